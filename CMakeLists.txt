@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+project(mote VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "An offline particle simulator and renderer")
+
+option(MOTE_TESTS "Build the tests" ON)
+option(MOTE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# One library a folder. Each may include only those that it uses.
+mote_layer(core USES fmt::fmt Random123 PRIVATE Eigen3::Eigen TBB::tbb PkgConfig::xxhash)
+mote_layer(forces USES mote_core)
+mote_layer(integrators USES mote_core)
+mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
+mote_layer(render USES mote_core PRIVATE Eigen3::Eigen)
+mote_layer(io USES mote_core
+  PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash)
+mote_layer(shot USES mote_sim mote_render mote_io PRIVATE nlohmann_json::nlohmann_json)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(mote ${cli_sources})
+target_link_libraries(mote PRIVATE mote_shot CLI11::CLI11 spdlog::spdlog)
+target_compile_definitions(mote PRIVATE MOTE_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(bench)
+
+if(MOTE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

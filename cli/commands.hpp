@@ -1,0 +1,13 @@
+#pragma once
+
+namespace CLI {  // NOLINT(readability-identifier-naming): the library's name.
+class App;
+}
+
+namespace mote {
+
+/// Each adds a subcommand, whose callback does the work and throws if it fails.
+void add_run_command(CLI::App& app);
+void add_reference_command(CLI::App& app);
+
+}  // namespace mote

@@ -1,0 +1,44 @@
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/commands.hpp"
+
+namespace {
+
+constexpr int exit_error = 2;
+
+int run_command_line(int argc, char** argv) {
+    CLI::App app("mote simulates particles, and writes them as point caches, volumes and images.", "mote");
+    app.set_version_flag("--version", "mote " MOTE_VERSION);
+    app.require_subcommand(0, 1);
+    mote::add_run_command(app);
+    mote::add_reference_command(app);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : exit_error;
+    }
+    if (!app.get_subcommands().empty()) return 0;
+    spdlog::error("{}", app.help());
+    return exit_error;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    // A file size limit should fail the write, which is cleaned up and reported, not kill the process.
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    try {
+        spdlog::set_default_logger(spdlog::stderr_logger_st("mote"));
+        spdlog::set_pattern("%v");
+        return run_command_line(argc, argv);
+    } catch (const std::bad_alloc&) {
+        spdlog::error("out of memory");
+    } catch (const std::exception& error) {
+        spdlog::error("{}", error.what());
+    }
+    return exit_error;
+}

@@ -1,0 +1,85 @@
+#include "cli/progress.hpp"
+
+#include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/memory.hpp"
+
+namespace mote {
+namespace {
+
+/// "1:05:09", "4:07"
+std::string clock_time(double seconds) {
+    const auto whole = static_cast<std::int64_t>(std::ceil(seconds));
+    return whole >= 3600 ? fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60)
+                         : fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool can_redraw_lines() {
+    const char* const terminal = std::getenv("TERM");
+    return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+int terminal_columns() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void redraw_line(const std::string& text) { static_cast<void>(std::fputs(("\r" + text + "\033[K").c_str(), stderr)); }
+
+}  // namespace
+
+Progress::Progress() : is_terminal_(can_redraw_lines()) {}
+
+Progress::~Progress() { clear_bar(); }
+
+void Progress::frame_done(const FrameReport& report) {
+    if (is_terminal_) return draw_bar(report);
+    spdlog::info("frame {} ({}/{}): {}, {}, {:.2f} s, {} left", report.frame, report.done, report.total,
+                 counted(report.particles, "particle"), counted(report.files, "file"), report.seconds,
+                 clock_time(report.seconds_left));
+}
+
+void Progress::draw_bar(const FrameReport& report) {
+    const auto now = std::chrono::steady_clock::now();
+    if (has_bar_ && report.done < report.total && now - last_drawn_ < std::chrono::milliseconds(50)) return;
+    last_drawn_ = now;
+    has_bar_ = true;
+
+    const int columns = terminal_columns();
+    const auto width = static_cast<std::size_t>(std::clamp(columns - 56, 5, 40));
+    std::string bar(width * static_cast<std::size_t>(report.done) / static_cast<std::size_t>(report.total), '#');
+    bar.resize(width, '-');
+    const std::string line =
+        fmt::format("[{}] {:3}%  {} left  frame {}  {}", bar, 100 * report.done / report.total,
+                    clock_time(report.seconds_left), report.frame, counted(report.particles, "particle"));
+    redraw_line(line.substr(0, static_cast<std::size_t>(columns - 1)));
+}
+
+void Progress::clear_bar() {
+    if (has_bar_) redraw_line("");
+    has_bar_ = false;
+}
+
+void Progress::warn(const std::string& message) {
+    clear_bar();
+    spdlog::warn("warning: {}", message);
+}
+
+void Progress::finish(const Stats& stats, const std::filesystem::path& folder) {
+    clear_bar();
+    spdlog::info("wrote {} ({}) to {} in {:.1f} s", counted(stats.files_written, "file"),
+                 describe_bytes(static_cast<double>(stats.bytes_written)), folder.string(), stats.timings.total());
+}
+
+}  // namespace mote

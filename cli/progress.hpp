@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "shot/run.hpp"
+
+namespace mote {
+
+/// Tells standard error how a run is going: a bar on a terminal, and otherwise a line a frame.
+class Progress : public RunListener {
+public:
+    Progress();
+    /// Clears the bar, so that an error starts on a clean line.
+    ~Progress() override;
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+
+    void frame_done(const FrameReport& report) override;
+    void warn(const std::string& message) override;
+    void finish(const Stats& stats, const std::filesystem::path& folder);
+
+private:
+    void draw_bar(const FrameReport& report);
+    void clear_bar();
+
+    bool is_terminal_;
+    bool has_bar_ = false;
+    std::chrono::steady_clock::time_point last_drawn_;
+};
+
+}  // namespace mote

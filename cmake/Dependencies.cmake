@@ -1,0 +1,26 @@
+# Every library comes from the distribution; scripts/install-packages lists them for Debian 12.
+
+find_package(PkgConfig REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(TBB REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET OpenEXR>=3.1)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+add_library(Random123 INTERFACE)
+target_include_directories(Random123 SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+# Its SSE helpers are unused, and would pull every x86 intrinsic into each file.
+target_compile_definitions(Random123 INTERFACE R123_USE_SSE=0)
+
+# OpenVDB's module lies off CMake's path, and leaks BUILD_SHARED_LIBS unless it is given a scope.
+find_path(OPENVDB_MODULE_DIR FindOpenVDB.cmake
+  PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/OpenVDB lib/cmake/OpenVDB lib64/cmake/OpenVDB REQUIRED)
+block()
+  list(APPEND CMAKE_MODULE_PATH ${OPENVDB_MODULE_DIR})
+  find_package(OpenVDB REQUIRED)
+endblock()

@@ -1,0 +1,21 @@
+add_library(mote_options INTERFACE)
+target_include_directories(mote_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(mote_options INTERFACE
+  # No fused multiply-add, so that every instruction set gives the same bits.
+  -ffp-contract=off
+  # Without these, loops that hold a square root or a selection do not vectorise.
+  -fno-math-errno -fno-trapping-math
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+  # Float8 is passed by value only between functions that are inlined into one kernel.
+  -Wno-psabi
+  $<$<BOOL:${MOTE_WERROR}>:-Werror>)
+# Eigen's fast square root differs between processors.
+target_compile_definitions(mote_options INTERFACE EIGEN_FAST_MATH=0)
+
+# Makes the library mote_<folder> from all the sources in that folder.
+function(mote_layer folder)
+  cmake_parse_arguments(LAYER "" "" "USES;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(mote_${folder} STATIC ${sources})
+  target_link_libraries(mote_${folder} PUBLIC mote_options ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
+endfunction()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+namespace mote {
+
+/// Times closer than this, in seconds, are the same moment: a birth at 0.3 s belongs to frame 9 at
+/// 30 frames a second, however either number was rounded.
+inline constexpr double time_tolerance = 1e-9;
+
+/// `frames` in `seconds`: 24000 in 1001.
+struct FrameRate {
+    double frames = 24;
+    double seconds = 1;
+
+    double per_second() const { return frames / seconds; }
+};
+
+struct FrameRange {
+    int first = 1;
+    int last = 48;
+};
+
+/// Turns frame and step numbers into times. No time is ever a running sum, so none drifts.
+struct Clock {
+    FrameRate fps;
+    FrameRange frames;
+    int substeps = 4;
+    double preroll = 0;
+
+    double duration_of(double frame_count) const { return frame_count * fps.seconds / fps.frames; }
+    double time_of(double frame) const { return duration_of(frame - frames.first); }
+    double step_length() const { return fps.seconds / (fps.frames * substeps); }
+
+    /// The moment `steps` substeps after a frame.
+    double time_of(std::int64_t frame, int steps) const {
+        return time_of(static_cast<double>(frame) + static_cast<double>(steps) / substeps);
+    }
+};
+
+}  // namespace mote

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace mote {
+
+/// A failure that the user can act on. Its text names the place and the cause, a line per fault.
+class Error : public std::runtime_error {
+public:
+    explicit Error(const std::string& message) : std::runtime_error(message) {}
+
+    template <class First, class... Rest>
+    Error(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
+        : std::runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
+};
+
+}  // namespace mote

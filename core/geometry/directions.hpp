@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/math.hpp"
+
+namespace mote {
+
+/// Takes a vector from a frame whose z is the unit vector `axis` (Duff et al. 2017, "Building an
+/// orthonormal basis, revisited").
+inline Vec3 from_axis_frame(const Vec3& local, const Vec3& axis) {
+    const double sign = std::copysign(1.0, axis.z);
+    const double a = -1 / (sign + axis.z);
+    const double b = axis.x * axis.y * a;
+    const Vec3 tangent{1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x};
+    const Vec3 bitangent{b, sign + axis.y * axis.y * a, -axis.y};
+    return local.x * tangent + local.y * bitangent + local.z * axis;
+}
+
+/// Maps two uniform numbers evenly onto the directions whose z is at least `lowest_cosine`.
+inline Vec3 cap_direction(double lowest_cosine, double u, double v) {
+    const double z = mix(1.0, lowest_cosine, u);
+    const double ring = std::sqrt(greater(0.0, 1 - z * z));
+    const portable::SinCos turn = portable::sin_cos_turns(v);
+    return {ring * turn.cos, ring * turn.sin, z};
+}
+
+inline Vec3 sphere_direction(double u, double v) { return cap_direction(-1, u, v); }
+
+/// Uniform in solid angle, within the cone about `axis` whose half angle has this cosine.
+inline Vec3 cone_direction(const Vec3& axis, double cosine, double u, double v) {
+    return from_axis_frame(cap_direction(cosine, u, v), axis);
+}
+
+}  // namespace mote

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+/// A transform at one moment: scale, then turn, then move.
+struct Pose {
+    Vec3 position{0, 0, 0};
+    Vec3 x_axis{1, 0, 0};
+    Vec3 y_axis{0, 1, 0};
+    Vec3 z_axis{0, 0, 1};
+    Vec3 scale{1, 1, 1};
+
+    Vec3 turn(const Vec3& v) const { return x_axis * v.x + y_axis * v.y + z_axis * v.z; }
+    Vec3 turn_back(const Vec3& v) const { return {dot(x_axis, v), dot(y_axis, v), dot(z_axis, v)}; }
+
+    Vec3 to_world(const Vec3& point) const { return position + turn(point * scale); }
+    Vec3 to_local(const Vec3& point) const { return turn_back(point - position) / scale; }
+    Vec3 normal_to_world(const Vec3& normal) const { return normalized(turn(normal / scale)); }
+
+    Pose scaled(const Vec3& factor) const { return {position, x_axis, y_axis, z_axis, scale * factor}; }
+};
+
+}  // namespace mote

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+/// 1 / d for each component, kept finite so that a slab test never meets 0 × ∞.
+inline Vec3 inverse_of(const Vec3& direction) {
+    const auto invert = [](double d) { return std::abs(d) > 1e-18 ? 1 / d : 1e18; };
+    return {invert(direction.x), invert(direction.y), invert(direction.z)};
+}
+
+struct Ray {
+    Vec3 origin;
+    Vec3 direction;  ///< Of length 1.
+
+    Vec3 at(double distance) const { return origin + direction * distance; }
+};
+
+}  // namespace mote

@@ -1,0 +1,40 @@
+#include "core/geometry/transform.hpp"
+
+#include <Eigen/Core>
+
+namespace mote {
+namespace {
+
+// Not Eigen::AngleAxis, which calls the C library's sine.
+Eigen::Matrix3d rotation_about(int axis, double degrees) {
+    const auto [sin, cos] = portable::sin_cos_degrees(degrees);
+    const int from = (axis + 1) % 3;
+    const int to = (axis + 2) % 3;
+    Eigen::Matrix3d rotation = Eigen::Matrix3d::Identity();
+    rotation(from, from) = rotation(to, to) = cos;
+    rotation(to, from) = sin;
+    rotation(from, to) = -sin;
+    return rotation;
+}
+
+}  // namespace
+
+Scale Spelling<Scale>::read(const Node& node, const Reading& reading) {
+    return {node.is_list() ? Spelling<Vec3>::read(node, reading) : Vec3::all(Spelling<double>::read(node, reading))};
+}
+std::string Spelling<Scale>::show(const Scale& value) { return Spelling<Vec3>::show(value.factors); }
+
+Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale) {
+    Pose pose{.position = position, .scale = scale.factors};
+    if (degrees == Vec3{}) return pose;
+
+    const Eigen::Matrix3d turn =
+        rotation_about(2, degrees.z) * rotation_about(1, degrees.y) * rotation_about(0, degrees.x);
+    const auto column = [&](int i) { return Vec3{turn(0, i), turn(1, i), turn(2, i)}; };
+    pose.x_axis = column(0);
+    pose.y_axis = column(1);
+    pose.z_axis = column(2);
+    return pose;
+}
+
+}  // namespace mote

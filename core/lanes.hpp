@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+/// Particles advance in blocks of this many. A block's working set fits the first-level cache,
+/// and the size is no power of two, which would map all its arrays to the same cache sets.
+inline constexpr std::size_t block_size = 224;
+
+/// One value for each particle ("lane") of a block.
+template <class T>
+struct alignas(32) Lanes : std::array<T, block_size> {};
+
+struct Vec3Lanes {
+    Lanes<double> x, y, z;
+
+    Vec3 operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+    void set(std::size_t i, const Vec3& value) {
+        x[i] = value.x;
+        y[i] = value.y;
+        z[i] = value.z;
+    }
+    void add(std::size_t i, const Vec3& value) { set(i, (*this)[i] + value); }
+};
+
+struct LaneRange {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    std::size_t size() const { return end - begin; }
+    bool empty() const { return begin == end; }
+};
+
+/// 0 or 1 for each lane.
+using LaneFlags = Lanes<std::uint8_t>;
+
+/// Calls `visit(lane)` for each flag that is set. Few are, so it reads eight at a time.
+template <class Visit>
+void for_each_flagged(const LaneFlags& flags, LaneRange lanes, Visit visit) {
+    static_assert(block_size % 8 == 0 && std::endian::native == std::endian::little);
+    for (std::size_t first = lanes.begin / 8 * 8; first < lanes.end; first += 8) {
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, &flags[first], sizeof eight);
+        for (; eight != 0; eight &= eight - 1) {
+            const std::size_t lane = first + static_cast<std::size_t>(std::countr_zero(eight)) / 8;
+            if (lane >= lanes.begin && lane < lanes.end) visit(lane);
+        }
+    }
+}
+
+/// Where a block's particles are and how they move. Double precision, because a float position
+/// 1 km from the origin cannot take a step of a few centimetres a second.
+struct Motion {
+    Vec3Lanes position, velocity;
+
+    void copy_lane(std::size_t to, const Motion& source, std::size_t from) {
+        position.set(to, source.position[from]);
+        velocity.set(to, source.velocity[from]);
+    }
+};
+
+}  // namespace mote

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+inline constexpr double pi = std::numbers::pi;
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double largest_float = std::numeric_limits<float>::max();
+
+/// Elementary functions made of + - * / alone. The C library picks its code by processor, so its
+/// last bits differ between machines; these give the same bits everywhere, and vectorise.
+namespace portable {
+
+/// Adding this pushes a double's fraction off the end and leaves the integer in the low bits.
+inline constexpr double round_to_integer = 0x1.8p52;
+
+/// c0 + c1 x + c2 x² + …
+template <class... Higher>
+constexpr double polynomial(double x, double constant, Higher... higher) {
+    if constexpr (sizeof...(higher) == 0) {
+        return constant;
+    } else {
+        return constant + x * polynomial(x, higher...);
+    }
+}
+
+/// (e^x − 1 − x) / x², to double precision for |x| ≤ 0.35.
+constexpr double exp_remainder(double x) {
+    return polynomial(x, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880,
+                      1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800);
+}
+
+/// Saturates beyond |x| = 700.
+inline double exp(double x) {
+    constexpr double ln2_high = 0x1.62e42fee00000p-1;
+    constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+    x = lesser(greater(x, -700.0), 700.0);
+    const double shifted = x * std::numbers::log2e + round_to_integer;
+    const double doublings = shifted - round_to_integer;
+    const double rest = (x - doublings * ln2_high) - doublings * ln2_low;
+    const auto scale = std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
+    return (1 + (rest + rest * rest * exp_remainder(rest))) * scale;
+}
+
+/// For normal x > 0.
+inline double log(double x) {
+    const auto bits = std::bit_cast<std::int64_t>(x);
+    const std::int64_t exponent = (bits - std::bit_cast<std::int64_t>(std::numbers::sqrt2 / 2)) >> 52;
+    const auto mantissa = std::bit_cast<double>(bits - (exponent << 52));
+    const double s = (mantissa - 1) / (mantissa + 1);
+    const double atanh = s * polynomial(s * s, 1.0, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9, 1.0 / 11, 1.0 / 13, 1.0 / 15,
+                                        1.0 / 17, 1.0 / 19, 1.0 / 21);
+    return 2 * atanh + static_cast<double>(exponent) * std::numbers::ln2;
+}
+
+/// For base ≥ 0 and exponent > 0.
+inline double pow(double base, double exponent) { return base > 0 ? exp(exponent * log(base)) : 0; }
+
+struct SinCos {
+    double sin, cos;
+};
+
+/// The angle is in whole turns, so that quarter turns are exact.
+inline SinCos sin_cos_turns(double turns) {
+    const double shifted = 4 * turns + round_to_integer;
+    const auto quadrant = std::bit_cast<std::uint64_t>(shifted);
+    const double x = (turns - (shifted - round_to_integer) / 4) * (2 * pi);
+    const double sin = x * polynomial(-x * x, 1.0, 1.0 / 6, 1.0 / 120, 1.0 / 5040, 1.0 / 362880, 1.0 / 39916800,
+                                      1.0 / 6227020800, 1.0 / 1307674368000);
+    const double cos = polynomial(-x * x, 1.0, 1.0 / 2, 1.0 / 24, 1.0 / 720, 1.0 / 40320, 1.0 / 3628800,
+                                  1.0 / 479001600, 1.0 / 87178291200, 1.0 / 20922789888000);
+    const bool swapped = (quadrant & 1U) != 0;
+    const double sign = (quadrant & 2U) != 0 ? -1 : 1;
+    return {sign * (swapped ? cos : sin), sign * (swapped ? -sin : cos)};
+}
+
+inline SinCos sin_cos_degrees(double degrees) { return sin_cos_turns(degrees / 360); }
+
+}  // namespace portable
+}  // namespace mote

@@ -1,0 +1,31 @@
+#include "core/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace mote {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+    tbb::parallel_for(std::size_t{0}, count, work);
+}
+
+void parallel_chunks(std::size_t count, std::size_t chunk_size,
+                     const std::function<void(std::size_t, std::size_t)>& work) {
+    parallel_for(chunk_count(count, chunk_size),
+                 [&](std::size_t chunk) { work(chunk * chunk_size, std::min(count, (chunk + 1) * chunk_size)); });
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+    const int count = threads > 0 ? threads : tbb::info::default_concurrency();
+    // The arena asks for the threads; the control lets it have more than there are cores.
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(count));
+    tbb::task_arena(count).execute(work);
+}
+
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+}  // namespace mote

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace mote {
+
+/// Calls `work(i)` for each i below `count`, on TBB's threads. An exception reaches the caller.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work);
+
+/// Calls `work(begin, end)` for consecutive chunks. Their limits depend only on the arguments,
+/// never on the number of threads.
+void parallel_chunks(std::size_t count, std::size_t chunk_size,
+                     const std::function<void(std::size_t, std::size_t)>& work);
+
+constexpr std::size_t chunk_count(std::size_t count, std::size_t chunk_size) {
+    return (count + chunk_size - 1) / chunk_size;
+}
+
+/// Runs `work` with this many threads for all the loops inside it; 0 means one a core.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// The number of threads that loops started from here will use.
+int thread_count();
+
+}  // namespace mote

@@ -1,0 +1,79 @@
+#include "core/params/fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace mote {
+namespace {
+
+/// A block map begins at its first entry; its own key is the better place to point at.
+const Location& place_of(const Node& map) { return map.key_where.source ? map.key_where : map.where; }
+
+}  // namespace
+
+void Fields::Given::fail(std::string_view key, std::string_view fault) const {
+    const Node* const entry = map.find(key);
+    reading.child(key, any_number).fail(entry != nullptr ? entry->where : place_of(map), fault);
+}
+
+void Fields::Given::fail(std::string_view fault) const { reading.fail(place_of(map), fault); }
+
+void Fields::reserve(std::string_view name) { fields_.emplace_back().name = name; }
+
+bool Fields::read_entry(const Node& entry, const Reading& reading) const {
+    const auto field = std::ranges::find(fields_, entry.key, &Field::name);
+    if (field != fields_.end()) {
+        return !field->read || attempt([&] { field->read(entry, reading.child(field->name, field->range)); });
+    }
+    std::vector<std::string_view> names;
+    names.reserve(fields_.size());
+    for (const Field& known : fields_) names.push_back(known.name);
+    // Between braces, `speed: 2,5` is read as `speed: 2` and a key `5`.
+    const bool after_comma = entry.is_nothing() && parse_number(entry.key);
+    const std::string advice =
+        after_comma ? "; write decimals with a point, not a comma" : suggestion(entry.key, names);
+    reading.scene.diagnostics.add(entry.key_where,
+                                  fmt::format("unknown key '{}' in {}{}", entry.key, reading.subject(), advice));
+    return false;
+}
+
+void Fields::read(const Node& map, const Reading& reading) const {
+    if (map.is_nothing()) reading.fail(map.where, "is empty; give it settings, or {} for the defaults");
+    if (!map.is_map()) reading.fail_expecting(map, "a map of settings");
+
+    bool valid = true;
+    for (const Node& entry : map.children) valid = read_entry(entry, reading) && valid;
+    const Given given{map, reading};
+    for (const Field& field : fields_) {
+        if (field.is_required && !given.has(field.name)) {
+            valid = attempt([&] { given.fail(fmt::format("needs '{}'", field.name)); });
+        }
+    }
+    if (!valid) throw Rejected();
+
+    for (const auto& check : rules_) valid = attempt([&] { check(given); }) && valid;
+    if (!valid) throw Rejected();
+}
+
+std::vector<FieldDescription> Fields::describe() const {
+    std::vector<FieldDescription> rows;
+    for (const Field& field : fields_) {
+        if (!field.describe) continue;
+        FieldDescription row{std::string(field.name), "", std::string(field.unit),
+                             field.range.describe(),  "", std::string(field.help)};
+        std::vector<FieldDescription> nested;
+        field.describe(row, nested);
+        if (field.is_required) row.default_value = "required";
+        rows.push_back(row);
+        for (FieldDescription& inner : nested) {
+            inner.name = fmt::format("{}.{}", field.name, inner.name);
+            rows.push_back(inner);
+        }
+    }
+    return rows;
+}
+
+}  // namespace mote

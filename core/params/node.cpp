@@ -1,0 +1,35 @@
+#include "core/params/node.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+template <class Self>
+Self* find_child(Self& node, std::string_view name) {
+    if (!node.is_map()) return nullptr;
+    const auto found = std::ranges::find(node.children, name, &Node::key);
+    return found == node.children.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::string Location::text() const {
+    if (!source) return "scene";
+    return line > 0 && source->has_lines ? fmt::format("{}:{}:{}", source->name, line, column) : source->name;
+}
+
+const Node* Node::find(std::string_view name) const { return find_child(*this, name); }
+
+Node* Node::find(std::string_view name) { return find_child(*this, name); }
+
+std::string Node::describe() const {
+    constexpr std::size_t longest = 60;
+    if (is_scalar()) return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+    if (is_list()) return fmt::format("a list of {}", children.size());
+    return is_map() ? "a map" : "an empty value";
+}
+
+}  // namespace mote

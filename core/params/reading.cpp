@@ -1,0 +1,47 @@
+#include "core/params/reading.hpp"
+
+#include <fmt/core.h>
+
+namespace mote {
+
+std::string Range::describe() const {
+    const bool has_high = high < largest_float;
+    if (low <= -largest_float) return has_high ? fmt::format("at most {}", high) : "";
+    if (excludes_low)
+        return has_high ? fmt::format("above {} and at most {}", low, high) : fmt::format("above {}", low);
+    return has_high ? fmt::format("from {} to {}", low, high) : fmt::format("at least {}", low);
+}
+
+Reading Reading::child(std::string_view name, const Range& child_range) const {
+    return {scene, owner, key.empty() ? std::string(name) : fmt::format("{}.{}", key, name), child_range};
+}
+
+std::string Reading::subject() const {
+    if (key.empty()) return owner.empty() ? "the scene" : owner;
+    return owner.empty() ? fmt::format("'{}'", key) : fmt::format("'{}' in {}", key, owner);
+}
+
+void Reading::fail(const Location& where, std::string_view fault) const {
+    scene.diagnostics.add(where, fmt::format("{} {}", subject(), fault));
+    throw Rejected();
+}
+
+void Reading::fail_expecting(const Node& node, std::string_view expected) const {
+    if (node.find("keys") != nullptr) fail(node.where, fmt::format("cannot be animated; it must be {}", expected));
+    if (!node.is_nothing()) fail(node.where, fmt::format("must be {}, not {}", expected, node.describe()));
+    if (node.is_unquoted_color()) {
+        fail(node.where, fmt::format("is empty, because # starts a comment; quote it: \"{}\"", node.text));
+    }
+    fail(node.where, fmt::format("is empty; it must be {}", expected));
+}
+
+bool attempt(const std::function<void()>& read) {
+    try {
+        read();
+        return true;
+    } catch (const Rejected&) {
+        return false;
+    }
+}
+
+}  // namespace mote

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/math.hpp"
+#include "core/params/diagnostics.hpp"
+
+namespace mote {
+
+struct TriangleMesh;
+
+/// The numbers that a setting accepts; for a vector or a colour, each component.
+struct Range {
+    double low = -largest_float;
+    double high = largest_float;
+    bool excludes_low = false;
+
+    bool contains(double value) const { return (excludes_low ? value > low : value >= low) && value <= high; }
+    /// "above 0", "from 0 to 1"; empty for any number.
+    std::string describe() const;
+};
+
+inline constexpr Range any_number;
+inline constexpr Range non_negative{.low = 0};
+inline constexpr Range positive{.low = 0, .excludes_low = true};
+inline constexpr Range zero_to_one{.low = 0, .high = 1};
+
+/// What reading one value needs to know of the rest of the scene.
+struct SceneContext {
+    Diagnostics& diagnostics;
+    Clock clock{};
+    std::vector<std::string> emitter_names{};
+    /// Throws Error. Given by the caller, because settings open no files themselves.
+    std::function<std::shared_ptr<const TriangleMesh>(const std::filesystem::path&)> load_mesh{};
+};
+
+/// Abandons a value whose fault is already in the diagnostics. Its neighbours are still read.
+struct Rejected : std::exception {};
+
+/// The setting being read.
+struct Reading {
+    SceneContext& scene;
+    std::string owner{};  ///< "emitter 'sparks'"; empty at the top of the scene.
+    std::string key{};    ///< "fill.spacing"; empty for the owner itself.
+    Range range{};
+
+    Reading child(std::string_view name, const Range& child_range) const;
+    Reading with_range(const Range& other) const { return {scene, owner, key, other}; }
+
+    /// "'fill.spacing' in emitter 'sparks'"
+    std::string subject() const;
+
+    /// Reports "<subject> <fault>" and throws Rejected.
+    [[noreturn]] void fail(const Location& where, std::string_view fault) const;
+    /// Fails with "must be <expected>, not <the node>".
+    [[noreturn]] void fail_expecting(const Node& node, std::string_view expected) const;
+};
+
+/// Runs `read`, and tells whether it finished without being rejected.
+bool attempt(const std::function<void()>& read);
+
+}  // namespace mote

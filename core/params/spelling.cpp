@@ -1,0 +1,165 @@
+#include "core/params/spelling.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace mote {
+namespace {
+
+double read_any_number(const Node& node, const Reading& reading, std::string_view expected) {
+    if (!node.is_scalar()) reading.fail_expecting(node, expected);
+    if (const auto value = parse_number(node.text)) return *value;
+    std::string without_commas = node.text;
+    std::erase(without_commas, ',');
+    if (parse_number(without_commas)) {
+        reading.fail(node.where,
+                     fmt::format("has a comma in {}; write decimals with a point (2.5) and thousands as 1_000",
+                                 node.describe()));
+    }
+    const std::string word = lower_case(node.text);
+    const bool not_finite = word.ends_with("nan") || word.ends_with("inf");
+    reading.fail_expecting(node, not_finite ? "a finite number" : expected);
+}
+
+/// The number in `12f`.
+std::optional<double> frame_count(const Node& node) {
+    if (!node.is_scalar() || !lower_case(node.text).ends_with('f')) return std::nullopt;
+    return parse_number(std::string_view(node.text).substr(0, node.text.size() - 1));
+}
+
+/// "#ff8800" or "#f80".
+std::optional<Color> parse_hex_color(std::string_view text) {
+    if (text.size() != 7 && text.size() != 4) return std::nullopt;
+    const std::size_t digits = text.size() / 3;
+    Color color{};
+    for (int channel = 0; channel < 3; ++channel) {
+        const char* const begin = text.data() + 1 + digits * static_cast<std::size_t>(channel);
+        unsigned level = 0;
+        if (std::from_chars(begin, begin + digits, level, 16).ptr != begin + digits) return std::nullopt;
+        color.rgb[channel] = srgb_to_linear(level / (digits == 2 ? 255.0 : 15.0));
+    }
+    return color;
+}
+
+struct BlackBody {
+    double kelvin = 0;
+
+    void declare(Fields& fields) {
+        fields.add("kelvin", kelvin, "K", {.low = 500, .high = 100000}, "The temperature.").required();
+    }
+};
+
+Color read_unchecked_color(const Node& node, const Reading& reading) {
+    constexpr std::string_view forms = "a colour: [r, g, b], a grey number, \"#ff8800\" or {kelvin: 1800}";
+    if (node.is_map()) return black_body(Spelling<BlackBody>::read(node, reading).kelvin);
+    if (node.is_list() && node.children.size() == 3) return {Spelling<Vec3>::read(node, reading)};
+    if (node.is_scalar() && node.text.starts_with('#')) {
+        if (const auto color = parse_hex_color(node.text)) return *color;
+    }
+    return Color::grey(read_any_number(node, reading, forms));
+}
+
+}  // namespace
+
+double checked(double value, const Node& node, const Reading& reading) {
+    if (std::abs(value) > largest_float)
+        reading.fail(node.where, fmt::format("is too large for a 32-bit float: {}", value));
+    if (!reading.range.contains(value))
+        reading.fail(node.where, fmt::format("must be {}, not {}", reading.range.describe(), value));
+    return value;
+}
+
+std::int64_t read_whole_number(const Node& node, const Reading& reading, double largest) {
+    const double value = checked(read_any_number(node, reading, "a whole number"), node, reading);
+    if (value != std::floor(value)) reading.fail_expecting(node, "a whole number");
+    return static_cast<std::int64_t>(checked(value, node, reading.with_range({.low = -largest, .high = largest})));
+}
+
+std::size_t read_choice(const Node& node, const Reading& reading, std::span<const std::string_view> names) {
+    if (!node.is_scalar()) reading.fail_expecting(node, list_of(names));
+    const auto found = std::ranges::find(names, lower_case(trimmed(node.text)));
+    if (found == names.end())
+        reading.fail(node.where, fmt::format("cannot be {}{}", node.describe(), suggestion(node.text, names)));
+    return static_cast<std::size_t>(found - names.begin());
+}
+
+double Spelling<double>::read(const Node& node, const Reading& reading) {
+    return checked(read_any_number(node, reading, "a number"), node, reading);
+}
+std::string Spelling<double>::show(const double& value) { return fmt::format("{}", value); }
+
+bool Spelling<bool>::read(const Node& node, const Reading& reading) {
+    const std::string word = node.is_scalar() ? lower_case(node.text) : "";
+    if (word == "true" || word == "yes" || word == "on") return true;
+    if (word == "false" || word == "no" || word == "off") return false;
+    reading.fail_expecting(node, kind());
+}
+std::string Spelling<bool>::show(const bool& value) { return value ? "true" : "false"; }
+
+std::string Spelling<std::string>::read(const Node& node, const Reading& reading) {
+    if (!node.is_scalar() || node.text.empty()) reading.fail_expecting(node, "some text");
+    if (node.text.find('\0') != std::string::npos) reading.fail(node.where, "holds a NUL character");
+    return node.text;
+}
+std::string Spelling<std::string>::show(const std::string& value) { return value; }
+
+Vec3 Spelling<Vec3>::read(const Node& node, const Reading& reading) {
+    if (!node.is_list() || node.children.size() != 3) reading.fail_expecting(node, "three numbers, [x, y, z]");
+    const auto component = [&](std::size_t i) { return Spelling<double>::read(node.children[i], reading); };
+    return {component(0), component(1), component(2)};
+}
+std::string Spelling<Vec3>::show(const Vec3& value) { return fmt::format("[{}, {}, {}]", value.x, value.y, value.z); }
+
+Direction Spelling<Direction>::read(const Node& node, const Reading& reading) {
+    const Vec3 unit = normalized(Spelling<Vec3>::read(node, reading));
+    if (unit == Vec3{}) reading.fail(node.where, "is a direction, so it cannot be zero");
+    return {unit};
+}
+std::string Spelling<Direction>::show(const Direction& value) { return Spelling<Vec3>::show(value.unit); }
+
+Color Spelling<Color>::read(const Node& node, const Reading& reading) {
+    const Color color = read_unchecked_color(node, reading);
+    checked(min_component(color.rgb), node, reading);
+    checked(max_component(color.rgb), node, reading);
+    return color;
+}
+std::string Spelling<Color>::show(const Color& value) {
+    return value == Color::grey(value.rgb.x) ? Spelling<double>::show(value.rgb.x) : Spelling<Vec3>::show(value.rgb);
+}
+
+Moment Spelling<Moment>::read(const Node& node, const Reading& reading) {
+    const auto frame = frame_count(node);
+    const double seconds =
+        frame ? reading.scene.clock.time_of(*frame) : read_any_number(node, reading, "seconds, or a frame as 12f");
+    return {checked(seconds, node, reading)};
+}
+std::string Spelling<Moment>::show(const Moment& value) { return Spelling<double>::show(value.seconds); }
+
+Duration Spelling<Duration>::read(const Node& node, const Reading& reading) {
+    const auto frames = frame_count(node);
+    const double seconds =
+        frames ? reading.scene.clock.duration_of(*frames) : read_any_number(node, reading, "seconds, or frames as 12f");
+    return {checked(seconds, node, reading)};
+}
+std::string Spelling<Duration>::show(const Duration& value) { return Spelling<double>::show(value.seconds); }
+
+EmitterSet Spelling<EmitterSet>::read(const Node& node, const Reading& reading) {
+    if (!node.is_list() && !node.is_scalar()) reading.fail_expecting(node, "a " + kind());
+    const std::vector<std::string_view> names(reading.scene.emitter_names.begin(), reading.scene.emitter_names.end());
+    EmitterSet set{std::vector<bool>(names.size(), false)};
+    for (const Node& item : node.is_list() ? std::span(node.children) : std::span(&node, 1)) {
+        const auto found = std::ranges::find(names, Spelling<std::string>::read(item, reading));
+        if (found == names.end()) {
+            reading.fail(item.where,
+                         fmt::format("names the unknown emitter {}{}", item.describe(), suggestion(item.text, names)));
+        }
+        set.chosen[static_cast<std::size_t>(found - names.begin())] = true;
+    }
+    return set;
+}
+std::string Spelling<EmitterSet>::show(const EmitterSet& /*value*/) { return "all"; }
+
+}  // namespace mote

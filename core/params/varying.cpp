@@ -1,0 +1,80 @@
+#include "core/params/varying.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mote {
+
+bool is_random_form(const Node& node) {
+    return std::ranges::any_of(std::array{"min", "max", "mean", "spread"},
+                               [&](const char* key) { return node.find(key) != nullptr; });
+}
+
+bool is_keyed_form(const Node& node) {
+    return std::ranges::any_of(std::array{"keys", "key", "ease"},
+                               [&](const char* key) { return node.find(key) != nullptr; });
+}
+
+RandomForm read_random_form(const Node& node, const Reading& reading) {
+    Fields fields;
+    for (const char* key : {"min", "max", "mean", "spread"}) fields.reserve(key);
+    fields.read(node, reading);
+
+    const bool is_centred = node.find("mean") != nullptr;
+    const RandomForm form{is_centred, node.find(is_centred ? "mean" : "min"), node.find(is_centred ? "spread" : "max")};
+    if (form.first == nullptr || form.second == nullptr || node.children.size() != 2) {
+        reading.fail(node.where, "is random, so it needs either {min, max} or {mean, spread}");
+    }
+    return form;
+}
+
+void spread_to_ends(std::span<double> mean, std::span<double> spread, const Node& node, const Reading& reading) {
+    for (std::size_t i = 0; i < mean.size(); ++i) {
+        const double low = mean[i] - spread[i];
+        const double high = mean[i] + spread[i];
+        if (!reading.range.contains(low) || !reading.range.contains(high)) {
+            reading.fail(node.where, fmt::format("must stay {}, but its spread takes it from {:g} to {:g}",
+                                                 reading.range.describe(), low, high));
+        }
+        mean[i] = low;
+        spread[i] = high;
+    }
+}
+
+KeyedForm read_keyed_form(const Node& node, const Reading& reading) {
+    KeyedForm form;
+    Fields fields;
+    fields.reserve("keys");
+    fields.add("ease", form.easing.ease, "How the value travels between keys.");
+    fields.add("rate", form.easing.rate, "", {.low = 0.001, .high = 100}, "The power or exponent of the ease.");
+    fields.rule([&](const Fields::Given& given) {
+        if (given.has("rate") && !form.easing.takes_rate()) {
+            given.fail("rate", "only applies to ease_in, ease_out, exponential and inverse_exponential");
+        }
+    });
+    fields.read(node, reading);
+
+    const Node* const keys = node.find("keys");
+    if (keys == nullptr || !keys->is_map() || keys->children.empty()) {
+        Fields::Given{node, reading}.fail("keys", "must be a map from times to values, such as {0: 1, 2.5: 3}");
+    }
+    for (const Node& key : keys->children) {
+        Node time;
+        time.kind = Node::Kind::scalar;
+        time.where = key.key_where;
+        time.text = key.key;
+        form.keys.emplace_back(Spelling<Moment>::read(time, reading.child("keys", any_number)).seconds, &key);
+    }
+    std::ranges::stable_sort(form.keys, {}, [](const auto& key) { return key.first; });
+    const auto twin = std::ranges::adjacent_find(
+        form.keys, [](const auto& a, const auto& b) { return b.first - a.first < time_tolerance; });
+    if (twin != form.keys.end()) {
+        const Node& second = *std::next(twin)->second;
+        reading.fail(second.key_where,
+                     fmt::format("has two keys at the same time, '{}' and '{}'", twin->second->key, second.key));
+    }
+    return form;
+}
+
+}  // namespace mote

@@ -1,0 +1,53 @@
+#include "core/shapes/shape.hpp"
+
+namespace mote {
+namespace {
+
+class BoxShape : public Shape, Solid {
+public:
+    void declare(Fields& fields) override { fields.add("size", size_, "m", positive, "Full edge lengths."); }
+
+    const Solid* solid() const override { return this; }
+    bool can_collide() const override { return true; }
+    Body body(const Pose& pose) const override {
+        const Pose of_cube = pose.scaled(size_ / 2);
+        return Cuboid{of_cube, {std::make_shared<TriangleTree>(TriangleMesh::cube(), of_cube)}};
+    }
+
+    Bounds bounds() const override { return Bounds::around({}, size_ / 2); }
+    bool contains(const Vec3& point) const override {
+        return max_component(abs(point) - size_ * (just_inside / 2)) < 0;
+    }
+
+    Vec3 normal_near(const Vec3& point) const override {
+        const int axis = largest_axis(abs(point) - size_ / 2);
+        Vec3 normal{};
+        normal[axis] = std::copysign(1.0, point[axis]);
+        return normal;
+    }
+
+    Vec3 in_volume(const Dice& dice) const override { return pick(Uniform<Vec3>{-size_ / 2, size_ / 2}, dice); }
+    ShapePoint on_surface(const Dice& dice) const override {
+        const Vec3 area{size_.y * size_.z, size_.z * size_.x, size_.x * size_.y};
+        const double choice = dice[2] * (area.x + area.y + area.z);
+        const int axis = choice < area.x ? 0 : (choice < area.x + area.y ? 1 : 2);
+        const double side =
+            std::copysign(1.0, choice - (axis > 0 ? area.x : 0) - (axis > 1 ? area.y : 0) - area[axis] / 2);
+        ShapePoint point{};
+        point.normal[axis] = side;
+        point.position[axis] = side / 2;
+        point.position[(axis + 1) % 3] = dice[0] - 0.5;
+        point.position[(axis + 2) % 3] = dice[1] - 0.5;
+        point.position = point.position * size_;
+        return point;
+    }
+
+private:
+    Vec3 size_{1, 1, 1};
+};
+
+}  // namespace
+
+Type<Shape> box_type() { return {"box", "A box.", make_default<Shape, BoxShape>}; }
+
+}  // namespace mote

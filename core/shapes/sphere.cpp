@@ -1,0 +1,37 @@
+#include "core/geometry/directions.hpp"
+#include "core/shapes/shape.hpp"
+
+namespace mote {
+namespace {
+
+class SphereShape : public Shape, Solid {
+public:
+    void declare(Fields& fields) override { fields.add("radius", radius_, "m", positive, "The sphere's radius."); }
+
+    const Solid* solid() const override { return this; }
+    bool can_collide() const override { return true; }
+    Body body(const Pose& pose) const override { return Ellipsoid{pose.scaled(Vec3::all(radius_))}; }
+
+    Bounds bounds() const override { return Bounds::around({}, Vec3::all(radius_)); }
+    bool contains(const Vec3& point) const override { return length_squared(point) < square(radius_) * just_inside; }
+
+    ShapePoint on_surface(const Dice& dice) const override {
+        const Vec3 direction = sphere_direction(dice[0], dice[1]);
+        return {direction * radius_, direction};
+    }
+    Vec3 in_volume(const Dice& dice) const override {
+        return on_surface(dice).position * portable::pow(dice[2], 1.0 / 3);
+    }
+    Vec3 normal_near(const Vec3& point) const override { return normalized(point); }
+
+private:
+    double radius_ = 1;
+};
+
+}  // namespace
+
+Type<Shape> sphere_type() {
+    return {"sphere", "A ball; under an uneven `scale`, an ellipsoid.", make_default<Shape, SphereShape>};
+}
+
+}  // namespace mote

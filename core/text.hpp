@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace mote {
+
+/// ASCII only, so that no locale changes it.
+std::string lower_case(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+
+/// "a, b or c"
+std::string list_of(std::span<const std::string_view> words, std::string_view conjunction = "or");
+
+/// A finite decimal number: 3, -2.5, 1e6, 1_000_000; 010 is ten.
+std::optional<double> parse_number(std::string_view text);
+
+/// What to add after an unknown word: "; did you mean 'lifetime'?" if a known one is close, and
+/// otherwise the known ones.
+std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+
+}  // namespace mote

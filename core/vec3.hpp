@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+namespace mote {
+
+/// Three plain scalars. Unlike an Eigen vector it dissolves inside a vectorised loop, and costs
+/// nothing to include. Matrices and linear solves are Eigen's job.
+template <class T>
+struct Vector3 {
+    T x, y, z;
+
+    constexpr T& operator[](int axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
+    constexpr const T& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+
+    template <class U>
+    constexpr Vector3<U> as() const {
+        return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};
+    }
+    static constexpr Vector3 all(T value) { return {value, value, value}; }
+
+    friend constexpr Vector3 operator+(const Vector3& a, const Vector3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    friend constexpr Vector3 operator-(const Vector3& a, const Vector3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+    friend constexpr Vector3 operator*(const Vector3& a, const Vector3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+    friend constexpr Vector3 operator/(const Vector3& a, const Vector3& b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
+    friend constexpr Vector3 operator-(const Vector3& a) { return {-a.x, -a.y, -a.z}; }
+    friend constexpr Vector3 operator*(const Vector3& a, T s) { return {a.x * s, a.y * s, a.z * s}; }
+    friend constexpr Vector3 operator*(T s, const Vector3& a) { return a * s; }
+    friend constexpr Vector3 operator/(const Vector3& a, T s) { return {a.x / s, a.y / s, a.z / s}; }
+    constexpr Vector3& operator+=(const Vector3& other) { return *this = *this + other; }
+    constexpr Vector3& operator-=(const Vector3& other) { return *this = *this - other; }
+    constexpr Vector3& operator*=(T s) { return *this = *this * s; }
+    friend constexpr bool operator==(const Vector3& a, const Vector3& b) {
+        return a.x == b.x && a.y == b.y && a.z == b.z;
+    }
+};
+
+using Vec3 = Vector3<double>;
+using Vec3f = Vector3<float>;
+using Vec3i = Vector3<int>;
+
+/// std::min and std::max by value: references to temporaries keep loops from vectorising.
+template <class T>
+constexpr T lesser(T a, T b) {
+    return a < b ? a : b;
+}
+template <class T>
+constexpr T greater(T a, T b) {
+    return a > b ? a : b;
+}
+template <class T>
+constexpr T square(T a) {
+    return a * a;
+}
+
+template <class T>
+constexpr T dot(const Vector3<T>& a, const Vector3<T>& b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+template <class T>
+constexpr Vector3<T> cross(const Vector3<T>& a, const Vector3<T>& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+template <class T>
+constexpr T length_squared(const Vector3<T>& a) {
+    return dot(a, a);
+}
+template <class T>
+T length(const Vector3<T>& a) {
+    return std::sqrt(dot(a, a));
+}
+/// The zero vector stays zero.
+template <class T>
+Vector3<T> normalized(const Vector3<T>& a) {
+    const T size = length(a);
+    return a * (size > 0 ? 1 / size : 0);
+}
+template <class T>
+constexpr Vector3<T> min(const Vector3<T>& a, const Vector3<T>& b) {
+    return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+template <class T>
+constexpr Vector3<T> max(const Vector3<T>& a, const Vector3<T>& b) {
+    return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+template <class T>
+constexpr Vector3<T> abs(const Vector3<T>& a) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
+    } else {
+        return max(a, -a);
+    }
+}
+template <class T>
+constexpr T min_component(const Vector3<T>& a) {
+    return lesser(a.x, lesser(a.y, a.z));
+}
+template <class T>
+constexpr T max_component(const Vector3<T>& a) {
+    return greater(a.x, greater(a.y, a.z));
+}
+template <class T>
+constexpr int largest_axis(const Vector3<T>& a) {
+    return a.x >= a.y && a.x >= a.z ? 0 : (a.y >= a.z ? 1 : 2);
+}
+template <class T>
+bool is_finite(const Vector3<T>& a) {
+    return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z);
+}
+template <class V, class S>
+constexpr V mix(const V& a, const V& b, S share) {
+    return a + (b - a) * share;
+}
+
+}  // namespace mote

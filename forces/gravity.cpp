@@ -1,0 +1,29 @@
+#include "core/kernel.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+namespace {
+
+MOTE_KERNEL void accelerate(LaneRange lanes, Vec3 acceleration, Pull& pull) {
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) pull.acceleration.add(i, acceleration);
+}
+
+class Gravity : public Force {
+public:
+    void declare(Fields& fields) override {
+        fields.add("acceleration", acceleration_, "m/s²", any_number, "The same for every mass.");
+    }
+    ForceNeeds needs() const override { return animation_needs(acceleration_); }
+    void add_to(const ForceInput& input, Pull& pull) const override {
+        accelerate(input.lanes, acceleration_.at(input.time), pull);
+    }
+
+private:
+    Animated<Vec3> acceleration_ = Vec3{0, -9.81, 0};
+};
+
+}  // namespace
+
+Type<Force> gravity_type() { return {"gravity", "A uniform acceleration.", make_default<Force, Gravity>}; }
+
+}  // namespace mote

@@ -1,0 +1,115 @@
+#include "forces/simplex_curl.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "core/hash.hpp"
+#include "core/kernel.hpp"
+#include "core/math.hpp"
+
+namespace mote {
+namespace {
+
+/// The RMS magnitude of the unscaled field, by sampling; a test holds it.
+constexpr double raw_rms = 0.0225;
+
+/// Odd multipliers that spread lattice coordinates over a hash's input.
+constexpr std::uint32_t stride_x = 0x9E3779B1U;
+constexpr std::uint32_t stride_y = 0x85EBCA77U;
+constexpr std::uint32_t stride_z = 0xC2B2AE3DU;
+
+/// Three components within ±2³¹, each led by five bits of its own from the top of a hash.
+Vec3f random_vector(std::uint32_t bits) {
+    const auto component = [](std::uint32_t b) { return static_cast<float>(static_cast<std::int32_t>(b)); };
+    return {component(bits), component(bits << 5U), component(bits << 10U)};
+}
+
+/// Each lane's lattice cell, and its offset from that cell's first corner. Splitting in double
+/// precision keeps the field smooth far from the origin; the rest fits floats, eight at a time.
+struct Cells {
+    Lanes<std::uint32_t> key;
+    Lanes<float> x, y, z;
+};
+
+MOTE_KERNEL void locate(const Vec3Lanes& position, LaneRange lanes, CurlOctave octave, Vec3 shift, Cells& cells) {
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const Vec3 p = (position[i] + octave.offset) * octave.frequency + shift;
+        const Vec3 skewed = p + Vec3::all((p.x + p.y + p.z) * (1.0 / 3));
+        const Vec3 shifted = (skewed - Vec3::all(0.5)) + Vec3::all(portable::round_to_integer);
+        const Vec3 within = skewed - (shifted - Vec3::all(portable::round_to_integer));
+        const auto whole = [](double d) { return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(d)); };
+        cells.key[i] = whole(shifted.x) * stride_x + whole(shifted.y) * stride_y + whole(shifted.z) * stride_z;
+        cells.x[i] = static_cast<float>(within.x);
+        cells.y[i] = static_cast<float>(within.y);
+        cells.z[i] = static_cast<float>(within.z);
+    }
+}
+
+/// Each lattice point's potential points along a vector that turns from one random value to the
+/// next at a steady rate, which keeps the field's strength steady too.
+struct Epoch {
+    std::uint32_t seed, current, next;
+    float current_share, next_share;
+};
+
+/// The potential near a lattice point is w⁴·(g·d)·e, with w = ½ − d²; its curl is ∇(w⁴·(g·d)) × e.
+template <bool Evolves>
+Vec3f corner_curl(std::uint32_t key, const Vec3f& d, const Epoch& epoch) {
+    const std::uint32_t hash = scramble(key + epoch.seed);
+    const Vec3f g = random_vector(hash);
+    Vec3f e = random_vector(hash << 15U);
+    if constexpr (Evolves) {
+        e = random_vector(scramble(hash + epoch.current)) * epoch.current_share +
+            random_vector(scramble(hash + epoch.next)) * epoch.next_share;
+    }
+    const float w = greater(0.5F - dot(d, d), 0.0F);
+    return cross(g * w - d * (8 * dot(g, d)), e) * (w * w * w);
+}
+
+template <bool Evolves>
+MOTE_KERNEL void add_curl(const Cells& cells, LaneRange lanes, Epoch epoch, double scale, Vec3Lanes& sum) {
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const Vec3f f{cells.x[i], cells.y[i], cells.z[i]};
+        const Vec3f d = f - Vec3f::all((f.x + f.y + f.z) * (1.0F / 6));
+        const auto corner = [&](std::uint32_t x, std::uint32_t y, std::uint32_t z, float unskew) {
+            // x, y and z are masks: all ones where the corner is one step along that axis.
+            const auto step = [](std::uint32_t mask) {
+                return std::bit_cast<float>(mask & std::bit_cast<std::uint32_t>(1.0F));
+            };
+            const std::uint32_t key = cells.key[i] + (x & stride_x) + (y & stride_y) + (z & stride_z);
+            return corner_curl<Evolves>(key, d - Vec3f{step(x), step(y), step(z)} + Vec3f::all(unskew), epoch);
+        };
+        // The simplex's path across the cell takes the axes in the order of f's components.
+        const std::uint32_t xy = f.x >= f.y ? ~0U : 0U;
+        const std::uint32_t yz = f.y >= f.z ? ~0U : 0U;
+        const std::uint32_t xz = f.x >= f.z ? ~0U : 0U;
+        const Vec3f curl = corner(0, 0, 0, 0) + corner(xy & xz, ~xy & yz, ~xz & ~yz, 1.0F / 6) +
+                           corner(xy | xz, ~xy | yz, ~xz | ~yz, 2.0F / 6) + corner(~0U, ~0U, ~0U, 3.0F / 6);
+        sum.add(i, curl.as<double>() * scale);
+    }
+}
+
+}  // namespace
+
+void add_simplex_curl(const Vec3Lanes& position, LaneRange lanes, const CurlOctave& octave, Vec3Lanes& sum) {
+    // A random shift keeps the lattice from passing through the origin, where emitters tend to sit.
+    const auto seed = static_cast<std::uint32_t>(octave.seed);
+    const Vec3 shift = random_vector(static_cast<std::uint32_t>(octave.seed >> 32U)).as<double>() * 0x1p-30;
+    Cells cells;
+    locate(position, lanes, octave, shift, cells);
+
+    const double scale = octave.amplitude * (0x1p-62 / raw_rms);
+    if (!octave.phase) {
+        add_curl<false>(cells, lanes, {seed, 0, 0, 1, 0}, scale, sum);
+        return;
+    }
+    const double whole = std::floor(*octave.phase);
+    const auto count = static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(whole + portable::round_to_integer));
+    const auto [sin, cos] = portable::sin_cos_turns((*octave.phase - whole) / 4);
+    const Epoch epoch{seed, scramble(count + 1), scramble(count + 2), static_cast<float>(cos), static_cast<float>(sin)};
+    add_curl<true>(cells, lanes, epoch, scale, sum);
+}
+
+}  // namespace mote

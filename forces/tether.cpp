@@ -1,0 +1,57 @@
+#include "core/kernel.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+namespace {
+
+struct Spring {
+    Vec3 anchor;
+    double stiffness, damping, rest_length;
+};
+
+MOTE_KERNEL void pull_toward(const ForceInput& input, Spring spring, Pull& pull) {
+    const LaneRange lanes = input.lanes;
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const Vec3 offset = input.motion.position[i] - spring.anchor;
+        const double distance = length(offset);
+        // At the anchor the spring has no direction, and so no force.
+        const Vec3 along = offset * (distance > 0 ? 1 / distance : 0);
+        const double tension =
+            spring.stiffness * (distance - spring.rest_length) + spring.damping * dot(input.motion.velocity[i], along);
+        pull.acceleration.add(i, along * (-tension / input.mass[i]));
+    }
+}
+
+class Tether : public Force {
+public:
+    void declare(Fields& fields) override {
+        fields.add("position", position_, "m", any_number, "The anchor.");
+        fields.add("stiffness", stiffness_, "N/m", non_negative, "Hooke's constant.").required();
+        fields.add("damping", damping_, "N·s/m", non_negative, "Brakes the particle's velocity along the spring only.");
+        fields.add("rest_length", rest_length_, "m", non_negative, "The distance at which the spring is slack.");
+    }
+
+    ForceNeeds needs() const override {
+        const bool is_damped = damping_.varies() || damping_.at(0) > 0;
+        return animation_needs(position_, stiffness_, damping_, rest_length_) |
+               ForceNeeds{.position = true, .velocity = is_damped, .mass = true};
+    }
+
+    void add_to(const ForceInput& input, Pull& pull) const override {
+        const double t = input.time;
+        pull_toward(input, {position_.at(t), stiffness_.at(t), damping_.at(t), rest_length_.at(t)}, pull);
+    }
+
+private:
+    Animated<Vec3> position_;
+    Animated<double> stiffness_, damping_, rest_length_;
+};
+
+}  // namespace
+
+Type<Force> tether_type() {
+    return {"tether", "A spring from each particle to one place.", make_default<Force, Tether>};
+}
+
+}  // namespace mote

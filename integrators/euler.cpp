@@ -1,0 +1,34 @@
+#include "core/kernel.hpp"
+#include "integrators/integrator.hpp"
+
+namespace mote {
+namespace {
+
+/// Explicit Euler moves with the old velocity; semi-implicit Euler with the new one.
+template <bool SemiImplicit>
+MOTE_KERNEL StepPulls euler_step(const Advance& advance) {
+    const auto [step, forces, from, to, start, end] = advance;
+    const LaneRange lanes = step.lanes;
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const double h = step.length[i];
+        const Vec3 before = from.velocity[i];
+        const Vec3 after = before + h * start.total(i, before);
+        to.position.set(i, from.position[i] + h * (SemiImplicit ? after : before));
+        to.velocity.set(i, after);
+    }
+    return {&start, &start};
+}
+
+template <bool SemiImplicit>
+StepPulls advance_euler(const Advance& advance) {
+    return euler_step<SemiImplicit>(advance);
+}
+
+}  // namespace
+
+Integrator euler_integrator() { return {advance_euler<false>, always, false}; }
+
+Integrator semi_implicit_euler_integrator() { return {advance_euler<true>, always, false}; }
+
+}  // namespace mote

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/decay.hpp"
+#include "core/dynamics.hpp"
+#include "core/kernel.hpp"
+
+namespace mote {
+
+/// Calls `body(lane, decay)` for each lane of a step, over a `share` of its length, with the drag
+/// rate `drag(lane)`. Most blocks have one rate and one length, and then need one exponential.
+/// For use inside a kernel.
+template <class Drag, class Body>
+void for_each_decay(const Step& step, double share, Drag drag, Body body) {
+    const LaneRange lanes = step.lanes;
+    const double first_rate = drag(lanes.begin);
+    std::size_t different = step.births != nullptr ? 1 : 0;
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) different += drag(i) != first_rate ? 1 : 0;
+
+    if (different == 0) {
+        const Decay decay = Decay::over(share * step.length[lanes.begin], first_rate);
+        MOTE_INDEPENDENT
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) body(i, decay);
+    } else {
+        MOTE_INDEPENDENT
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) body(i, Decay::over(share * step.length[i], drag(i)));
+    }
+}
+
+/// Moves through a `share` of a step exactly as if `pull` held throughout.
+void fly(const Step& step, double share, const Motion& from, const Pull& pull, Motion& to);
+
+}  // namespace mote

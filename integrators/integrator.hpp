@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/dynamics.hpp"
+
+namespace mote {
+
+/// One substep of free flight, from `from` to `to`.
+struct Advance {
+    const Step& step;
+    ForceField& forces;
+    const Motion& from;
+    Motion& to;
+    const Pull& start;  ///< The pull on `from`; valid only if the integrator asked for it.
+    Pull& end;          ///< Storage for a pull found on the way.
+};
+
+/// Two pulls whose mean stands for the whole step. Contacts are solved under that mean.
+struct StepPulls {
+    const Pull* first;
+    const Pull* last;
+};
+
+struct Integrator {
+    StepPulls (*advance)(const Advance& advance);
+    bool (*needs_start)(const ForceNeeds& needs);
+    /// Whether `last` is the pull at the step's end, and so serves as the next step's start.
+    bool ends_with_pull;
+};
+
+inline bool always(const ForceNeeds& /*needs*/) { return true; }
+
+Integrator euler_integrator();
+Integrator semi_implicit_euler_integrator();
+Integrator verlet_integrator();
+Integrator velocity_verlet_integrator();
+Integrator rk4_integrator();
+
+enum class IntegratorType { euler, semi_implicit_euler, verlet, velocity_verlet, rk4 };
+
+constexpr auto choice_names(IntegratorType /*tag*/) {
+    return std::to_array<std::string_view>({"euler", "semi_implicit_euler", "verlet", "velocity_verlet", "rk4"});
+}
+
+inline Integrator make_integrator(IntegratorType type) {
+    constexpr std::array makers{euler_integrator, semi_implicit_euler_integrator, verlet_integrator,
+                                velocity_verlet_integrator, rk4_integrator};
+    return makers.at(static_cast<std::size_t>(type))();
+}
+
+}  // namespace mote

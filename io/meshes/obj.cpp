@@ -1,0 +1,93 @@
+// Wavefront OBJ: vertices and faces. Not tinyobjloader, which reads a broken number as 0, cannot
+// name the line, and rounds through the C library's pow.
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/error.hpp"
+#include "io/input_file.hpp"
+#include "io/meshes/mesh_file.hpp"
+
+namespace mote {
+namespace {
+
+/// Splitting a face takes time that grows with the square of its corners, or worse.
+constexpr std::size_t most_corners = 10000;
+
+struct Face {
+    std::size_t line_number;
+    std::size_t first_corner, corner_count;
+};
+
+class ObjParser {
+public:
+    explicit ObjParser(std::string_view name) : name_(name) {}
+
+    TriangleMesh parse(std::string_view text) {
+        std::string joined;
+        while (!text.empty()) {
+            std::string_view line = take_line(text);
+            ++line_number_;
+            line = line.substr(0, line.find('#'));
+            if (line.ends_with('\\')) {
+                joined.append(line.substr(0, line.size() - 1)).push_back(' ');
+                continue;
+            }
+            read_statement(joined.empty() ? line : joined.append(line));
+            joined.clear();
+        }
+        // A face may name a vertex that comes later, so faces wait for the end.
+        for (const Face& face : faces_) add_face(face);
+        return std::move(mesh_);
+    }
+
+private:
+    void read_statement(std::string_view line) {
+        const std::string_view keyword = take_word(line);
+        if (keyword == "v") mesh_.vertices.push_back(take_vertex(line, name_, line_number_));
+        if (keyword != "f") return;
+
+        const std::size_t first = corners_.size();
+        for (std::string_view word = take_word(line); !word.empty(); word = take_word(line))
+            corners_.push_back(read_index(word));
+        const std::size_t count = corners_.size() - first;
+        if (count < 3 || count > most_corners)
+            throw Error("{}:{}: a face needs from 3 to {} corners, not {}", name_, line_number_, most_corners, count);
+        faces_.push_back({line_number_, first, count});
+    }
+
+    /// The `v` of `v/vt/vn`, which counts from 1, or backward from −1.
+    std::uint32_t read_index(std::string_view word) const {
+        const std::string_view digits = word.substr(0, word.find('/'));
+        int index = 0;
+        const bool is_number = std::from_chars(digits.begin(), digits.end(), index).ptr == digits.end();
+        const std::int64_t place = index < 0 ? static_cast<std::int64_t>(mesh_.vertices.size()) + index : index - 1;
+        if (!is_number || place < 0)
+            throw Error("{}:{}: '{}' names no vertex", name_, line_number_, word.substr(0, 40));
+        return static_cast<std::uint32_t>(place);
+    }
+
+    void add_face(const Face& face) {
+        const auto corners = std::span(corners_).subspan(face.first_corner, face.corner_count);
+        const std::uint32_t highest = std::ranges::max(corners);
+        if (highest >= mesh_.vertices.size()) {
+            throw Error("{}:{}: a face names vertex {}, but there are only {}", name_, face.line_number, highest + 1,
+                        mesh_.vertices.size());
+        }
+        mesh_.add_polygon(corners);
+    }
+
+    std::string_view name_;
+    std::size_t line_number_ = 0;
+    TriangleMesh mesh_;
+    std::vector<std::uint32_t> corners_;
+    std::vector<Face> faces_;
+};
+
+}  // namespace
+
+TriangleMesh parse_obj(std::string bytes, std::string_view name) {
+    return ObjParser(name).parse(decode_text(std::move(bytes), name));
+}
+
+}  // namespace mote

@@ -1,0 +1,80 @@
+#include "io/staged_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace mote {
+namespace {
+
+bool on_one_file_system(const std::filesystem::path& a, const std::filesystem::path& b) {
+    struct stat first {};
+    struct stat second {};
+    return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev;
+}
+
+}  // namespace
+
+StagedFile::StagedFile(std::filesystem::path target, const std::filesystem::path& staging_folder)
+    : target_(std::move(target)) {
+    const std::filesystem::path folder = std::filesystem::absolute(target_).parent_path();
+    make_folder(folder);
+    make_folder(staging_folder);
+    // A rename is only atomic within one file system, so a target on another is staged on its own.
+    const std::filesystem::path staging =
+        on_one_file_system(folder, staging_folder) ? staging_folder : folder / staging_folder.filename();
+    make_folder(staging);
+
+    // Other runs, perhaps on other machines, may share the folder.
+    for (int attempt = 0; descriptor_ < 0; ++attempt) {
+        temporary_ = staging / fmt::format("{}-{}.part", getpid(), attempt);
+        descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+    }
+}
+
+StagedFile::~StagedFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+    if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void StagedFile::fail(int error_number) const {
+    throw Error("cannot write {}: {}", target_.string(), std::generic_category().message(error_number));
+}
+
+void StagedFile::make_folder(const std::filesystem::path& folder) const {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error)
+        throw Error("cannot write {}: cannot make the folder {}: {}", target_.string(), folder.string(),
+                    error.message());
+}
+
+void StagedFile::write(std::string_view bytes, std::uint64_t offset) {
+    while (!bytes.empty()) {
+        const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (count < 0 && errno == EINTR) continue;
+        if (count <= 0) fail(count < 0 ? errno : ENOSPC);
+        bytes.remove_prefix(static_cast<std::size_t>(count));
+        offset += static_cast<std::uint64_t>(count);
+        written_ += static_cast<std::uint64_t>(count);
+    }
+}
+
+void StagedFile::commit() {
+    // Network file systems may report a full disk only on closing.
+    if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+    std::error_code error;
+    if (std::filesystem::file_size(temporary_, error) != written_) fail(error ? error.value() : EIO);
+    std::filesystem::rename(temporary_, target_, error);
+    if (error) fail(error.value());
+    temporary_.clear();
+}
+
+}  // namespace mote

@@ -1,0 +1,86 @@
+#include "io/vdb.hpp"
+
+#include <fmt/core.h>
+#include <openvdb/io/Archive.h>
+#include <openvdb/openvdb.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/parallel.hpp"
+
+namespace mote {
+namespace {
+
+using VdbLeaf = openvdb::FloatTree::LeafNodeType;
+
+/// io::File reports success on a full disk, and io::Stream leaves out the offsets that let a
+/// reader load one grid alone. This writes a seekable file to memory.
+class MemoryArchive : public openvdb::io::Archive {
+public:
+    std::string bytes_of(const openvdb::GridCPtrVec& grids) const {
+        std::ostringstream stream(std::ios::binary);
+        stream.exceptions(std::ios::badbit | std::ios::failbit);
+        openvdb::MetaMap metadata;
+        metadata.insertMeta("creator", openvdb::StringMetadata("mote"));
+        write(stream, grids, true, metadata);
+        return std::move(stream).str();
+    }
+};
+
+/// OpenVDB draws the header's UUID at random; this makes it a hash of what follows.
+void replace_uuid(std::string& bytes) {
+    constexpr std::size_t offset = 21;
+    constexpr std::size_t length = 36;
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data() + offset + length, bytes.size() - offset - length);
+    std::string uuid = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+    for (const std::size_t dash : {8, 13, 18, 23}) uuid.insert(dash, "-");
+    bytes.replace(offset, length, uuid);
+}
+
+openvdb::Coord coord_of(const Vec3i& voxel) { return {voxel.x, voxel.y, voxel.z}; }
+
+std::unique_ptr<VdbLeaf> convert_leaf(const SparseGrid::Leaf& source, const SparseGrid& grid) {
+    auto leaf = std::make_unique<VdbLeaf>(coord_of(source.origin));
+    std::ranges::copy(source.values, leaf->buffer().data());
+    for (openvdb::Index i = 0; i < VdbLeaf::SIZE; ++i) {
+        const float value = source.values[i];
+        leaf->setActiveState(i, grid.kind == SparseGrid::Kind::fog ? value > 0 : std::abs(value) < grid.background);
+    }
+    return leaf;
+}
+
+openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source) {
+    const bool is_fog = source.kind == SparseGrid::Kind::fog;
+    auto grid = openvdb::FloatGrid::create(source.background);
+    grid->setName(source.name);
+    grid->setGridClass(is_fog ? openvdb::GRID_FOG_VOLUME : openvdb::GRID_LEVEL_SET);
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(source.voxel_size));
+
+    openvdb::FloatTree& tree = grid->tree();
+    for (const SparseGrid::Tile& tile : source.tiles) {
+        tree.sparseFill(openvdb::CoordBBox::createCube(coord_of(tile.origin), tile.side),
+                        is_fog ? 1.0F : -source.background, is_fog);
+    }
+    std::vector<std::unique_ptr<VdbLeaf>> leaves(source.leaves.size());
+    parallel_for(leaves.size(), [&](std::size_t i) {
+        leaves[i] = convert_leaf(*source.leaves[i], source);
+        source.leaves[i].reset();
+    });
+    for (auto& leaf : leaves) tree.addLeaf(leaf.release());
+    return grid;
+}
+
+}  // namespace
+
+void write_vdb(std::vector<SparseGrid> grids, StagedFile& file) {
+    openvdb::initialize();
+    openvdb::GridCPtrVec converted;
+    for (SparseGrid& grid : grids) converted.emplace_back(convert_grid(grid));
+    std::string bytes = MemoryArchive().bytes_of(converted);
+    replace_uuid(bytes);
+    file.write(bytes);
+}
+
+}  // namespace mote

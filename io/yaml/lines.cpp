@@ -1,0 +1,85 @@
+#include "io/yaml/lines.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/input_file.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+bool is_one_of(char c, std::string_view characters) { return characters.find(c) != none; }
+
+/// Just past the quote that closes the one at `open`, or `none`.
+std::size_t end_of_quote(std::string_view line, std::size_t open) {
+    const char quote = line[open];
+    for (std::size_t i = open + 1; i < line.size(); ++i) {
+        const bool is_escape = quote == '"' ? line[i] == '\\' : line.substr(i).starts_with("''");
+        if (is_escape) {
+            ++i;
+        } else if (line[i] == quote) {
+            return i + 1;
+        }
+    }
+    return none;
+}
+
+/// Where a quote opens that the line does not close. Only one that starts a value counts: not
+/// the apostrophe in `it's`.
+std::size_t unclosed_quote(std::string_view line) {
+    char previous = ':';
+    for (std::size_t i = 0; i < line.size();) {
+        const char c = line[i];
+        const bool follows_gap = i == 0 || is_one_of(line[i - 1], " \t");
+        if (c == '#' && follows_gap) break;
+        if (is_one_of(c, "\"'") && (is_one_of(previous, "[{,:") || (previous == '-' && follows_gap))) {
+            const std::size_t end = end_of_quote(line, i);
+            if (end == none) return i;
+            i = end;
+        } else {
+            ++i;
+        }
+        if (!is_one_of(c, " \t")) previous = c;
+    }
+    return none;
+}
+
+}  // namespace
+
+YamlLines::YamlLines(std::string_view text, const std::shared_ptr<const Source>& source) {
+    while (!text.empty()) {
+        const std::string_view line = lines_.emplace_back(take_line(text));
+        const auto place = [&](std::size_t column) {
+            return Location{source, static_cast<int>(lines_.size()), static_cast<int>(column) + 1}.text();
+        };
+        const std::size_t content = line.find_first_not_of(" \t");
+        if (content == none || line[content] == '#') continue;
+        if (line.find('\t') < content)
+            throw Error("{}: this line is indented with a tab; YAML needs spaces", place(line.find('\t')));
+        if (const std::size_t quote = unclosed_quote(line); quote != none)
+            throw Error("{}: this quote is not closed on its line", place(quote));
+    }
+}
+
+std::string_view YamlLines::rest_of_line(const Location& where) const {
+    const auto line = static_cast<std::size_t>(where.line - 1);
+    const auto column = static_cast<std::size_t>(where.column - 1);
+    return line < lines_.size() && column < lines_[line].size() ? lines_[line].substr(column) : std::string_view();
+}
+
+std::string_view YamlLines::null_word_at(const Location& where) const {
+    const std::string_view rest = rest_of_line(where);
+    const std::string_view word = rest.substr(0, rest.find_first_of(" \t,:]}"));
+    return word == "~" || lower_case(word) == "null" ? word : std::string_view();
+}
+
+std::string_view YamlLines::comment_after(const Location& where) const {
+    std::string_view rest = rest_of_line(where);
+    const std::size_t hash = rest.find(" #");
+    if (hash == none) return {};
+    rest.remove_prefix(hash);
+    return take_word(rest);
+}
+
+}  // namespace mote

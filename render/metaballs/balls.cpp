@@ -1,0 +1,138 @@
+#include "render/metaballs/balls.hpp"
+
+#include <bit>
+
+#include "core/kernel.hpp"
+#include "core/parallel.hpp"
+
+namespace mote {
+namespace {
+
+/// Anything smaller has a 1 / r² whose square no float holds.
+constexpr float smallest_radius = 1e-9F;
+
+struct SurveyInput {
+    const BallPacket* packets;
+    const Vec3x8* velocities;  // Null if nothing moves.
+    float half_shutter;
+    Falloff falloff;
+    Vec3f centre, half_size;
+};
+
+/// `kept` has room for all the candidates. Returns how many of it are used.
+MOTE_KERNEL std::size_t survey_box(const SurveyInput& input, std::span<const NearPacket> candidates, NearPacket* kept,
+                                   FieldInBox& field) {
+    const Falloff falloff = input.falloff;
+    const Vec3x8 centre = broadcast(input.centre);
+    const Vec3x8 half_size = broadcast(input.half_size);
+    Float8 least{};
+    Float8 most{};
+    Float8 sharpest{};
+    Float8 least_travel = broadcast(input.velocities != nullptr ? std::numeric_limits<float>::max() : 0);
+    std::size_t count = 0;
+    std::size_t balls = 0;
+    for (const NearPacket& candidate : candidates) {
+        const BallPacket& packet = input.packets[candidate.packet];
+        const Vec3x8 travel = input.velocities != nullptr
+                                  ? abs(input.velocities[candidate.packet] * broadcast(input.half_shutter))
+                                  : Vec3x8{};
+        const Vec3x8 offset = abs(packet.position - centre);
+        const Vec3x8 nearest = max(offset - half_size - travel, Vec3x8{});
+        const Float8 strongest = falloff(dot(nearest, nearest) * packet.sharpness);
+        const Int8 reaches = strongest > 0;
+        const unsigned lanes = lane_bits(reaches) & candidate.lanes;
+        if (lanes == 0) continue;
+
+        kept[count++] = {candidate.packet, lanes};
+        balls += static_cast<std::size_t>(std::popcount(lanes));
+        const Vec3x8 farthest = offset + half_size + travel;
+        least += falloff(dot(farthest, farthest) * packet.sharpness);
+        most += strongest;
+        sharpest = reaches ? max(sharpest, packet.sharpness) : sharpest;
+        least_travel = reaches ? min(least_travel, max(travel.x, max(travel.y, travel.z))) : least_travel;
+    }
+    field.least = sum(least);
+    field.most = sum(most);
+    field.balls = balls;
+    field.least_travel = least_travel[0];
+    for (int lane = 0; lane < 8; ++lane) {
+        field.sharpest = greater(field.sharpest, sharpest[lane]);
+        field.least_travel = lesser(field.least_travel, least_travel[lane]);
+    }
+    return count;
+}
+
+}  // namespace
+
+Balls::Balls(const Frame& frame, const EmitterSet& emitters, const MetaballSettings& settings, const Extras& extras)
+    : settings_(settings), falloff_(settings), half_shutter_(static_cast<float>(extras.half_shutter)) {
+    std::vector<IndexedPoint> order;
+    order.reserve(frame.count);
+    for (std::size_t i = 0; i < frame.count; ++i) {
+        if (frame.is_from(emitters, i) && frame.radius[i] >= smallest_radius)
+            order.push_back({frame.position[i], static_cast<std::uint32_t>(i)});
+    }
+    measure(frame, order);
+    order_spatially(order);
+
+    packets_.resize(chunk_count(order.size(), 8));
+    velocities_.resize(half_shutter_ > 0 ? packets_.size() : 0);
+    colors_.resize(extras.colors ? packets_.size() : 0);
+    parallel_chunks(packets_.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            BallPacket& packet = packets_[index] = BallPacket::vacant();
+            Vec3x8 velocity{};
+            Vec3x8 color{};
+            int lane = 0;
+            for (std::size_t i = 8 * index; i < std::min(order.size(), 8 * index + 8); ++i, ++lane) {
+                const std::uint32_t particle = order[i].index;
+                packet.position.set_lane(lane, order[i].position);
+                packet.sharpness[lane] = 1 / square(frame.radius[particle]);
+                if (!velocities_.empty()) velocity.set_lane(lane, frame.velocity[particle]);
+                if (!colors_.empty()) color.set_lane(lane, frame.color[particle]);
+            }
+            if (!velocities_.empty()) velocities_[index] = velocity;
+            if (!colors_.empty()) colors_[index] = color;
+        }
+    });
+}
+
+void Balls::measure(const Frame& frame, std::span<const IndexedPoint> order) {
+    const double reach = settings_.is_unlimited() ? 0 : settings_.support_radii();
+    double squared_radii = 0;
+    for (const auto& [position, particle] : order) {
+        const double radius = frame.radius[particle];
+        const Vec3 travel = half_shutter_ > 0 ? abs(frame.velocity[particle] * half_shutter_).as<double>() : Vec3{};
+        bounds_.add(Bounds::around(position.as<double>(), travel + Vec3::all(reach * radius)));
+        largest_radius_ = greater(largest_radius_, radius);
+        squared_radii += square(radius);
+    }
+    // Farther than this from every ball, all of them together stay under the threshold.
+    if (settings_.is_unlimited()) bounds_ = bounds_.padded(1.001 * std::sqrt(squared_radii / settings_.threshold));
+}
+
+PacketList Balls::all_packets() const {
+    PacketList all(packets_.size());
+    for (std::uint32_t index = 0; index < all.size(); ++index) {
+        all[index] = {index, lane_bits(packets_[index].position.x != BallPacket::vacant().position.x)};
+    }
+    return all;
+}
+
+FieldInBox Balls::survey(const Bounds& box, std::span<const NearPacket> candidates) const {
+    const Vec3 half_size = box.size() / 2 + (abs(box.low) + abs(box.high)) * 2e-7;  // Covers the rounding to float.
+    const SurveyInput input{packets_.data(),
+                            velocities_.empty() ? nullptr : velocities_.data(),
+                            half_shutter_,
+                            falloff_,
+                            box.centre().as<float>(),
+                            half_size.as<float>()};
+    thread_local Buffer<NearPacket> kept;
+    if (kept.size() < candidates.size()) kept.resize(candidates.size());
+    FieldInBox field;
+    const std::size_t count = survey_box(input, candidates, kept.data(), field);
+    field.packets.assign(kept.data(), kept.data() + count);
+    return field;
+}
+
+}  // namespace mote

@@ -1,0 +1,25 @@
+#include "render/metaballs/metaball_settings.hpp"
+
+namespace mote {
+
+Support Spelling<Support>::read(const Node& node, const Reading& reading) {
+    if (node.is_scalar() && lower_case(node.text) == "unlimited") return {infinity};
+    if (!node.is_scalar() || !parse_number(node.text)) reading.fail_expecting(node, "a " + kind());
+    return {Spelling<double>::read(node, reading)};
+}
+std::string Spelling<Support>::show(const Support& value) { return Spelling<double>::show(value.radii); }
+
+void MetaballSettings::declare(Fields& fields) {
+    fields.add("kernel", kernel, "How a particle's field falls off.");
+    fields.add(
+        "support", support, "radii", {.low = 1.01, .high = 1000},
+        "Where the field ends: by default 2 for `smooth` and 6 for `inverse_square`, which alone can be `unlimited`.");
+    fields.add("threshold", threshold, "", {.low = 1e-3, .high = 1e6},
+               "The field's value on the surface. At 1 a lone particle is a sphere of its radius.");
+    fields.rule([this](const Fields::Given& given) {
+        if (is_unlimited() && kernel == KernelType::smooth)
+            given.fail("support", "can only be unlimited with 'kernel: inverse_square'");
+    });
+}
+
+}  // namespace mote

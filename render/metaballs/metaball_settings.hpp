@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "core/params/spelling.hpp"
+
+namespace mote {
+
+enum class KernelType { smooth, inverse_square };
+
+constexpr auto choice_names(KernelType /*tag*/) {
+    return std::to_array<std::string_view>({"smooth", "inverse_square"});
+}
+
+/// A kernel's reach, in particle radii. Infinite if unlimited.
+struct Support {
+    double radii;
+};
+MOTE_SPELLING(Support, "number, or unlimited");
+
+struct MetaballSettings {
+    KernelType kernel = KernelType::smooth;
+    std::optional<Support> support;
+    double threshold = 1;
+
+    void declare(Fields& fields);
+    double support_radii() const { return support ? support->radii : (kernel == KernelType::smooth ? 2 : 6); }
+    bool is_unlimited() const { return support_radii() == infinity; }
+};
+
+}  // namespace mote

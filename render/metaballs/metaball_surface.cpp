@@ -1,0 +1,118 @@
+#include "render/metaballs/metaball_surface.hpp"
+
+#include "core/parallel.hpp"
+#include "render/metaballs/ray_march.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::size_t few_balls = 24;
+constexpr int deepest = 40;
+
+/// Whether halving a cube again would cost more than it saves.
+bool is_fine_enough(const FieldInBox& field, double side) {
+    const double radius = 1 / std::sqrt(field.sharpest);
+    // However few the balls, a ray must start near enough to them for single precision.
+    return side <= greater<double>(field.balls <= few_balls ? 64 * radius : 3 * radius, field.least_travel);
+}
+
+}  // namespace
+
+struct MetaballSurface::Walk {
+    const TimedRay& ray;
+    Vec3 inverse_direction;
+    bool any;
+    Intersection& nearest;
+};
+
+MetaballSurface::Cube MetaballSurface::Cube::child(unsigned index) const {
+    const auto shift = [&](unsigned bit) { return (index & bit) != 0 ? half_side / 2 : -half_side / 2; };
+    return {centre + Vec3{shift(1), shift(2), shift(4)}, half_side / 2};
+}
+
+MetaballSurface::MetaballSurface(Balls balls) : balls_(std::move(balls)) {
+    if (balls_.bounds().is_empty()) return;
+    cube_ = {balls_.bounds().centre(), max_component(balls_.bounds().size()) / 2};
+    root_ = build(cube_, std::make_shared<const PacketList>(balls_.all_packets()), 0);
+}
+
+std::unique_ptr<MetaballSurface::Cell> MetaballSurface::build(const Cube& cube,
+                                                              const std::shared_ptr<const PacketList>& candidates,
+                                                              int depth) const {
+    const Bounds box = Bounds::around(cube.centre, Vec3::all(cube.half_side));
+    FieldInBox field = balls_.survey(box, *candidates);
+    if (field.most < balls_.threshold()) return nullptr;
+
+    // An unlimited kernel keeps every ball in every cell, and one list serves them all.
+    const bool is_same = balls_.settings().is_unlimited();
+    const auto packets = is_same ? candidates : std::make_shared<const PacketList>(std::move(field.packets));
+    auto cell = std::make_unique<Cell>();
+    const bool is_below_rounding = cube.half_side < 1e-6 * max_component(abs(cube.centre));
+    if (field.least >= balls_.threshold() || is_fine_enough(field, 2 * cube.half_side) || is_below_rounding ||
+        depth == deepest) {
+        cell->packets = packets;
+        return cell;
+    }
+    const auto build_child = [&](std::size_t i) {
+        cell->children[i] = build(cube.child(static_cast<unsigned>(i)), packets, depth + 1);
+    };
+    if (packets->size() > 64) {
+        parallel_for(8, build_child);
+    } else {
+        for (std::size_t i = 0; i < 8; ++i) build_child(i);
+    }
+    return cell;
+}
+
+bool MetaballSurface::walk_through(const Cell& cell, const Cube& cube, double from, double to, Walk& walk) const {
+    const TimedRay& ray = walk.ray;
+    if (cell.packets) {
+        const double distance =
+            from + march(balls_, *cell.packets, {{ray.at(from), ray.direction}, ray.time}, to - from, walk.any);
+        if (distance == infinity) return false;
+        walk.nearest = {distance, cell.packets.get()};
+        return true;
+    }
+
+    // The children come in the order in which the ray passes the three middle planes.
+    Vec3 to_middle = (cube.centre - ray.origin) * walk.inverse_direction;
+    unsigned child = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        const bool has_passed = to_middle[axis] <= from;
+        if (has_passed == (walk.inverse_direction[axis] > 0)) child |= 1U << axis;
+        if (has_passed) to_middle[axis] = infinity;
+    }
+    while (true) {
+        const int axis = largest_axis(-to_middle);
+        const double next = lesser(to_middle[axis], to);
+        if (cell.children[child] && walk_through(*cell.children[child], cube.child(child), from, next, walk))
+            return true;
+        if (next >= to) return false;
+        from = next;
+        to_middle[axis] = infinity;
+        child ^= 1U << axis;
+    }
+}
+
+bool MetaballSurface::trace(const TimedRay& ray, bool any, Intersection& nearest) const {
+    if (!root_) return false;
+    Walk walk{ray, inverse_of(ray.direction), any, nearest};
+    const Vec3 a = (balls_.bounds().low - ray.origin) * walk.inverse_direction;
+    const Vec3 b = (balls_.bounds().high - ray.origin) * walk.inverse_direction;
+    const double from = greater(0.0, max_component(min(a, b)));
+    const double to = lesser(nearest.distance, min_component(max(a, b)));
+    return from < to && walk_through(*root_, cube_, from, to, walk);
+}
+
+bool MetaballSurface::intersect(const TimedRay& ray, Intersection& nearest) const { return trace(ray, false, nearest); }
+
+bool MetaballSurface::blocks(const TimedRay& ray, double distance) const {
+    Intersection hit{distance};
+    return trace(ray, true, hit);
+}
+
+SurfacePoint MetaballSurface::surface_at(const TimedRay& ray, const Intersection& hit) const {
+    return metaball_surface_at(balls_, *static_cast<const PacketList*>(hit.part), ray, hit.distance);
+}
+
+}  // namespace mote

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "render/metaballs/balls.hpp"
+#include "render/visible.hpp"
+
+namespace mote {
+
+/// The surface of some balls, ray marched in their own field: there are no voxels. An octree
+/// leads each ray past empty space to short lists of balls.
+class MetaballSurface : public Visible {
+public:
+    /// The balls need their colours.
+    explicit MetaballSurface(Balls balls);
+
+    bool intersect(const TimedRay& ray, Intersection& nearest) const override;
+    bool blocks(const TimedRay& ray, double distance) const override;
+    SurfacePoint surface_at(const TimedRay& ray, const Intersection& hit) const override;
+
+private:
+    /// A cube that the surface may pass through. It has children, or else packets.
+    struct Cell {
+        std::array<std::unique_ptr<Cell>, 8> children;  // Bit n is set for the upper half along axis n.
+        std::shared_ptr<const PacketList> packets;
+    };
+    struct Cube {
+        Vec3 centre;
+        double half_side;
+
+        Cube child(unsigned index) const;
+    };
+    struct Walk;
+
+    std::unique_ptr<Cell> build(const Cube& cube, const std::shared_ptr<const PacketList>& candidates, int depth) const;
+    bool trace(const TimedRay& ray, bool any, Intersection& nearest) const;
+    bool walk_through(const Cell& cell, const Cube& cube, double from, double to, Walk& walk) const;
+
+    Balls balls_;
+    Cube cube_{};
+    std::unique_ptr<Cell> root_;
+};
+
+}  // namespace mote

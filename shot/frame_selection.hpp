@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/clock.hpp"
+
+namespace mote {
+
+/// Which of a scene's frames to write.
+class FrameSelection {
+public:
+    explicit FrameSelection(const FrameRange& all) : strides_{{all.first, all.last, 1}} {}
+
+    /// Reads `1010-1020x2,1040`. Throws Error if that is malformed or leaves the scene's frames.
+    FrameSelection(std::string_view text, const FrameRange& all);
+
+    bool contains(std::int64_t frame) const;
+    int last() const;
+    /// How many of them come after `frame`.
+    std::int64_t count_after(std::int64_t frame) const;
+
+private:
+    struct Stride {
+        int first, last, step;
+    };
+
+    std::vector<Stride> strides_;
+};
+
+}  // namespace mote

@@ -1,0 +1,149 @@
+#include "shot/run.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "sim/simulation.hpp"
+
+namespace mote {
+namespace {
+
+/// A mean that favours recent frames, since shots grow heavier as they go.
+class RecentMean {
+public:
+    void add(double value) {
+        sum_ = sum_ * memory + value;
+        weight_ = weight_ * memory + 1;
+    }
+    double value() const { return weight_ > 0 ? sum_ / weight_ : 0; }
+
+private:
+    static constexpr double memory = 0.7;
+    double sum_ = 0;
+    double weight_ = 0;
+};
+
+class Run {
+public:
+    Run(const Scene& scene, const std::filesystem::path& folder, RunListener& listener, Stats& stats)
+        : scene_(scene), folder_(folder), listener_(listener), stats_(stats), simulation_(scene.world) {
+        for (const auto& emitter : scene.world.emitters) stats.emitters.push_back({emitter.name});
+    }
+
+    void through(const FrameSelection& frames) {
+        const std::int64_t first = simulation_.next_frame();
+        const std::int64_t last = frames.last();
+        std::int64_t frames_to_write = frames.count_after(scene_.world.clock.frames.first - 1);
+        RecentMean simulating;
+        RecentMean writing;
+        Timings& timings = stats_.timings;
+        timings.charge(Work::load);
+
+        for (std::int64_t frame = first; frame <= last; ++frame) {
+            const double began = timings.total();
+            simulation_.advance();
+            count_particles();
+            timings.charge(Work::simulate);
+            const double simulated = timings.total();
+            simulating.add(simulated - began);
+
+            const bool is_written = frames.contains(frame);
+            if (is_written) {
+                write_outputs();
+                writing.add(timings.total() - simulated);
+                --frames_to_write;
+            }
+            const double seconds_left = static_cast<double>(last - frame) * simulating.value() +
+                                        static_cast<double>(frames_to_write) * writing.value();
+            listener_.frame_done({frame, frame - first + 1, last - first + 1, simulation_.alive(),
+                                  is_written ? scene_.outputs.size() : 0, timings.total() - began, seconds_left});
+        }
+    }
+
+private:
+    void count_particles() {
+        ++stats_.frames_simulated;
+        stats_.particle_steps = 0;
+        for (std::size_t i = 0; i < stats_.emitters.size(); ++i) {
+            const Population& population = simulation_.populations()[i];
+            Stats::EmitterCounts& counts = stats_.emitters[i];
+            counts.born = population.born();
+            counts.alive = population.alive();
+            counts.peak = std::max(counts.peak, counts.alive);
+            stats_.particle_steps += population.particle_steps();
+        }
+    }
+
+    /// Outputs for the same emitters share a snapshot, and only one snapshot exists at a time.
+    void write_outputs() {
+        std::vector<const Scene::NamedOutput*> waiting;
+        for (const Scene::NamedOutput& output : scene_.outputs) waiting.push_back(&output);
+        while (!waiting.empty()) {
+            const EmitterSet& emitters = waiting.front()->emitters;
+            const auto others = std::stable_partition(waiting.begin(), waiting.end(),
+                                                      [&](const auto* output) { return output->emitters == emitters; });
+            const std::span sharing(waiting.begin(), others);
+            AttributeSet attributes;
+            for (const auto* output : sharing) attributes.add(output->output->attributes(scene_.studio));
+            const Frame frame = simulation_.snapshot(attributes, emitters);
+            stats_.timings.charge(Work::snapshot);
+            for (const auto* output : sharing) write_output(*output, frame);
+            waiting.erase(waiting.begin(), others);
+        }
+        stats_.timings.charge(Work::snapshot);  // Freeing it.
+    }
+
+    void write_output(const Scene::NamedOutput& output, const Frame& frame) {
+        const auto warn_once = [&](const std::string& message) {
+            const std::string text = fmt::format("output '{}': {}", output.name, message);
+            if (warnings_.insert(text).second) listener_.warn(text);
+        };
+        try {
+            StagedFile file(folder_ / output.path.at(frame.number), folder_ / bookkeeping_folder);
+            output.output->write({frame, scene_.studio, file, stats_.timings, warn_once});
+            file.commit();
+            ++stats_.files_written;
+            stats_.bytes_written += file.size();
+        } catch (const std::bad_alloc&) {
+            throw Error("frame {}: output '{}': out of memory", frame.number, output.name);
+        } catch (const std::exception& error) {
+            throw Error("frame {}: output '{}': {}", frame.number, output.name, error.what());
+        }
+        stats_.timings.charge(Work::write);
+    }
+
+    const Scene& scene_;
+    const std::filesystem::path& folder_;
+    RunListener& listener_;
+    Stats& stats_;
+    Simulation simulation_;
+    std::set<std::string> warnings_;
+};
+
+}  // namespace
+
+void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
+    std::vector<std::string_view> known;
+    for (const Scene::NamedOutput& output : scene.outputs) known.emplace_back(output.name);
+    for (const std::string& name : names) {
+        if (std::ranges::find(known, name) == known.end())
+            throw Error("--only {}: the scene has no such output{}", name, suggestion(name, known));
+    }
+    std::erase_if(scene.outputs, [&](const Scene::NamedOutput& output) {
+        return std::ranges::find(names, output.name) == names.end();
+    });
+}
+
+void run_shot(const Scene& scene, const FrameSelection& frames, const std::filesystem::path& folder,
+              RunListener& listener, Stats& stats) {
+    Run(scene, folder, listener, stats).through(frames);
+}
+
+void write_stats(const Stats& stats, const std::filesystem::path& path, const std::filesystem::path& folder) {
+    StagedFile file(path, folder / bookkeeping_folder);
+    file.write(to_json(stats));
+    file.commit();
+}
+
+}  // namespace mote

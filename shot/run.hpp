@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "shot/frame_selection.hpp"
+#include "shot/scene.hpp"
+#include "shot/stats.hpp"
+
+namespace mote {
+
+struct FrameReport {
+    std::int64_t frame;
+    std::int64_t done;  ///< Frames simulated so far, out of `total`, which counts any preroll.
+    std::int64_t total;
+    std::uint64_t particles;
+    std::size_t files;
+    double seconds;
+    double seconds_left;  ///< An estimate.
+};
+
+/// Hears how a run is going.
+class RunListener {
+public:
+    virtual ~RunListener() = default;
+    virtual void frame_done(const FrameReport& report) = 0;
+    virtual void warn(const std::string& message) = 0;
+};
+
+/// Leaves only the named outputs in a scene. Throws Error for an unknown name.
+void keep_only_outputs(Scene& scene, const std::vector<std::string>& names);
+
+/// Simulates up to the last selected frame, and writes the selected ones into `folder`. Adds to `stats`.
+void run_shot(const Scene& scene, const FrameSelection& frames, const std::filesystem::path& folder,
+              RunListener& listener, Stats& stats);
+
+/// Writes the statistics as JSON, whole or not at all.
+void write_stats(const Stats& stats, const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace mote

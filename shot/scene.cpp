@@ -1,0 +1,194 @@
+#include "shot/scene.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/meshes/mesh_file.hpp"
+#include "shot/scene_settings.hpp"
+#include "shot/scene_tree.hpp"
+
+namespace mote {
+namespace {
+
+/// A newer scene would only give misleading complaints about unknown keys.
+void refuse_newer_version(const Node& root) {
+    const Node* const version = root.find("version");
+    if (version != nullptr && parse_number(version->text).value_or(0) > scene_version) {
+        throw Error("{}: the scene is of version {}, but this mote reads up to version {}", version->where.text(),
+                    version->text, scene_version);
+    }
+}
+
+/// Whether two patterns name the same file on the first or the last frame.
+bool collide(const FramePath& a, const FramePath& b, const FrameRange& frames) {
+    return std::ranges::any_of(std::array{frames.first, frames.last}, [&](int frame) {
+        return std::filesystem::path(a.at(frame)).lexically_normal() ==
+               std::filesystem::path(b.at(frame)).lexically_normal();
+    });
+}
+
+class SceneReader {
+public:
+    SceneReader(const Node& root, Diagnostics& diagnostics) : root_(root), context_{diagnostics} {
+        context_.load_mesh = [this](const std::filesystem::path& path) {
+            auto& mesh = meshes_[path];
+            if (!mesh) mesh = std::make_shared<const TriangleMesh>(read_mesh(path));
+            return mesh;
+        };
+        if (const Node* const emitters = root.find("emitters"); emitters != nullptr && emitters->is_map()) {
+            for (const Node& emitter : emitters->children) context_.emitter_names.push_back(emitter.key);
+        }
+    }
+
+    Scene read() {
+        read_time();
+        read_part("camera", [&](const Node& node, const Reading& reading) {
+            scene_.studio.camera = Spelling<Camera>::read(node, reading);
+        });
+        read_part("render", [&](const Node& node, const Reading& reading) {
+            read_settings(scene_.studio.settings, node, reading);
+        });
+        read_section("emitters", &SceneReader::read_emitter);
+        read_section("forces", &SceneReader::read_force);
+        read_section("planes", &SceneReader::read_obstacle<PlaneSettings>);
+        read_section("colliders", &SceneReader::read_obstacle<ColliderSettings>);
+        read_section("lights", &SceneReader::read_light);
+        read_section("looks", &SceneReader::read_look);
+        read_section("outputs", &SceneReader::read_output);
+        if (root_.find("looks") == nullptr) scene_.studio.looks.push_back({points_look_type().make(), {}});
+
+        SceneSettings settings;
+        settings.declare(top_level_);
+        top_level_.reserve("extends");
+        attempt([&] { top_level_.read(root_, {context_}); });
+        scene_.world.seed = settings.seed;
+        scene_.world.integrator = settings.integrator;
+        warn_of_idle_scene();
+        return std::move(scene_);
+    }
+
+private:
+    void read_part(std::string_view key, const std::function<void(const Node&, const Reading&)>& read_value) {
+        top_level_.reserve(key);
+        if (const Node* const node = root_.find(key))
+            attempt([&] { read_value(*node, {context_, "", std::string(key)}); });
+    }
+
+    /// A map from names to entries.
+    void read_section(std::string_view key, void (SceneReader::*read_entry)(const Node&, const Reading&)) {
+        read_part(key, [&](const Node& section, const Reading& reading) {
+            if (!section.is_map()) reading.fail_expecting(section, "a map from names to settings");
+            for (const Node& entry : section.children) {
+                const std::string owner = fmt::format("{} '{}'", key.substr(0, key.size() - 1), entry.key);
+                attempt([&] { (this->*read_entry)(entry, {context_, owner}); });
+            }
+        });
+    }
+
+    /// First of all, because `12f` anywhere else depends on it.
+    void read_time() {
+        read_part("time", [&](const Node& node, const Reading& reading) {
+            // Once for the frame rate, unheard, and again for a preroll that is given in frames.
+            Diagnostics unheard;
+            SceneContext first_pass{unheard};
+            TimeSettings time;
+            attempt([&] { read_settings(time, node, {first_pass}); });
+            context_.clock = time.clock();
+            context_.clock = Spelling<TimeSettings>::read(node, reading).clock();
+        });
+        scene_.world.clock = context_.clock;
+    }
+
+    void read_emitter(const Node& node, const Reading& reading) {
+        const auto settings = Spelling<EmitterSettings>::read(node, reading);
+        if (!settings.rate && !settings.burst && !settings.fill && !settings.shape->is_point_list()) {
+            warn(node.key_where, reading.owner + " has no 'rate', 'burst' or 'fill', so it emits nothing");
+        }
+        scene_.world.emitters.push_back({node.key, settings});
+    }
+
+    void read_force(const Node& node, const Reading& reading) {
+        Audience audience;
+        std::shared_ptr<const Force> force = read_typed(force_types(), node, reading, node.key, audience);
+        scene_.world.forces.push_back({node.key, std::move(force), audience.emitters});
+    }
+
+    template <class Physical>
+    void read_obstacle(const Node& node, const Reading& reading) {
+        const auto [physical, appearance, audience] = Spelling<ObstacleEntry<Physical>>::read(node, reading);
+        const Body body = physical.body();
+        scene_.world.barriers.push_back({body, physical.is_container(), physical.surface, audience.emitters});
+        if (appearance.is_seen()) scene_.studio.props.push_back({make_visible(body), appearance.material});
+    }
+
+    void read_light(const Node& node, const Reading& reading) {
+        scene_.studio.lights.push_back(read_typed(light_types(), node, reading, node.key));
+    }
+
+    void read_look(const Node& node, const Reading& reading) {
+        Audience audience;
+        std::shared_ptr<const Look> look = read_typed(look_types(), node, reading, node.key, audience);
+        if (look->needs_light() && root_.find("lights") == nullptr)
+            warn(node.key_where, reading.owner + " will be black, because the scene has no 'lights'");
+        scene_.studio.looks.push_back({std::move(look), audience.emitters});
+    }
+
+    void read_output(const Node& node, const Reading& reading) {
+        Destination destination;
+        std::shared_ptr<const Output> output = read_typed(output_types(), node, reading, node.key, destination);
+        const Fields::Given given{node, reading};
+        attempt([&] { check_path(destination.path, *output, given); });
+        if (output->needs_camera() && root_.find("camera") == nullptr)
+            given.fail("is an image, but the scene has no 'camera'");
+        scene_.outputs.push_back({node.key, std::move(output), destination.path, destination.audience.emitters});
+    }
+
+    void check_path(const FramePath& path, const Output& output, const Fields::Given& given) const {
+        const FrameRange frames = context_.clock.frames;
+        if (path.extension() != output.extension())
+            given.fail("path", fmt::format("must end in {}", output.extension()));
+        if (!path.has_frame_number() && frames.last > frames.first) {
+            given.fail(
+                "path",
+                fmt::format(
+                    "needs #### for the frame number, as in \"name.####{}\"; each frame would overwrite the last",
+                    output.extension()));
+        }
+        const std::filesystem::path first = path.at(frames.first);
+        if (std::ranges::find(first, bookkeeping_folder) != first.end())
+            given.fail("path", fmt::format("cannot be in {}, which is mote's own", bookkeeping_folder));
+        for (const Scene::NamedOutput& other : scene_.outputs) {
+            if (collide(path, other.path, frames))
+                given.fail("path", fmt::format("is also the path of output '{}'", other.name));
+        }
+    }
+
+    void warn_of_idle_scene() {
+        if (scene_.world.emitters.empty()) warn({root_.where.source}, "the scene has no 'emitters'");
+        if (scene_.outputs.empty()) warn({root_.where.source}, "the scene has no 'outputs', so nothing is written");
+    }
+
+    void warn(const Location& where, const std::string& message) {
+        scene_.warnings.push_back(where.text() + ": " + message);
+    }
+
+    const Node& root_;
+    SceneContext context_;
+    Fields top_level_;
+    std::map<std::filesystem::path, std::shared_ptr<const TriangleMesh>> meshes_;
+    Scene scene_;
+};
+
+}  // namespace
+
+Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides) {
+    Diagnostics diagnostics;
+    const Node root = load_scene_tree(path, overrides, diagnostics);
+    refuse_newer_version(root);
+    Scene scene = SceneReader(root, diagnostics).read();
+    diagnostics.throw_if_any();
+    return scene;
+}
+
+}  // namespace mote

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "render/renderer.hpp"
+#include "shot/frame_path.hpp"
+#include "shot/outputs/output.hpp"
+#include "sim/world.hpp"
+
+namespace mote {
+
+/// Inside the output folder: temporary files and bookkeeping.
+inline constexpr std::string_view bookkeeping_folder = ".mote";
+
+struct Scene {
+    struct NamedOutput {
+        std::string name;
+        std::shared_ptr<const Output> output;
+        FramePath path;
+        EmitterSet emitters;
+    };
+
+    World world;
+    Studio studio;
+    std::vector<NamedOutput> outputs;
+    /// What is valid but surely not meant, each with its place.
+    std::vector<std::string> warnings;
+};
+
+/// Reads a scene and the files that it names. `overrides` are `PATH=VALUE`. Throws one Error that
+/// lists every fault.
+Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides = {});
+
+}  // namespace mote

@@ -1,0 +1,55 @@
+#include "shot/scene_settings.hpp"
+
+#include <fmt/core.h>
+
+namespace mote {
+
+FrameRate Spelling<FrameRate>::read(const Node& node, const Reading& reading) {
+    const std::size_t slash = node.is_scalar() ? node.text.find('/') : std::string::npos;
+    if (slash == std::string::npos) return {Spelling<double>::read(node, reading), 1};
+    const auto frames = parse_number(std::string_view(node.text).substr(0, slash));
+    const auto seconds = parse_number(std::string_view(node.text).substr(slash + 1));
+    if (!frames || !seconds || *seconds < 1e-9 || *seconds > 1e9) reading.fail_expecting(node, "a " + kind());
+    checked(*frames / *seconds, node, reading);
+    return {*frames, *seconds};
+}
+std::string Spelling<FrameRate>::show(const FrameRate& value) { return Spelling<double>::show(value.per_second()); }
+
+FrameRange Spelling<FrameRange>::read(const Node& node, const Reading& reading) {
+    const auto [first, last] = Spelling<std::array<int, 2>>::read(node, reading);
+    if (last < first) reading.fail(node.where, fmt::format("runs backward, from {} to {}", first, last));
+    return {first, last};
+}
+std::string Spelling<FrameRange>::show(const FrameRange& value) {
+    return fmt::format("[{}, {}]", value.first, value.last);
+}
+
+FramePath Spelling<FramePath>::read(const Node& node, const Reading& reading) {
+    return FramePath(Spelling<std::string>::read(node, reading));
+}
+std::string Spelling<FramePath>::show(const FramePath& /*value*/) { return ""; }
+
+void TimeSettings::declare(Fields& fields) {
+    fields.add("fps", fps, "1/s", {.low = 0.001, .high = 1e6}, "Frames a second.");
+    fields.add("frames", frames, "", {.low = -1e7, .high = 1e7},
+               "Both included. Frame F is the state at (F − first) / fps seconds.");
+    fields.add("substeps", substeps, "", {.low = 1, .high = 1e6},
+               "Steps a frame. Stiff springs and fine turbulence need more; collisions do not.");
+    fields.add("preroll", preroll, "s", {.low = 0, .high = 86400},
+               "Emitters start this long before the first frame, unless they set `start`.");
+}
+
+void SceneSettings::declare(Fields& fields) {
+    fields.add("version", version, "", {.low = 1}, "Of the scene format.");
+    fields.add("seed", seed, "Changes every random draw.");
+    fields.add("integrator", integrator, "How particles are stepped.");
+}
+
+void Audience::declare(Fields& fields) { fields.add("emitters", emitters, "Whose particles it applies to."); }
+
+void Destination::declare(Fields& fields) {
+    fields.add("path", path, "Relative to the output folder. `####`, `%04d` or `$F4` is the frame number.").required();
+    audience.declare(fields);
+}
+
+}  // namespace mote

@@ -1,0 +1,148 @@
+#include "shot/scene_tree.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/input_file.hpp"
+#include "io/yaml/yaml.hpp"
+
+namespace mote {
+namespace {
+
+void remove_key(Node& map, const std::string& key) {
+    std::erase_if(map.children, [&](const Node& entry) { return entry.key == key; });
+}
+
+/// Lets `shape: sphere` take a `radius` from a later file or an override.
+void expand_short_shape(Node& node) {
+    if (node.key != "shape" || !node.is_scalar()) return;
+    Node type = node;
+    type.key = "type";
+    node.kind = Node::Kind::map;
+    node.children = {type};
+}
+
+/// Maps merge key by key; anything else replaces; null removes.
+void lay_over(Node& base, Node top) {
+    for (Node& entry : top.children) {
+        Node* const existing = base.find(entry.key);
+        if (existing != nullptr && entry.is_map()) expand_short_shape(*existing);
+        if (entry.is_nothing() && !entry.is_unquoted_color()) {
+            remove_key(base, entry.key);
+        } else if (existing == nullptr) {
+            base.children.push_back(std::move(entry));
+        } else if (existing->is_map() && entry.is_map()) {
+            lay_over(*existing, std::move(entry));
+        } else {
+            *existing = std::move(entry);
+        }
+    }
+}
+
+/// `chain` holds the files that extend this one.
+Node load_file(const std::filesystem::path& path, std::vector<std::filesystem::path> chain, Diagnostics& diagnostics) {
+    const auto source = std::make_shared<const Source>(Source{path.string(), path.parent_path()});
+    Node root = parse_yaml(decode_text(read_file(path), source->name), source, diagnostics);
+    if (root.is_nothing() || (root.is_map() && root.children.empty()))
+        throw Error("{}: the scene is empty", source->name);
+    if (!root.is_map())
+        throw Error("{}: a scene must be a map of settings, not {}", root.where.text(), root.describe());
+
+    const Node* const extends = root.find("extends");
+    if (extends == nullptr) return root;
+    const std::string place = extends->where.text();
+    if (!extends->is_scalar())
+        throw Error("{}: 'extends' must be the path of a scene, not {}", place, extends->describe());
+    const std::filesystem::path base_path = source->folder / extends->text;
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(base_path, ignored))
+        throw Error("{}: 'extends' names {}, which is no file", place, base_path.string());
+    chain.push_back(path);
+    if (std::ranges::any_of(
+            chain, [&](const auto& other) { return std::filesystem::equivalent(other, base_path, ignored); })) {
+        throw Error("{}: 'extends' leads in a circle, back to {}", place, base_path.string());
+    }
+
+    Node base = load_file(base_path, std::move(chain), diagnostics);
+    remove_key(root, "extends");
+    lay_over(base, std::move(root));
+    return base;
+}
+
+/// Removes and returns the first key of a dotted path. A name with dots in it counts as one key.
+std::string take_key(std::string_view& path, const Node& map) {
+    std::size_t length = std::min(path.size(), path.find('.'));
+    for (const Node& entry : map.children) {
+        const bool matches = path == entry.key || path.starts_with(entry.key + ".");
+        if (matches) length = std::max(length, entry.key.size());
+    }
+    const std::string key(path.substr(0, length));
+    path.remove_prefix(std::min(path.size(), length + 1));
+    return key;
+}
+
+Node& item_of(Node& list, const std::string& key, const Location& where) {
+    for (std::size_t i = 0; i < list.children.size(); ++i) {
+        if (key == std::to_string(i)) return list.children[i];
+    }
+    throw Error("{}: '{}' is {}, counted from 0, so it has no '{}'", where.text(), list.key, list.describe(), key);
+}
+
+/// Any name is valid for an emitter or an obstacle, so a slip would quietly add a new one.
+void refuse_mistyped_name(const Node& section, const std::string& name, const Location& where) {
+    if (section.key != "emitters" && section.key != "planes" && section.key != "colliders") return;
+    std::vector<std::string_view> names;
+    for (const Node& entry : section.children) names.emplace_back(entry.key);
+    throw Error("{}: '{}' has no '{}'{} (to add one, set {}.{}={{...}})", where.text(), section.key, name,
+                suggestion(name, names), section.key, name);
+}
+
+/// Makes the maps on the way that are missing.
+void set_value(Node& parent, std::string_view path, Node value, const Location& where) {
+    expand_short_shape(parent);
+    const std::string key = take_key(path, parent);
+    if (key.empty()) throw Error("{}: the path has an empty part", where.text());
+    if (parent.is_scalar())
+        throw Error("{}: '{}' is {}, which has no '{}'; set it whole", where.text(), parent.key, parent.describe(),
+                    key);
+    if (parent.is_nothing()) parent.kind = Node::Kind::map;
+
+    Node* child = parent.is_list() ? &item_of(parent, key, where) : parent.find(key);
+    if (value.kind == Node::Kind::null && parent.is_map()) {
+        if (child == nullptr) throw Error("{}: there is no '{}' to remove", where.text(), key);
+        if (path.empty()) return remove_key(parent, key);
+    }
+    if (child == nullptr && !path.empty()) refuse_mistyped_name(parent, key, where);
+    if (child == nullptr) {
+        child = &parent.children.emplace_back();
+        child->key = key;
+        child->where = child->key_where = where;
+    }
+    if (!path.empty()) return set_value(*child, path, std::move(value), where);
+    value.key = key;
+    value.key_where = where;
+    *child = std::move(value);
+}
+
+void apply_override(Node& root, const std::string& assignment, Diagnostics& diagnostics) {
+    const auto source = std::make_shared<const Source>(Source{"--set " + assignment, {}, false});
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+        throw Error("{}: expected PATH=VALUE, such as emitters.sparks.rate=5e4", source->name);
+    const std::string text(trimmed(std::string_view(assignment).substr(equals + 1)));
+    // The shell has taken the quotes off a colour, and a comment would make no sense here.
+    Node value = parse_yaml(text.starts_with('#') ? fmt::format("'{}'", text) : text, source, diagnostics);
+    set_value(root, trimmed(std::string_view(assignment).substr(0, equals)), std::move(value), {source});
+}
+
+}  // namespace
+
+Node load_scene_tree(const std::filesystem::path& path, std::span<const std::string> overrides,
+                     Diagnostics& diagnostics) {
+    Node root = load_file(path, {}, diagnostics);
+    for (const std::string& assignment : overrides) apply_override(root, assignment, diagnostics);
+    return root;
+}
+
+}  // namespace mote

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mote {
+
+enum class Work { load, simulate, snapshot, volume, render, write };
+
+/// Wall-clock seconds, by the kind of work that they went to.
+class Timings {
+public:
+    /// Charges the time since the last call, or since construction, to `work`.
+    void charge(Work work) {
+        const auto now = std::chrono::steady_clock::now();
+        seconds_.at(static_cast<std::size_t>(work)) += std::chrono::duration<double>(now - mark_).count();
+        mark_ = now;
+    }
+
+    double of(Work work) const { return seconds_.at(static_cast<std::size_t>(work)); }
+    double total() const;
+
+private:
+    std::chrono::steady_clock::time_point mark_ = std::chrono::steady_clock::now();
+    std::array<double, 6> seconds_{};
+};
+
+struct Stats {
+    struct EmitterCounts {
+        std::string name;
+        std::uint64_t born = 0;
+        std::uint64_t alive = 0;  ///< On the last frame simulated.
+        std::uint64_t peak = 0;   ///< On any frame.
+    };
+
+    std::vector<EmitterCounts> emitters;
+    std::uint64_t particle_steps = 0;
+    std::uint64_t frames_simulated = 0;
+    std::uint64_t files_written = 0;
+    std::uint64_t bytes_written = 0;
+    Timings timings;
+};
+
+/// Includes the thread count and the process's peak memory so far.
+std::string to_json(const Stats& stats);
+
+}  // namespace mote

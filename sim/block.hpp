@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "core/lanes.hpp"
+#include "core/math.hpp"
+#include "sim/emitters/emitter.hpp"
+
+namespace mote {
+
+inline bool is_dead(double death, double time) { return time + time_tolerance >= death; }
+
+/// Up to `block_size` particles of one emitter, in order of birth: all that is kept of them
+/// from frame to frame, 77 bytes each.
+struct Block {
+    Motion motion;
+    Lanes<double> birth, death;
+    Lanes<std::uint64_t> key;
+    Lanes<std::int32_t> id;
+    LaneFlags asleep;  ///< At rest under forces that never change.
+    std::size_t count = 0;
+    double first_death = infinity;  ///< No particle dies sooner.
+
+    Origin origin(std::size_t lane) const { return {key[lane], birth[lane]}; }
+
+    void append(const Block& source, std::size_t lane) {
+        motion.copy_lane(count, source.motion, lane);
+        birth[count] = source.birth[lane];
+        death[count] = source.death[lane];
+        key[count] = source.key[lane];
+        id[count] = source.id[lane];
+        asleep[count] = source.asleep[lane];
+        first_death = lesser(first_death, death[count]);
+        ++count;
+    }
+
+    /// Empties the block and returns how many it held. Its lanes stay readable, so that they can
+    /// be appended again, in order, to this block or an earlier one.
+    std::size_t release() {
+        first_death = infinity;
+        return std::exchange(count, 0);
+    }
+};
+
+}  // namespace mote

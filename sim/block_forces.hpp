@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "core/dynamics.hpp"
+#include "sim/block.hpp"
+#include "sim/physics.hpp"
+
+namespace mote {
+
+/// Sums a scene's forces over one block.
+class BlockForces : public ForceField {
+public:
+    BlockForces(const Physics& physics, const Emitter& emitter, const Block& block);
+
+    ForceNeeds needs() const override { return physics_.needs; }
+    const Pull& evaluate(const Motion& motion, const Step& step, double fraction, Pull& storage) override;
+
+    /// Brings the pull at a step's end up to date for lanes that were moved since.
+    void refresh(const Motion& motion, const Step& step, std::span<const std::size_t> lanes, Pull& pull) const;
+
+private:
+    void sum(const Motion& motion, const Lanes<double>& mass, const Step& step, double fraction, Pull& pull) const;
+    double time_in_step(double begin, double end, double fraction) const;
+
+    const Physics& physics_;
+    std::size_t count_;
+    Lanes<double> mass_;
+    Pull constant_;
+    bool has_constant_ = false;
+};
+
+}  // namespace mote

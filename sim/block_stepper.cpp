@@ -1,0 +1,117 @@
+#include "sim/block_stepper.hpp"
+
+#include <algorithm>
+
+#include "sim/colliders/contact_solver.hpp"
+
+namespace mote {
+
+BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block& block)
+    : physics_(physics),
+      block_(block),
+      forces_(physics, emitter, block),
+      carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps) {}
+
+std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newborn) {
+    const bool all_asleep =
+        std::ranges::all_of(std::span(block_.asleep).first(block_.count), [](std::uint8_t flag) { return flag != 0; });
+    length_.fill(steps.length);
+    std::size_t born = first_newborn;
+    std::uint64_t particle_steps = 0;
+    for (std::size_t index = 0; index < steps.count(); ++index) {
+        const double begin = steps.boundaries[index];
+        const double end = steps.boundaries[index + 1];
+        LaneRange newborns{born, born};
+        while (newborns.end < block_.count && block_.birth[newborns.end] <= end) ++newborns.end;
+        if (steps.length > 0) particle_steps += count_living(newborns.end, begin);
+        if (all_asleep) continue;
+
+        if (born > 0) advance({{0, born}, begin, end, nullptr, length_}, carries_pull_ && index > 0);
+        if (!newborns.empty()) {
+            for (std::size_t i = newborns.begin; i < newborns.end; ++i) {
+                length_[i] = end - block_.birth[i];
+                from_->copy_lane(i, block_.motion, i);
+            }
+            const Step first_step{newborns, begin, end, &block_.birth, length_};
+            if (!physics_.obstacles.empty()) admit(first_step);
+            advance(first_step, false);
+            std::fill_n(length_.data() + newborns.begin, newborns.size(), steps.length);
+            born = newborns.end;
+        }
+        std::swap(from_, to_);
+        std::swap(start_, end_);
+    }
+    if (from_ != &block_.motion) block_.motion = *from_;
+    return particle_steps;
+}
+
+std::uint64_t BlockStepper::count_living(std::size_t lanes, double time) const {
+    if (!is_dead(block_.first_death, time)) return lanes;
+    return static_cast<std::uint64_t>(std::ranges::count_if(std::span(block_.death).first(lanes),
+                                                            [&](double death) { return !is_dead(death, time); }));
+}
+
+void BlockStepper::admit(const Step& step) {
+    constexpr int most_attempts = 32;
+    const Pull& pull = forces_.evaluate(*from_, step, 0, *start_);
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        Newborn particle{from_->position[i], from_->velocity[i], pull.acceleration[i]};
+        bool moved = true;
+        for (int attempt = 0; moved && attempt < most_attempts; ++attempt) {
+            moved = false;
+            for (const Obstacle* obstacle : physics_.obstacles) moved = obstacle->admit(particle, attempt) || moved;
+        }
+        from_->position.set(i, particle.position);
+    }
+}
+
+void BlockStepper::advance(const Step& step, bool has_start) {
+    const bool must_evaluate = !has_start && physics_.integrator.needs_start(physics_.needs);
+    const Pull& start = must_evaluate ? forces_.evaluate(*from_, step, 0, *start_) : *start_;
+    const StepPulls pulls = physics_.integrator.advance({step, forces_, *from_, *to_, start, *end_});
+    if (!physics_.obstacles.empty()) collide(step, pulls);
+}
+
+void BlockStepper::collide(const Step& step, const StepPulls& pulls) {
+    LaneFlags flags = block_.asleep;
+    const Paths paths{step.lanes, *from_, to_->position, (step.end - step.begin) / 2};
+    for (const Obstacle* obstacle : physics_.obstacles) obstacle->flag(paths, flags);
+
+    std::array<std::size_t, block_size> moved;
+    std::size_t moved_count = 0;
+    for_each_flagged(flags, step.lanes, [&](std::size_t lane) {
+        if (block_.asleep[lane] != 0) {
+            to_->copy_lane(lane, *from_, lane);
+        } else if (resolve(lane, step, pulls)) {
+            moved[moved_count++] = lane;
+        }
+    });
+    if (carries_pull_) forces_.refresh(*to_, step, std::span(moved).first(moved_count), *end_);
+}
+
+/// Redoes one lane's step among the obstacles. False if the integrator's result stands.
+bool BlockStepper::resolve(std::size_t lane, const Step& step, const StepPulls& pulls) {
+    const Vec3 position = from_->position[lane];
+    const Vec3 velocity = from_->velocity[lane];
+    const Vec3 free_end = to_->position[lane];
+    const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
+    if (has_blown_up || is_dead(block_.death[lane], step.begin)) return false;
+
+    const Vec3 acceleration = (pulls.first->acceleration[lane] + pulls.last->acceleration[lane]) * 0.5;
+    const double drag = (pulls.first->drag[lane] + pulls.last->drag[lane]) / 2;
+    const auto outcome =
+        ContactSolver(physics_.obstacles, acceleration, drag).advance(position, velocity, step.length[lane]);
+    // The solver's free flight and the integrator's differ a little, so the way between is swept too.
+    if (!outcome.touched && (outcome.position == free_end ||
+                             first_hit(physics_.obstacles, Arc::straight(outcome.position, free_end)).u == never)) {
+        return false;
+    }
+
+    to_->position.set(lane, outcome.position);
+    to_->velocity.set(lane, outcome.velocity);
+    const bool stood_still = outcome.position == position && velocity == Vec3{} && outcome.velocity == Vec3{};
+    block_.asleep[lane] = stood_still && !physics_.needs.time ? 1 : 0;
+    return true;
+}
+
+}  // namespace mote

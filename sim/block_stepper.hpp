@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+
+#include "sim/block.hpp"
+#include "sim/block_forces.hpp"
+#include "sim/physics.hpp"
+
+namespace mote {
+
+/// The substeps that lead up to one frame.
+struct FrameSteps {
+    std::vector<double> boundaries;  ///< One more than there are steps.
+    double length;                   ///< Of each, free of the rounding in the boundaries.
+
+    std::size_t count() const { return boundaries.size() - 1; }
+    double end() const { return boundaries.back(); }
+};
+
+/// Takes one block through all the substeps of a frame while it is in the cache. Each lane's
+/// result depends on that lane alone, never on its neighbours or on the thread.
+class BlockStepper {
+public:
+    BlockStepper(const Physics& physics, const Emitter& emitter, Block& block);
+
+    /// Lanes from `first_newborn` on are born during these steps. Returns the particle-steps taken.
+    std::uint64_t run(const FrameSteps& steps, std::size_t first_newborn);
+
+private:
+    void admit(const Step& step);
+    void advance(const Step& step, bool has_start);
+    void collide(const Step& step, const StepPulls& pulls);
+    bool resolve(std::size_t lane, const Step& step, const StepPulls& pulls);
+    std::uint64_t count_living(std::size_t lanes, double time) const;
+
+    const Physics& physics_;
+    Block& block_;
+    BlockForces forces_;
+    bool carries_pull_;  // The pull at one step's end serves as the next one's start.
+
+    Lanes<double> length_;
+    Motion spare_motion_;
+    std::array<Pull, 2> pulls_;
+    Motion* from_ = &block_.motion;
+    Motion* to_ = &spare_motion_;
+    Pull* start_ = pulls_.data();
+    Pull* end_ = &pulls_[1];
+};
+
+}  // namespace mote

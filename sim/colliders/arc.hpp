@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/math.hpp"
+
+namespace mote {
+
+/// A stretch of a particle's path, as a quadratic Bézier curve over u from 0 to 1.
+struct Arc {
+    Vec3 start, control, end;
+
+    static Arc straight(const Vec3& from, const Vec3& to) { return {from, (from + to) * 0.5, to}; }
+
+    Vec3 at(double u) const { return u < 1 ? start + u * (2 * (1 - u) * (control - start) + u * (end - start)) : end; }
+    /// How far, per axis, the arc's hull stands off its chord.
+    Vec3 bulge() const { return abs(control - (start + end) * 0.5); }
+};
+
+/// The u of something that does not happen on an arc.
+inline constexpr double never = infinity;
+
+/// An arc's height over a plane, by its heights at the three control points.
+struct Height {
+    double start, control, end;
+
+    Height operator-() const { return {-start, -control, -end}; }
+    double at(double u) const {
+        return u < 1 ? start + u * (2 * (1 - u) * (control - start) + u * (end - start)) : end;
+    }
+
+    /// Where it stops falling or rising; 1 if it does neither on the way.
+    double turning_point() const {
+        const double first = control - start;
+        const double second = end - control;
+        return first * second < 0 ? first / (first - second) : 1;
+    }
+
+    /// Where it comes down through `level`, which the caller knows it to do between `from` and `to`.
+    double descent_to(double level, double from, double to) const {
+        const double a = (end - control) - (control - start);
+        const double b = control - start;
+        const double c = start - level;
+        const double root = std::sqrt(greater(0.0, b * b - a * c));
+        // Of the two forms of the root, the one that subtracts no near equals.
+        const double u = b < 0 ? c / (root - b) : -(b + root) / a;
+        return u > from ? lesser(u, to) : from;
+    }
+
+    /// Where it first comes down to `level`, if it goes on to sink more than `tolerance` below it.
+    double first_fall(double level, double tolerance) const {
+        const double lowest = control < end ? at(turning_point()) : end;
+        return lowest < level - tolerance ? descent_to(level, 0, 1) : never;
+    }
+};
+
+}  // namespace mote

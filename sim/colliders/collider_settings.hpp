@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/geometry/transform.hpp"
+#include "core/shapes/shape.hpp"
+
+namespace mote {
+
+enum class FrictionModel { coulomb, scale };
+
+constexpr auto choice_names(FrictionModel /*tag*/) { return std::to_array<std::string_view>({"coulomb", "scale"}); }
+
+/// What an obstacle does to the particles that touch it.
+struct Surface {
+    double restitution = 0.5;
+    double friction = 0;
+    FrictionModel friction_model = FrictionModel::coulomb;
+
+    void declare(Fields& fields);
+
+    double coulomb_friction() const { return friction_model == FrictionModel::coulomb ? friction : 0; }
+    double share_kept_sliding() const { return friction_model == FrictionModel::scale ? 1 - friction : 1; }
+};
+
+struct PlaneSettings {
+    Vec3 point{0, 0, 0};
+    Direction normal{{0, 1, 0}};
+    Surface surface;
+
+    void declare(Fields& fields);
+    Body body() const { return HalfSpace{point, normal.unit}; }
+    static bool is_container() { return false; }
+};
+
+struct ColliderSettings {
+    ShapePtr shape;
+    FixedTransform transform;
+    bool inside = false;
+    Surface surface;
+
+    void declare(Fields& fields);
+    Body body() const { return shape->body(transform.pose()); }
+    bool is_container() const { return inside; }
+};
+
+}  // namespace mote

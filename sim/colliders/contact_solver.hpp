@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "sim/colliders/constraints.hpp"
+#include "sim/colliders/flight.hpp"
+#include "sim/colliders/obstacle.hpp"
+
+namespace mote {
+
+/// The first face that an arc runs into.
+Hit first_hit(std::span<const Obstacle* const> obstacles, const Arc& arc, std::span<const Face> ignored = {});
+
+/// Carries one particle through one step, from event to event: impacts, the start of sliding, the
+/// edge of a face, coming to a stop. Each is placed at its own time, so the outcome does not
+/// depend on the step. Every move is swept, which is why nothing tunnels.
+class ContactSolver {
+public:
+    struct Outcome {
+        Vec3 position, velocity;
+        bool touched;  ///< If not, the particle flew freely.
+    };
+
+    /// The acceleration and the drag rate hold for the whole step.
+    ContactSolver(std::span<const Obstacle* const> obstacles, const Vec3& acceleration, double drag)
+        : obstacles_(obstacles), acceleration_(acceleration), drag_(drag) {}
+
+    Outcome advance(const Vec3& position, const Vec3& velocity, double duration);
+
+private:
+    struct Contact {
+        Face face;
+        Touch touch;
+        Vec3 where;      // Where it last touched.
+        double support;  // The acceleration with which the face carries the particle; 0 if it does not.
+    };
+
+    /// The next stretch of motion under constant forces.
+    struct Plan {
+        Vec3 acceleration;
+        Vec3 support{};  // The part of it that comes from faces pushing along their normals.
+        double duration;
+        bool is_curved = false;
+        bool stops = false;  // Friction ends the slide when the duration is up.
+        bool rests = false;
+    };
+
+    /// A few values, one for each of some contacts.
+    template <class T>
+    struct Few {
+        std::array<T, most_contacts> items;
+        std::size_t count = 0;
+
+        void add(const T& item) { items[count++] = item; }
+        std::span<T> all() { return {items.data(), count}; }
+        std::span<const T> all() const { return {items.data(), count}; }
+    };
+
+    Plan plan_motion(double longest);
+    double find_support(Plan& plan);
+    void add_friction(Plan& plan, double friction) const;
+    Arc follow_curves(Arc arc) const;
+    Hit first_edge(const Arc& arc) const;
+    void move(const Flight& flight, const Arc& arc, double u, const Plan& plan);
+    void forget_contacts(const Face& left_behind);
+    void strike(const Face& face, const Plan& plan);
+    void settle(const Surface& surface, bool is_impact);
+    void brake(double speed_lost, double share_kept);
+
+    std::span<const Obstacle* const> obstacles_;
+    Vec3 acceleration_;
+    double drag_;
+    Vec3 position_{};
+    Vec3 velocity_{};
+    Few<Contact> contacts_;
+    Few<Face> carriers_;  // The contacts with support.
+    int strikes_in_place_ = 0;
+};
+
+}  // namespace mote

@@ -1,0 +1,137 @@
+#include "core/kernel.hpp"
+#include "sim/colliders/obstacle.hpp"
+
+namespace mote {
+namespace {
+
+/// A quartic over u from 0 to 1, by its Bézier coefficients, which bound it.
+using Quartic = std::array<double, 5>;
+
+/// Where a quartic that never rises comes down to 0.
+double falling_root(const Quartic& c) {
+    if (c[0] <= 0) return 0;
+    double low = 0;
+    double high = 1;
+    double u = c[0] / (c[0] - c[4]);
+    for (int iteration = 0; iteration < 60; ++iteration) {
+        Quartic level = c;
+        for (std::size_t count = 4; count > 1; --count) {
+            for (std::size_t i = 0; i < count; ++i) level[i] = mix(level[i], level[i + 1], u);
+        }
+        const double value = mix(level[0], level[1], u);
+        (value > 0 ? low : high) = u;
+        const double newton = u - value / (4 * (level[1] - level[0]));
+        const double next = newton >= low && newton <= high ? newton : (low + high) / 2;
+        if (std::abs(next - u) < 1e-14) break;
+        u = next;
+    }
+    return u;
+}
+
+/// Where a quartic first comes down to 0 on its way to more than `tolerance` below, by halving
+/// until a piece never rises (Lane and Riesenfeld 1981, "Bounds on a polynomial").
+double first_fall(const Quartic& c, double tolerance, int depth = 0) {
+    if (!(std::ranges::min(c) < -tolerance)) return never;
+    const auto rises = [&](double a, double b) { return b > a + tolerance / 8; };
+    if (depth == 40 || std::ranges::adjacent_find(c, rises) == c.end()) return c[4] < 0 ? falling_root(c) : never;
+
+    Quartic first{};
+    Quartic second = c;
+    for (std::size_t count = 5; count > 0; --count) {
+        first[5 - count] = second[0];
+        for (std::size_t i = 0; i + 1 < count; ++i) second[i] = (second[i] + second[i + 1]) / 2;
+    }
+    const double u = first_fall(first, tolerance, depth + 1);
+    return u != never ? u / 2 : (1 + first_fall(second, tolerance, depth + 1)) / 2;
+}
+
+/// World space to the space where the ellipsoid is the unit sphere.
+struct UnitSpace {
+    Pose pose;
+    Vec3 inverse_scale;
+
+    Vec3 vector(const Vec3& v) const { return pose.turn_back(v) * inverse_scale; }
+    Vec3 point(const Vec3& p) const { return vector(p - pose.position); }
+    Arc arc(const Arc& a) const { return {point(a.start), point(a.control), point(a.end)}; }
+};
+
+template <bool IsContainer>
+MOTE_KERNEL void flag_near_sphere(const Paths& paths, UnitSpace space, double limit, LaneFlags& flags) {
+    const Paths local = paths;
+    MOTE_INDEPENDENT
+    for (std::size_t i = local.lanes.begin; i < local.lanes.end; ++i) {
+        const Arc hull = space.arc(local.hull(i));
+        if constexpr (IsContainer) {
+            flags[i] |= static_cast<std::uint8_t>(greater(length_squared(hull.control), length_squared(hull.end)) >
+                                                  square(limit));
+        } else {
+            const Vec3 middle = (hull.start + hull.end) * 0.5;
+            const double reach =
+                std::sqrt(greater(length_squared(hull.end - middle), length_squared(hull.control - middle)));
+            flags[i] |= static_cast<std::uint8_t>(length_squared(middle) < square(limit + reach));
+        }
+    }
+}
+
+class EllipsoidObstacle : public Obstacle {
+public:
+    EllipsoidObstacle(const Pose& pose, bool is_container, const Surface& surface)
+        : Obstacle(surface),
+          space_{pose, Vec3::all(1) / pose.scale},
+          side_(is_container ? -1 : 1),
+          skin_(lesser(0.1, widest_skin_at(abs(pose.position) + pose.scale / 2) / min_component(pose.scale))) {}
+
+    void flag(const Paths& paths, LaneFlags& flags) const override {
+        if (side_ < 0) {
+            flag_near_sphere<true>(paths, space_, 1 - 2 * skin_, flags);
+        } else {
+            flag_near_sphere<false>(paths, space_, 1 + 2 * skin_, flags);
+        }
+    }
+
+    void sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const override {
+        const Face face{this, 0};
+        if (std::ranges::find(ignored, face) != ignored.end()) return;
+        const auto [a, b, c] = space_.arc(arc);
+        Quartic height{dot(a, a), dot(a, b), (dot(a, c) + 2 * dot(b, b)) / 3, dot(b, c), dot(c, c)};
+        const double level = lesser(side_ * height[0], side_ * square(1 + side_ * skin_));
+        for (double& coefficient : height) coefficient = side_ * coefficient - level;
+        const double u = first_fall(height, skin_ * rounding_share);
+        if (u < hit.u) hit = {u, face};
+    }
+
+    Touch touch(std::uint32_t /*face*/, const Vec3& position, const Vec3& velocity) const override {
+        const Vec3 local = space_.point(position);
+        const double distance = length(local);
+        const Vec3 radial = local / distance;
+        const Vec3 gradient = space_.pose.turn(radial * space_.inverse_scale);
+        const double slope = length(gradient);
+        const Vec3 local_velocity = space_.vector(velocity);
+        const double around = length_squared(local_velocity) - square(dot(local_velocity, radial));
+        return {.normal = gradient * (side_ / slope),
+                .bend = -side_ * around / (distance * slope),
+                .radius = slope * square(min_component(space_.pose.scale)),
+                .lift = (skin_ - side_ * (distance - 1)) / slope};
+    }
+
+    bool admit(Newborn& particle, int /*attempt*/) const override {
+        const Vec3 local = space_.point(particle.position);
+        if (side_ * (length(local) - 1) >= skin_ / 2) return false;
+        const Vec3 radial = local == Vec3{} ? Vec3{0, 1, 0} : normalized(local);
+        particle.position = space_.pose.to_world(radial * (1 + side_ * skin_));
+        return true;
+    }
+
+private:
+    UnitSpace space_;
+    double side_;  // 1 keeps particles out, −1 in.
+    double skin_;  // In unit space.
+};
+
+}  // namespace
+
+void add_obstacles(const Ellipsoid& ellipsoid, bool is_container, const Surface& surface, Obstacles& obstacles) {
+    obstacles.push_back(std::make_unique<EllipsoidObstacle>(ellipsoid.pose, is_container, surface));
+}
+
+}  // namespace mote

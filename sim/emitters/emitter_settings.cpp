@@ -1,0 +1,72 @@
+#include "sim/emitters/emitter_settings.hpp"
+
+namespace mote {
+namespace {
+
+/// Bounds the frames that a simulation can be asked to run before its first.
+constexpr Range within_a_day{.low = -86400};
+
+void check_timing(const EmitterSettings& emitter, const Fields::Given& given) {
+    if (emitter.fill && (emitter.rate || emitter.burst)) {
+        given.fail("fill", "cannot be combined with 'rate' or 'burst'; use a second emitter");
+    }
+    if (emitter.duration && !emitter.rate) given.fail("duration", "only applies to an emitter with a 'rate'");
+}
+
+void check_shape(const EmitterSettings& emitter, const Fields::Given& given) {
+    if (emitter.shape->solid() != nullptr) {
+        if (emitter.fill && emitter.emit_from == EmitFrom::surface)
+            given.fail("emit_from", "cannot be 'surface' with 'fill'");
+        return;
+    }
+    if (emitter.shape->points().empty()) given.fail("shape", "cannot emit; use a point, sphere, box or points");
+    for (const char* key : {"fill", "emit_from"}) {
+        if (given.has(key)) given.fail(key, "needs a shape with a volume, such as a sphere or a box");
+    }
+}
+
+}  // namespace
+
+Aim Spelling<Aim>::read(const Node& node, const Reading& reading) {
+    if (node.is_scalar()) return {.heading = Spelling<Heading>::read(node, reading)};
+    return {std::nullopt, Spelling<Animated<Direction>>::read(node, reading)};
+}
+std::string Spelling<Aim>::show(const Aim& value) { return Spelling<Animated<Direction>>::show(value.vector); }
+
+void Fill::declare(Fields& fields) {
+    fields.add("spacing", spacing, "m", positive, "The distance between neighbours, whatever the `scale`.").required();
+    fields.add("jitter", jitter, "", non_negative, "Moves each point by up to this share of the spacing, per axis.");
+}
+
+void EmitterSettings::declare(Fields& fields) {
+    fields.add("shape", shape, "Where particles are born.");
+    transform.declare(fields);
+
+    fields.add("rate", rate, "1/s", non_negative,
+               "Births a second. Particle k is born when the rate's integral reaches k + ½.");
+    fields.add("burst", burst, "", non_negative, "Births at `start`.");
+    fields.add("fill", fill, "Once, at `start`: the points ((i + ½) · spacing, …) inside the shape.");
+    fields.add("start", start, "s", within_a_day,
+               "When emission begins. By default, `time.preroll` before the first frame.");
+    fields.add("duration", duration, "s", non_negative, "How long `rate` lasts. By default, for ever.");
+
+    fields.add("emit_from", emit_from, "Evenly through a solid shape, or evenly over its surface.");
+    fields.add("velocity", velocity, "m/s", any_number, "At birth. Turns with the emitter.");
+    fields.add("speed", speed, "m/s", any_number, "Added to `velocity`, along `direction`.");
+    fields.add("direction", direction,
+               "A vector that turns with the emitter; away from its centre; the shape's normal; or anywhere.");
+    fields.add("spread", spread, "degrees", {.low = 0, .high = 180},
+               "The half angle of a cone around `direction`, filled evenly.");
+
+    fields.add("lifetime", lifetime, "s", non_negative,
+               "A particle is dead once its age reaches this. By default, never.");
+    fields.add("radius", radius, "m", non_negative, "By default 0.01, or half the spacing of a `fill`.");
+    fields.add("mass", mass, "kg", positive, "Matters to `tether` and to drag's `coefficient`.");
+    fields.add("color", color, "", non_negative, "May exceed 1.");
+    fields.add("opacity", opacity, "", zero_to_one, "Scales the light of `points`.");
+
+    fields.rule([this](const Fields::Given& given) { check_timing(*this, given); });
+    fields.rule([this](const Fields::Given& given) { check_shape(*this, given); });
+}
+
+}  // namespace mote

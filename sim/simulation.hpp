@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/frame.hpp"
+#include "sim/population.hpp"
+#include "sim/world.hpp"
+
+namespace mote {
+
+/// A world's particles, a frame at a time.
+class Simulation {
+public:
+    /// The world must outlive the simulation.
+    explicit Simulation(const World& world);
+
+    /// The frame that the next `advance` reaches. The first is the last whole frame at or before
+    /// the earliest start, which may precede the scene's frames.
+    std::int64_t next_frame() const { return next_frame_; }
+
+    /// Throws Error if there would be too many particles, or one stops being finite.
+    void advance();
+
+    /// The state after the last `advance`.
+    Frame snapshot(AttributeSet attributes, const EmitterSet& emitters = {}) const;
+
+    const std::vector<Population>& populations() const { return populations_; }
+    std::uint64_t alive() const;
+
+private:
+    FrameSteps steps_to_next_frame() const;
+    void book_births(const FrameSteps& steps);
+
+    Clock clock_;
+    Obstacles obstacles_;
+    std::vector<Population> populations_;
+    std::int64_t first_frame_;
+    std::int64_t next_frame_;
+    std::uint64_t next_id_ = 0;
+};
+
+}  // namespace mote

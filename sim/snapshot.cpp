@@ -1,0 +1,110 @@
+#include "sim/snapshot.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/parallel.hpp"
+
+namespace mote {
+namespace {
+
+using Blocks = std::span<const std::unique_ptr<Block>>;
+
+/// Finds where an id falls among one population's particles.
+class IdIndex {
+public:
+    explicit IdIndex(Blocks blocks) : blocks_(blocks) {
+        before_.push_back(0);
+        for (const auto& block : blocks_) {
+            before_.push_back(before_.back() + block->count);
+            last_ids_.push_back(block->id[block->count - 1]);
+        }
+    }
+
+    Blocks blocks() const { return blocks_; }
+    std::size_t size() const { return before_.back(); }
+    std::size_t before_block(std::size_t block) const { return before_[block]; }
+
+    /// How many have a lower id; `next_id` is lowered to the first that does not.
+    std::size_t count_below(std::int32_t id, std::int32_t& next_id) const {
+        const auto block = static_cast<std::size_t>(std::ranges::lower_bound(last_ids_, id) - last_ids_.begin());
+        if (block == blocks_.size()) return size();
+        const auto ids = std::span(blocks_[block]->id).first(blocks_[block]->count);
+        const auto next = std::ranges::lower_bound(ids, id);
+        next_id = std::min(next_id, *next);
+        return before_[block] + static_cast<std::size_t>(next - ids.begin());
+    }
+
+private:
+    Blocks blocks_;
+    std::vector<std::size_t> before_;
+    std::vector<std::int32_t> last_ids_;
+};
+
+/// Each lane's row in the frame. Ids come in long runs from one emitter, so the others are only
+/// searched again where a run ends.
+Lanes<std::size_t> rows_of(const Block& block, std::size_t block_index, std::size_t emitter,
+                           std::span<const IdIndex> indices) {
+    Lanes<std::size_t> rows;
+    std::size_t others_before = 0;
+    std::int32_t next_other_id = -1;
+    for (std::size_t lane = 0; lane < block.count; ++lane) {
+        if (block.id[lane] > next_other_id) {
+            others_before = 0;
+            next_other_id = std::numeric_limits<std::int32_t>::max();
+            for (std::size_t other = 0; other < indices.size(); ++other) {
+                if (other != emitter) others_before += indices[other].count_below(block.id[lane], next_other_id);
+            }
+        }
+        rows[lane] = others_before + indices[emitter].before_block(block_index) + lane;
+    }
+    return rows;
+}
+
+void copy_block(const Block& block, const Emitter& emitter, std::size_t emitter_index, const Lanes<std::size_t>& rows,
+                Frame& frame) {
+    const auto fill = [&]<class T>(Buffer<T>& column, auto value_of) {
+        if (column.empty()) return;
+        for (std::size_t lane = 0; lane < block.count; ++lane) {
+            if constexpr (std::is_same_v<T, Vec3f>) {
+                column[rows[lane]] = value_of(lane).template as<float>();
+            } else {
+                column[rows[lane]] = static_cast<T>(value_of(lane));
+            }
+        }
+    };
+    fill(frame.position, [&](std::size_t i) { return block.motion.position[i]; });
+    fill(frame.velocity, [&](std::size_t i) { return block.motion.velocity[i]; });
+    fill(frame.radius, [&](std::size_t i) { return emitter.radius(block.origin(i)); });
+    fill(frame.color, [&](std::size_t i) { return emitter.color(block.origin(i)); });
+    fill(frame.opacity, [&](std::size_t i) { return emitter.opacity(block.origin(i)); });
+    fill(frame.id, [&](std::size_t i) { return block.id[i]; });
+    fill(frame.emitter, [&](std::size_t /*i*/) { return emitter_index; });
+    fill(frame.age, [&](std::size_t i) { return frame.time - block.birth[i]; });
+    fill(frame.life, [&](std::size_t i) { return lesser<double>(emitter.lifetime(block.origin(i)), unlimited_life); });
+    fill(frame.mass, [&](std::size_t i) { return emitter.mass(block.origin(i)); });
+    fill(frame.angle, [](std::size_t /*i*/) { return 0; });  // Nothing turns a particle.
+}
+
+}  // namespace
+
+void take_snapshot(std::span<const Population> populations, AttributeSet attributes, const EmitterSet& emitters,
+                   Frame& frame) {
+    std::vector<IdIndex> indices;
+    for (std::size_t i = 0; i < populations.size(); ++i)
+        indices.emplace_back(emitters.has(i) ? Blocks(populations[i].blocks()) : Blocks());
+    frame.count = 0;
+    for (const IdIndex& index : indices) frame.count += index.size();
+    Frame::for_each_column(
+        frame, [&](Attribute attribute, auto& column) { column.resize(attributes.has(attribute) ? frame.count : 0); });
+
+    for (std::size_t emitter = 0; emitter < populations.size(); ++emitter) {
+        const Blocks blocks = indices[emitter].blocks();
+        parallel_for(blocks.size(), [&](std::size_t index) {
+            copy_block(*blocks[index], populations[emitter].emitter(), emitter,
+                       rows_of(*blocks[index], index, emitter, indices), frame);
+        });
+    }
+}
+
+}  // namespace mote

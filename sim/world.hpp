@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/frame.hpp"
+#include "core/geometry/body.hpp"
+#include "forces/force.hpp"
+#include "integrators/integrator.hpp"
+#include "sim/colliders/collider_settings.hpp"
+#include "sim/emitters/emitter_settings.hpp"
+
+namespace mote {
+
+/// The part of a scene that decides how particles move, with its files already loaded.
+struct World {
+    struct NamedEmitter {
+        std::string name;
+        EmitterSettings settings;
+    };
+    struct NamedForce {
+        std::string name;
+        std::shared_ptr<const Force> force;
+        EmitterSet emitters;
+    };
+    struct Barrier {
+        Body body;
+        bool is_container;
+        Surface surface;
+        EmitterSet emitters;
+    };
+
+    std::int64_t seed = 0;
+    Clock clock;
+    IntegratorType integrator = IntegratorType::velocity_verlet;
+    std::vector<NamedEmitter> emitters;
+    std::vector<NamedForce> forces;
+    std::vector<Barrier> barriers;
+};
+
+}  // namespace mote
