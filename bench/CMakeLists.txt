@@ -1,0 +1,4 @@
+# A peer gets every advantage of this processor. Built only by bench/run.
+add_executable(openvdb_surface EXCLUDE_FROM_ALL peers/openvdb_surface.cpp)
+target_compile_options(openvdb_surface PRIVATE -march=native)
+target_link_libraries(openvdb_surface PRIVATE OpenVDB::openvdb)

@@ -1,0 +1,125 @@
+"""Times mote beside a peer on the same work, in one run, and prints peer seconds / mote seconds.
+
+mote is timed as a whole process, output included (median of 3), and its result is checked. Run it by bench/run.
+"""
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyopenvdb
+
+BENCH = Path(__file__).resolve().parent
+BUILD = BENCH.parent / "build"
+
+Scene = dict[str, Any]
+
+
+def require(condition: Any, what: str) -> None:
+    if not condition:
+        sys.exit(f"mote's result is wrong: {what}")
+
+
+def run_mote(folder: Path, scene: Scene, *flags: str) -> float:
+    (folder / "shot.yaml").write_text(json.dumps(scene))  # JSON is YAML.
+    start = time.perf_counter()
+    done = subprocess.run([BUILD / "mote", "run", "shot.yaml", "-o", "out", *flags], cwd=folder, capture_output=True)
+    seconds = time.perf_counter() - start
+    require(done.returncode == 0, done.stderr.decode())
+    return seconds
+
+
+def time_mote(folder: Path, scene: Scene, *flags: str) -> float:
+    return statistics.median(run_mote(folder, scene, *flags) for _ in range(3))
+
+
+def time_peer(*command: object) -> float:
+    """A peer times itself, and prints the seconds as a line of JSON."""
+    output = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=True).stdout
+    return float(json.loads(next(line for line in output.splitlines() if line.startswith("{")))["seconds"])
+
+
+def ratio(ours: float, peer: str, theirs: float) -> str:
+    return f"mote {ours:.2f} s, {peer} {theirs:.2f} s: {theirs / ours:.1f}x"
+
+
+def thrown_particles(count: int, last_frame: int) -> Scene:
+    """Thrown from a box, they bounce on the ground."""
+    emitter = {"shape": {"type": "box", "size": [2, 2, 2]}, "position": [0, 3, 0], "burst": count,
+               "direction": "random", "speed": {"min": 0, "max": 5}}
+    return {"time": {"frames": [0, last_frame], "substeps": 4}, "emitters": {"a": emitter},
+            "forces": {"gravity": {}, "drag": {"rate": 0.1}}, "planes": {"ground": {}},
+            "outputs": {"points": {"path": "p.####.ply"}}}
+
+
+def stepping(folder: Path, count: int, mode: str, mean_height: float, slack: float) -> str:
+    theirs = time_peer("blender", "-b", "--factory-startup", "--python-exit-code", 1,
+                       "-P", BENCH / "peers/blender_particles.py", "--", count, mode, folder / "ball.stl")
+    scene = thrown_particles(count, 24)
+    scene["outputs"]["points"]["attributes"] = ["position"]
+    if mode == "noise":
+        scene["forces"]["curl_noise"] = {"strength": 5}
+    if mode == "mesh":
+        scene["colliders"] = {"ball": {"shape": {"type": "mesh", "file": "ball.stl"}, "position": [0, 0.9, 0]}}
+    if mode == "slide":
+        scene["emitters"]["a"]["position"] = [0, 1.01, 0]
+        scene["planes"]["ground"]["restitution"] = 0
+    ours = time_mote(folder, scene, "--frames", "24")
+
+    body = (folder / "out/p.0024.ply").read_bytes().partition(b"end_header\n")[2]
+    points = np.frombuffer(body, "<f4").reshape(-1, 3)
+    require(len(points) == count and points[:, 1].min() >= 0, "particles are missing or under the ground")
+    require(abs(points[:, 1].mean() - mean_height) < slack, "the mean height is off")
+    require(mode != "mesh" or np.linalg.norm(points - [0, 0.9, 0], axis=1).min() > 0.899, "the ball leaks")
+    return ratio(ours, "Blender particles", theirs)
+
+
+def surface(folder: Path) -> str:
+    """A million particles in a 1 m block become a level set of 5 mm voxels."""
+    voxel = 0.005
+    ours = time_mote(folder, {
+        "time": {"frames": [0, 0]},
+        "emitters": {"a": {"shape": "box", "fill": {"spacing": 0.01, "jitter": 0.25}, "radius": 0.015}},
+        "outputs": {"volume": {"path": "v.vdb", "voxel_size": voxel, "grids": ["surface"]}}})
+    distances = np.zeros((240, 240, 240), np.float32)
+    pyopenvdb.read(str(folder / "out/v.vdb"), "surface").copyToArray(distances, ijk=(-120, -120, -120))
+    require(1.09 < np.clip(0.5 - distances / voxel, 0, 1).sum(dtype=float) * voxel ** 3 < 1.125, "the volume is off")
+    return ratio(ours, "OpenVDB rasterizeSmoothSpheres", time_peer(BUILD / "openvdb_surface", 100))
+
+
+def memory(folder: Path) -> str:
+    """The whole process's peak while it writes caches of 10 million particles, with every attribute."""
+    count = 10_000_000
+    peaks = []
+    for last in (2, 24):
+        run_mote(folder, thrown_particles(count, last), "--frames", f"0-{last}x{last // 2 or 1}", "--stats", "s.json")
+        peaks.append(json.loads((folder / "s.json").read_text())["peak_memory_bytes"] / count)
+    return f"{peaks[0]:.0f} bytes a particle over 2 frames, {peaks[1]:.0f} over 24"
+
+
+CASES: dict[str, Callable[[Path], str]] = {
+    "bounce": lambda folder: stepping(folder, 1_000_000, "bounce", 0.584, 0.02),
+    "noise": lambda folder: stepping(folder, 300_000, "noise", 0.63, 0.1),
+    "mesh": lambda folder: stepping(folder, 1_000_000, "mesh", 0.611, 0.02),
+    "slide": lambda folder: stepping(folder, 1_000_000, "slide", 0, 0.02),
+    "surface": surface,
+    "memory": memory,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - CASES.keys():
+        sys.exit(f"unknown case {', '.join(sorted(unknown))}; the cases are {', '.join(CASES)}")
+    for name in names or CASES:
+        with tempfile.TemporaryDirectory() as folder:
+            print(f"{name}: {CASES[name](Path(folder))}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_path(RAPIDCHECK_INCLUDE_DIR rapidcheck.h REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(mote_tests ${test_sources})
+add_dependencies(mote_tests mote)
+target_include_directories(mote_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE_DIR})
+target_link_libraries(mote_tests PRIVATE mote_shot GTest::gtest_main ${RAPIDCHECK_LIBRARY}
+  OpenVDB::openvdb PkgConfig::OpenEXR nlohmann_json::nlohmann_json)
+target_compile_definitions(mote_tests PRIVATE
+  MOTE_PROGRAM="$<TARGET_FILE:mote>" MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests only drive the libraries, and optimising them would double the build's time.
+target_compile_options(mote_tests PRIVATE -O0)
+gtest_discover_tests(mote_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -1,0 +1,188 @@
+// The program itself, run as a user would.
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "io/input_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+/// A little of everything, with all three kinds of output.
+const std::string busy = R"(seed: 3
+time: {frames: [0, 8], substeps: 2}
+emitters:
+  rain: {shape: {type: sphere, radius: 0.4}, position: [0, 1, 0], rate: 12000, direction: random, speed: {min: 0, max: 2},
+         radius: 0.02, lifetime: {min: 0.1, max: 1}, color: {min: {kelvin: 1500}, max: 1}}
+  drip: {position: {keys: {0: [-1, 0, 0], 1: [1, 0, 0]}, ease: ease_out}, rate: 300}
+forces: {gravity: {}, drag: {rate: 0.3}, curl_noise: {strength: 3, evolution: 1}}
+planes: {floor: {point: [0, -0.3, 0], friction: 0.2}}
+colliders:
+  cube: {shape: {type: mesh, file: cube.obj}, rotation: [10, 20, 30], material: {specular: 1}}
+  ball: {shape: {type: sphere, radius: 0.3}, position: [0.3, 0.6, 0]}
+camera: {position: [0, 0, 5], resolution: [120, 100]}
+render: {samples: 2}
+lights: {sun: {direction: [-1, -1, -1], angle: 5}}
+looks: {points: {}, surface: {}}
+outputs:
+  cache: {type: points, path: "p.####.ply"}
+  volume: {path: "v/v.####.vdb", voxel_size: 0.02}
+  image: {path: "i.####.exr", layers: [depth]}
+)";
+
+struct Finished {
+    int status;
+    std::string errors;
+};
+
+class Program : public testing::Test {
+protected:
+    Program() {
+        folder.write("shot.yaml", busy);
+        folder.write("cube.obj", cube_obj);
+    }
+
+    /// `prepare` runs in the new process, just before the program.
+    Finished mote(
+        std::vector<const char*> arguments, const std::function<void()>& prepare = [] {}) const {
+        arguments.insert(arguments.begin(), MOTE_PROGRAM);
+        arguments.push_back(nullptr);
+        const pid_t child = fork();
+        if (child == 0) {
+            if (chdir(folder.path().c_str()) != 0) _exit(127);
+            dup2(open("errors", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
+            dup2(open("printed", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
+            prepare();
+            execv(MOTE_PROGRAM, const_cast<char* const*>(arguments.data()));
+            _exit(127);
+        }
+        int status = 0;
+        waitpid(child, &status, 0);
+        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path() / "errors")};
+    }
+
+    Folder folder;
+};
+
+TEST_F(Program, WritesTheSameBytesOnAnyThreadCountAndForAnyFrames) {
+    ASSERT_EQ(mote({"run", "shot.yaml", "--threads", "1"}).status, 0);
+    ASSERT_EQ(mote({"run", "shot.yaml", "--threads", "5", "-o", "five"}).status, 0);
+    ASSERT_EQ(
+        mote({"run", "--only", "volume", "--only", "image", "shot.yaml", "--frames", "4-8x4", "-o", "few"}).status, 0);
+    const Files all = folder.files("out/shot");
+    EXPECT_EQ(all.size(), 27U);
+    EXPECT_TRUE(all == folder.files("five"));
+
+    Files expected;
+    for (const char* name : {"v/v.0004.vdb", "v/v.0008.vdb", "i.0004.exr", "i.0008.exr"}) expected[name] = all.at(name);
+    EXPECT_TRUE(expected == folder.files("few"));
+}
+
+TEST_F(Program, LogsALineAFrameAndWritesStatistics) {
+    const Finished run = mote({"run", "shot.yaml", "--only", "cache", "--set",
+                               "emitters.rain={burst: 10, lifetime: 3f}", "--stats", "s.json"});
+    EXPECT_EQ(std::ranges::count(run.errors, '\n'), 10);
+    EXPECT_TRUE(contains(run.errors, "frame 8 (9/9): 100 particles, 1 file, "));
+    EXPECT_EQ(run.errors.find('\r'), std::string::npos);
+    EXPECT_EQ(read_file(folder.path() / "printed"), "");
+
+    const auto stats = nlohmann::json::parse(read_file(folder.path() / "s.json"));
+    EXPECT_EQ(stats["emitters"]["rain"], (nlohmann::json{{"born", 10}, {"alive", 0}, {"peak", 10}}));
+    EXPECT_EQ(stats["emitters"]["drip"]["alive"], 100);
+    int steps = 10 * 3 * 2;
+    for (int step = 1; step <= 16; ++step) steps += static_cast<int>(300.0 * step / 48 + 0.5);
+    EXPECT_EQ(stats["particle_steps"], steps);
+    EXPECT_EQ(stats["files_written"], 9);
+    EXPECT_GT(stats["seconds"]["simulate"], 0);
+    EXPECT_GT(stats["peak_memory_bytes"], 1e6);
+}
+
+TEST_F(Program, DrawsABarOnATerminal) {
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    const int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY);
+    mote({"run", "shot.yaml", "--only", "cache"}, [&] {
+        dup2(screen, STDERR_FILENO);
+        setenv("TERM", "xterm", 1);
+    });
+    close(screen);
+    std::string shown;
+    for (char c = 0; read(terminal, &c, 1) == 1;) shown += c;
+    close(terminal);
+    EXPECT_TRUE(contains(shown, "\r[########################] 100%  0:00 left  frame 8"));
+    EXPECT_EQ(std::ranges::count(shown, '\n'), 1);
+}
+
+TEST_F(Program, BadInputExitsWithTwoAndWritesNothing) {
+    using Case = std::pair<std::vector<const char*>, const char*>;
+    for (const auto& [arguments, message] :
+         {Case{{"run", "gone.yaml"}, "gone.yaml: cannot be read"},
+          Case{{"run", "shot.yaml", "--only", "imag"}, "did you mean 'image'?"},
+          Case{{"run", "shot.yaml", "--frames", "9"}, "the scene's frames are 0 to 8"},
+          Case{{"run", "shot.yaml", "--set", "seed=x"}, "--set seed=x: 'seed' must be"},
+          Case{{"run", "shot.yaml", "--threads", "0"}, "--threads"},
+          Case{{"run", "shot.yaml", "--thread", "2"}, "--thread"},
+          Case{{"run", "shot.yaml", "-o", "cube.obj"}, "cannot make the folder"}, Case{{"run"}, "SCENE"},
+          Case{{}, "Subcommands"}}) {
+        const Finished run = mote(arguments);
+        EXPECT_EQ(run.status, 2) << message;
+        EXPECT_TRUE(contains(run.errors, message));
+    }
+    EXPECT_TRUE(folder.files("out").empty());
+}
+
+TEST_F(Program, AFailedWriteLeavesTheEarlierFileAndNoOther) {
+    ASSERT_EQ(mote({"run", "shot.yaml", "--frames", "8"}).status, 0);
+    const Files approved = folder.files("out");
+    for (const char* output : {"cache", "volume", "image"}) {
+        const Finished run = mote({"run", "shot.yaml", "--frames", "8", "--only", output, "--set", "seed=9"}, [] {
+            const rlimit small{4096, 4096};
+            setrlimit(RLIMIT_FSIZE, &small);
+        });
+        EXPECT_EQ(run.status, 2);
+        EXPECT_TRUE(contains(run.errors, fmt::format("frame 8: output '{}': cannot write out/shot/", output)));
+        EXPECT_TRUE(folder.files("out") == approved);
+    }
+}
+
+TEST_F(Program, MemoryStaysUnder180BytesAParticleAndDoesNotGrow) {
+    folder.write("big.yaml", R"(time: {frames: [0, 60], substeps: 1}
+emitters: {a: {rate: 1.2e7, lifetime: {min: 0, max: 0.5}}}
+outputs: {points: {path: "p.####.ply"}})");
+    const auto peak = [&](const char* frames) {
+        mote({"run", "big.yaml", "--frames", frames, "--stats", "s.json", "--threads", "2"});
+        return nlohmann::json::parse(read_file(folder.path() / "s.json"))["peak_memory_bytes"].get<double>();
+    };
+    const double idle = peak("0");
+    const double early = peak("20");
+    EXPECT_LT((early - idle) / 3e6, 175);
+    EXPECT_LT(peak("20,60"), 1.03 * early);
+}
+
+TEST_F(Program, TheReferencePageIsCurrent) {
+    ASSERT_EQ(mote({"reference"}).status, 0);
+    EXPECT_TRUE(read_file(folder.path() / "printed") == read_file(MOTE_SOURCE_DIR "/docs/reference.md"))
+        << "run: build/mote reference > docs/reference.md";
+}
+
+TEST_F(Program, EveryGallerySceneRunsWithoutWarnings) {
+    int scenes = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(MOTE_SOURCE_DIR "/scenes")) {
+        if (entry.path().extension() != ".yaml") continue;
+        const Finished run =
+            mote({"run", entry.path().c_str(), "--frames", "6", "--set", "camera.resolution=[64, 36]"});
+        EXPECT_EQ(run.status, 0) << run.errors;
+        EXPECT_FALSE(contains(run.errors, "warning"));
+        ++scenes;
+    }
+    EXPECT_GT(scenes, 0);
+}
+
+}  // namespace
+}  // namespace mote::test

@@ -1,0 +1,148 @@
+#include <OpenEXR/ImfChannelList.h>
+#include <OpenEXR/ImfRgbaFile.h>
+#include <OpenEXR/ImfStandardAttributes.h>
+
+#include <cstring>
+
+#include "io/meshes/mesh_file.hpp"
+#include "io/staged_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+double area_of(const TriangleMesh& mesh) {
+    double area = 0;
+    for (const auto& [a, b, c] : mesh.triangles)
+        area += length(cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a])) / 2;
+    return area;
+}
+
+template <class T>
+std::string bytes_of(const T& value) {
+    std::string bytes(sizeof value, '\0');
+    std::memcpy(bytes.data(), &value, sizeof value);
+    return bytes;
+}
+
+TEST(Obj, ReadsWhatExportersWrite) {
+    EXPECT_DOUBLE_EQ(area_of(parse_obj(cube_obj, "m")), 6);
+    const std::string decorated =
+        "\xEF\xBB\xBF# note\r\nmtllib a.mtl\r\nv 0 0 0 1 0 0\r\nv\t2 0 0\r\nv 0 +2e0 0 # top\r\nvt 0 0\r\nf -3/1/1 "
+        "\\\r\n -2//1 -1/1\r\nl 1 2";
+    EXPECT_DOUBLE_EQ(area_of(parse_obj(decorated, "m")), 2);
+}
+
+TEST(Obj, SplitsConcaveFacesInsideTheirOutline) {
+    const std::string u_shape = "v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 3 0\n";
+    EXPECT_DOUBLE_EQ(area_of(parse_obj(u_shape + "f 1 2 3 4 5 6 7 8", "m")), 7);
+    EXPECT_DOUBLE_EQ(area_of(parse_obj(u_shape + "f 6 5 4 3 2 1 8 7", "m")), 7);
+    const std::string frame =
+        "v 0 0 0\nv 3 0 0\nv 3 3 0\nv 0 3 0\nv 1 1 0\nv 2 1 0\nv 2 2 0\nv 1 2 0\nf 1 2 3 4 1 5 8 7 6 5";
+    EXPECT_DOUBLE_EQ(area_of(parse_obj(frame, "m")), 8);
+}
+
+TEST(Obj, NamesTheLineOfAFault) {
+    for (const auto& [text, message] :
+         Files{{"v 0 0 0\nv 1 nan 0", "m:2: 'nan' is not a finite number"},
+               {"v 0,5 0 0", "m:1: '0,5' is not a finite number"},
+               {"v 0 0", "m:1: a vertex needs three coordinates"},
+               {"v 0 0 0\nf 1 1 4", "m:2: a face names vertex 4, but there are only 1"},
+               {"v 0 0 0\nf 1 0 1", "m:2: '0' names no vertex"},
+               {"v 0 0 0\nf 1 -2 1", "m:2: '-2' names no vertex"},
+               {"v 0 0 0\n\nf 1 1", "m:3: a face needs from 3 to 10000 corners, not 2"}}) {
+        EXPECT_EQ(error_of([obj = text] { parse_obj(obj, "m"); }), message);
+    }
+}
+
+TEST(Stl, ReadsTextAndBinaryAndRefusesHalfAFile) {
+    const std::string text =
+        "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 "
+        "0\nendloop\nendfacet\nendsolid a\n";
+    std::string binary = "solid, but binary";
+    binary.resize(80, ' ');
+    binary += bytes_of(std::uint32_t{1}) + bytes_of(std::array<float, 12>{0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0}) + "  ";
+    for (const std::string& stl : {text, binary}) {
+        EXPECT_DOUBLE_EQ(area_of(parse_stl(stl, "m")), 3);
+        EXPECT_TRUE(contains(error_of([&] { parse_stl(stl.substr(0, stl.size() - 12), "m"); }), "m: is truncated"));
+    }
+    EXPECT_TRUE(contains(error_of([&] { parse_stl(binary.replace(80, 3, "\xFF\xFF\xFF"), "m"); }),
+                         "promises 16777215 triangles and holds 1"));
+}
+
+TEST(StagedFile, ReplacesTheTargetOnlyOnCommit) {
+    const Folder folder;
+    const auto target = folder.write("out/a", "old");
+    {
+        StagedFile abandoned(target, folder.path() / "out/.mote");
+        abandoned.write("new");
+    }
+    {
+        StagedFile with_hole(target, folder.path() / "out/.mote");
+        with_hole.write("new", 8);
+        EXPECT_TRUE(contains(error_of([&] { with_hole.commit(); }), target.string()));
+    }
+    EXPECT_EQ(folder.files("out"), (Files{{"a", "old"}}));
+
+    StagedFile file(target, folder.path() / "out/.mote");
+    file.write("w", 2);
+    file.write("ne");
+    file.commit();
+    EXPECT_EQ(folder.files("out"), (Files{{"a", "new"}}));
+}
+
+TEST(Ply, HoldsEveryAttributeOrTheChosenOnes) {
+    const Folder folder;
+    run_scene(folder, R"(time: {frames: [7, 7]}
+emitters:
+  "a\nend_header": {burst: 1, position: [1, 2, 3], velocity: [4, 5, 6], radius: 7, color: [8, 9, 10], opacity: 0.5, mass: 11}
+  b: {burst: 1, lifetime: 3}
+outputs:
+  all: {type: points, path: all.ply, emitters: ["a\nend_header"]}
+  few: {type: points, path: few.ply, attributes: [life, id], emitters: [b]})");
+    const std::string start =
+        "ply\nformat binary_little_endian 1.0\ncomment frame 7\ncomment fps 24\ncomment emitter 0 a%0Aend%5Fheader\n"
+        "comment emitter 1 b\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n";
+    const Files files = folder.files("out");
+    EXPECT_EQ(files.at("few.ply"), start + "property int id\nproperty float life\nend_header\n" + bytes_of(Vec3f{}) +
+                                       bytes_of(1) + bytes_of(3.0F));
+    EXPECT_EQ(
+        files.at("all.ply"),
+        start +
+            "property float vx\nproperty float vy\nproperty float vz\nproperty float radius\nproperty float red\n"
+            "property float green\nproperty float blue\nproperty float alpha\nproperty int id\nproperty int emitter\n"
+            "property float age\nproperty float life\nproperty float mass\nproperty float angle\nend_header\n" +
+            bytes_of(std::array<float, 17>{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 0.5, 0, 0, 0, 1e9, 11, 0}));
+}
+
+TEST(Exr, HoldsThePictureAndTheCamera) {
+    const Folder folder;
+    run_scene(folder, R"(time: {fps: 24000/1001, frames: [0, 0]}
+emitters: {a: {burst: 1, position: [1, 0.6, 0], radius: 0.1, color: [1e9, 0.5, 0]}}
+camera: {position: [0, 0, 5], resolution: [360, 240]}
+outputs: {image: {path: half.exr}, full: {type: image, path: float.exr, precision: float, compression: zip, layers: [depth]}})");
+
+    Imf::RgbaInputFile half_file((folder.path() / "out/half.exr").c_str());
+    std::vector<Imf::Rgba> pixels(std::size_t{360} * 240);
+    half_file.setFrameBuffer(pixels.data(), 1, 360);
+    half_file.readPixels(0, 239);
+    const Imf::Rgba pixel = pixels[60 * 360 + 280];
+    EXPECT_TRUE(is_near(Vec3f{pixel.r, pixel.g, pixel.a}, {65504, 0.5, 0}, 0));
+
+    const Imf::Header& header = half_file.header();
+    EXPECT_EQ(header.compression(), Imf::PIZ_COMPRESSION);
+    EXPECT_EQ(header.channels().findChannel("Z"), nullptr);
+    EXPECT_EQ(Imf::framesPerSecond(header).d, 1001U);
+    EXPECT_EQ(Imf::chromaticities(header).red.x, 0.64F);
+    const Imath::V3f in_camera = Imath::V3f(1, 0.6F, 0) * Imf::worldToCamera(header);
+    const Imath::V3f in_picture = Imath::V3f(1, 0.6F, 0) * Imf::worldToNDC(header);
+    EXPECT_TRUE(is_near(Vec3f{in_camera.x, in_camera.y, in_camera.z}, {1, 0.6, 5}, 1e-6));
+    EXPECT_TRUE(is_near(Vec3f{in_picture.x, in_picture.y, 0}, {280.0 / 360, 0.25, 0}, 1e-6));
+
+    const Imf::RgbaInputFile float_file((folder.path() / "out/float.exr").c_str());
+    EXPECT_EQ(float_file.header().compression(), Imf::ZIP_COMPRESSION);
+    for (const char* channel : {"R", "A", "Z"}) EXPECT_EQ(float_file.header().channels()[channel].type, Imf::FLOAT);
+}
+
+}  // namespace
+}  // namespace mote::test

@@ -1,0 +1,127 @@
+// Metaball grids, as OpenVDB reads them back.
+
+#include <openvdb/openvdb.h>
+
+#include <cmath>
+
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+struct Volume {
+    openvdb::FloatGrid::Ptr surface, density;
+
+    Volume(const std::string& emitter, const std::string& settings) {
+        const Folder folder;
+        run_scene(folder, fmt::format("{}emitters: {{a: {{{}}}}}\noutputs: {{volume: {{path: v.vdb, {}}}}}", clock(0),
+                                      emitter, settings));
+        openvdb::initialize();
+        openvdb::io::File file(folder.path() / "out/v.vdb");
+        file.open(false);
+        if (file.hasGrid("surface")) surface = openvdb::gridPtrCast<openvdb::FloatGrid>(file.readGrid("surface"));
+        if (file.hasGrid("density")) density = openvdb::gridPtrCast<openvdb::FloatGrid>(file.readGrid("density"));
+    }
+};
+
+float value_at(const openvdb::FloatGrid& grid, double x, double y = 0, double z = 0) {
+    return grid.tree().getValue(grid.transform().worldToIndexCellCentered(openvdb::Vec3d(x, y, z)));
+}
+
+/// The worst difference from a true distance over the voxels of a cube about the origin, in voxels.
+double worst_error(const openvdb::FloatGrid& grid, int reach, const std::function<double(const Vec3&)>& distance) {
+    const double voxel = grid.voxelSize()[0];
+    const auto values = grid.getConstAccessor();
+    double worst = 0;
+    for (const openvdb::Coord& ijk : openvdb::CoordBBox(openvdb::Coord(-reach), openvdb::Coord(reach))) {
+        const double expected =
+            std::clamp(distance(Vec3i{ijk.x(), ijk.y(), ijk.z()}.as<double>() * voxel) / voxel, -3.0, 3.0);
+        worst = std::max(worst, std::abs(values.getValue(ijk) / voxel - expected));
+        if (values.isValueOn(ijk) != (std::abs(values.getValue(ijk)) < grid.background())) return infinity;
+    }
+    return worst;
+}
+
+TEST(LevelSet, ALoneBallIsTheTrueDistanceToASphereAtAnySize) {
+    for (const char* kernel : {"smooth", "inverse_square"}) {
+        for (const double radius : {0.03, 0.11, 0.5}) {
+            const Volume volume(fmt::format("burst: 1, position: [0.013, -0.007, 0.002], radius: {}", radius),
+                                fmt::format("voxel_size: 0.02, kernel: {}", kernel));
+            EXPECT_EQ(volume.surface->getGridClass(), openvdb::GRID_LEVEL_SET);
+            EXPECT_FLOAT_EQ(volume.surface->background(), 0.06F);
+            EXPECT_LT(worst_error(*volume.surface, 30,
+                                  [&](const Vec3& p) {
+                                      return length(p - Vec3{0.013, -0.007, 0.002}) - radius;
+                                  }),
+                      0.02)
+                << kernel << radius;
+        }
+    }
+}
+
+TEST(LevelSet, ThresholdAndSupportMoveTheSurface) {
+    const Volume volume("burst: 1, radius: 0.3", "voxel_size: 0.02, support: 3, threshold: 0.125, grids: [surface]");
+    const double radius = 0.9 * std::sqrt(1 - 0.5 * 8 / 9);
+    EXPECT_LT(worst_error(*volume.surface, 40, [&](const Vec3& p) { return length(p) - radius; }), 0.02);
+    EXPECT_EQ(volume.density, nullptr);
+}
+
+TEST(LevelSet, AChainOfBallsIsACylinder) {
+    // Along a line of n balls a metre, the field is n·R·(32/35)·(1 − ρ²/R²)^3.5 / 0.75³.
+    std::string positions = "[-1, 0, 0]";
+    for (int i = -49; i <= 50; ++i) positions += fmt::format(", [{}, 0, 0]", i * 0.02);
+    const Volume volume("shape: {type: points, positions: [" + positions + "]}, radius: 0.1", "voxel_size: 0.02");
+    const double radius = 0.2 * std::sqrt(1 - std::pow(std::pow(0.75, 3) / (50 * 0.2 * 32 / 35), 1 / 3.5));
+    EXPECT_LT(worst_error(*volume.surface, 16, [&](const Vec3& p) { return std::hypot(p.y, p.z) - radius; }), 0.04);
+}
+
+TEST(LevelSet, TwoBallsMergeAtTheirClosedFormDistance) {
+    for (const auto& [settings, merging] :
+         std::map<std::string, double>{{"kernel: smooth", std::sqrt(1 - 0.75 / std::cbrt(2))},
+                                       {"kernel: inverse_square, support: unlimited", std::sqrt(0.5)}}) {
+        for (const double share : {0.99, 1.01}) {
+            const Volume volume(
+                fmt::format("shape: {{type: points, positions: [[-{0}, 0, 0], [{0}, 0, 0]]}}, radius: 0.5",
+                            merging * share),
+                "voxel_size: 0.05, grids: [surface], " + settings);
+            EXPECT_EQ(value_at(*volume.surface, 0) < 0, share < 1) << settings;
+        }
+    }
+}
+
+TEST(LevelSet, ABlockIsSolidInside) {
+    const Volume volume("shape: box, fill: {spacing: 0.04, jitter: 0.25}, radius: 0.06", "voxel_size: 0.02");
+    EXPECT_LT(worst_error(*volume.surface, 20, [](const Vec3& /*p*/) { return -1.0; }), 1e-6);
+    EXPECT_EQ(value_at(*volume.surface, 0.8), volume.surface->background());
+    EXPECT_EQ(value_at(*volume.density, 0), 1);
+}
+
+TEST(Fog, IsTheFieldCappedAtOneAndActiveWhereAboveZero) {
+    const Volume smooth("burst: 1, position: [3, 0, 0], radius: 0.5", "voxel_size: 0.02");
+    EXPECT_EQ(smooth.density->getGridClass(), openvdb::GRID_FOG_VOLUME);
+    EXPECT_EQ(value_at(*smooth.density, 3), 1);
+    EXPECT_NEAR(value_at(*smooth.density, 3.7), std::pow(0.51 / 0.75, 3), 1e-5);
+    EXPECT_NEAR(static_cast<double>(smooth.density->activeVoxelCount()) * std::pow(0.02, 3), 4 * pi / 3, 0.01);
+
+    const Volume inverse("burst: 1, radius: 0.5", "voxel_size: 0.1, kernel: inverse_square, grids: [density]");
+    EXPECT_NEAR(value_at(*inverse.density, 0, 0.7), (1 / 1.96 - 1.0 / 36) / (35.0 / 36), 1e-5);
+    EXPECT_EQ(value_at(*inverse.density, 0, 0, 3.1), 0);
+}
+
+TEST(Volumes, DistantBlobsAndEmptyFramesAreFine) {
+    const Volume distant("shape: {type: points, positions: [[0, 0, 0], [10000, 0, 0]]}, radius: 0.1",
+                         "voxel_size: 0.02");
+    EXPECT_NEAR(value_at(*distant.surface, 10000.12), 0.02, 1e-4);
+    EXPECT_NEAR(static_cast<double>(distant.density->activeVoxelCount()), 2 * 4189, 150);
+    const Volume empty("burst: 0", "voxel_size: 0.02");
+    EXPECT_EQ(empty.surface->activeVoxelCount() + empty.density->activeVoxelCount(), 0U);
+}
+
+TEST(Volumes, AGridThatCannotFitIsRefusedByName) {
+    const std::string error = error_of([] { const Volume huge("burst: 1, radius: 50", "voxel_size: 1e-5"); });
+    EXPECT_TRUE(contains(error, "output 'volume'"));
+    EXPECT_TRUE(contains(error, "voxel_size"));
+}
+
+}  // namespace
+}  // namespace mote::test

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+Frame born(const std::string& emitter, const std::string& time = clock(0)) {
+    return last_frame(time + "emitters: {a: {" + emitter + "}}");
+}
+
+double share(const Frame& frame, const std::function<bool(const Vec3&)>& holds) {
+    return mean(frame.count, [&](std::size_t i) { return holds(frame.position[i].as<double>()) ? 1.0 : 0.0; });
+}
+
+TEST(Emitters, BirthsAndDeathsDoNotDependOnTheFrameRate) {
+    for (const int fps : {24, 30, 120}) {
+        const Frame frame = born("rate: 10, lifetime: 2", clock(3 * fps, 3, fps));
+        ASSERT_EQ(frame.count, 20U);
+        for (std::size_t i = 0; i < frame.count; ++i) {
+            EXPECT_EQ(frame.id[i], 10 + i);
+            EXPECT_NEAR(frame.age[i], 3 - (frame.id[i] + 0.5) / 10, 1e-6);
+            EXPECT_EQ(frame.life[i], 2);
+        }
+    }
+}
+
+TEST(Emitters, AFrameHoldsWhatIsBornOnItAndNotWhatDiesOnIt) {
+    const auto frames = simulate(clock(12, 7, 30) + "emitters: {a: {burst: 3, start: 0.1, lifetime: 0.2}}");
+    for (const Frame& frame : frames)
+        EXPECT_EQ(frame.count, frame.number >= 3 && frame.number < 9 ? 3U : 0U) << frame.number;
+}
+
+TEST(Emitters, CountsFollowTheRatesIntegralOverTheActiveTime) {
+    EXPECT_EQ(born("rate: 1000, start: 0.01, duration: 0.01", clock(48)).count, 10U);
+    EXPECT_EQ(born("rate: 100, start: 12f, duration: 6f", clock(48)).count, 25U);
+    EXPECT_EQ(born("rate: 10, burst: 5", clock(48)).count, 25U);
+    EXPECT_EQ(born("rate: 100, start: -0.51").count, 51U);
+    EXPECT_EQ(born("rate: 100", "time: {fps: 50, frames: [7, 7], preroll: 25f}\n").count, 50U);
+
+    const Frame ramp = born("rate: {keys: {0: 0, 2: 100}}", clock(48));
+    ASSERT_EQ(ramp.count, 100U);
+    for (std::size_t k = 0; k < ramp.count; ++k)
+        EXPECT_NEAR(2 - ramp.age[k], std::sqrt((static_cast<double>(k) + 0.5) / 25), 1e-6);
+}
+
+TEST(Emitters, AMovingEmitterLeavesAnEvenTrail) {
+    const Frame frame = born(
+        "position: {keys: {0: [0, 0, 0], 1: [24, 0, 0]}}, rate: 2400, velocity: [0, 2, 0], radius: {keys: {0: 1, 1: "
+        "3}}",
+        clock(24));
+    ASSERT_EQ(frame.count, 2400U);
+    for (std::size_t k = 0; k < frame.count; ++k) {
+        const double birth = (static_cast<double>(k) + 0.5) / 2400;
+        ASSERT_TRUE(is_near(frame.position[k], {24 * birth, 2 * (1 - birth), 0}, 1e-5));
+        ASSERT_NEAR(frame.radius[k], 1 + 2 * birth, 1e-6);
+    }
+}
+
+TEST(Emitters, TransformsScaleThenTurnAboutXThenYThenZ) {
+    const Frame frame = born(
+        "shape: {type: points, positions: [[1, 0, 0], [0, 1, 0]]}, scale: [2, 3, 4], rotation: [90, 90, 0], position: "
+        "[0, 5, 0], velocity: [0, 0, 1]");
+    ASSERT_EQ(frame.count, 2U);
+    EXPECT_TRUE(is_near(frame.position[0], {0, 5, -2}, 0));
+    EXPECT_TRUE(is_near(frame.position[1], {3, 5, 0}, 0));
+    EXPECT_TRUE(is_near(frame.velocity[0], {0, -1, 0}, 0));
+}
+
+TEST(Emitters, ShapesAreSampledEvenly) {
+    EXPECT_NEAR(share(born("shape: sphere, burst: 50000"), [](const Vec3& p) { return length(p) < 0.5; }), 0.125,
+                0.005);
+    EXPECT_NEAR(share(born("shape: sphere, emit_from: surface, burst: 50000"), [](const Vec3& p) { return p.z > 0.9; }),
+                0.05, 0.004);
+    EXPECT_NEAR(share(born("shape: {type: box, size: [2, 4, 6]}, burst: 50000"),
+                      [](const Vec3& p) { return p.x > 0.5 && p.z < -1; }),
+                1.0 / 12, 0.005);
+    for (const char* box : {"shape: {type: box, size: [1, 2, 4]}", "shape: box, scale: [1, 2, 4]"}) {
+        const Frame frame = born(fmt::format("{}, emit_from: surface, burst: 50000", box));
+        EXPECT_NEAR(share(frame, [](const Vec3& p) { return p.x == 0.5; }), 8.0 / 28, 0.007) << box;
+        EXPECT_NEAR(share(frame, [](const Vec3& p) { return p.z == -2; }), 2.0 / 28, 0.005) << box;
+    }
+}
+
+TEST(Emitters, FillPutsALatticeInsideTheScaledShape) {
+    const Frame box = born("shape: box, scale: [0.4, 0.2, 0.2], fill: {spacing: 0.1}");
+    ASSERT_EQ(box.count, 16U);
+    EXPECT_TRUE(is_near(box.position[0], {-0.15, -0.05, -0.05}, 1e-7));
+    EXPECT_TRUE(is_near(box.position[15], {0.15, 0.05, 0.05}, 1e-7));
+    EXPECT_EQ(box.radius[0], 0.05F);
+    EXPECT_NEAR(static_cast<double>(born("shape: sphere, fill: {spacing: 0.05}").count) * std::pow(0.05, 3), 4 * pi / 3,
+                0.02);
+
+    const Frame even = born("shape: box, fill: {spacing: 0.1}");
+    const Frame jittered = born("shape: box, fill: {spacing: 0.1, jitter: 0.25}");
+    float farthest = 0;
+    for (std::size_t i = 0; i < even.count; ++i)
+        farthest = std::max(farthest, max_component(abs(jittered.position[i] - even.position[i])));
+    EXPECT_NEAR(farthest, 0.0249, 1.1e-4);
+}
+
+TEST(Emitters, DirectionsAndSpread) {
+    const Frame cone = born("burst: 30000, speed: 2, direction: [5, 0, 0], spread: 60");
+    EXPECT_NEAR(mean(cone.count, [&](std::size_t i) { return cone.velocity[i].x; }), 1.5, 0.01);
+    EXPECT_TRUE(std::ranges::all_of(cone.velocity,
+                                    [](const Vec3f& v) { return v.x > 0.9999F && std::abs(length(v) - 2) < 1e-5F; }));
+
+    const Frame outward = born("shape: sphere, position: [4, 0, 0], burst: 1, speed: 3, direction: outward");
+    EXPECT_TRUE(is_near(outward.velocity[0], 3 * normalized(outward.position[0].as<double>() - Vec3{4, 0, 0}), 1e-5));
+    const Frame normal = born("shape: box, emit_from: surface, burst: 1, speed: 1, direction: normal");
+    EXPECT_FLOAT_EQ(dot(normal.velocity[0], normal.position[0]), 0.5F);
+    EXPECT_NEAR(length(born("burst: 1, speed: 1, direction: outward").velocity[0]), 1, 1e-6);
+}
+
+TEST(Emitters, RandomValuesAreUniformAndIndependent) {
+    const Frame frame = born(
+        "burst: 40000, radius: {min: 1, max: 2}, mass: {mean: 5, spread: 1}, velocity: {mean: [0, 0, 0], spread: 1}, "
+        "color: {min: [1, 0, 0], max: [0, 0, 1]}");
+    const auto average = [&](const std::function<double(std::size_t)>& value) { return mean(frame.count, value); };
+    EXPECT_NEAR(average([&](std::size_t i) { return square(frame.radius[i] - 1.5); }), 1.0 / 12, 0.002);
+    EXPECT_NEAR(average([&](std::size_t i) { return square(frame.mass[i] - 5); }), 1.0 / 3, 0.008);
+    EXPECT_NEAR(average([&](std::size_t i) { return (frame.radius[i] - 1.5) * (frame.mass[i] - 5); }), 0, 0.003);
+    EXPECT_NEAR(average([&](std::size_t i) { return frame.velocity[i].x * frame.velocity[i].y; }), 0, 0.006);
+    EXPECT_TRUE(std::ranges::all_of(frame.color, [](const Vec3f& c) { return std::abs(c.x + c.z - 1) < 1e-6F; }));
+}
+
+TEST(Emitters, AddingAnEmitterMovesNoOtherParticle) {
+    const std::string ball = "{shape: sphere, burst: 500}";
+    const Frame alone = last_frame(clock(0) + "emitters: {a: " + ball + "}");
+    const Frame both = last_frame(clock(0) + "emitters: {b: " + ball + ", a: " + ball + "}");
+    EXPECT_TRUE(std::equal(alone.position.begin(), alone.position.end(), both.position.begin() + 500));
+    EXPECT_NE(both.position[0], alone.position[0]);
+    EXPECT_NE(last_frame(clock(0) + "seed: 1\nemitters: {a: " + ball + "}").position[0], alone.position[0]);
+}
+
+TEST(Emitters, IdsGoByStepThenEmitter) {
+    const Frame frame = last_frame(clock(1, 2, 1) + "emitters: {a: {rate: 4}, b: {rate: 2}}");
+    EXPECT_EQ(frame.emitter, (Buffer<std::int32_t>{0, 0, 1, 0, 0, 1}));
+    EXPECT_EQ(frame.id, (Buffer<std::int32_t>{0, 1, 2, 3, 4, 5}));
+}
+
+TEST(Emitters, ParticlesKeepTheirIdentityAsOthersDie) {
+    const std::string emitter = "{rate: 30000, velocity: {min: [0, 0, 0], max: [1, 0, 0]}, lifetime: {min: 0, max: 1}}";
+    const auto frames = simulate(clock(40, 2) + "emitters: {a: " + emitter + ", b: " + emitter + "}");
+    const Frame& early = frames[30];
+    const Frame& late = frames[40];
+    EXPECT_NEAR(static_cast<double>(late.count), 30000, 400);
+    EXPECT_EQ(std::ranges::adjacent_find(late.id, std::greater_equal{}), late.id.end());
+    for (std::size_t i = 0; i < early.count; ++i) {
+        const auto found = std::ranges::lower_bound(late.id, early.id[i]);
+        const bool survives = *found == early.id[i];
+        ASSERT_EQ(survives, early.age[i] + 10.0 / 24 < early.life[i]);
+        const auto row = static_cast<std::size_t>(found - late.id.begin());
+        ASSERT_TRUE(!survives || std::abs(late.position[row].x - early.velocity[i].x * late.age[row]) < 1e-6F);
+    }
+}
+
+TEST(Emitters, TooManyParticlesAreRefusedByName) {
+    EXPECT_TRUE(contains(error_of([] { born("rate: 1e30", clock(1)); }), "emitter 'a' would bring the scene to"));
+    EXPECT_TRUE(contains(error_of([] { born("shape: box, fill: {spacing: 1e-9}"); }), "fill.spacing"));
+}
+
+}  // namespace
+}  // namespace mote::test

@@ -1,0 +1,126 @@
+// What must hold for any scene, tried on random ones. The seed is fixed, so a failure repeats.
+
+#include <rapidcheck.h>
+
+#include <cmath>
+
+#include "core/geometry/transform.hpp"
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+template <class Property>
+void expect_holds(int tries, Property property) {
+    rc::detail::TestParams parameters;
+    parameters.seed = 20260101;
+    parameters.maxSuccess = tries;
+    parameters.disableShrinking = true;
+    const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);
+    std::ostringstream report;
+    rc::detail::printResultMessage(result, report);
+    EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << report.str();
+}
+
+int whole(int low, int high) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1)); }
+double between(double low, double high) { return mix(low, high, whole(0, 1000) / 1000.0); }
+Vec3 vector_between(double low, double high) { return {between(low, high), between(low, high), between(low, high)}; }
+std::string yaml(const Vec3& v) { return Spelling<Vec3>::show(v); }
+
+template <class T>
+T one_of(std::initializer_list<T> choices) {
+    return *(choices.begin() + whole(0, static_cast<int>(choices.size()) - 1));
+}
+
+/// The corners of a regular tetrahedron: all its wedges are acute.
+const std::string tetrahedron_obj = "v 1 1 1\nv 1 -1 -1\nv -1 1 -1\nv -1 -1 1\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n";
+
+struct Container {
+    const char* settings;
+    /// Up to 1 inside, in the shape's own coordinates.
+    double (*extent)(const Vec3&);
+};
+
+double cube_extent(const Vec3& p) { return 2 * max_component(abs(p)); }
+double tetrahedron_extent(const Vec3& p) {
+    return greater(greater(-p.x - p.y - p.z, p.x + p.y - p.z), greater(p.x - p.y + p.z, p.y + p.z - p.x));
+}
+
+/// A skewed container with a solid poking into it, and a spray inside.
+struct Rattle {
+    Container container = one_of<Container>({{"shape: box, inside: true", cube_extent},
+                                             {"shape: sphere, inside: true", length<double>},
+                                             {"shape: {type: mesh, file: cube.obj}", cube_extent},
+                                             {"shape: {type: mesh, file: tetrahedron.obj}", tetrahedron_extent}});
+    Vec3 rotation = one_of({Vec3{}, vector_between(-180, 180)});
+    Vec3 scale = one_of({Vec3::all(1), vector_between(0.5, 2.5)});
+    Vec3 centre = one_of({Vec3{}, vector_between(-100, 100)});
+    Pose pose = make_pose(centre, rotation, {scale});
+
+    std::vector<Frame> run(const std::string& integrator, const std::string& forces) const {
+        const std::string surface =
+            fmt::format("restitution: {}, friction: {}, friction_model: {}", one_of({0.0, 0.3, 0.9, 1.0}),
+                        one_of({0.0, 0.1, 0.9}), one_of({"coulomb", "scale"}));
+        const std::string scene = fmt::format(
+            "seed: {}\nintegrator: {}\n{}forces: {{{}}}\n"
+            "emitters: {{a: {{burst: 40, position: {}, direction: random, speed: {{min: 0, max: {}}}}}}}\n"
+            "colliders:\n  walls: {{{}, position: {}, rotation: {}, scale: {}, {}}}\n"
+            "  lump: {{shape: {}, scale: 0.2, position: {}, {}}}\n",
+            whole(0, 999), integrator, clock(48, one_of({1, 3})), forces, yaml(centre), one_of({1, 10, 100}),
+            container.settings, yaml(centre), yaml(rotation), yaml(scale), surface, one_of({"sphere", "box"}),
+            yaml(centre + Vec3{0.05, -0.4, 0}), surface);
+        RC_LOG(scene);
+        return simulate(scene, {{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}});
+    }
+};
+
+TEST(Properties, NothingLeavesAClosedContainer) {
+    expect_holds(150, [] {
+        const Rattle rattle;
+        const auto frames = rattle.run(one_of({"euler", "semi_implicit_euler", "verlet", "velocity_verlet", "rk4"}),
+                                       one_of({"", "gravity: {}", "gravity: {}, drag: {rate: 9}",
+                                               "gravity: {}, curl_noise: {strength: 30, evolution: 1}"}));
+        double farthest = 0;
+        for (const Frame& frame : frames) {
+            for (const Vec3f& position : frame.position)
+                farthest = greater(farthest, rattle.container.extent(rattle.pose.to_local(position.as<double>())));
+        }
+        RC_ASSERT(farthest < 1.0001);
+    });
+}
+
+TEST(Properties, NoCollisionAddsEnergy) {
+    expect_holds(150, [] {
+        const Rattle rattle;
+        const auto frames =
+            rattle.run(one_of({"verlet", "velocity_verlet", "rk4"}), "gravity: {acceleration: [0, -10, 0]}");
+        double largest_gain = 0;
+        for (std::size_t i = 0; i < frames[0].count; ++i) {
+            double lowest = infinity;
+            for (const Frame& frame : frames) {
+                const double kinetic = length_squared(frame.velocity[i].as<double>()) / 2;
+                const double energy = kinetic + 10.0 * frame.position[i].y;
+                largest_gain = greater(largest_gain, energy - lowest - 1e-6 * kinetic);
+                lowest = lesser(lowest, energy);
+            }
+        }
+        RC_ASSERT(largest_gain < 1e-3);  // A float position 100 m out is off by 1e-4 J/kg.
+    });
+}
+
+TEST(Properties, BirthsDoNotDependOnTheStep) {
+    expect_holds(60, [] {
+        const std::string emitter = fmt::format(
+            "emitters: {{a: {{rate: {{keys: {{0: {}, 0.4: 0, 0.9: {}}}, ease: {}}}, start: {}, duration: {}}}}}",
+            between(0, 900), between(0, 900), one_of({"linear", "step", "spline", "ease_out"}), between(-0.5, 0.5),
+            between(0, 2));
+        const int fps = whole(1, 60);
+        const Frame coarse = last_frame(clock(1, 1, 1) + emitter);
+        const Frame fine = last_frame(clock(fps, whole(1, 9), fps) + emitter);
+        RC_ASSERT(coarse.count == fine.count);
+        for (std::size_t i = 0; i < fine.count; ++i) RC_ASSERT(std::abs(coarse.age[i] - fine.age[i]) < 1e-6F);
+    });
+}
+
+}  // namespace
+}  // namespace mote::test

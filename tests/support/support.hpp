@@ -1,0 +1,68 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/frame.hpp"
+#include "core/image.hpp"
+#include "core/math.hpp"
+
+namespace mote::test {
+
+/// A scratch folder that is removed afterwards.
+class Folder {
+public:
+    Folder();
+    ~Folder();
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path write(const std::string& name, std::string_view content) const;
+    /// The bytes of every file under a subfolder, by relative path.
+    std::map<std::string, std::string> files(const std::string& subfolder) const;
+
+private:
+    std::filesystem::path path_;
+};
+
+using Files = std::map<std::string, std::string>;
+
+/// `time: …` for frames from 0, so that frame F is at F / fps seconds.
+std::string clock(int last_frame, int substeps = 1, int fps = 24);
+
+inline const std::string gravity = "forces: {gravity: {acceleration: [0, -10, 0]}}\n";
+
+/// An OBJ of the cube from −0.5 to 0.5.
+inline const std::string cube_obj =
+    "v -.5 -.5 -.5\nv -.5 -.5 .5\nv -.5 .5 -.5\nv -.5 .5 .5\nv .5 -.5 -.5\nv .5 -.5 .5\nv .5 .5 -.5\nv .5 .5 .5\n"
+    "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n";
+
+/// All the frames of a scene. `files` lie beside it.
+std::vector<Frame> simulate(const std::string& scene, const Files& files = {});
+Frame last_frame(const std::string& scene, const Files& files = {});
+/// The last frame's picture, with depth.
+Image picture(const std::string& scene, const Files& files = {});
+/// Runs a scene into `folder`/out.
+void run_scene(const Folder& folder, const std::string& scene);
+
+/// The text of the Error that `work` throws; empty if it throws none.
+std::string error_of(const std::function<void()>& work);
+/// The errors in a scene called shot.yaml, with its folder left out of them.
+std::string scene_errors(const std::string& scene, const Files& files = {},
+                         const std::vector<std::string>& overrides = {});
+
+testing::AssertionResult is_near(const Vec3& actual, const Vec3& expected, double tolerance);
+testing::AssertionResult is_near(const Vec3f& actual, const Vec3& expected, double tolerance);
+testing::AssertionResult contains(const std::string& text, std::string_view part);
+
+/// The mean of `value(i)` for i below `count`.
+double mean(std::size_t count, const std::function<double(std::size_t)>& value);
+
+}  // namespace mote::test
