@@ -49,10 +49,16 @@ inline Vec3f sum(const Vec3x8& a) { return {sum(a.x), sum(a.y), sum(a.z)}; }
 
 /// Bit i is set where lane i of a comparison is true.
 inline unsigned lane_bits(Int8 comparison) {
-    Int8 bits = comparison & Int8{1, 2, 4, 8, 16, 32, 64, 128};
-    bits |= __builtin_shufflevector(bits, bits, 4, 5, 6, 7, 0, 1, 2, 3);
-    bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1, 6, 7, 4, 5);
-    return static_cast<unsigned>(bits[0] | bits[1]);
+#if defined(__x86_64__)
+    // By halves, because every clone has the four-wide instruction.
+    const auto signs = __builtin_bit_cast(Float8, comparison);
+    return static_cast<unsigned>(__builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 0, 1, 2, 3)) |
+                                 __builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 4, 5, 6, 7)) << 4);
+#else
+    unsigned bits = 0;
+    for (int lane = 0; lane < 8; ++lane) bits |= comparison[lane] != 0 ? 1U << lane : 0;
+    return bits;
+#endif
 }
 
 /// Removes the lowest set bit and returns its lane.

@@ -103,6 +103,10 @@ public:
         return hit.has_value();
     }
 
+    bool blocks(const TimedRay& ray, double distance) const override {
+        return tree_->intersect(ray, distance, true).has_value();
+    }
+
     SurfacePoint surface_at(const TimedRay& ray, const Intersection& hit) const override {
         const auto& triangle = *static_cast<const Triangle*>(hit.part);
         const CornerNormals& normals = normals_[static_cast<std::size_t>(&triangle - tree_->triangles().data())];

@@ -1,51 +1,69 @@
-# Chocolate and raspberry glaze pour over a ring cake, run down its flutes and merge.
+# Chocolate and raspberry sauce pour over an iced ring cake, run down its flutes and merge.
 version: 1
-seed: 3
-time: {fps: 24, frames: [1, 48], substeps: 4}
+seed: 2
+time: {fps: 24, frames: [1, 24], substeps: 4}
 
 emitters:
-  chocolate: &glaze
-    shape: {type: sphere, radius: 0.03}
-    position:
-      keys: {0: [0.05, 0.95, 0.36], 0.6: [-0.25, 0.95, 0.26], 1.2: [-0.36, 0.95, -0.04], 1.8: [-0.2, 0.95, -0.3]}
-      ease: spline
-    rate: 9000
-    velocity: [0, -0.8, 0]
-    radius: {min: 0.006, max: 0.009}
-    mass: {min: 0.3, max: 1.2}
-    color: [0.07, 0.022, 0.01]
+  # Before the first frame, the icing circles the cake once, drips and sets.
+  icing:
+    shape:
+      type: points
+      positions: [[0.26, 0, 0], [0.28, 0, 0], [0.3, 0, 0], [0.32, 0, 0], [0.34, 0, 0], [0.36, 0, 0],
+                  [0.38, 0, 0], [0.395, 0, 0], [0.41, 0, 0], [0.425, 0, 0], [0.44, 0, 0]]
+    position: [0, 0.34, 0]
+    rotation: {keys: {-2.6: [0, 0, 0], -2.5: [0, 360, 0]}}
+    start: -2.6
+    duration: 0.1
+    rate: 45000
+    radius: 0.0095
+    color: [0.9, 0.84, 0.72]
+  chocolate: &sauce
+    shape: {type: sphere, radius: 0.019}
+    position: {keys: {-2: [-0.33, 1, 0.2], 0.1: [-0.035, 1, 0.39]}, ease: smooth}
+    start: -2
+    rate: 1400
+    velocity: [0, -1.1, 0]
+    radius: 0.014
+    mass: {min: 0.75, max: 1.25}
+    color: [0.055, 0.016, 0.007]
   raspberry:
-    <<: *glaze
-    position:
-      keys: {0: [0.2, 0.95, -0.3], 0.6: [0.36, 0.95, 0], 1.2: [0.26, 0.95, 0.26], 1.8: [0, 0.95, 0.36]}
-      ease: spline
-    color: [0.75, 0.03, 0.08]
+    <<: *sauce
+    position: {keys: {-2: [0.36, 1, 0.15], 0.1: [0.035, 1, 0.39]}, ease: smooth}
+    color: [0.65, 0.01, 0.05]
 
 forces:
   gravity: {}
-  viscosity: {type: drag, coefficient: 5}
-  spreading: {type: tether, stiffness: 1, rest_length: 0.9}
-  curl_noise: {strength: 1, frequency: 12}
+  setting: {type: drag, emitters: [icing], rate: {keys: {-2.25: 20, -1.9: 2000}, ease: ease_in, rate: 4}}
+  viscosity: {type: drag, emitters: [chocolate, raspberry], coefficient: 7}
+  # These stand in for pressure, which would spread the puddles.
+  spreading: {type: tether, emitters: [chocolate, raspberry], stiffness: 7, rest_length: 0.7}
+  curl_noise: {emitters: [chocolate, raspberry], strength: 1, frequency: 10, evolution: 5}
 
-planes:
-  table: {restitution: 0, friction: 0.01, material: {color: [0.25, 0.42, 0.45]}}
 colliders:
   cake:
     shape: {type: mesh, file: cake.obj}
     restitution: 0
-    friction: 0.4
-    material: {color: [0.8, 0.47, 0.16]}
+    friction: 0.3
+    material: {color: [0.62, 0.26, 0.06]}
+  plate:
+    shape: {type: mesh, file: plate.obj}
+    restitution: 0
+    material: {color: [0.2, 0.42, 0.45], specular: 1, roughness: 0.25}
 
-camera: {position: [0, 1.3, 2.5], look_at: [0, 0.23, 0], resolution: [960, 540]}
-render: {samples: 4}
+camera:
+  position: {keys: {0: [-0.2, 1.15, 2.55], 1: [0.1, 1.15, 2.5]}}
+  look_at: [0, 0.11, 0.1]
+  resolution: [768, 432]
+  shutter: 0
+render: {samples: 4, background: [0.006, 0.014, 0.02]}
 lights:
-  key: {type: sun, direction: [1, -1.3, -0.7], intensity: 2.4, angle: 20, color: [1, 0.93, 0.82]}
-  rim: {type: sun, direction: [-0.8, -0.9, 1], intensity: 1.2, angle: 25}
-  fill: {type: sun, direction: [-0.4, -0.6, -1], intensity: 0.6, angle: 15, color: [0.8, 0.9, 1]}
+  key: {type: sun, direction: [1, -1.3, -0.6], intensity: 2.1, angle: 4, color: [1, 0.93, 0.82]}
+  rim: {type: sun, direction: [-1, -0.9, 0.6], intensity: 1.2, angle: 4}
+  fill: {type: sun, direction: [-0.15, -0.45, -1], intensity: 0.7, color: [0.8, 0.9, 1]}
 looks:
-  surface: {support: 3, material: {color: 1, specular: 1, roughness: 0.12}}
+  surface: {support: 3, threshold: 1.6, material: {color: 1, specular: 1, roughness: 0.25}}
 
 outputs:
   cache: {type: points, path: "cache/pour.####.ply"}
-  volume: {path: "volume/pour.####.vdb", voxel_size: 0.006, support: 3}
+  volume: {path: "volume/pour.####.vdb", voxel_size: 0.006, support: 3, threshold: 1.6}
   beauty: {type: image, path: "beauty/pour.####.exr", layers: [depth]}

@@ -11,6 +11,11 @@ namespace mote {
 
 inline bool is_dead(double death, double time) { return time + time_tolerance >= death; }
 
+/// What a particle's last step showed, which lets the next be quicker.
+inline constexpr std::uint8_t unsupported = 0;
+inline constexpr std::uint8_t asleep = 1;       ///< At rest under forces that never change.
+inline constexpr std::uint8_t first_slide = 2;  ///< Plus n: on the plane that is its emitter's nth obstacle.
+
 /// Up to `block_size` particles of one emitter, in order of birth: all that is kept of them
 /// from frame to frame, 77 bytes each.
 struct Block {
@@ -18,7 +23,7 @@ struct Block {
     Lanes<double> birth, death;
     Lanes<std::uint64_t> key;
     Lanes<std::int32_t> id;
-    LaneFlags asleep;  ///< At rest under forces that never change.
+    LaneFlags footing{};
     std::size_t count = 0;
     double first_death = infinity;  ///< No particle dies sooner.
 
@@ -30,7 +35,7 @@ struct Block {
         death[count] = source.death[lane];
         key[count] = source.key[lane];
         id[count] = source.id[lane];
-        asleep[count] = source.asleep[lane];
+        footing[count] = source.footing[lane];
         first_death = lesser(first_death, death[count]);
         ++count;
     }

@@ -46,20 +46,25 @@ const Pull& BlockForces::evaluate(const Motion& motion, const Step& step, double
     return constant_;
 }
 
-void BlockForces::refresh(const Motion& motion, const Step& step, std::span<const std::size_t> lanes,
-                          Pull& pull) const {
-    if (lanes.empty()) return;
-    Motion gathered;
-    Lanes<double> mass{};
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-        gathered.copy_lane(i, motion, lanes[i]);
-        if (physics_.needs.mass) mass[i] = mass_[lanes[i]];
-    }
+void BlockForces::refresh(const Motion& motion, const Step& step, const LaneFlags& moved, Pull& pull) const {
+    struct {
+        Motion motion;
+        Lanes<double> mass;
+        Lanes<std::size_t> lane;
+        std::size_t count = 0;
+    } gathered;
+    for_each_flagged(moved, step.lanes, [&](std::size_t lane) {
+        gathered.motion.copy_lane(gathered.count, motion, lane);
+        if (physics_.needs.mass) gathered.mass[gathered.count] = mass_[lane];
+        gathered.lane[gathered.count++] = lane;
+    });
+    if (gathered.count == 0) return;
+
     Pull fresh;
-    sum(gathered, mass, {{0, lanes.size()}, step.begin, step.end, nullptr, step.length}, 1, fresh);
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-        pull.acceleration.set(lanes[i], fresh.acceleration[i]);
-        pull.drag[lanes[i]] = fresh.drag[i];
+    sum(gathered.motion, gathered.mass, {{0, gathered.count}, step.begin, step.end, nullptr, step.length}, 1, fresh);
+    for (std::size_t i = 0; i < gathered.count; ++i) {
+        pull.acceleration.set(gathered.lane[i], fresh.acceleration[i]);
+        pull.drag[gathered.lane[i]] = fresh.drag[i];
     }
 }
 

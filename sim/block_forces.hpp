@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "core/dynamics.hpp"
 #include "sim/block.hpp"
 #include "sim/physics.hpp"
@@ -17,7 +15,7 @@ public:
     const Pull& evaluate(const Motion& motion, const Step& step, double fraction, Pull& storage) override;
 
     /// Brings the pull at a step's end up to date for lanes that were moved since.
-    void refresh(const Motion& motion, const Step& step, std::span<const std::size_t> lanes, Pull& pull) const;
+    void refresh(const Motion& motion, const Step& step, const LaneFlags& moved, Pull& pull) const;
 
 private:
     void sum(const Motion& motion, const Lanes<double>& mass, const Step& step, double fraction, Pull& pull) const;

@@ -1,8 +1,10 @@
 #include "sim/block_stepper.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/colliders/contact_solver.hpp"
+#include "sim/colliders/sliding.hpp"
 
 namespace mote {
 
@@ -13,8 +15,8 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
       carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps) {}
 
 std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newborn) {
-    const bool all_asleep =
-        std::ranges::all_of(std::span(block_.asleep).first(block_.count), [](std::uint8_t flag) { return flag != 0; });
+    const bool all_asleep = std::ranges::all_of(std::span(block_.footing).first(block_.count),
+                                                [](std::uint8_t footing) { return footing == asleep; });
     length_.fill(steps.length);
     std::size_t born = first_newborn;
     std::uint64_t particle_steps = 0;
@@ -73,20 +75,56 @@ void BlockStepper::advance(const Step& step, bool has_start) {
 }
 
 void BlockStepper::collide(const Step& step, const StepPulls& pulls) {
-    LaneFlags flags = block_.asleep;
-    const Paths paths{step.lanes, *from_, to_->position, (step.end - step.begin) / 2};
-    for (const Obstacle* obstacle : physics_.obstacles) obstacle->flag(paths, flags);
-
-    std::array<std::size_t, block_size> moved;
-    std::size_t moved_count = 0;
-    for_each_flagged(flags, step.lanes, [&](std::size_t lane) {
-        if (block_.asleep[lane] != 0) {
+    LaneFlags moved = flag_lanes(step, pulls);
+    for_each_flagged(moved, step.lanes, [&](std::size_t lane) {
+        if (block_.footing[lane] == asleep) {
             to_->copy_lane(lane, *from_, lane);
-        } else if (resolve(lane, step, pulls)) {
-            moved[moved_count++] = lane;
+            moved[lane] = 0;
+        } else if (!resolve(lane, step, pulls)) {
+            moved[lane] = 0;
         }
     });
-    if (carries_pull_) forces_.refresh(*to_, step, std::span(moved).first(moved_count), *end_);
+    if (!carries_pull_) return;
+    for (std::size_t i = 0; i < block_size; ++i)
+        moved[i] |= static_cast<std::uint8_t>(block_.footing[i] >= first_slide);
+    forces_.refresh(*to_, step, moved, *end_);
+}
+
+/// Steps the lanes that slide on a plane, and flags those that need more than that or free flight.
+LaneFlags BlockStepper::flag_lanes(const Step& step, const StepPulls& pulls) {
+    LaneFlags& footing = block_.footing;
+    LaneFlags flags;
+    std::uint8_t highest = 0;
+    for (std::size_t i = 0; i < block_size; ++i) {
+        flags[i] = static_cast<std::uint8_t>(footing[i] == asleep);
+        highest = greater(highest, footing[i]);
+    }
+    for (int mark = first_slide; mark <= highest; ++mark) {
+        if (std::memchr(&footing[step.lanes.begin], mark, step.lanes.size()) == nullptr) continue;
+        const Obstacle& carrier = *physics_.obstacles[static_cast<std::size_t>(mark - first_slide)];
+        const Sliders sliders{*carrier.as_plane(), carrier.surface().coulomb_friction(),
+                              static_cast<std::uint8_t>(mark), physics_.needs.time};
+        slide(sliders, step, *from_, *pulls.first, *pulls.last, *to_, footing);
+    }
+
+    const Paths paths{step.lanes, *from_, to_->position, (step.end - step.begin) / 2};
+    int mark = first_slide;
+    for (const Obstacle* obstacle : physics_.obstacles) {
+        const LaneFlags before = flags;
+        obstacle->flag(paths, flags);
+        if (mark <= highest) {  // A plane has no more to say about the lanes that it carries.
+            for (std::size_t i = 0; i < block_size; ++i)
+                flags[i] = footing[i] == static_cast<std::uint8_t>(mark) ? before[i] : flags[i];
+        }
+        ++mark;
+    }
+    return flags;
+}
+
+std::uint8_t BlockStepper::footing_on(const Obstacle* carrier) const {
+    if (carrier == nullptr || carrier->as_plane() == nullptr) return unsupported;
+    const auto mark = first_slide + (std::ranges::find(physics_.obstacles, carrier) - physics_.obstacles.begin());
+    return mark <= std::numeric_limits<std::uint8_t>::max() ? static_cast<std::uint8_t>(mark) : unsupported;
 }
 
 /// Redoes one lane's step among the obstacles. False if the integrator's result stands.
@@ -110,7 +148,7 @@ bool BlockStepper::resolve(std::size_t lane, const Step& step, const StepPulls& 
     to_->position.set(lane, outcome.position);
     to_->velocity.set(lane, outcome.velocity);
     const bool stood_still = outcome.position == position && velocity == Vec3{} && outcome.velocity == Vec3{};
-    block_.asleep[lane] = stood_still && !physics_.needs.time ? 1 : 0;
+    block_.footing[lane] = stood_still && !physics_.needs.time ? asleep : footing_on(outcome.carrier);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "sim/block.hpp"
 #include "sim/block_forces.hpp"
@@ -30,7 +31,9 @@ private:
     void admit(const Step& step);
     void advance(const Step& step, bool has_start);
     void collide(const Step& step, const StepPulls& pulls);
+    LaneFlags flag_lanes(const Step& step, const StepPulls& pulls);
     bool resolve(std::size_t lane, const Step& step, const StepPulls& pulls);
+    std::uint8_t footing_on(const Obstacle* carrier) const;
     std::uint64_t count_living(std::size_t lanes, double time) const;
 
     const Physics& physics_;

@@ -66,30 +66,39 @@ void Population::give_birth(Block& block, std::uint64_t first_serial, std::size_
         block.death[lane] = origin.birth + emitter_.lifetime(origin);
         block.key[lane] = origin.key;
         block.id[lane] = booking.first_id + static_cast<std::int32_t>(serial - booking.first_serial);
-        block.asleep[lane] = 0;
+        block.footing[lane] = unsupported;
         block.first_death = lesser(block.first_death, block.death[lane]);
     }
 }
 
+// The old go first, so that the blocks which their deaths empty can hold the newborn.
 void Population::advance(const FrameSteps& steps) {
-    // Newborns fill the last block and then new ones; slots count lanes from the first block's first.
-    const std::uint64_t first_serial = bookings_.empty() ? born_ : bookings_.front().first_serial;
-    const std::size_t first_slot = blocks_.empty() ? 0 : (blocks_.size() - 1) * block_size + blocks_.back()->count;
-    const std::size_t end_slot = first_slot + (born_ - first_serial);
+    step_blocks(0, steps, [](std::size_t /*index*/) {});
+    std::vector<std::unique_ptr<Block>> spares = repack();
+    if (bookings_.empty()) return;
+
+    const std::uint64_t first_serial = bookings_.front().first_serial;
     const std::size_t old_blocks = blocks_.size();
-    blocks_.resize(chunk_count(end_slot, block_size));
+    spares.resize(chunk_count(born_ - first_serial, block_size));
+    std::ranges::move(spares, std::back_inserter(blocks_));
+    step_blocks(old_blocks, steps, [&](std::size_t index) {
+        if (!blocks_[index]) blocks_[index] = std::make_unique_for_overwrite<Block>();
+        const std::uint64_t serial = first_serial + (index - old_blocks) * block_size;
+        give_birth(*blocks_[index], serial, std::min<std::size_t>(block_size, born_ - serial), steps);
+    });
+    bookings_.clear();
+    repack();
+}
 
+void Population::step_blocks(std::size_t first, const FrameSteps& steps,
+                             const std::function<void(std::size_t)>& prepare) {
     std::atomic<std::uint64_t> particle_steps = 0;
-    parallel_chunks(blocks_.size(), blocks_per_task, [&](std::size_t begin, std::size_t end) {
+    parallel_chunks(blocks_.size() - first, blocks_per_task, [&](std::size_t begin, std::size_t end) {
         std::uint64_t taken = 0;
-        for (std::size_t index = begin; index < end; ++index) {
-            if (index >= old_blocks) blocks_[index] = std::make_unique<Block>();
+        for (std::size_t index = first + begin; index < first + end; ++index) {
+            const std::size_t first_newborn = blocks_[index] ? blocks_[index]->count : 0;
+            prepare(index);
             Block& block = *blocks_[index];
-            const std::size_t first_newborn = block.count;
-            const std::size_t from = std::max(first_slot, index * block_size);
-            const std::size_t to = std::min(end_slot, (index + 1) * block_size);
-            if (from < to) give_birth(block, first_serial + (from - first_slot), to - from, steps);
-
             taken += BlockStepper(physics_, emitter_, block).run(steps, first_newborn);
             remove_dead(block, steps.end());
             if (!fits_float(block.motion, block.count)) {
@@ -102,13 +111,11 @@ void Population::advance(const FrameSteps& steps) {
         particle_steps += taken;
     });
     particle_steps_ += particle_steps;
-    bookings_.clear();
-    repack();
 }
 
 // Deaths leave gaps. A group of blocks is repacked once a sixteenth of it is unused, which bounds
 // the waste without moving every particle on every frame.
-void Population::repack() {
+std::vector<std::unique_ptr<Block>> Population::repack() {
     constexpr std::size_t group_size = 32;
     std::atomic<std::uint64_t> alive = 0;
     parallel_chunks(blocks_.size(), group_size, [&](std::size_t begin, std::size_t end) {
@@ -123,7 +130,12 @@ void Population::repack() {
         alive += count;
     });
     alive_ = alive;
-    std::erase_if(blocks_, [](const auto& block) { return block->count == 0; });
+    std::vector<std::unique_ptr<Block>> emptied;
+    for (auto& block : blocks_) {
+        if (block->count == 0) emptied.push_back(std::move(block));
+    }
+    std::erase(blocks_, nullptr);
+    return emptied;
 }
 
 }  // namespace mote

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -34,7 +35,10 @@ private:
     };
 
     void give_birth(Block& block, std::uint64_t first_serial, std::size_t count, const FrameSteps& steps) const;
-    void repack();
+    /// Steps the blocks from `first` on, each just after `prepare(index)`.
+    void step_blocks(std::size_t first, const FrameSteps& steps, const std::function<void(std::size_t)>& prepare);
+    /// Returns the blocks that it emptied.
+    std::vector<std::unique_ptr<Block>> repack();
 
     Emitter emitter_;
     Physics physics_;

@@ -22,36 +22,46 @@ public:
     /// Calls `visit(triangle)` where a triangle's box is met before `limit`, which it may shorten.
     template <bool NearestFirst, class Visit>
     void traverse(const float& limit, Visit visit) const {
-        struct Pending {
-            std::uint32_t level, node;
-            float entry;
+        // For each level: the node being visited, which of its children wait, and where they are entered.
+        struct Visited {
+            Float8 entry;
+            std::uint32_t node;
+            unsigned waiting;
         };
-        std::array<Pending, 96> stack;  // Seven siblings for each of at most eleven levels.
-        std::size_t depth = 0;
-        stack[depth++] = {static_cast<std::uint32_t>(tree_.levels_.size() - 1), 0, 0};
-        while (depth > 0) {
-            const Pending pending = stack[--depth];
-            if (pending.entry > limit) continue;
-            const Node& node = tree_.levels_[pending.level][pending.node];
+        std::array<Visited, 11> path;  // 8¹¹ is more triangles than an index can count.
+        std::size_t level = tree_.levels_.size() - 1;
+        const auto enter = [&](std::uint32_t index) {
+            const Node& node = tree_.levels_[level][index];
             const Vec3x8 middle = (node.centre - origin_) * inverse_;
             const Vec3x8 half = (node.half_size + reach_) * abs(inverse_);
             const Vec3x8 near = middle - half;
             const Vec3x8 far = middle + half;
             const Float8 entry = max(max(near.x, near.y), max(near.z, broadcast(0.0F)));
             const Float8 exit = min(min(far.x, far.y), min(far.z, broadcast(limit)));
-
-            const std::size_t first_child = depth;
-            for (unsigned met = lane_bits(entry <= exit); met != 0;) {
-                const int lane = take_lane(met);
-                const std::uint32_t child = 8 * pending.node + static_cast<std::uint32_t>(lane);
-                if (pending.level == 0) {
-                    visit(child);
-                    continue;
+            path[level] = {entry, index, lane_bits(entry <= exit)};
+        };
+        for (enter(0); level < tree_.levels_.size() && limit >= 0;) {
+            Visited& here = path[level];
+            if (here.waiting == 0) {
+                ++level;
+                continue;
+            }
+            int lane = take_lane(here.waiting);
+            if (NearestFirst && level > 0) {
+                for (unsigned others = here.waiting; others != 0;) {
+                    const int other = take_lane(others);
+                    if (here.entry[other] >= here.entry[lane]) continue;
+                    here.waiting ^= 1U << lane | 1U << other;
+                    lane = other;
                 }
-                std::size_t place = depth++;
-                for (; NearestFirst && place > first_child && stack[place - 1].entry < entry[lane]; --place)
-                    stack[place] = stack[place - 1];
-                stack[place] = {pending.level - 1, child, entry[lane]};
+            }
+            if (here.entry[lane] > limit) continue;
+            const std::uint32_t child = 8 * here.node + static_cast<std::uint32_t>(lane);
+            if (level == 0) {
+                visit(child);
+            } else {
+                --level;
+                enter(child);
             }
         }
     }
@@ -63,7 +73,7 @@ public:
         });
     }
 
-    MOTE_KERNEL static std::optional<RayHit> nearest(const TriangleTree& tree, const Ray& ray, double limit) {
+    MOTE_KERNEL static std::optional<RayHit> nearest(const TriangleTree& tree, const Ray& ray, double limit, bool any) {
         std::optional<RayHit> hit;
         const double margin = 1e-10 * max_component(abs(ray.origin) + tree.bounds_.size());  // Seals shared edges.
         const auto loosely = [](double distance) { return static_cast<float>(lesser(distance * 1.000001, 1e30)); };
@@ -74,7 +84,7 @@ public:
             if (distance > 0 && distance < limit && triangle.covers(ray.at(distance), margin)) {
                 hit = {distance, index};
                 limit = distance;
-                box_limit = loosely(distance);
+                box_limit = any ? -1 : loosely(distance);
             }
         });
         return hit;
@@ -132,8 +142,13 @@ void TriangleTree::near_segment(const Vec3& from, const Vec3& to, const Vec3& re
     if (bounds_.overlaps({min(from, to) - reach, max(from, to) + reach})) Probe::collect(*this, from, to, reach, found);
 }
 
-std::optional<TriangleTree::RayHit> TriangleTree::intersect(const Ray& ray, double limit) const {
-    return levels_.empty() ? std::nullopt : Probe::nearest(*this, ray, limit);
+std::optional<TriangleTree::RayHit> TriangleTree::intersect(const Ray& ray, double limit, bool any) const {
+    // Most rays in a picture start outside the bounds and lead away.
+    for (int axis = 0; axis < 3; ++axis) {
+        if (ray.direction[axis] > 0 ? ray.origin[axis] > bounds_.high[axis] : ray.origin[axis] < bounds_.low[axis])
+            return std::nullopt;
+    }
+    return Probe::nearest(*this, ray, limit, any);
 }
 
 }  // namespace mote

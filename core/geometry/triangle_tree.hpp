@@ -48,8 +48,8 @@ public:
     /// Replaces `found` with every triangle that may come within `reach`, per axis, of a segment.
     void near_segment(const Vec3& from, const Vec3& to, const Vec3& reach, std::vector<std::uint32_t>& found) const;
 
-    /// The nearest hit between 0 and `limit`.
-    std::optional<RayHit> intersect(const Ray& ray, double limit) const;
+    /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
+    std::optional<RayHit> intersect(const Ray& ray, double limit, bool any = false) const;
 
 private:
     /// Eight children's boxes, relative to the middle of the mesh.

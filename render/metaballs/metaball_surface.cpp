@@ -7,13 +7,15 @@ namespace mote {
 namespace {
 
 constexpr std::size_t few_balls = 24;
+constexpr std::size_t many_balls = 128;
 constexpr int deepest = 40;
 
 /// Whether halving a cube again would cost more than it saves.
 bool is_fine_enough(const FieldInBox& field, double side) {
     const double radius = 1 / std::sqrt(field.sharpest);
     // However few the balls, a ray must start near enough to them for single precision.
-    return side <= greater<double>(field.balls <= few_balls ? 64 * radius : 3 * radius, field.least_travel);
+    return side <= greater<double>(radius * (field.balls <= few_balls ? 64 : (field.balls <= many_balls ? 3 : 1.2)),
+                                   field.least_travel);
 }
 
 }  // namespace

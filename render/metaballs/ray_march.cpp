@@ -67,16 +67,24 @@ float first_crossing(const Search& search, float length, float at_origin) {
     return miss;
 }
 
-/// `on_ray` has room for every ball of the packets.
+struct PacketOnRay {
+    Float8 along, closest, sharpness;
+    unsigned lanes;
+};
+
+/// Room for all the packets and all their balls.
+struct Scratch {
+    Buffer<PacketOnRay> packets;
+    Buffer<BallOnRay> balls;
+};
+
 MOTE_KERNEL float march_packets(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray,
-                                float length, bool any, BallOnRay* on_ray) {
+                                float length, bool any, Scratch& scratch) {
     const Falloff falloff = balls.falloff();
     const Vec3x8 origin = broadcast(ray.origin.as<float>());
     const Vec3x8 direction = broadcast(ray.direction.as<float>());
-    std::size_t count = 0;
-    float sharpest = 0;
+    std::size_t met = 0;
     Float8 bound{};
-    Float8 at_origin{};
     for (const NearPacket& near : packets) {
         const Float8 sharpness = balls.packet(near.packet).sharpness;
         const Vec3x8 offset = balls.positions_at(near.packet, ray.time) - origin;
@@ -85,20 +93,29 @@ MOTE_KERNEL float march_packets(const Balls& balls, std::span<const NearPacket> 
         const Float8 closest = dot(across, across) * sharpness;
         const Float8 gap = max(max(-along, along - length), Float8{});
         const Float8 strongest = falloff(closest + gap * gap * sharpness);
-        unsigned lanes = lane_bits(strongest > 0) & near.lanes;
-        if (lanes == 0) continue;
+        // Without a branch, which would be mispredicted: a packet that adds nothing is overwritten.
+        const unsigned lanes = lane_bits(strongest > 0) & near.lanes;
+        scratch.packets[met] = {along, closest, sharpness, lanes};
+        met += lanes != 0 ? 1 : 0;
         bound += strongest;
+    }
+    if (sum(bound) < balls.threshold()) return miss;
+
+    std::size_t count = 0;
+    float sharpest = 0;
+    Float8 at_origin{};
+    for (auto [along, closest, sharpness, lanes] : std::span(scratch.packets).first(met)) {
         at_origin += falloff(closest + along * along * sharpness);
         while (lanes != 0) {
             const int lane = take_lane(lanes);
-            on_ray[count++] = {along[lane], closest[lane], sharpness[lane]};
+            scratch.balls[count++] = {along[lane], closest[lane], sharpness[lane]};
             sharpest = greater(sharpest, sharpness[lane]);
         }
     }
-    if (sum(bound) < balls.threshold()) return miss;
     // A chord of r/16 that is missed grazes the surface less than r/2000 deep.
     const float resolution = 1 / (16 * std::sqrt(sharpest * greater(1.0F, balls.threshold())));
-    return first_crossing({falloff, balls.threshold(), {on_ray, count}, resolution, any}, length, sum(at_origin));
+    return first_crossing({falloff, balls.threshold(), {scratch.balls.data(), count}, resolution, any}, length,
+                          sum(at_origin));
 }
 
 struct FieldSums {
@@ -127,9 +144,12 @@ MOTE_KERNEL FieldSums sum_field(const Balls& balls, std::span<const NearPacket> 
 }  // namespace
 
 double march(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray, double length, bool any) {
-    thread_local Buffer<BallOnRay> on_ray;
-    if (on_ray.size() < 8 * packets.size()) on_ray.resize(8 * packets.size());
-    return march_packets(balls, packets, ray, static_cast<float>(length), any, on_ray.data());
+    thread_local Scratch scratch;
+    if (scratch.packets.size() < packets.size()) {
+        scratch.packets.resize(packets.size());
+        scratch.balls.resize(8 * packets.size());
+    }
+    return march_packets(balls, packets, ray, static_cast<float>(length), any, scratch);
 }
 
 SurfacePoint metaball_surface_at(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray,

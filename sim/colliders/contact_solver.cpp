@@ -1,17 +1,13 @@
 #include "sim/colliders/contact_solver.hpp"
 
+#include "sim/colliders/sliding.hpp"
+
 namespace mote {
 namespace {
 
 /// A bounce that would rise less than this, in metres, is the last. A height rather than a speed
 /// or a time, so that the number of bounces depends on neither the step nor the scale of gravity.
 constexpr double lowest_bounce = 1e-5;
-
-/// Below this, in m/s, a sliding particle has no direction for friction to oppose.
-constexpr double creeping_speed = 1e-5;
-
-/// How far, in radians, the direction of friction or a curved face's normal may turn in one stretch.
-constexpr double largest_turn = 0.05;
 
 /// The largest drag rate × duration over which an arc times an event accurately.
 constexpr double largest_decay = 0.25;
@@ -47,18 +43,19 @@ Hit first_hit(std::span<const Obstacle* const> obstacles, const Arc& arc, std::s
 ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& velocity, double duration) {
     position_ = position;
     velocity_ = velocity;
+    shortest_swerve_ = duration / 4;
     bool touched = false;
     double longest = duration;
     for (int event = 0; duration > 0 && event < most_events; ++event) {
         const Plan plan = plan_motion(lesser(longest, duration));
-        if (plan.rests || strikes_in_place_ > 2 * wedged_strikes) return {position_, {}, true};
+        if (plan.rests || strikes_in_place_ > 2 * wedged_strikes) return {position_, {}, true, sole_carrier()};
 
         const Flight flight(position_, velocity_, plan.acceleration, drag_, plan.duration);
         const Arc arc = plan.is_curved ? follow_curves(flight.arc()) : flight.arc();
         const Hit hit = first_hit(obstacles_, arc, carriers_.all());
         const Hit edge = first_edge(arc);
         const double u = lesser(1.0, lesser(hit.u, edge.u));
-        if (u > 0 && u < 1 && drag_ * plan.duration > largest_decay) {
+        if (u < 1 && drag_ * plan.duration > largest_decay && drag_ * flight.time_at(u) > largest_decay / 100) {
             longest = plan.duration / 2;  // Close in on the event with shorter arcs.
             continue;
         }
@@ -72,7 +69,7 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
         }
         longest = u < 1 ? duration : 2 * longest;
     }
-    return {position_, velocity_, touched};
+    return {position_, velocity_, touched, sole_carrier()};
 }
 
 ContactSolver::Plan ContactSolver::plan_motion(double longest) {
@@ -132,7 +129,24 @@ void ContactSolver::add_friction(Plan& plan, double friction) const {
     const Vec3 heading = velocity_ / speed;
     const double forward = dot(plan.acceleration, heading);
     const double sideways = length(plan.acceleration - forward * heading);
-    plan.duration = lesser(plan.duration, largest_turn * speed / sideways);
+    const double turn_time = largest_turn * speed / sideways;
+
+    // A slow particle swerves so quickly that following it would take ever shorter stretches.
+    // Friction then opposes the velocity at the stretch's end instead, which is stable.
+    const double shortest = lesser(plan.duration, shortest_swerve_);
+    if (turn_time < shortest) {
+        const Decay decay = Decay::over(shortest, drag_);
+        const Vec3 coasting = decay.final_velocity(velocity_, plan.acceleration);
+        if (dot(coasting, heading) > 0) {  // Otherwise that friction would push it along.
+            const double to_stop = length(coasting) / decay.phi1;
+            plan.acceleration -= lesser(friction, to_stop) * normalized(coasting);
+            plan.stops = to_stop <= friction;
+            plan.duration = shortest;
+            return;
+        }
+    }
+
+    plan.duration = lesser(plan.duration, turn_time);
     plan.acceleration -= friction * heading;
     if (friction > forward) {
         const double stop = time_to_stop(speed, friction - forward, drag_);
@@ -195,6 +209,7 @@ void ContactSolver::forget_contacts(const Face& left_behind) {
 }
 
 void ContactSolver::strike(const Face& face, const Plan& plan) {
+    carriers_.count = 0;
     const Touch touch = face.obstacle->touch(face.index, position_, velocity_);
     const std::span<Contact> known = contacts_.all();
     auto slot = std::ranges::find(known, face, &Contact::face);

@@ -19,7 +19,8 @@ class ContactSolver {
 public:
     struct Outcome {
         Vec3 position, velocity;
-        bool touched;  ///< If not, the particle flew freely.
+        bool touched;             ///< If not, the particle flew freely.
+        const Obstacle* carrier;  ///< Null unless it ends sliding or resting on exactly one face.
     };
 
     /// The acceleration and the drag rate hold for the whole step.
@@ -57,6 +58,7 @@ private:
         std::span<const T> all() const { return {items.data(), count}; }
     };
 
+    const Obstacle* sole_carrier() const { return carriers_.count == 1 ? carriers_.items[0].obstacle : nullptr; }
     Plan plan_motion(double longest);
     double find_support(Plan& plan);
     void add_friction(Plan& plan, double friction) const;
@@ -71,6 +73,7 @@ private:
     std::span<const Obstacle* const> obstacles_;
     Vec3 acceleration_;
     double drag_;
+    double shortest_swerve_ = 0;  // In seconds.
     Vec3 position_{};
     Vec3 velocity_{};
     Few<Contact> contacts_;

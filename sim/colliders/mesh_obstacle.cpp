@@ -77,7 +77,7 @@ void MeshObstacle::sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit
 }
 
 Touch MeshObstacle::touch(std::uint32_t face, const Vec3& /*position*/, const Vec3& /*velocity*/) const {
-    return {face % 2 == 0 ? triangle_of(face).normal : -triangle_of(face).normal};
+    return Touch::flat(face % 2 == 0 ? triangle_of(face).normal : -triangle_of(face).normal);
 }
 
 double MeshObstacle::leaves(std::uint32_t face, const Arc& arc) const {

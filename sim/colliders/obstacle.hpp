@@ -37,23 +37,25 @@ class Obstacle;
 
 /// One smooth piece of an obstacle: a plane, a sphere, one side of a triangle.
 struct Face {
-    const Obstacle* obstacle = nullptr;
-    std::uint32_t index = 0;
+    const Obstacle* obstacle;
+    std::uint32_t index;
 
     friend bool operator==(const Face&, const Face&) = default;
 };
 
 struct Hit {
     double u = never;
-    Face face;
+    Face face{};
 };
 
 /// A face where a particle touches it.
 struct Touch {
     Vec3 normal;
-    double bend = 0;           ///< The acceleration along the normal that it takes to follow the face.
-    double radius = infinity;  ///< The tightest radius of curvature.
-    double lift = 0;           ///< How far along the normal the particle is from the skin of a curved face.
+    double bend;    ///< The acceleration along the normal that it takes to follow the face.
+    double radius;  ///< The tightest radius of curvature.
+    double lift;    ///< How far along the normal the particle is from the skin of a curved face.
+
+    static Touch flat(const Vec3& normal) { return {normal, 0, infinity, 0}; }
 };
 
 /// A particle as it is born.
@@ -69,6 +71,9 @@ public:
     virtual ~Obstacle() = default;
 
     const Surface& surface() const { return surface_; }
+
+    /// Null unless it is one endless plane.
+    virtual const HalfSpace* as_plane() const { return nullptr; }
 
     /// Sets the flag of every lane whose path may come within the skin; leaves the others.
     virtual void flag(const Paths& paths, LaneFlags& flags) const = 0;

@@ -21,6 +21,8 @@ class PlaneObstacle : public Obstacle {
 public:
     PlaneObstacle(const HalfSpace& plane, const Surface& surface) : Obstacle(surface), plane_(plane) {}
 
+    const HalfSpace* as_plane() const override { return &plane_; }
+
     void flag(const Paths& paths, LaneFlags& flags) const override { flag_near_plane(paths, plane_, flags); }
 
     void sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const override {
@@ -33,7 +35,7 @@ public:
     }
 
     Touch touch(std::uint32_t /*face*/, const Vec3& /*position*/, const Vec3& /*velocity*/) const override {
-        return {plane_.normal};
+        return Touch::flat(plane_.normal);
     }
 
     bool admit(Newborn& particle, int /*attempt*/) const override {

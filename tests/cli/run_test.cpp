@@ -171,6 +171,14 @@ TEST_F(Program, TheReferencePageIsCurrent) {
         << "run: build/mote reference > docs/reference.md";
 }
 
+TEST_F(Program, TheReadmesSceneRuns) {
+    const std::string readme = read_file(MOTE_SOURCE_DIR "/README.md");
+    const std::size_t begin = readme.find("```yaml\n") + 8;
+    folder.write("fountain.yaml", readme.substr(begin, readme.find("```", begin) - begin));
+    EXPECT_EQ(mote({"run", "fountain.yaml", "--frames", "3"}).status, 0);
+    EXPECT_EQ(folder.files("out/fountain").size(), 2U);
+}
+
 TEST_F(Program, EveryGallerySceneRunsWithoutWarnings) {
     int scenes = 0;
     for (const auto& entry : std::filesystem::directory_iterator(MOTE_SOURCE_DIR "/scenes")) {

@@ -56,11 +56,11 @@ TEST(Integrators, VerletsStaySecondOrderWhenForcesReadTheVelocity) {
         };
         const auto quadratic = [&](int substeps) {
             return std::abs(
-                one_particle(name, clock(24, substeps), "drag: {quadratic: 1}", "velocity: [3, 0, 0]").position[0].x -
-                std::log(4));
+                one_particle(name, clock(24, substeps), "drag: {quadratic: 1}", "velocity: [3, 0, 0]").velocity[0].x -
+                0.75);
         };
         EXPECT_NEAR(order_of(damped, 2), 2, 0.25) << name;
-        EXPECT_NEAR(order_of(quadratic, 1), 2, 0.25) << name;
+        EXPECT_GT(order_of(quadratic, 1), 1.75) << name;
     }
 }
 

@@ -157,6 +157,26 @@ TEST(Sliding, FrictionAndDragTogether) {
     EXPECT_NEAR(frame.position[0].x, (3 - std::log(7) / 2) / 2, 1e-6);
 }
 
+TEST(Sliding, ACurvedSlideIsTheSameOnAPlaneAsOnAMeshAndAtAnyStep) {
+    const std::string rest =
+        "forces: {gravity: {acceleration: [0, -10, 1]}}\n" + one("position: [-2, 0, 0], velocity: [3, 0, 0]");
+    // Thrown across a slope with friction f = 2 and pull a = 1, it stops 2f·v² / (4f² − a²) along
+    // and a·v² / 4(f² − a²) down.
+    for (const std::string& floor : floors("friction: 0.2")) {
+        for (const int substeps : {1, 32}) {
+            const Frame frame = on(floor, clock(72, substeps) + rest);
+            EXPECT_TRUE(is_near(frame.position[0], {-2 + 2.4, 0, 0.75}, 0.06 / substeps + 0.002)) << floor << substeps;
+            EXPECT_EQ(frame.velocity[0], Vec3f{});
+        }
+    }
+}
+
+TEST(Sliding, AParticleOnAPlaneStillMeetsOtherObstacles) {
+    const Frame frame = on("planes: {floor: {}, wall: {point: [1, 0, 0], normal: [-1, 0, 0]}}",
+                           clock(48, 4) + gravity + one("velocity: [1, 0, 0]"));
+    EXPECT_TRUE(is_near(frame.position[0], {0.5, 0, 0}, 1e-5));
+}
+
 TEST(Sliding, FallsFromAnEdgeAtTheRightMoment) {
     for (const char* shape : {"box", "{type: mesh, file: cube.obj}"}) {
         const Frame frame = on(fmt::format("colliders: {{c: {{shape: {}}}}}", shape),

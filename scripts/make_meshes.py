@@ -1,0 +1,47 @@
+#!/usr/bin/python3
+"""Writes the meshes that the gallery uses into scenes/."""
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+Point = tuple[float, float, float]
+
+PLATE_PROFILE = [(0, 0), (0.2, 0), (0.45, 0), (0.58, 0), (0.7, 0), (0.74, 0.004), (0.77, 0.016), (0.79, 0.034),
+                 (0.8, 0.04), (0.81, 0.041), (0.82, 0.036), (0.824, 0.026), (0.82, 0.014), (0.8, -0.01),
+                 (0.76, -0.03), (0.7, -0.04)]
+
+
+def cake(turn: float, along: int) -> Point:
+    """A ring with twelve flutes; `along` runs from 0 at the inner foot, over the top, to 36 at the outer."""
+    arch = math.pi * along / 36
+    out = -math.copysign(abs(math.cos(arch)) ** 0.9, math.cos(arch))
+    up = max(math.sin(arch), 0) ** 0.8
+    # Round ribs with narrow valleys between, deepest on the outside, in a slight swirl.
+    rib = math.sqrt(math.sin(6 * turn) ** 2 + 0.02)
+    swell = 1 - (0.06 + 0.09 * (out + 1)) * (1 - rib)
+    radius = 0.33 + 0.2 * out * swell
+    turn += 0.44 * (along / 36) ** 2
+    return radius * math.cos(turn), 0.33 * up * (0.5 + 0.5 * swell), -radius * math.sin(turn)
+
+
+def plate(turn: float, along: int) -> Point:
+    radius, height = PLATE_PROFILE[along]
+    return radius * math.cos(turn), height, -radius * math.sin(turn)
+
+
+def write_turned(name: str, point_at: Callable[[float, int], Point], around: int, along: int) -> None:
+    """An OBJ of `around` profiles about the Y axis, each of `along` points."""
+    lines = ["# Made by scripts/make_meshes.py."]
+    for profile in range(around):
+        for step in range(along):
+            point = point_at(2 * math.pi * profile / around, step)
+            lines.append("v " + " ".join(f"{round(value, 4) + 0:g}" for value in point))
+    for profile in range(around):
+        here, there = profile * along + 1, (profile + 1) % around * along + 1
+        lines += [f"f {here + step} {here + step + 1} {there + step + 1} {there + step}" for step in range(along - 1)]
+    (Path(__file__).resolve().parent.parent / "scenes" / name).write_text("\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    write_turned("cake.obj", cake, 144, 37)
+    write_turned("plate.obj", plate, 96, len(PLATE_PROFILE))

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/dynamics.hpp"
+#include "core/geometry/body.hpp"
+
+namespace mote {
+
+/// Below this, in m/s, a sliding particle has no direction for friction to oppose.
+inline constexpr double creeping_speed = 1e-5;
+
+/// How far, in radians, the direction of friction or a curved face's normal may turn in one stretch.
+inline constexpr double largest_turn = 0.05;
+
+/// The lanes of a block that one plane carried at the end of their last step.
+struct Sliders {
+    HalfSpace plane;
+    double friction;
+    std::uint8_t mark;  ///< What those lanes hold in their `footing`.
+    bool may_rest;      ///< Whether to keep resting lanes too, because they cannot be put to sleep.
+};
+
+/// The vector path for the commonest lasting contact: steps the lanes that go on sliding along the
+/// plane, under the mean of two pulls. Any that would lift off, stop or swerve loses its mark,
+/// keeps its free flight, and so is left to the ContactSolver.
+void slide(const Sliders& sliders, const Step& step, const Motion& from, const Pull& first, const Pull& last,
+           Motion& to, LaneFlags& footing);
+
+}  // namespace mote
