@@ -90,7 +90,7 @@ def surface(folder: Path) -> str:
     distances = np.zeros((240, 240, 240), np.float32)
     pyopenvdb.read(str(folder / "out/v.vdb"), "surface").copyToArray(distances, ijk=(-120, -120, -120))
     require(1.09 < np.clip(0.5 - distances / voxel, 0, 1).sum(dtype=float) * voxel ** 3 < 1.125, "the volume is off")
-    return ratio(ours, "OpenVDB rasterizeSmoothSpheres", time_peer(BUILD / "openvdb_surface", 100))
+    return ratio(ours, "OpenVDB rasterizeSmoothSpheres", time_peer(BUILD / "openvdb_surface"))
 
 
 def memory(folder: Path) -> str:

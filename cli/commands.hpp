@@ -1,10 +1,15 @@
 #pragma once
 
+#include <string_view>
+
 namespace CLI {  // NOLINT(readability-identifier-naming): the library's name.
 class App;
 }
 
 namespace mote {
+
+/// Writes to standard output, and throws Error if that fails.
+void print_result(std::string_view text);
 
 /// Each adds a subcommand, whose callback does the work and throws if it fails.
 void add_run_command(CLI::App& app);

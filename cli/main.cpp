@@ -3,8 +3,10 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <iostream>
 
 #include "cli/commands.hpp"
+#include "core/error.hpp"
 
 namespace {
 
@@ -27,6 +29,10 @@ int run_command_line(int argc, char** argv) {
 }
 
 }  // namespace
+
+void mote::print_result(std::string_view text) {
+    if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
+}
 
 int main(int argc, char** argv) {
     // A file size limit should fail the write, which is cleaned up and reported, not kill the process.

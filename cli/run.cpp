@@ -4,7 +4,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace mote {
@@ -28,13 +27,19 @@ void run(const RunFlags& flags) {
     const FrameSelection frames = flags.frames ? FrameSelection(*flags.frames, all) : FrameSelection(all);
     const std::filesystem::path folder =
         flags.folder.empty() ? "out" / std::filesystem::path(flags.scene).stem() : std::filesystem::path(flags.folder);
-    if (std::filesystem::is_directory(flags.stats)) throw Error("--stats {}: is a folder; name a file", flags.stats);
+    // Opened first, so that a bad path is not found only after the run.
+    std::optional<StagedFile> stats_file;
+    if (!flags.stats.empty() && flags.stats != "-") stats_file.emplace(flags.stats, folder / bookkeeping_folder);
 
     Progress progress;
     for (const std::string& warning : scene.warnings) progress.warn(warning);
     run_shot(scene, frames, folder, progress, stats);
-    if (!flags.stats.empty()) write_stats(stats, flags.stats, folder);
+    if (stats_file) {
+        stats_file->write(to_json(stats));
+        stats_file->commit();
+    }
     progress.finish(stats, folder);
+    if (flags.stats == "-") print_result(to_json(stats));
 }
 
 }  // namespace
@@ -57,7 +62,8 @@ void add_run_command(CLI::App& app) {
     command.add_option("--threads", flags->threads, "Default: one a core. It never changes the output.")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
-    command.add_option("--stats", flags->stats, "Write counts, timings and peak memory as JSON.")->type_name("FILE");
+    command.add_option("--stats", flags->stats, "Write counts, timings and peak memory as JSON; - is standard output.")
+        ->type_name("FILE");
     command.footer("Example:\n  mote run scenes/pour.yaml --frames 24 --only beauty --set render.samples=64");
     command.callback([flags] { with_threads(flags->threads, [&] { run(*flags); }); });
 }

@@ -12,10 +12,15 @@ target_compile_options(mote_options INTERFACE
 # Eigen's fast square root differs between processors.
 target_compile_definitions(mote_options INTERFACE EIGEN_FAST_MATH=0)
 
+# Parsing these takes longer than compiling most files.
+set(MOTE_COMMON_HEADERS <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
+  <string> <variant> <vector> <fmt/core.h>)
+
 # Makes the library mote_<folder> from all the sources in that folder.
 function(mote_layer folder)
   cmake_parse_arguments(LAYER "" "" "USES;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(mote_${folder} STATIC ${sources})
   target_link_libraries(mote_${folder} PUBLIC mote_options ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
+  target_precompile_headers(mote_${folder} PRIVATE ${MOTE_COMMON_HEADERS})
 endfunction()

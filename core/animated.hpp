@@ -10,6 +10,10 @@
 
 namespace mote {
 
+/// What a plain bundle of doubles is cast to, to be handled number by number.
+template <class T>
+using NumbersOf = std::array<double, sizeof(T) / alignof(double)>;
+
 /// A value that may be keyed over time. T is any plain bundle of doubles; each is eased by itself.
 template <class T>
 class Animated {
@@ -41,7 +45,7 @@ public:
     bool jumps() const { return track_ && track_->jumps(); }
 
 private:
-    using Row = std::array<double, sizeof(T) / sizeof(double)>;
+    using Row = NumbersOf<T>;
 
     T constant_;
     std::shared_ptr<const Track> track_;

@@ -24,6 +24,9 @@ struct SparseGrid {
         return Vector3<std::size_t>{index / 64, index / 8 % 8, index % 8}.as<int>();
     }
 
+    /// Counts rows of eight voxels along z.
+    static constexpr std::size_t row_of(int x, int y) { return index_of({0, x, y}); }
+
     /// A level set's voxels are active within the background's distance of the surface; fog is
     /// active wherever it is above 0.
     enum class Kind { level_set, fog };

@@ -24,6 +24,11 @@ bool on_one_file_system(const std::filesystem::path& a, const std::filesystem::p
 StagedFile::StagedFile(std::filesystem::path target, const std::filesystem::path& staging_folder)
     : target_(std::move(target)) {
     const std::filesystem::path folder = std::filesystem::absolute(target_).parent_path();
+    // Renaming would replace a device such as /dev/stdout, not write to it.
+    std::error_code ignored;
+    const bool is_special =
+        std::filesystem::exists(target_, ignored) && !std::filesystem::is_regular_file(target_, ignored);
+    if (is_special || folder == "/dev") throw Error("cannot write {}: it is not a regular file", target_.string());
     make_folder(folder);
     make_folder(staging_folder);
     // A rename is only atomic within one file system, so a target on another is staged on its own.

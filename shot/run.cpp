@@ -78,6 +78,7 @@ private:
     /// Outputs for the same emitters share a snapshot, and only one snapshot exists at a time.
     void write_outputs() {
         std::vector<const Scene::NamedOutput*> waiting;
+        waiting.reserve(scene_.outputs.size());
         for (const Scene::NamedOutput& output : scene_.outputs) waiting.push_back(&output);
         while (!waiting.empty()) {
             const EmitterSet& emitters = waiting.front()->emitters;
@@ -125,6 +126,7 @@ private:
 
 void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
     std::vector<std::string_view> known;
+    known.reserve(scene.outputs.size());
     for (const Scene::NamedOutput& output : scene.outputs) known.emplace_back(output.name);
     for (const std::string& name : names) {
         if (std::ranges::find(known, name) == known.end())
@@ -138,12 +140,6 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
 void run_shot(const Scene& scene, const FrameSelection& frames, const std::filesystem::path& folder,
               RunListener& listener, Stats& stats) {
     Run(scene, folder, listener, stats).through(frames);
-}
-
-void write_stats(const Stats& stats, const std::filesystem::path& path, const std::filesystem::path& folder) {
-    StagedFile file(path, folder / bookkeeping_folder);
-    file.write(to_json(stats));
-    file.commit();
 }
 
 }  // namespace mote

@@ -36,7 +36,4 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names);
 void run_shot(const Scene& scene, const FrameSelection& frames, const std::filesystem::path& folder,
               RunListener& listener, Stats& stats);
 
-/// Writes the statistics as JSON, whole or not at all.
-void write_stats(const Stats& stats, const std::filesystem::path& path, const std::filesystem::path& folder);
-
 }  // namespace mote

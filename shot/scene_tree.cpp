@@ -77,7 +77,7 @@ std::string take_key(std::string_view& path, const Node& map) {
         const bool matches = path == entry.key || path.starts_with(entry.key + ".");
         if (matches) length = std::max(length, entry.key.size());
     }
-    const std::string key(path.substr(0, length));
+    std::string key(path.substr(0, length));
     path.remove_prefix(std::min(path.size(), length + 1));
     return key;
 }
@@ -93,6 +93,7 @@ Node& item_of(Node& list, const std::string& key, const Location& where) {
 void refuse_mistyped_name(const Node& section, const std::string& name, const Location& where) {
     if (section.key != "emitters" && section.key != "planes" && section.key != "colliders") return;
     std::vector<std::string_view> names;
+    names.reserve(section.children.size());
     for (const Node& entry : section.children) names.emplace_back(entry.key);
     throw Error("{}: '{}' has no '{}'{} (to add one, set {}.{}={{...}})", where.text(), section.key, name,
                 suggestion(name, names), section.key, name);

@@ -11,6 +11,7 @@ target_link_libraries(mote_tests PRIVATE mote_shot GTest::gtest_main ${RAPIDCHEC
   OpenVDB::openvdb PkgConfig::OpenEXR nlohmann_json::nlohmann_json)
 target_compile_definitions(mote_tests PRIVATE
   MOTE_PROGRAM="$<TARGET_FILE:mote>" MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_precompile_headers(mote_tests PRIVATE ${MOTE_COMMON_HEADERS} <gtest/gtest.h>)
 # The tests only drive the libraries, and optimising them would double the build's time.
 target_compile_options(mote_tests PRIVATE -O0)
 gtest_discover_tests(mote_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -18,7 +18,7 @@ class Fields;
 
 /// A struct of settings: its initialisers are the defaults, and `declare` lists its fields.
 template <class T>
-concept Settings = requires(T settings, Fields& fields) { settings.declare(fields); };
+concept Settings = requires(T& settings, Fields& fields) { settings.declare(fields); };
 
 /// One setting, as the manual lists it.
 struct FieldDescription {

@@ -54,7 +54,7 @@ struct Spelling<Uniform<T>> {
 
 private:
     static Uniform<T> around(const T& mean, const Node& spread, const Reading& reading) {
-        using Row = std::array<double, sizeof(T) / sizeof(double)>;
+        using Row = NumbersOf<T>;
         const Reading of_spread = reading.child("spread", non_negative);
         auto low = std::bit_cast<Row>(mean);
         Row high{};

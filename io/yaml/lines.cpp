@@ -57,6 +57,11 @@ YamlLines::YamlLines(std::string_view text, const std::shared_ptr<const Source>&
         if (content == none || line[content] == '#') continue;
         if (line.find('\t') < content)
             throw Error("{}: this line is indented with a tab; YAML needs spaces", place(line.find('\t')));
+        // Text pasted from a web page has these, and YAML takes them for letters.
+        constexpr std::string_view no_break_space = "\xC2\xA0";
+        const std::size_t odd_space = line.substr(0, line.find_first_of("#\"'")).find(no_break_space);
+        if (odd_space != none)
+            throw Error("{}: this is a non-breaking space; YAML needs a plain one", place(odd_space));
         if (const std::size_t quote = unclosed_quote(line); quote != none)
             throw Error("{}: this quote is not closed on its line", place(quote));
     }

@@ -11,7 +11,7 @@ namespace mote {
 /// The text of a YAML source, for what the parser's events do not tell.
 class YamlLines {
 public:
-    /// Throws Error for a tab indent or an unclosed quote, which the parser would misread or
+    /// Throws Error for a tab indent, a non-breaking space or an unclosed quote, which the parser would misread or
     /// report far from their place. The text must outlive this.
     YamlLines(std::string_view text, const std::shared_ptr<const Source>& source);
 

@@ -37,7 +37,7 @@ MOTE_KERNEL void find_nearest(std::span<const SurfacePatch> patches, NearestPatc
         for (int x = first(centre.x); x < end(centre.x); ++x) {
             const Float8 dxz2 = dz * dz + square(static_cast<float>(x) - centre.x);
             for (int y = first(centre.y), end_y = end(centre.y); y < end_y; ++y) {
-                NearestInRow& row = nearest[static_cast<std::size_t>(side * x + y)];
+                NearestInRow& row = nearest[SparseGrid::row_of(x, y)];
                 const Float8 distance_squared = dxz2 + dy2[y];
                 row.index = distance_squared < row.distance_squared ? index : row.index;
                 row.distance_squared = min(distance_squared, row.distance_squared);

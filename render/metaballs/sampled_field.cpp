@@ -48,8 +48,7 @@ MOTE_KERNEL bool sample_leaf(const SampledField& field, const Vec3i& origin, std
             const int end_y = end(centre.y);
             for (int x = first(centre.x), end_x = end(centre.x); x < end_x; ++x) {
                 const Float8 uxz = uz + ux[x];
-                for (int y = first_y; y < end_y; ++y)
-                    rows[static_cast<std::size_t>(side * x + y)].sum += falloff(uxz + uy[y]);
+                for (int y = first_y; y < end_y; ++y) rows[SparseGrid::row_of(x, y)].sum += falloff(uxz + uy[y]);
             }
         }
         Float8 lowest = rows[0].sum;

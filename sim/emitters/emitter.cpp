@@ -48,7 +48,7 @@ BirthSchedule Emitter::make_schedule(double start) const {
     std::uint64_t at_start = lattice_.size() + static_cast<std::uint64_t>(settings_.burst.value_or(0));
     if (!settings_.rate && !settings_.burst && settings_.shape->is_point_list())
         at_start = settings_.shape->points().size();
-    return {start, settings_.duration ? settings_.duration->seconds : infinity, at_start, settings_.rate.value_or(0.0)};
+    return {start, settings_.duration.value_or(Duration{infinity}).seconds, at_start, settings_.rate.value_or(0.0)};
 }
 
 ShapePoint Emitter::place(const Origin& origin, const Vec3& scale) const {

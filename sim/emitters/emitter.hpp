@@ -35,7 +35,8 @@ public:
     Launch launch(const Origin& origin) const;
     /// Infinite if unlimited.
     double lifetime(const Origin& origin) const {
-        return settings_.lifetime ? draw(*settings_.lifetime, origin, Purpose::lifetime).seconds : infinity;
+        if (!settings_.lifetime) return infinity;
+        return draw(*settings_.lifetime, origin, Purpose::lifetime).seconds;
     }
     double radius(const Origin& origin) const { return draw(radius_, origin, Purpose::radius); }
     double mass(const Origin& origin) const { return draw(settings_.mass, origin, Purpose::mass); }

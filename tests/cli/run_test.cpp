@@ -96,7 +96,7 @@ TEST_F(Program, LogsALineAFrameAndWritesStatistics) {
     EXPECT_EQ(stats["emitters"]["rain"], (nlohmann::json{{"born", 10}, {"alive", 0}, {"peak", 10}}));
     EXPECT_EQ(stats["emitters"]["drip"]["alive"], 100);
     int steps = 10 * 3 * 2;
-    for (int step = 1; step <= 16; ++step) steps += static_cast<int>(300.0 * step / 48 + 0.5);
+    for (int step = 1; step <= 16; ++step) steps += (300 * step + 24) / 48;
     EXPECT_EQ(stats["particle_steps"], steps);
     EXPECT_EQ(stats["files_written"], 9);
     EXPECT_GT(stats["seconds"]["simulate"], 0);

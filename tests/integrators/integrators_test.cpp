@@ -60,7 +60,7 @@ TEST(Integrators, VerletsStaySecondOrderWhenForcesReadTheVelocity) {
                 0.75);
         };
         EXPECT_NEAR(order_of(damped, 2), 2, 0.25) << name;
-        EXPECT_GT(order_of(quadratic, 1), 1.75) << name;
+        EXPECT_NEAR(order_of(quadratic, 4), 2, 0.25) << name;
     }
 }
 

@@ -89,6 +89,7 @@ TEST(Scenes, EveryMistakeNamesItsPlaceAndCause) {
         {replaced(clean, "1000", "2.5"), "must be a whole number, not '2.5'"},
         {with("speed: 1\n    speed: 2"), "shot.yaml:7:5: duplicate key 'speed'; it is first given on line 6"},
         {replaced(clean, "    speed", "\tspeed"), "shot.yaml:6:1: this line is indented with a tab"},
+        {with("speed:\xC2\xA0 1"), "shot.yaml:6:11: this is a non-breaking space"},
         {replaced(clean, "sphere", "\"sphere"), "shot.yaml:4:12: this quote is not closed"},
         {replaced(clean, "[0, 2]", "[2, 0]"), "shot.yaml:1:16: 'time.frames' runs backward"},
         {replaced(clean, ".####", ""), "shot.yaml:8:31: 'path' in output 'cache' needs ####"},
