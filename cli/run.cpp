@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace mote {
@@ -27,6 +28,9 @@ void run(const RunFlags& flags) {
     const FrameSelection frames = flags.frames ? FrameSelection(*flags.frames, all) : FrameSelection(all);
     const std::filesystem::path folder =
         flags.folder.empty() ? "out" / std::filesystem::path(flags.scene).stem() : std::filesystem::path(flags.folder);
+    std::error_code ignored;
+    if (std::filesystem::equivalent(flags.stats, flags.scene, ignored))
+        throw Error("--stats {}: that is the scene", flags.stats);
     // Opened first, so that a bad path is not found only after the run.
     std::optional<StagedFile> stats_file;
     if (!flags.stats.empty() && flags.stats != "-") stats_file.emplace(flags.stats, folder / bookkeeping_folder);

@@ -26,7 +26,8 @@ public:
         fields.add("rate", rate_, "1/s", non_negative, "a = −rate · v, whatever the mass.");
         fields.add("coefficient", coefficient_, "kg/s", non_negative,
                    "F = −coefficient · v, so heavy particles slow less. Instead of `rate`.");
-        fields.add("quadratic", quadratic_, "1/m", non_negative, "a = −quadratic · speed · v, added to either.");
+        fields.add("quadratic", quadratic_, "1/m", non_negative,
+                   "a = −quadratic · speed · v, added to either. Accurate while quadratic × speed × step is below 1.");
         fields.rule([this](const Fields::Given& given) {
             if (rate_ && coefficient_) given.fail("coefficient", "cannot be given together with 'rate'");
             if (!rate_ && !coefficient_ && !quadratic_) given.fail("needs 'rate', 'coefficient' or 'quadratic'");

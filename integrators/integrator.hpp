@@ -21,6 +21,9 @@ struct Advance {
 struct StepPulls {
     const Pull* first;
     const Pull* last;
+
+    Vec3 mean_acceleration(std::size_t i) const { return (first->acceleration[i] + last->acceleration[i]) * 0.5; }
+    double mean_drag(std::size_t i) const { return (first->drag[i] + last->drag[i]) / 2; }
 };
 
 struct Integrator {

@@ -12,10 +12,10 @@ namespace {
 /// when the drag rate changes too.
 MOTE_KERNEL void correct_velocity(const Step& step, const Motion& from, const Pull& start, const Pull& end,
                                   Motion& to) {
-    const auto mean_drag = [&](std::size_t i) { return (start.drag[i] + end.drag[i]) / 2; };
+    const StepPulls pulls{&start, &end};
+    const auto mean_drag = [&](std::size_t i) { return pulls.mean_drag(i); };
     for_each_decay(step, 1, mean_drag, [&](std::size_t i, const Decay& decay) {
-        const Vec3 velocity =
-            decay.final_velocity(from.velocity[i], (start.acceleration[i] + end.acceleration[i]) * 0.5);
+        const Vec3 velocity = decay.final_velocity(from.velocity[i], pulls.mean_acceleration(i));
         const Vec3 change = (end.acceleration[i] - start.acceleration[i]) - (end.drag[i] - start.drag[i]) * velocity;
         to.velocity.set(i, velocity + (decay.phi2_per_h - decay.phi1 / 2) * change);
     });

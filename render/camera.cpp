@@ -52,7 +52,9 @@ void Camera::declare(Fields& fields) {
 
 View Camera::view_at(double time) const {
     const Vec3 lens = position.at(time);
-    const Vec3 forward = normalized(look_at.at(time) - lens);
+    Vec3 forward = normalized(look_at.at(time) - lens);
+    // A camera that flies through its target faces, at that instant, the way that it came.
+    if (forward == Vec3{}) forward = normalized(look_at.at(time - 1e-4) - position.at(time - 1e-4));
     if (forward == Vec3{}) throw Error("the camera's 'position' and 'look_at' are the same point at {:g} s", time);
     Vec3 right{};
     for (const Vec3& top : {up.at(time).unit, Vec3{0, 0, -1}, Vec3{0, 1, 0}}) {

@@ -44,7 +44,7 @@ struct Camera {
     bool moves() const {
         return position.varies() || look_at.varies() || up.varies() || focal_length.varies() || sensor_width.varies();
     }
-    /// Throws Error if the camera is then on the point that it looks at.
+    /// Throws Error if the camera has come to rest on the point that it looks at.
     View view_at(double time) const;
 };
 

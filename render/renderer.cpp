@@ -31,8 +31,9 @@ void finish(Tile& tile, const Vec3f& background) {
 }  // namespace
 
 void RenderSettings::declare(Fields& fields) {
-    fields.add("samples", samples, "", {.low = 1, .high = 4096},
-               "Rays a pixel, for surfaces and obstacles; powers of two spread best. Points need none.");
+    fields.add(
+        "samples", samples, "", {.low = 1, .high = 4096},
+        "Rays a pixel, for surfaces and obstacles and for how much of a point they hide. Powers of two spread best.");
     fields.add("background", background, "", non_negative, "A colour under everything. It adds no alpha.");
 }
 

@@ -28,7 +28,16 @@ class Run {
 public:
     Run(const Scene& scene, const std::filesystem::path& folder, RunListener& listener, Stats& stats)
         : scene_(scene), folder_(folder), listener_(listener), stats_(stats), simulation_(scene.world) {
-        for (const auto& emitter : scene.world.emitters) stats.emitters.push_back({emitter.name});
+        const Clock& clock = scene.world.clock;
+        for (const Population& population : simulation_.populations()) {
+            const Emitter& emitter = population.emitter();
+            stats.emitters.push_back({emitter.name()});
+            if (emitter.schedule().count_until(clock.time_of(clock.frames.last)) > 0) continue;
+            listener.warn(
+                fmt::format("emitter '{}' emits nothing by the last frame; check its 'rate', 'burst' or 'fill', and "
+                            "its 'start', which is in seconds unless written as 12f",
+                            emitter.name()));
+        }
     }
 
     void through(const FrameSelection& frames) {
@@ -38,6 +47,10 @@ public:
         RecentMean simulating;
         RecentMean writing;
         Timings& timings = stats_.timings;
+        // An output that cannot be written should fail now, not after all the frames before it.
+        for (const Scene::NamedOutput& output : scene_.outputs) {
+            const StagedFile trial(folder_ / output.path.at(frames.last()), folder_ / bookkeeping_folder);
+        }
         timings.charge(Work::load);
 
         for (std::int64_t frame = first; frame <= last; ++frame) {

@@ -102,8 +102,13 @@ private:
 
     void read_emitter(const Node& node, const Reading& reading) {
         const auto settings = Spelling<EmitterSettings>::read(node, reading);
-        if (!settings.rate && !settings.burst && !settings.fill && !settings.shape->is_point_list()) {
-            warn(node.key_where, reading.owner + " has no 'rate', 'burst' or 'fill', so it emits nothing");
+        for (const char* key : {"direction", "spread"}) {
+            const Node* const aim = node.find(key);
+            if (aim != nullptr && node.find("speed") == nullptr) {
+                warn(aim->key_where,
+                     fmt::format("'{}' in {} does nothing without a 'speed'; it does not turn 'velocity'", key,
+                                 reading.owner));
+            }
         }
         scene_.world.emitters.push_back({node.key, settings});
     }
@@ -119,6 +124,7 @@ private:
         const auto [physical, appearance, audience] = Spelling<ObstacleEntry<Physical>>::read(node, reading);
         const Body body = physical.body();
         scene_.world.barriers.push_back({body, physical.is_container(), physical.surface, audience.emitters});
+        if (appearance.material) warn_if_unlit(node, reading);
         if (appearance.is_seen()) scene_.studio.props.push_back({make_visible(body), appearance.material});
     }
 
@@ -129,8 +135,7 @@ private:
     void read_look(const Node& node, const Reading& reading) {
         Audience audience;
         std::shared_ptr<const Look> look = read_typed(look_types(), node, reading, node.key, audience);
-        if (look->needs_light() && root_.find("lights") == nullptr)
-            warn(node.key_where, reading.owner + " will be black, because the scene has no 'lights'");
+        if (look->needs_light()) warn_if_unlit(node, reading);
         scene_.studio.looks.push_back({std::move(look), audience.emitters});
     }
 
@@ -162,6 +167,11 @@ private:
             if (collide(path, other.path, frames))
                 given.fail("path", fmt::format("is also the path of output '{}'", other.name));
         }
+    }
+
+    void warn_if_unlit(const Node& node, const Reading& reading) {
+        if (root_.find("lights") == nullptr)
+            warn(node.key_where, reading.owner + " will be black, because the scene has no 'lights'");
     }
 
     void warn_of_idle_scene() {

@@ -48,7 +48,8 @@ void SceneSettings::declare(Fields& fields) {
 void Audience::declare(Fields& fields) { fields.add("emitters", emitters, "Whose particles it applies to."); }
 
 void Destination::declare(Fields& fields) {
-    fields.add("path", path, "Relative to the output folder. `####`, `%04d` or `$F4` is the frame number.").required();
+    fields.add("path", path, "Absolute, or in the output folder. `####`, `%04d` or `$F4` is the frame number.")
+        .required();
     audience.declare(fields);
 }
 

@@ -107,6 +107,10 @@ void set_value(Node& parent, std::string_view path, Node value, const Location& 
     if (parent.is_scalar())
         throw Error("{}: '{}' is {}, which has no '{}'; set it whole", where.text(), parent.key, parent.describe(),
                     key);
+    if (parent.is_nothing() && path.empty() && parse_number(key)) {
+        throw Error("{}: the scene does not give '{}', so it has no item {}; set it whole", where.text(), parent.key,
+                    key);
+    }
     if (parent.is_nothing()) parent.kind = Node::Kind::map;
 
     Node* child = parent.is_list() ? &item_of(parent, key, where) : parent.find(key);

@@ -46,14 +46,15 @@ const Pull& BlockForces::evaluate(const Motion& motion, const Step& step, double
     return constant_;
 }
 
-void BlockForces::refresh(const Motion& motion, const Step& step, const LaneFlags& moved, Pull& pull) const {
+void BlockForces::evaluate_some(const Motion& motion, const Step& step, double fraction, const LaneFlags& chosen,
+                                Pull& pull) const {
     struct {
         Motion motion;
         Lanes<double> mass;
         Lanes<std::size_t> lane;
         std::size_t count = 0;
     } gathered;
-    for_each_flagged(moved, step.lanes, [&](std::size_t lane) {
+    for_each_flagged(chosen, step.lanes, [&](std::size_t lane) {
         gathered.motion.copy_lane(gathered.count, motion, lane);
         if (physics_.needs.mass) gathered.mass[gathered.count] = mass_[lane];
         gathered.lane[gathered.count++] = lane;
@@ -61,7 +62,8 @@ void BlockForces::refresh(const Motion& motion, const Step& step, const LaneFlag
     if (gathered.count == 0) return;
 
     Pull fresh;
-    sum(gathered.motion, gathered.mass, {{0, gathered.count}, step.begin, step.end, nullptr, step.length}, 1, fresh);
+    sum(gathered.motion, gathered.mass, {{0, gathered.count}, step.begin, step.end, nullptr, step.length}, fraction,
+        fresh);
     for (std::size_t i = 0; i < gathered.count; ++i) {
         pull.acceleration.set(gathered.lane[i], fresh.acceleration[i]);
         pull.drag[gathered.lane[i]] = fresh.drag[i];

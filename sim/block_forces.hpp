@@ -14,8 +14,9 @@ public:
     ForceNeeds needs() const override { return physics_.needs; }
     const Pull& evaluate(const Motion& motion, const Step& step, double fraction, Pull& storage) override;
 
-    /// Brings the pull at a step's end up to date for lanes that were moved since.
-    void refresh(const Motion& motion, const Step& step, const LaneFlags& moved, Pull& pull) const;
+    /// Like `evaluate`, for scattered lanes; the others keep their pull.
+    void evaluate_some(const Motion& motion, const Step& step, double fraction, const LaneFlags& chosen,
+                       Pull& pull) const;
 
 private:
     void sum(const Motion& motion, const Lanes<double>& mass, const Step& step, double fraction, Pull& pull) const;

@@ -57,11 +57,15 @@ void BlockStepper::admit(const Step& step) {
     constexpr int most_attempts = 32;
     const Pull& pull = forces_.evaluate(*from_, step, 0, *start_);
     for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
-        Newborn particle{from_->position[i], from_->velocity[i], pull.acceleration[i]};
+        Newborn particle{from_->position[i], from_->velocity[i], pull.acceleration[i], {}};
         bool moved = true;
         for (int attempt = 0; moved && attempt < most_attempts; ++attempt) {
             moved = false;
             for (const Obstacle* obstacle : physics_.obstacles) moved = obstacle->admit(particle, attempt) || moved;
+        }
+        // Where obstacles leave no room, it at least stays above the ground.
+        for (const Obstacle* obstacle : physics_.obstacles) {
+            if (moved && obstacle->as_plane() != nullptr) obstacle->admit(particle, most_attempts);
         }
         from_->position.set(i, particle.position);
     }
@@ -84,10 +88,32 @@ void BlockStepper::collide(const Step& step, const StepPulls& pulls) {
             moved[lane] = 0;
         }
     });
-    if (!carries_pull_) return;
+    if (physics_.needs.is_constant()) return;
     for (std::size_t i = 0; i < block_size; ++i)
         moved[i] |= static_cast<std::uint8_t>(block_.footing[i] >= first_slide);
-    forces_.refresh(*to_, step, moved, *end_);
+    if (physics_.needs.position || physics_.needs.velocity) balance_work(step, pulls, moved);
+    if (carries_pull_) forces_.evaluate_some(*to_, step, 1, moved, *end_);
+}
+
+/// A step with a contact is solved under the pull along the free path, which the particle did not
+/// take. Left so, each bounce would gain energy from a spring and each slide lose some. This puts
+/// the difference in work, along the way that it did go, into its speed.
+void BlockStepper::balance_work(const Step& step, const StepPulls& pulls, const LaneFlags& moved) {
+    Motion halfway;
+    Pull actual;
+    for_each_flagged(moved, step.lanes, [&](std::size_t i) {
+        halfway.position.set(i, (from_->position[i] + to_->position[i]) * 0.5);
+        halfway.velocity.set(i, (from_->velocity[i] + to_->velocity[i]) * 0.5);
+    });
+    forces_.evaluate_some(halfway, step, 0.5, moved, actual);
+    for_each_flagged(moved, step.lanes, [&](std::size_t i) {
+        const double speed_squared = length_squared(to_->velocity[i]);
+        if (speed_squared < square(creeping_speed)) return;
+        const double work =
+            dot(actual.acceleration[i] - pulls.mean_acceleration(i), to_->position[i] - from_->position[i]);
+        const double kept = work / (1 + pulls.mean_drag(i) * step.length[i]);  // Drag takes the rest.
+        to_->velocity.set(i, to_->velocity[i] * std::sqrt(greater(0.0, 1 + 2 * kept / speed_squared)));
+    });
 }
 
 /// Steps the lanes that slide on a plane, and flags those that need more than that or free flight.
@@ -104,7 +130,7 @@ LaneFlags BlockStepper::flag_lanes(const Step& step, const StepPulls& pulls) {
         const Obstacle& carrier = *physics_.obstacles[static_cast<std::size_t>(mark - first_slide)];
         const Sliders sliders{*carrier.as_plane(), carrier.surface().coulomb_friction(),
                               static_cast<std::uint8_t>(mark), physics_.needs.time};
-        slide(sliders, step, *from_, *pulls.first, *pulls.last, *to_, footing);
+        slide(sliders, step, *from_, pulls, *to_, footing);
     }
 
     const Paths paths{step.lanes, *from_, to_->position, (step.end - step.begin) / 2};
@@ -135,10 +161,8 @@ bool BlockStepper::resolve(std::size_t lane, const Step& step, const StepPulls& 
     const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
     if (has_blown_up || is_dead(block_.death[lane], step.begin)) return false;
 
-    const Vec3 acceleration = (pulls.first->acceleration[lane] + pulls.last->acceleration[lane]) * 0.5;
-    const double drag = (pulls.first->drag[lane] + pulls.last->drag[lane]) / 2;
-    const auto outcome =
-        ContactSolver(physics_.obstacles, acceleration, drag).advance(position, velocity, step.length[lane]);
+    ContactSolver solver(physics_.obstacles, pulls.mean_acceleration(lane), pulls.mean_drag(lane));
+    const ContactSolver::Outcome outcome = solver.advance(position, velocity, step.length[lane]);
     // The solver's free flight and the integrator's differ a little, so the way between is swept too.
     if (!outcome.touched && (outcome.position == free_end ||
                              first_hit(physics_.obstacles, Arc::straight(outcome.position, free_end)).u == never)) {

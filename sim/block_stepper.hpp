@@ -31,6 +31,7 @@ private:
     void admit(const Step& step);
     void advance(const Step& step, bool has_start);
     void collide(const Step& step, const StepPulls& pulls);
+    void balance_work(const Step& step, const StepPulls& pulls, const LaneFlags& moved);
     LaneFlags flag_lanes(const Step& step, const StepPulls& pulls);
     bool resolve(std::size_t lane, const Step& step, const StepPulls& pulls);
     std::uint8_t footing_on(const Obstacle* carrier) const;

@@ -12,9 +12,6 @@
 namespace mote {
 namespace {
 
-/// A particle's state, the gaps that deaths leave, and its row in a frame.
-constexpr double bytes_per_particle = 160;
-
 Physics forces_on(std::size_t emitter, const World& world) {
     Physics physics;
     physics.integrator = make_integrator(world.integrator);

@@ -8,13 +8,19 @@
 
 namespace mote {
 
+/// Exact at both ends, so that one arc starts on the very bits where the last one ended.
+template <class T>
+T bezier(const T& start, const T& control, const T& end, double u) {
+    return u < 1 ? start + u * (2 * (1 - u) * (control - start) + u * (end - start)) : end;
+}
+
 /// A stretch of a particle's path, as a quadratic Bézier curve over u from 0 to 1.
 struct Arc {
     Vec3 start, control, end;
 
     static Arc straight(const Vec3& from, const Vec3& to) { return {from, (from + to) * 0.5, to}; }
 
-    Vec3 at(double u) const { return u < 1 ? start + u * (2 * (1 - u) * (control - start) + u * (end - start)) : end; }
+    Vec3 at(double u) const { return bezier(start, control, end, u); }
     /// How far, per axis, the arc's hull stands off its chord.
     Vec3 bulge() const { return abs(control - (start + end) * 0.5); }
 };
@@ -27,9 +33,7 @@ struct Height {
     double start, control, end;
 
     Height operator-() const { return {-start, -control, -end}; }
-    double at(double u) const {
-        return u < 1 ? start + u * (2 * (1 - u) * (control - start) + u * (end - start)) : end;
-    }
+    double at(double u) const { return bezier(start, control, end, u); }
 
     /// Where it stops falling or rising; 1 if it does neither on the way.
     double turning_point() const {

@@ -4,7 +4,7 @@ namespace mote {
 
 void Surface::declare(Fields& fields) {
     fields.add("restitution", restitution, "", zero_to_one, "The share of the normal speed that a bounce keeps.");
-    fields.add("friction", friction, "", non_negative, "See `friction_model`.");
+    fields.add("friction", friction, "", non_negative, "See `friction_model`. At most 1 with `scale`.");
     fields.add(
         "friction_model", friction_model,
         "`coulomb`: sliding speed falls by friction × the change in normal velocity, at impacts and while sliding. "

@@ -21,7 +21,7 @@ public:
         : MeshObstacle(cuboid.faces, surface), walls_(walls_of(cuboid.pose)) {}
 
     bool admit(Newborn& particle, int attempt) const override {
-        Vec3& position = particle.position;
+        const Vec3& position = particle.position;
         const auto is_clear = [&](const HalfSpace& wall) {
             return wall.height_of(position) >= skin_at(position, wall.normal) / 2;
         };
@@ -31,9 +31,7 @@ public:
         std::array<HalfSpace, 6> walls = walls_;
         std::ranges::stable_sort(walls, std::greater{},
                                  [&](const HalfSpace& wall) { return wall.height_of(position); });
-        const HalfSpace& exit = walls.at(static_cast<std::size_t>(attempt) % walls.size());
-        position -= exit.height_of(position) * exit.normal;
-        position += skin_at(position, exit.normal) * exit.normal;
+        particle.move_onto(walls.at(static_cast<std::size_t>(attempt) % walls.size()));
         return true;
     }
 

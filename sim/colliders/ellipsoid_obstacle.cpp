@@ -104,7 +104,7 @@ public:
         const Vec3 local = space_.point(position);
         const double distance = length(local);
         const Vec3 radial = local / distance;
-        const Vec3 gradient = space_.pose.turn(radial * space_.inverse_scale);
+        const Vec3 gradient = gradient_at(radial);
         const double slope = length(gradient);
         const Vec3 local_velocity = space_.vector(velocity);
         const double around = length_squared(local_velocity) - square(dot(local_velocity, radial));
@@ -114,15 +114,46 @@ public:
                 .lift = (skin_ - side_ * (distance - 1)) / slope};
     }
 
-    bool admit(Newborn& particle, int /*attempt*/) const override {
-        const Vec3 local = space_.point(particle.position);
-        if (side_ * (length(local) - 1) >= skin_ / 2) return false;
-        const Vec3 radial = local == Vec3{} ? Vec3{0, 1, 0} : normalized(local);
-        particle.position = space_.pose.to_world(radial * (1 + side_ * skin_));
+    bool admit(Newborn& particle, int attempt) const override {
+        if (side_ * (length(space_.point(particle.position)) - 1) >= skin_ / 2) return false;
+        particle.position = side_ > 0 ? way_out(particle, attempt) : way_in(particle.position);
         return true;
     }
 
 private:
+    Vec3 gradient_at(const Vec3& local) const { return space_.pose.turn(local * space_.inverse_scale); }
+
+    /// The nearest of a few exits. Once a wall has sent the particle back, none leads into that wall.
+    Vec3 way_out(const Newborn& particle, int attempt) const {
+        const Vec3 local = space_.point(particle.position);
+        const Pose& pose = space_.pose;
+        const Vec3 wall = attempt > 0 ? particle.wall : Vec3{};
+        Vec3 shortest = Vec3::all(infinity);
+        for (Vec3 way :
+             {gradient_at(local), pose.y_axis, pose.x_axis, pose.z_axis, -pose.y_axis, -pose.x_axis, -pose.z_axis}) {
+            way = normalized(way);
+            way -= lesser(dot(way, wall), 0.0) * wall;
+            if (length_squared(way) < 1e-12) continue;
+            const Vec3 along = space_.vector(way);
+            const double middle = -dot(local, along) / length_squared(along);
+            const double half_chord =
+                std::sqrt(square(middle) + (square(1 + skin_) - length_squared(local)) / length_squared(along));
+            if (length_squared(way * (middle + half_chord)) < length_squared(shortest))
+                shortest = way * (middle + half_chord);
+        }
+        return particle.position + shortest;
+    }
+
+    /// Newton's method down the gradient, which for a flat ellipsoid is far shorter than the radius.
+    Vec3 way_in(const Vec3& position) const {
+        Vec3 local = space_.point(position);
+        for (int iteration = 0; iteration < 16; ++iteration) {
+            const Vec3 gradient = gradient_at(normalized(local));
+            local -= space_.vector(gradient) * ((length(local) - 1) / length_squared(gradient));
+        }
+        return space_.pose.to_world(normalized(local) * (1 - skin_));
+    }
+
     UnitSpace space_;
     double side_;  // 1 keeps particles out, −1 in.
     double skin_;  // In unit space.

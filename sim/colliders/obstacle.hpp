@@ -12,11 +12,14 @@
 
 namespace mote {
 
+/// More than rounding to float32 can move a point along a normal.
+inline double float_error_at(const Vec3& position, const Vec3& normal) {
+    return 2e-7 * dot(abs(position), abs(normal));
+}
+
 /// The gap that particles keep from a surface: a micrometre, and more where float32 is coarser
 /// than that, so that a cache never shows one on the wrong side.
-inline double skin_at(const Vec3& position, const Vec3& normal) {
-    return 1e-6 + 2e-7 * dot(abs(position), abs(normal));
-}
+inline double skin_at(const Vec3& position, const Vec3& normal) { return 1e-6 + float_error_at(position, normal); }
 inline double widest_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
 
 /// Sinking by less than this share of the skin is rounding, and no collision.
@@ -61,6 +64,13 @@ struct Touch {
 /// A particle as it is born.
 struct Newborn {
     Vec3 position, velocity, acceleration;
+    Vec3 wall;  ///< The normal of the last flat face that moved it, or zero.
+
+    void move_onto(const HalfSpace& face) {
+        position -= face.height_of(position) * face.normal;
+        position += skin_at(position, face.normal) * face.normal;
+        wall = face.normal;
+    }
 };
 
 /// Something that particles cannot pass. Collisions are found in two tiers: `flag` clears most of

@@ -39,10 +39,8 @@ public:
     }
 
     bool admit(Newborn& particle, int /*attempt*/) const override {
-        const double height = plane_.height_of(particle.position);
-        if (height >= 0) return false;
-        particle.position -= height * plane_.normal;
-        particle.position += skin_at(particle.position, plane_.normal) * plane_.normal;
+        if (plane_.height_of(particle.position) >= float_error_at(particle.position, plane_.normal) / 2) return false;
+        particle.move_onto(plane_);
         return true;
     }
 

@@ -6,13 +6,13 @@ namespace mote {
 namespace {
 
 /// Works out every lane as if it slid; `margin` is above 0 where that is right.
-MOTE_KERNEL void slide_all(Sliders sliders, const Step& step, const Motion& from, const Pull& first, const Pull& last,
-                           Motion& slid, Lanes<double>& margin) {
+MOTE_KERNEL void slide_all(Sliders sliders, const Step& step, const Motion& from, StepPulls pulls, Motion& slid,
+                           Lanes<double>& margin) {
     const Vec3 normal = sliders.plane.normal;
     const double rest_margin = sliders.may_rest ? 1 : 0;
-    const auto mean_drag = [&](std::size_t i) { return (first.drag[i] + last.drag[i]) / 2; };
+    const auto mean_drag = [&](std::size_t i) { return pulls.mean_drag(i); };
     for_each_decay(step, 1, mean_drag, [&](std::size_t i, const Decay& decay) {
-        const Vec3 acceleration = (first.acceleration[i] + last.acceleration[i]) * 0.5;
+        const Vec3 acceleration = pulls.mean_acceleration(i);
         const double support = -dot(acceleration, normal);
         const Vec3 pull = acceleration + support * normal;
         const double friction = sliders.friction * support;
@@ -58,11 +58,11 @@ MOTE_KERNEL void keep_valid(std::uint8_t mark, LaneRange lanes, const Motion& sl
 
 }  // namespace
 
-void slide(const Sliders& sliders, const Step& step, const Motion& from, const Pull& first, const Pull& last,
-           Motion& to, LaneFlags& footing) {
+void slide(const Sliders& sliders, const Step& step, const Motion& from, StepPulls pulls, Motion& to,
+           LaneFlags& footing) {
     Motion slid;
     Lanes<double> margin;
-    slide_all(sliders, step, from, first, last, slid, margin);
+    slide_all(sliders, step, from, pulls, slid, margin);
     keep_valid(sliders.mark, step.lanes, slid, margin, to, footing);
 }
 

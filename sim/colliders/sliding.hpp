@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "core/dynamics.hpp"
 #include "core/geometry/body.hpp"
+#include "integrators/integrator.hpp"
 
 namespace mote {
 
@@ -22,9 +22,9 @@ struct Sliders {
 };
 
 /// The vector path for the commonest lasting contact: steps the lanes that go on sliding along the
-/// plane, under the mean of two pulls. Any that would lift off, stop or swerve loses its mark,
+/// plane. Any that would lift off, stop or swerve loses its mark,
 /// keeps its free flight, and so is left to the ContactSolver.
-void slide(const Sliders& sliders, const Step& step, const Motion& from, const Pull& first, const Pull& last,
-           Motion& to, LaneFlags& footing);
+void slide(const Sliders& sliders, const Step& step, const Motion& from, StepPulls pulls, Motion& to,
+           LaneFlags& footing);
 
 }  // namespace mote

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/geometry/directions.hpp"
 
 namespace mote {
@@ -10,10 +9,6 @@ namespace {
 
 BirthValue<double> radius_of(const EmitterSettings& settings) {
     return settings.radius.value_or(Uniform<double>::exactly(settings.fill ? settings.fill->spacing / 2 : 0.01));
-}
-
-double start_of(const EmitterSettings& settings, const Clock& clock) {
-    return settings.start ? settings.start->seconds : -clock.preroll;
 }
 
 }  // namespace
@@ -24,8 +19,8 @@ Emitter::Emitter(std::string name, EmitterSettings settings, std::int64_t seed, 
       random_(named_seed(seed, name_)),
       radius_(radius_of(settings_)),
       fixed_pose_(settings_.transform.at(0)),
-      lattice_(make_lattice(start_of(settings_, clock))),
-      schedule_(make_schedule(start_of(settings_, clock))) {}
+      lattice_(make_lattice(settings_.start_time(clock))),
+      schedule_(make_schedule(settings_.start_time(clock))) {}
 
 std::string_view Emitter::count_setting() const {
     if (settings_.fill) return "raise its 'fill.spacing'";
@@ -34,14 +29,7 @@ std::string_view Emitter::count_setting() const {
 
 Lattice Emitter::make_lattice(double start) const {
     if (!settings_.fill) return {};
-    const Vec3 scale = settings_.transform.at(start).scale;
-    const Solid& solid = *settings_.shape->solid();
-    const double candidates = Lattice::candidates(solid, scale, settings_.fill->spacing);
-    if (candidates > 2e9) {
-        throw Error("emitter '{}' would fill a grid of {:.3g} points, and at most 2e9 are possible; {}", name_,
-                    candidates, count_setting());
-    }
-    return {solid, scale, settings_.fill->spacing};
+    return {*settings_.shape->solid(), settings_.transform.at(start).scale, settings_.fill->spacing};
 }
 
 BirthSchedule Emitter::make_schedule(double start) const {

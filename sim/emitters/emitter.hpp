@@ -24,7 +24,6 @@ public:
         Vec3 position, velocity;
     };
 
-    /// Throws Error if a fill is too fine to list.
     Emitter(std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock);
 
     const std::string& name() const { return name_; }

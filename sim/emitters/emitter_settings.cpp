@@ -1,5 +1,10 @@
 #include "sim/emitters/emitter_settings.hpp"
 
+#include <fmt/core.h>
+
+#include "core/memory.hpp"
+#include "sim/emitters/lattice.hpp"
+
 namespace mote {
 namespace {
 
@@ -13,10 +18,20 @@ void check_timing(const EmitterSettings& emitter, const Fields::Given& given) {
     if (emitter.duration && !emitter.rate) given.fail("duration", "only applies to an emitter with a 'rate'");
 }
 
+void check_fill(const EmitterSettings& emitter, const Fill& fill, const Fields::Given& given) {
+    if (emitter.emit_from == EmitFrom::surface) given.fail("emit_from", "cannot be 'surface' with 'fill'");
+    const Vec3 scale = emitter.transform.at(emitter.start_time(given.reading.scene.clock)).scale;
+    const double candidates = Lattice::candidates(*emitter.shape->solid(), scale, fill.spacing);
+    // A solid takes up at least half of its bounds.
+    if (candidates / 2 * bytes_per_particle > machine_memory() || candidates > 2e9) {
+        given.fail("fill", fmt::format("spans {:.3g} points, too many for this machine's {}; raise its 'spacing'",
+                                       candidates, describe_bytes(machine_memory())));
+    }
+}
+
 void check_shape(const EmitterSettings& emitter, const Fields::Given& given) {
     if (emitter.shape->solid() != nullptr) {
-        if (emitter.fill && emitter.emit_from == EmitFrom::surface)
-            given.fail("emit_from", "cannot be 'surface' with 'fill'");
+        if (emitter.fill) check_fill(emitter, *emitter.fill, given);
         return;
     }
     if (emitter.shape->points().empty()) given.fail("shape", "cannot emit; use a point, sphere, box or points");

@@ -9,6 +9,9 @@
 
 namespace mote {
 
+/// A particle's state, the gaps that deaths leave, and its row in a frame.
+inline constexpr double bytes_per_particle = 160;
+
 /// Drawn for each particle, from the range that holds at its birth.
 template <class T>
 using BirthValue = Animated<Uniform<T>>;
@@ -60,6 +63,7 @@ struct EmitterSettings {
     BirthValue<double> opacity = Uniform<double>::exactly(1);
 
     void declare(Fields& fields);
+    double start_time(const Clock& clock) const { return start ? start->seconds : -clock.preroll; }
 };
 
 }  // namespace mote

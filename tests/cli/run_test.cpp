@@ -128,13 +128,27 @@ TEST_F(Program, BadInputExitsWithTwoAndWritesNothing) {
           Case{{"run", "shot.yaml", "--set", "seed=x"}, "--set seed=x: 'seed' must be"},
           Case{{"run", "shot.yaml", "--threads", "0"}, "--threads"},
           Case{{"run", "shot.yaml", "--thread", "2"}, "--thread"},
-          Case{{"run", "shot.yaml", "-o", "cube.obj"}, "cannot make the folder"}, Case{{"run"}, "SCENE"},
+          Case{{"run", "shot.yaml", "-o", "cube.obj"}, "cannot make the folder"},
+          Case{{"run", "shot.yaml", "--stats", "./shot.yaml"}, "that is the scene"},
+          Case{{"run", "shot.yaml", "--stats", "."}, "not a regular file"}, Case{{"run"}, "SCENE"},
           Case{{}, "Subcommands"}}) {
         const Finished run = mote(arguments);
         EXPECT_EQ(run.status, 2) << message;
         EXPECT_TRUE(contains(run.errors, message));
     }
     EXPECT_TRUE(folder.files("out").empty());
+}
+
+TEST_F(Program, WarnsOfWhatCannotBeMeant) {
+    folder.write(
+        "odd.yaml",
+        "time: {frames: [1001, 1002]}\nemitters: {a: {burst: 1, start: 1002, spread: 9}}\nplanes: {p: {material: {}}}");
+    const Finished run = mote({"run", "odd.yaml"});
+    EXPECT_EQ(run.status, 0);
+    for (const char* warning : {"odd.yaml:2:39: 'spread' in emitter 'a' does nothing", "plane 'p' will be black",
+                                "no 'outputs'", "emitter 'a' emits nothing"}) {
+        EXPECT_TRUE(contains(run.errors, warning));
+    }
 }
 
 TEST_F(Program, AFailedWriteLeavesTheEarlierFileAndNoOther) {

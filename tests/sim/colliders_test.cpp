@@ -58,6 +58,22 @@ TEST(Impacts, AnElasticBallKeepsItsHeight) {
     EXPECT_NEAR(frame.position[0].y + square(frame.velocity[0].y) / 20, 1, 1e-6);
 }
 
+TEST(Impacts, NeitherBouncingNorSlidingChangesASpringsEnergy) {
+    for (const char* integrator : {"verlet", "velocity_verlet", "rk4"}) {
+        const std::string start = fmt::format("integrator: {}\n{}", integrator, clock(240, 4));
+        const Frame bounced =
+            on(floors("restitution: 1")[0],
+               start + "forces: {tether: {stiffness: 500, position: [0, -0.2, 0]}}\n" + one("position: [0, 1, 0]"));
+        EXPECT_NEAR((square(bounced.position[0].y + 0.2) + square(bounced.velocity[0].y) / 500) / 1.44, 1, 0.06)
+            << integrator;
+        for (const std::string& floor : floors("restitution: 0")) {
+            const Frame slid =
+                on(floor, start + "forces: {gravity: {}, tether: {stiffness: 2000}}\n" + one("position: [1, 0, 0]"));
+            EXPECT_NEAR(square(slid.position[0].x) + square(slid.velocity[0].x) / 2000, 1, 0.03) << integrator << floor;
+        }
+    }
+}
+
 TEST(Impacts, FrictionModels) {
     for (const auto& [model, kept] : std::map<std::string, double>{{"scale", 3}, {"coulomb", 4 - 0.25 * 1.5 * 2}}) {
         for (const std::string& floor : floors("friction: 0.25, friction_model: " + model)) {
@@ -222,6 +238,29 @@ TEST(Births, InsideASolidAreMovedOutWithoutAKick) {
         is_near(on("colliders: {c: {shape: sphere}}", buried).position[0], normalized(Vec3{0.1, -0.3, 0}), 1e-5));
     const Vec3f squeezed = on("colliders: {c: {shape: box}}\nplanes: {p: {point: [0, -0.5, 0]}}", buried).position[0];
     EXPECT_TRUE(squeezed.y >= -0.5F && max_component(abs(squeezed)) > 0.5F);
+}
+
+TEST(Births, InsideASunkenSphereComeOutAboveTheFloor) {
+    for (const double height : {-0.4, 0.5, 0.9}) {
+        const Frame frame = last_frame(clock(0) + fmt::format(R"(planes: {{p: {{}}}}
+colliders: {{c: {{shape: sphere, position: [0, {}, 0]}}}}
+emitters: {{a: {{shape: {{type: box, size: [3, 2, 3]}}, fill: {{spacing: 0.2}}}}, axis: {{burst: 1, position: [0, 0.2, 0]}}}})",
+                                                              height));
+        for (const Vec3f& p : frame.position)
+            ASSERT_TRUE(p.y >= 0 && length(p.as<double>() - Vec3{0, height, 0}) >= 1) << height;
+    }
+}
+
+TEST(Births, TakeTheShortWayToAFlatEllipsoid) {
+    const std::string lens = "colliders: {c: {shape: sphere, scale: [5, 0.1, 5]";
+    EXPECT_TRUE(is_near(on(lens + "}}", clock(0) + one("position: [1, 0, 0]")).position[0], {1, 0.098, 0}, 0.01));
+    EXPECT_TRUE(
+        is_near(on(lens + ", inside: true}}", clock(0) + one("position: [1, 1, 0]")).position[0], {1, 0.098, 0}, 0.01));
+}
+
+TEST(Births, OnAPlaneAreNotRoundedBehindIt) {
+    EXPECT_GE(on("planes: {p: {point: [0, 0.7, 0]}}", clock(1) + gravity + one("position: [0, 0.7, 0]")).position[0].y,
+              0.7);
 }
 
 TEST(Obstacles, StopOnlyTheirEmitters) {

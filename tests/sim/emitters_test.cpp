@@ -158,7 +158,8 @@ TEST(Emitters, ParticlesKeepTheirIdentityAsOthersDie) {
 
 TEST(Emitters, TooManyParticlesAreRefusedByName) {
     EXPECT_TRUE(contains(error_of([] { born("rate: 1e30", clock(1)); }), "emitter 'a' would bring the scene to"));
-    EXPECT_TRUE(contains(error_of([] { born("shape: box, fill: {spacing: 1e-9}"); }), "fill.spacing"));
+    EXPECT_TRUE(contains(error_of([] { born("shape: box, fill: {spacing: 1e-9}"); }),
+                         "shot.yaml:2:34: 'fill' in emitter 'a' spans 1e+27 points"));
 }
 
 }  // namespace
