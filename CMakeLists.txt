@@ -18,7 +18,7 @@ include(cmake/Layers.cmake)
 
 # One library a folder. Each may include only those that it uses.
 mote_layer(core USES fmt::fmt Random123 PRIVATE Eigen3::Eigen TBB::tbb PkgConfig::xxhash)
-mote_layer(forces USES mote_core)
+mote_layer(forces USES mote_core PRIVATE PkgConfig::muparser)
 mote_layer(integrators USES mote_core)
 mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
 mote_layer(render USES mote_core PRIVATE Eigen3::Eigen)

@@ -19,23 +19,28 @@ struct ForceNeeds {
     bool velocity = false;  ///< Other than through linear drag.
     bool mass = false;
     bool time = false;
-    bool jumps = false;  ///< It changes abruptly in time, so the end of one step is not the start of the next.
+    bool jumps = false;     ///< It changes abruptly in time, so the end of one step is not the start of the next.
+    bool identity = false;  ///< A particle's birth time and random key.
+    bool carries = false;   ///< It moves particles, apart from accelerating them.
+    bool kills = false;
 
     bool is_constant() const { return !position && !velocity && !time; }
 
     friend ForceNeeds operator|(const ForceNeeds& a, const ForceNeeds& b) {
-        return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass, a.time || b.time,
-                a.jumps || b.jumps};
+        return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass,       a.time || b.time,
+                a.jumps || b.jumps,       a.identity || b.identity, a.carries || b.carries, a.kills || b.kills};
     }
 };
 
-/// One substep of some lanes. All end together; those born during it start late.
+/// One substep of some lanes. All end together; some may start late, such as those born during it.
 struct Step {
     LaneRange lanes;
-    double begin;  ///< Unless `births` is set.
+    double begin;  ///< Unless `begins` is set.
     double end;
-    const Lanes<double>* births;  ///< Each lane's own beginning, or null.
+    const Lanes<double>* begins;  ///< Each lane's own beginning, or null.
     const Lanes<double>& length;  ///< Seconds, for each lane.
+
+    double begin_of(std::size_t lane) const { return begins != nullptr ? (*begins)[lane] : begin; }
 };
 
 /// The forces on a block, as an integrator sees them.

@@ -59,7 +59,7 @@ inline double log(double x) {
     return 2 * atanh + static_cast<double>(exponent) * std::numbers::ln2;
 }
 
-/// For base ≥ 0 and exponent > 0.
+/// For base > 0, or base 0 and exponent > 0.
 inline double pow(double base, double exponent) { return base > 0 ? exp(exponent * log(base)) : 0; }
 
 struct SinCos {
@@ -78,6 +78,16 @@ inline SinCos sin_cos_turns(double turns) {
     const bool swapped = (quadrant & 1U) != 0;
     const double sign = (quadrant & 2U) != 0 ? -1 : 1;
     return {sign * (swapped ? cos : sin), sign * (swapped ? -sin : cos)};
+}
+
+/// In radians; 0 at the origin.
+inline double atan2(double y, double x) {
+    const double larger = greater(std::abs(x), std::abs(y));
+    double t = larger > 0 ? lesser(std::abs(x), std::abs(y)) / larger : 0;
+    for (int i = 0; i < 3; ++i) t /= 1 + std::sqrt(1 + t * t);  // Each halves the angle.
+    double angle = 8 * t * polynomial(-t * t, 1.0, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9, 1.0 / 11, 1.0 / 13, 1.0 / 15);
+    if (std::abs(y) > std::abs(x)) angle = pi / 2 - angle;
+    return std::copysign(x < 0 ? pi - angle : angle, y);
 }
 
 inline SinCos sin_cos_degrees(double degrees) { return sin_cos_turns(degrees / 360); }

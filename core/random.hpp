@@ -20,6 +20,7 @@ enum class Purpose : std::uint32_t {
     mass,
     color,
     opacity,
+    drift,
 };
 
 /// Mixes the scene's seed with a name, so that each emitter and noise field has its own numbers.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/dynamics.hpp"
@@ -9,13 +10,27 @@
 
 namespace mote {
 
-/// Some lanes of a block, at one moment.
+/// What forces may know of particles besides their motion. Each is set only if a force needs it.
+struct Traits {
+    Lanes<double> mass;
+    Lanes<double> birth;
+    Lanes<std::uint64_t> key;  ///< Unique in the scene, for random draws.
+};
+
+/// Some lanes of a block, at one moment of a step.
 struct ForceInput {
     const Motion& motion;
-    const Lanes<double>& mass;  ///< Set only if the force needs it.
+    const Traits& traits;
+    const Step& step;
     LaneRange lanes;
     double time;
     std::uint64_t seed;  ///< From the scene's seed and the force's name.
+};
+
+/// A ball that kills the particles that enter it.
+struct Sink {
+    Vec3 centre;
+    double radius;
 };
 
 class Force {
@@ -26,6 +41,13 @@ public:
     virtual ForceNeeds needs() const = 0;
     /// Adds to the pull of each lane. Called once a block, so that the loop inside can vectorise.
     virtual void add_to(const ForceInput& input, Pull& pull) const = 0;
+
+    /// If it `carries`: adds the mean velocity with which it moves each lane over the step, apart
+    /// from the particle's own. `share` is how much of the force each lane feels.
+    virtual void add_flow(const ForceInput& /*input*/, const Lanes<double>& /*share*/, Vec3Lanes& /*flow*/) const {}
+    /// How fast its drag rate grows with speed, in 1/m.
+    virtual double quadratic_drag(double /*time*/) const { return 0; }
+    virtual std::optional<Sink> sink(double /*time*/) const { return std::nullopt; }
 };
 
 /// What a force needs because these of its settings may be animated.
@@ -35,12 +57,24 @@ ForceNeeds animation_needs(const Animated<T>&... settings) {
 }
 
 Type<Force> gravity_type();
+Type<Force> push_type();
 Type<Force> drag_type();
+Type<Force> wind_type();
+Type<Force> water_type();
 Type<Force> tether_type();
+Type<Force> attractor_type();
+Type<Force> vortex_type();
+Type<Force> orbit_type();
+Type<Force> noise_type();
 Type<Force> curl_noise_type();
+Type<Force> drift_type();
+Type<Force> field_type();
+Type<Force> formula_type();
 
 inline std::vector<Type<Force>> force_types() {
-    return {gravity_type(), drag_type(), tether_type(), curl_noise_type()};
+    return {gravity_type(),    push_type(),      drag_type(),   wind_type(),   water_type(),
+            tether_type(),     attractor_type(), vortex_type(), orbit_type(),  noise_type(),
+            curl_noise_type(), drift_type(),     field_type(),  formula_type()};
 }
 
 }  // namespace mote

@@ -19,7 +19,7 @@ MOTE_KERNEL void pull_toward(const ForceInput& input, Spring spring, Pull& pull)
         const Vec3 along = offset * (distance > 0 ? 1 / distance : 0);
         const double tension =
             spring.stiffness * (distance - spring.rest_length) + spring.damping * dot(input.motion.velocity[i], along);
-        pull.acceleration.add(i, along * (-tension / input.mass[i]));
+        pull.acceleration.add(i, along * (-tension / input.traits.mass[i]));
     }
 }
 

@@ -13,7 +13,7 @@ template <class Drag, class Body>
 void for_each_decay(const Step& step, double share, Drag drag, Body body) {
     const LaneRange lanes = step.lanes;
     const double first_rate = drag(lanes.begin);
-    std::size_t different = step.births != nullptr ? 1 : 0;
+    std::size_t different = step.begins != nullptr ? 1 : 0;
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) different += drag(i) != first_rate ? 1 : 0;
 
     if (different == 0) {

@@ -9,8 +9,6 @@
 #include <memory>
 #include <system_error>
 
-#include "core/error.hpp"
-
 namespace mote {
 namespace {
 
@@ -37,19 +35,20 @@ std::string to_utf8(std::string bytes, const char* encoding, std::string_view na
 
 }  // namespace
 
+Error unreadable_file(const std::filesystem::path& path) {
+    return {"{}: cannot be read: {}", path.string(), std::generic_category().message(errno)};
+}
+
 std::string read_file(const std::filesystem::path& path) {
-    const auto fail = [&] {
-        return Error("{}: cannot be read: {}", path.string(), std::generic_category().message(errno));
-    };
     const auto close = [](std::FILE* opened) { static_cast<void>(std::fclose(opened)); };
     const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
-    if (!file) throw fail();
+    if (!file) throw unreadable_file(path);
     if (std::filesystem::is_character_file(path)) throw Error("{}: is a device, not a file", path.string());
     std::string bytes;
     std::array<char, 1 << 16> chunk{};
     while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get()))
         bytes.append(chunk.data(), count);
-    if (std::ferror(file.get()) != 0) throw fail();
+    if (std::ferror(file.get()) != 0) throw unreadable_file(path);
     return bytes;
 }
 

@@ -4,7 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.hpp"
+
 namespace mote {
+
+/// For a file that just failed to open or read, with the system's reason.
+Error unreadable_file(const std::filesystem::path& path);
 
 /// Throws Error, naming the file, unless it can be read whole.
 std::string read_file(const std::filesystem::path& path);

@@ -3,9 +3,13 @@
 #include <vector>
 
 #include "core/sparse_grid.hpp"
+#include "core/vector_field.hpp"
 #include "io/staged_file.hpp"
 
 namespace mote {
+
+/// The vector grid of that name, or with no name the first. Throws an Error that names the file.
+std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name);
 
 /// The same grids always give the same bytes.
 void write_vdb(std::vector<SparseGrid> grids, StagedFile& file);

@@ -33,6 +33,16 @@ std::string subsections(const std::vector<Type<Base>>& types) {
     return text;
 }
 
+struct SharedByForces {
+    Audience audience;
+    Confinement confinement;
+
+    void declare(Fields& fields) {
+        audience.declare(fields);
+        confinement.declare(fields);
+    }
+};
+
 struct NothingShared {
     void declare(Fields& /*fields*/) {}
 };
@@ -48,7 +58,7 @@ std::string scene_reference() {
            section<EmitterSettings>("`emitters`",
                                     "A map from names to these settings, as are the other plural sections.") +
            section<NothingShared>("Shapes", "`shape: sphere` is short for `shape: {type: sphere}`.") +
-           subsections(shape_types()) + section<Audience>("`forces`", typed) + subsections(force_types()) +
+           subsections(shape_types()) + section<SharedByForces>("`forces`", typed) + subsections(force_types()) +
            section<ObstacleEntry<PlaneSettings>>("`planes`", "Endless, still obstacles.") +
            section<ObstacleEntry<ColliderSettings>>("`colliders`", "Still obstacles with a shape.") +
            section<Camera>("`camera`", "A pinhole. Images need one.") +

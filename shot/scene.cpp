@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/vdb.hpp"
 #include "shot/scene_settings.hpp"
 #include "shot/scene_tree.hpp"
 
@@ -36,6 +37,7 @@ public:
             if (!mesh) mesh = std::make_shared<const TriangleMesh>(read_mesh(path));
             return mesh;
         };
+        context_.load_vector_field = read_vector_field;
         if (const Node* const emitters = root.find("emitters"); emitters != nullptr && emitters->is_map()) {
             for (const Node& emitter : emitters->children) context_.emitter_names.push_back(emitter.key);
         }
@@ -115,8 +117,9 @@ private:
 
     void read_force(const Node& node, const Reading& reading) {
         Audience audience;
-        std::shared_ptr<const Force> force = read_typed(force_types(), node, reading, node.key, audience);
-        scene_.world.forces.push_back({node.key, std::move(force), audience.emitters});
+        Confinement confinement;
+        std::shared_ptr<const Force> force = read_typed(force_types(), node, reading, node.key, audience, confinement);
+        scene_.world.forces.push_back({node.key, std::move(force), confinement.region, audience.emitters});
     }
 
     template <class Physical>

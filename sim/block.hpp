@@ -29,6 +29,11 @@ struct Block {
 
     Origin origin(std::size_t lane) const { return {key[lane], birth[lane]}; }
 
+    void kill(std::size_t lane, double time) {
+        death[lane] = lesser(death[lane], time);
+        first_death = lesser(first_death, time);
+    }
+
     void append(const Block& source, std::size_t lane) {
         motion.copy_lane(count, source.motion, lane);
         birth[count] = source.birth[lane];

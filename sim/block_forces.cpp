@@ -3,45 +3,76 @@
 #include <algorithm>
 
 namespace mote {
+namespace {
+
+void clear(Vec3Lanes& vectors, LaneRange lanes) {
+    for (Lanes<double>* column : {&vectors.x, &vectors.y, &vectors.z})
+        std::fill_n(column->data() + lanes.begin, lanes.size(), 0.0);
+}
+
+void clear(Pull& pull, LaneRange lanes) {
+    clear(pull.acceleration, lanes);
+    std::fill_n(pull.drag.data() + lanes.begin, lanes.size(), 0.0);
+}
+
+void add_within(const Region& region, const Force& force, const ForceInput& input, Pull& pull) {
+    Lanes<double> share;
+    region.find_shares(input.motion.position, input.lanes, input.time, share);
+    if (std::ranges::max(std::span(share).subspan(input.lanes.begin, input.lanes.size())) == 0) return;
+    Pull whole;
+    clear(whole, input.lanes);
+    force.add_to(input, whole);
+    for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
+        if (share[i] == 0) continue;  // Outside, a formula need not even be finite.
+        pull.acceleration.add(i, share[i] * whole.acceleration[i]);
+        pull.drag[i] += share[i] * whole.drag[i];
+    }
+}
+
+}  // namespace
 
 BlockForces::BlockForces(const Physics& physics, const Emitter& emitter, const Block& block)
     : physics_(physics), count_(block.count) {
-    if (!physics.needs.mass) return;
-    for (std::size_t i = 0; i < count_; ++i) mass_[i] = emitter.mass(block.origin(i));
+    for (std::size_t i = 0; physics.needs.mass && i < count_; ++i) traits_.mass[i] = emitter.mass(block.origin(i));
+    for (std::size_t i = 0; physics.needs.identity && i < count_; ++i) {
+        traits_.birth[i] = block.birth[i];
+        traits_.key[i] = emitter.seed() + block.key[i];
+    }
 }
 
-double BlockForces::time_in_step(double begin, double end, double fraction) const {
+template <class Visit>
+void BlockForces::for_each_input(const Motion& motion, const Traits& traits, const Step& step, double fraction,
+                                 Visit visit) const {
     // A force that jumps on a step's boundary is read just inside the step, at both ends.
     const double inset = physics_.needs.jumps ? 2 * time_tolerance : 0;
-    return mix(begin + inset, end - inset, fraction);
-}
-
-void BlockForces::sum(const Motion& motion, const Lanes<double>& mass, const Step& step, double fraction,
-                      Pull& pull) const {
-    const LaneRange lanes = step.lanes;
-    for (Lanes<double>* column : {&pull.acceleration.x, &pull.acceleration.y, &pull.acceleration.z, &pull.drag}) {
-        std::fill_n(column->data() + lanes.begin, lanes.size(), 0.0);
-    }
-    for (const auto& [force, seed] : physics_.forces) {
-        if (step.births == nullptr || fraction == 1 || !force->needs().time) {
-            force->add_to({motion, mass, lanes, time_in_step(step.begin, step.end, fraction), seed}, pull);
+    const auto time_from = [&](double begin) { return mix(begin + inset, step.end - inset, fraction); };
+    for (const Physics::AppliedForce& applied : physics_.forces) {
+        if (step.begins == nullptr || fraction == 1 || !applied.needs.time) {
+            visit(applied, ForceInput{motion, traits, step, step.lanes, time_from(step.begin), applied.seed});
             continue;
         }
-        // Newborns are at different times, so they go by runs that were born together.
-        const Lanes<double>& births = *step.births;
-        for (LaneRange run{lanes.begin, lanes.begin}; run.begin < lanes.end; run.begin = run.end) {
-            while (run.end < lanes.end && births[run.end] == births[run.begin]) ++run.end;
-            force->add_to({motion, mass, run, time_in_step(births[run.begin], step.end, fraction), seed}, pull);
+        const Lanes<double>& begins = *step.begins;
+        for (LaneRange run{step.lanes.begin, step.lanes.begin}; run.begin < step.lanes.end; run.begin = run.end) {
+            while (run.end < step.lanes.end && begins[run.end] == begins[run.begin]) ++run.end;
+            visit(applied, ForceInput{motion, traits, step, run, time_from(begins[run.begin]), applied.seed});
         }
     }
+}
+
+void BlockForces::sum(const Motion& motion, const Traits& traits, const Step& step, double fraction, Pull& pull) const {
+    clear(pull, step.lanes);
+    for_each_input(motion, traits, step, fraction, [&](const Physics::AppliedForce& applied, const ForceInput& input) {
+        if (applied.region != nullptr) return add_within(*applied.region, *applied.force, input, pull);
+        applied.force->add_to(input, pull);
+    });
 }
 
 const Pull& BlockForces::evaluate(const Motion& motion, const Step& step, double fraction, Pull& storage) {
     if (!physics_.needs.is_constant()) {
-        sum(motion, mass_, step, fraction, storage);
+        sum(motion, traits_, step, fraction, storage);
         return storage;
     }
-    if (!has_constant_) sum(motion, mass_, {{0, count_}, step.begin, step.end, nullptr, step.length}, 0, constant_);
+    if (!has_constant_) sum(motion, traits_, {{0, count_}, step.begin, step.end, nullptr, step.length}, 0, constant_);
     has_constant_ = true;
     return constant_;
 }
@@ -50,24 +81,43 @@ void BlockForces::evaluate_some(const Motion& motion, const Step& step, double f
                                 Pull& pull) const {
     struct {
         Motion motion;
-        Lanes<double> mass;
+        Traits traits;
+        Lanes<double> begin, length;
         Lanes<std::size_t> lane;
         std::size_t count = 0;
     } gathered;
     for_each_flagged(chosen, step.lanes, [&](std::size_t lane) {
-        gathered.motion.copy_lane(gathered.count, motion, lane);
-        if (physics_.needs.mass) gathered.mass[gathered.count] = mass_[lane];
-        gathered.lane[gathered.count++] = lane;
+        const std::size_t i = gathered.count++;
+        gathered.motion.copy_lane(i, motion, lane);
+        if (physics_.needs.mass) gathered.traits.mass[i] = traits_.mass[lane];
+        if (physics_.needs.identity) {
+            gathered.traits.birth[i] = traits_.birth[lane];
+            gathered.traits.key[i] = traits_.key[lane];
+        }
+        gathered.begin[i] = step.begin_of(lane);
+        gathered.length[i] = step.length[lane];
+        gathered.lane[i] = lane;
     });
     if (gathered.count == 0) return;
 
     Pull fresh;
-    sum(gathered.motion, gathered.mass, {{0, gathered.count}, step.begin, step.end, nullptr, step.length}, fraction,
-        fresh);
+    sum(gathered.motion, gathered.traits, {{0, gathered.count}, step.begin, step.end, &gathered.begin, gathered.length},
+        fraction, fresh);
     for (std::size_t i = 0; i < gathered.count; ++i) {
         pull.acceleration.set(gathered.lane[i], fresh.acceleration[i]);
         pull.drag[gathered.lane[i]] = fresh.drag[i];
     }
+}
+
+void BlockForces::find_flow(const Motion& motion, const Step& step, Vec3Lanes& flow) const {
+    clear(flow, step.lanes);
+    Lanes<double> share;
+    for_each_input(motion, traits_, step, 0.5, [&](const Physics::AppliedForce& applied, const ForceInput& input) {
+        if (!applied.needs.carries) return;
+        std::fill_n(share.data() + input.lanes.begin, input.lanes.size(), 1.0);
+        if (applied.region != nullptr) applied.region->find_shares(motion.position, input.lanes, input.time, share);
+        applied.force->add_flow(input, share, flow);
+    });
 }
 
 }  // namespace mote

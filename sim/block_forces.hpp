@@ -18,13 +18,20 @@ public:
     void evaluate_some(const Motion& motion, const Step& step, double fraction, const LaneFlags& chosen,
                        Pull& pull) const;
 
+    /// The mean velocity with which forces carry each lane over a step, apart from its own. Over a
+    /// step of no length, that at the moment.
+    void find_flow(const Motion& motion, const Step& step, Vec3Lanes& flow) const;
+
 private:
-    void sum(const Motion& motion, const Lanes<double>& mass, const Step& step, double fraction, Pull& pull) const;
-    double time_in_step(double begin, double end, double fraction) const;
+    /// Calls `visit(applied, input)` for each force, and each run of lanes that are at one time.
+    template <class Visit>
+    void for_each_input(const Motion& motion, const Traits& traits, const Step& step, double fraction,
+                        Visit visit) const;
+    void sum(const Motion& motion, const Traits& traits, const Step& step, double fraction, Pull& pull) const;
 
     const Physics& physics_;
     std::size_t count_;
-    Lanes<double> mass_;
+    Traits traits_;
     Pull constant_;
     bool has_constant_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "sim/colliders/contact_solver.hpp"
 #include "sim/colliders/sliding.hpp"
+#include "sim/sinks.hpp"
 
 namespace mote {
 
@@ -12,7 +13,8 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
     : physics_(physics),
       block_(block),
       forces_(physics, emitter, block),
-      carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps) {}
+      carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps &&
+                    !physics.needs.carries) {}
 
 std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newborn) {
     const bool all_asleep = std::ranges::all_of(std::span(block_.footing).first(block_.count),
@@ -28,7 +30,7 @@ std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newbo
         if (steps.length > 0) particle_steps += count_living(newborns.end, begin);
         if (all_asleep) continue;
 
-        if (born > 0) advance({{0, born}, begin, end, nullptr, length_}, carries_pull_ && index > 0);
+        if (born > 0) take_step({{0, born}, begin, end, nullptr, length_}, carries_pull_ && index > 0);
         if (!newborns.empty()) {
             for (std::size_t i = newborns.begin; i < newborns.end; ++i) {
                 length_[i] = end - block_.birth[i];
@@ -36,7 +38,7 @@ std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newbo
             }
             const Step first_step{newborns, begin, end, &block_.birth, length_};
             if (!physics_.obstacles.empty()) admit(first_step);
-            advance(first_step, false);
+            take_step(first_step, false);
             std::fill_n(length_.data() + newborns.begin, newborns.size(), steps.length);
             born = newborns.end;
         }
@@ -71,11 +73,67 @@ void BlockStepper::admit(const Step& step) {
     }
 }
 
+/// Quadratic drag changes its own rate as it slows a particle. Where it would do so too quickly
+/// for one step, that lane first takes shorter steps by itself.
+void BlockStepper::take_step(const Step& step, bool has_start) {
+    double quadratic = 0;
+    for (const Physics::AppliedForce& applied : physics_.forces) {
+        quadratic += greater(applied.force->quadratic_drag(step.begin), applied.force->quadratic_drag(step.end));
+    }
+    if (quadratic == 0) return advance(step, has_start);
+
+    constexpr double largest_change = 0.005;  // In the drag rate over a step, times that step.
+    constexpr int most_pieces = 1000;
+    if (!has_start) forces_.evaluate(*from_, step, 0, *start_);
+    Lanes<double> begins;
+    Lanes<double> lengths = step.length;
+    bool is_divided = step.begins != nullptr;
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        begins[i] = step.begin_of(i);
+        for (int piece = 0; piece < most_pieces && block_.footing[i] != asleep; ++piece) {
+            const double change = quadratic * length(start_->total(i, from_->velocity[i]));
+            const double left = lengths[i];
+            if (!(change * square(left) > largest_change)) break;
+            lengths[i] = lesser(left / 2, std::sqrt(largest_change / change));
+            advance({{i, i + 1}, begins[i], begins[i] + lengths[i], nullptr, lengths}, true);
+            from_->copy_lane(i, *to_, i);
+            begins[i] += lengths[i];
+            lengths[i] = left - lengths[i];
+            forces_.evaluate(*from_, {{i, i + 1}, begins[i], step.end, nullptr, lengths}, 0, *start_);
+            is_divided = true;
+        }
+    }
+    advance({step.lanes, step.begin, step.end, is_divided ? &begins : nullptr, lengths}, true);
+}
+
 void BlockStepper::advance(const Step& step, bool has_start) {
     const bool must_evaluate = !has_start && physics_.integrator.needs_start(physics_.needs);
     const Pull& start = must_evaluate ? forces_.evaluate(*from_, step, 0, *start_) : *start_;
     const StepPulls pulls = physics_.integrator.advance({step, forces_, *from_, *to_, start, *end_});
+    if (physics_.needs.carries) return carry(step, pulls);
+    interact(step, pulls);
+}
+
+/// Adds the motion from forces that carry particles. Obstacles meet the sum of both velocities, and
+/// what they change is the particle's own.
+void BlockStepper::carry(const Step& step, const StepPulls& pulls) {
+    Vec3Lanes flow;
+    forces_.find_flow(*from_, step, flow);
+    Pull mean;
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        mean.drag[i] = pulls.mean_drag(i);
+        mean.acceleration.set(i, pulls.mean_acceleration(i) + mean.drag[i] * flow[i]);  // Drag does not brake the flow.
+        from_->velocity.add(i, flow[i]);
+        to_->velocity.add(i, flow[i]);
+        to_->position.add(i, step.length[i] * flow[i]);
+    }
+    interact(step, {&mean, &mean});
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) to_->velocity.add(i, -flow[i]);
+}
+
+void BlockStepper::interact(const Step& step, const StepPulls& pulls) {
     if (!physics_.obstacles.empty()) collide(step, pulls);
+    if (physics_.needs.kills) drain_into_sinks(physics_, step, *from_, *to_, block_);
 }
 
 void BlockStepper::collide(const Step& step, const StepPulls& pulls) {
@@ -88,7 +146,7 @@ void BlockStepper::collide(const Step& step, const StepPulls& pulls) {
             moved[lane] = 0;
         }
     });
-    if (physics_.needs.is_constant()) return;
+    if (physics_.needs.is_constant() || physics_.needs.carries) return;
     for (std::size_t i = 0; i < block_size; ++i)
         moved[i] |= static_cast<std::uint8_t>(block_.footing[i] >= first_slide);
     if (physics_.needs.position || physics_.needs.velocity) balance_work(step, pulls, moved);

@@ -29,7 +29,10 @@ public:
 
 private:
     void admit(const Step& step);
+    void take_step(const Step& step, bool has_start);
     void advance(const Step& step, bool has_start);
+    void carry(const Step& step, const StepPulls& pulls);
+    void interact(const Step& step, const StepPulls& pulls);
     void collide(const Step& step, const StepPulls& pulls);
     void balance_work(const Step& step, const StepPulls& pulls, const LaneFlags& moved);
     LaneFlags flag_lanes(const Step& step, const StepPulls& pulls);

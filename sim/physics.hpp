@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "forces/force.hpp"
+#include "forces/region.hpp"
 #include "integrators/integrator.hpp"
 #include "sim/colliders/obstacle.hpp"
 
@@ -11,13 +11,15 @@ namespace mote {
 
 /// What acts on the particles of one emitter.
 struct Physics {
-    struct SeededForce {
+    struct AppliedForce {
         const Force* force;
+        const Region* region;  ///< Null for everywhere.
+        ForceNeeds needs;      ///< Of both.
         std::uint64_t seed;
     };
 
     Integrator integrator{};
-    std::vector<SeededForce> forces;
+    std::vector<AppliedForce> forces;
     ForceNeeds needs;
     std::vector<const Obstacle*> obstacles;
 };

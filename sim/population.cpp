@@ -44,6 +44,16 @@ void close_gaps(std::span<const std::unique_ptr<Block>> blocks) {
 
 }  // namespace
 
+Vec3Lanes Population::world_velocities(const Block& block, double time) const {
+    Vec3Lanes velocities = block.motion.velocity;
+    if (!physics_.needs.carries) return velocities;
+    const Lanes<double> no_time{};
+    BlockForces(physics_, emitter_, block)
+        .find_flow(block.motion, {{0, block.count}, time, time, nullptr, no_time}, velocities);
+    for (std::size_t i = 0; i < block.count; ++i) velocities.add(i, block.motion.velocity[i]);
+    return velocities;
+}
+
 void Population::book_births(std::size_t step, std::uint64_t count, std::int32_t first_id) {
     bookings_.push_back({step, born_, first_id});
     born_ += count;

@@ -20,6 +20,9 @@ public:
     std::uint64_t alive() const { return alive_; }
     std::uint64_t particle_steps() const { return particle_steps_; }
 
+    /// A block's velocities through the world at a frame's time: their own, and that of what carries them.
+    Vec3Lanes world_velocities(const Block& block, double time) const;
+
     /// Books `count` births in a step of the coming frame, with ids from `first_id` on.
     void book_births(std::size_t step, std::uint64_t count, std::int32_t first_id);
 

@@ -15,10 +15,11 @@ namespace {
 Physics forces_on(std::size_t emitter, const World& world) {
     Physics physics;
     physics.integrator = make_integrator(world.integrator);
-    for (const auto& [name, force, emitters] : world.forces) {
+    for (const auto& [name, force, region, emitters] : world.forces) {
         if (!emitters.has(emitter)) continue;
-        physics.forces.push_back({force.get(), named_seed(world.seed, name)});
-        physics.needs = physics.needs | force->needs();
+        const ForceNeeds needs = force->needs() | (region ? region->needs() : ForceNeeds{});
+        physics.forces.push_back({force.get(), region ? &*region : nullptr, needs, named_seed(world.seed, name)});
+        physics.needs = physics.needs | needs;
     }
     return physics;
 }

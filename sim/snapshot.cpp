@@ -61,8 +61,9 @@ Lanes<std::size_t> rows_of(const Block& block, std::size_t block_index, std::siz
     return rows;
 }
 
-void copy_block(const Block& block, const Emitter& emitter, std::size_t emitter_index, const Lanes<std::size_t>& rows,
-                Frame& frame) {
+void copy_block(const Block& block, const Population& population, std::size_t emitter_index,
+                const Lanes<std::size_t>& rows, Frame& frame) {
+    const Emitter& emitter = population.emitter();
     const auto fill = [&]<class T>(Buffer<T>& column, auto value_of) {
         if (column.empty()) return;
         for (std::size_t lane = 0; lane < block.count; ++lane) {
@@ -74,7 +75,10 @@ void copy_block(const Block& block, const Emitter& emitter, std::size_t emitter_
         }
     };
     fill(frame.position, [&](std::size_t i) { return block.motion.position[i]; });
-    fill(frame.velocity, [&](std::size_t i) { return block.motion.velocity[i]; });
+    if (!frame.velocity.empty()) {
+        const Vec3Lanes velocities = population.world_velocities(block, frame.time);
+        fill(frame.velocity, [&](std::size_t i) { return velocities[i]; });
+    }
     fill(frame.radius, [&](std::size_t i) { return emitter.radius(block.origin(i)); });
     fill(frame.color, [&](std::size_t i) { return emitter.color(block.origin(i)); });
     fill(frame.opacity, [&](std::size_t i) { return emitter.opacity(block.origin(i)); });
@@ -101,8 +105,8 @@ void take_snapshot(std::span<const Population> populations, AttributeSet attribu
     for (std::size_t emitter = 0; emitter < populations.size(); ++emitter) {
         const Blocks blocks = indices[emitter].blocks();
         parallel_for(blocks.size(), [&](std::size_t index) {
-            copy_block(*blocks[index], populations[emitter].emitter(), emitter,
-                       rows_of(*blocks[index], index, emitter, indices), frame);
+            copy_block(*blocks[index], populations[emitter], emitter, rows_of(*blocks[index], index, emitter, indices),
+                       frame);
         });
     }
 }

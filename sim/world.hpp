@@ -8,7 +8,7 @@
 #include "core/clock.hpp"
 #include "core/frame.hpp"
 #include "core/geometry/body.hpp"
-#include "forces/force.hpp"
+#include "forces/region.hpp"
 #include "integrators/integrator.hpp"
 #include "sim/colliders/collider_settings.hpp"
 #include "sim/emitters/emitter_settings.hpp"
@@ -24,6 +24,7 @@ struct World {
     struct NamedForce {
         std::string name;
         std::shared_ptr<const Force> force;
+        std::optional<Region> region;
         EmitterSet emitters;
     };
     struct Barrier {

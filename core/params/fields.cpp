@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace mote {
@@ -20,6 +21,14 @@ void Fields::Given::fail(std::string_view key, std::string_view fault) const {
 }
 
 void Fields::Given::fail(std::string_view fault) const { reading.fail(place_of(map), fault); }
+
+void Fields::Given::load(std::string_view key, const std::function<void()>& open) const {
+    try {
+        open();
+    } catch (const Error& error) {
+        fail(key, fmt::format("cannot be used: {}", error.what()));
+    }
+}
 
 void Fields::reserve(std::string_view name) { fields_.emplace_back().name = name; }
 

@@ -14,6 +14,7 @@
 namespace mote {
 
 struct TriangleMesh;
+class VectorField;
 
 /// The numbers that a setting accepts; for a vector or a colour, each component.
 struct Range {
@@ -36,8 +37,10 @@ struct SceneContext {
     Diagnostics& diagnostics;
     Clock clock{};
     std::vector<std::string> emitter_names{};
-    /// Throws Error. Given by the caller, because settings open no files themselves.
+    /// These throw Error. They are given by the caller, because settings open no files themselves.
     std::function<std::shared_ptr<const TriangleMesh>(const std::filesystem::path&)> load_mesh{};
+    std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
+        load_vector_field{};
 };
 
 /// Abandons a value whose fault is already in the diagnostics. Its neighbours are still read.

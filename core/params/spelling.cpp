@@ -106,6 +106,11 @@ std::string Spelling<std::string>::read(const Node& node, const Reading& reading
 }
 std::string Spelling<std::string>::show(const std::string& value) { return value; }
 
+InputFile Spelling<InputFile>::read(const Node& node, const Reading& reading) {
+    return {node.where.source->folder / Spelling<std::string>::read(node, reading)};
+}
+std::string Spelling<InputFile>::show(const InputFile& value) { return value.path.string(); }
+
 Vec3 Spelling<Vec3>::read(const Node& node, const Reading& reading) {
     if (!node.is_list() || node.children.size() != 3) reading.fail_expecting(node, "three numbers, [x, y, z]");
     const auto component = [&](std::size_t i) { return Spelling<double>::read(node.children[i], reading); };

@@ -39,6 +39,11 @@ struct Direction {
     Vec3 unit;
 };
 
+/// Resolved against the folder of the scene file that names it.
+struct InputFile {
+    std::filesystem::path path;
+};
+
 /// Declares the spelling of a type whose functions are defined in a source file.
 #define MOTE_SPELLING(Type, kind_text)                              \
     template <>                                                     \
@@ -51,6 +56,7 @@ struct Direction {
 MOTE_SPELLING(double, "number");
 MOTE_SPELLING(bool, "true or false");
 MOTE_SPELLING(std::string, "text");
+MOTE_SPELLING(InputFile, "path");
 MOTE_SPELLING(Vec3, "[x, y, z]");
 MOTE_SPELLING(Direction, "[x, y, z]");
 MOTE_SPELLING(Color, "colour");

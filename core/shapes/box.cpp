@@ -15,9 +15,7 @@ public:
     }
 
     Bounds bounds() const override { return Bounds::around({}, size_ / 2); }
-    bool contains(const Vec3& point) const override {
-        return max_component(abs(point) - size_ * (just_inside / 2)) < 0;
-    }
+    double share_of_way_out(const Vec3& point) const override { return 2 * max_component(abs(point) / size_); }
 
     Vec3 normal_near(const Vec3& point) const override {
         const int axis = largest_axis(abs(point) - size_ / 2);

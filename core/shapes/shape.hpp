@@ -20,8 +20,10 @@ public:
     virtual ~Solid() = default;
 
     virtual Bounds bounds() const = 0;
-    /// A point on the surface is not inside.
-    virtual bool contains(const Vec3& point) const = 0;
+    /// A point on the surface is not inside, however it was rounded.
+    bool contains(const Vec3& point) const { return share_of_way_out(point) < 1 - 1e-12; }
+    /// 0 at the centre, 1 on the surface and more outside, in proportion along each ray from the centre.
+    virtual double share_of_way_out(const Vec3& point) const = 0;
     /// The outward normal of the surface nearest to a point.
     virtual Vec3 normal_near(const Vec3& point) const = 0;
     /// Map the first three dice evenly onto the volume, or the surface.
@@ -29,7 +31,7 @@ public:
     virtual ShapePoint on_surface(const Dice& dice) const = 0;
 };
 
-/// The one vocabulary of emitters and colliders. A shape offers only the uses that suit it.
+/// The one vocabulary of emitters, colliders and regions. A shape offers only the uses that suit it.
 class Shape {
 public:
     virtual ~Shape() = default;
@@ -49,9 +51,6 @@ public:
 
 using ShapePtr = std::shared_ptr<const Shape>;
 MOTE_SPELLING(ShapePtr, "shape");
-
-/// Keeps a lattice point that lies on a surface from counting as inside by rounding.
-inline constexpr double just_inside = 1 - 1e-12;
 
 Type<Shape> point_type();
 Type<Shape> sphere_type();

@@ -13,7 +13,7 @@ public:
     Body body(const Pose& pose) const override { return Ellipsoid{pose.scaled(Vec3::all(radius_))}; }
 
     Bounds bounds() const override { return Bounds::around({}, Vec3::all(radius_)); }
-    bool contains(const Vec3& point) const override { return length_squared(point) < square(radius_) * just_inside; }
+    double share_of_way_out(const Vec3& point) const override { return length(point) / radius_; }
 
     ShapePoint on_surface(const Dice& dice) const override {
         const Vec3 direction = sphere_direction(dice[0], dice[1]);

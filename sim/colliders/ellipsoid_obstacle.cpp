@@ -1,49 +1,9 @@
 #include "core/kernel.hpp"
 #include "sim/colliders/obstacle.hpp"
+#include "sim/colliders/quartic.hpp"
 
 namespace mote {
 namespace {
-
-/// A quartic over u from 0 to 1, by its Bézier coefficients, which bound it.
-using Quartic = std::array<double, 5>;
-
-/// Where a quartic that never rises comes down to 0.
-double falling_root(const Quartic& c) {
-    if (c[0] <= 0) return 0;
-    double low = 0;
-    double high = 1;
-    double u = c[0] / (c[0] - c[4]);
-    for (int iteration = 0; iteration < 60; ++iteration) {
-        Quartic level = c;
-        for (std::size_t count = 4; count > 1; --count) {
-            for (std::size_t i = 0; i < count; ++i) level[i] = mix(level[i], level[i + 1], u);
-        }
-        const double value = mix(level[0], level[1], u);
-        (value > 0 ? low : high) = u;
-        const double newton = u - value / (4 * (level[1] - level[0]));
-        const double next = newton >= low && newton <= high ? newton : (low + high) / 2;
-        if (std::abs(next - u) < 1e-14) break;
-        u = next;
-    }
-    return u;
-}
-
-/// Where a quartic first comes down to 0 on its way to more than `tolerance` below, by halving
-/// until a piece never rises (Lane and Riesenfeld 1981, "Bounds on a polynomial").
-double first_fall(const Quartic& c, double tolerance, int depth = 0) {
-    if (!(std::ranges::min(c) < -tolerance)) return never;
-    const auto rises = [&](double a, double b) { return b > a + tolerance / 8; };
-    if (depth == 40 || std::ranges::adjacent_find(c, rises) == c.end()) return c[4] < 0 ? falling_root(c) : never;
-
-    Quartic first{};
-    Quartic second = c;
-    for (std::size_t count = 5; count > 0; --count) {
-        first[5 - count] = second[0];
-        for (std::size_t i = 0; i + 1 < count; ++i) second[i] = (second[i] + second[i + 1]) / 2;
-    }
-    const double u = first_fall(first, tolerance, depth + 1);
-    return u != never ? u / 2 : (1 + first_fall(second, tolerance, depth + 1)) / 2;
-}
 
 /// World space to the space where the ellipsoid is the unit sphere.
 struct UnitSpace {
@@ -92,8 +52,7 @@ public:
     void sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const override {
         const Face face{this, 0};
         if (std::ranges::find(ignored, face) != ignored.end()) return;
-        const auto [a, b, c] = space_.arc(arc);
-        Quartic height{dot(a, a), dot(a, b), (dot(a, c) + 2 * dot(b, b)) / 3, dot(b, c), dot(c, c)};
+        Quartic height = squared_length(space_.arc(arc));
         const double level = lesser(side_ * height[0], side_ * square(1 + side_ * skin_));
         for (double& coefficient : height) coefficient = side_ * coefficient - level;
         const double u = first_fall(height, skin_ * rounding_share);

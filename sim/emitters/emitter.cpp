@@ -16,7 +16,8 @@ BirthValue<double> radius_of(const EmitterSettings& settings) {
 Emitter::Emitter(std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock)
     : name_(std::move(name)),
       settings_(std::move(settings)),
-      random_(named_seed(seed, name_)),
+      seed_(named_seed(seed, name_)),
+      random_(seed_),
       radius_(radius_of(settings_)),
       fixed_pose_(settings_.transform.at(0)),
       lattice_(make_lattice(settings_.start_time(clock))),

@@ -27,6 +27,7 @@ public:
     Emitter(std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock);
 
     const std::string& name() const { return name_; }
+    std::uint64_t seed() const { return seed_; }
     const BirthSchedule& schedule() const { return schedule_; }
     /// The setting to change for fewer particles.
     std::string_view count_setting() const;
@@ -56,6 +57,7 @@ private:
 
     std::string name_;
     EmitterSettings settings_;
+    std::uint64_t seed_;
     RandomStream random_;
     BirthValue<double> radius_;
     Pose fixed_pose_;

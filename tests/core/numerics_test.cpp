@@ -13,6 +13,7 @@ TEST(PortableMath, AgreesWithTheCLibrary) {
     for (int i = -2000; i <= 2000; ++i) {
         const double x = i * 0.01731;
         EXPECT_NEAR(portable::exp(x) / std::exp(x), 1, 1e-15);
+        EXPECT_NEAR(portable::atan2(std::sin(x), 3 * std::cos(x)), std::atan2(std::sin(x), 3 * std::cos(x)), 1e-14);
         EXPECT_NEAR(portable::log(std::exp(x)), x, 1e-14);
         EXPECT_NEAR(portable::sin_cos_turns(x / 8).sin, std::sin(pi * x / 4), 1e-14);
         EXPECT_NEAR(portable::sin_cos_turns(x / 8).cos, std::cos(pi * x / 4), 1e-14);

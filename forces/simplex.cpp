@@ -1,4 +1,4 @@
-#include "forces/simplex_curl.hpp"
+#include "forces/simplex.hpp"
 
 #include <bit>
 #include <cmath>
@@ -10,8 +10,9 @@
 namespace mote {
 namespace {
 
-/// The RMS magnitude of the unscaled field, by sampling; a test holds it.
-constexpr double raw_rms = 0.0225;
+/// The RMS magnitude of the unscaled fields, by sampling; a test holds them.
+constexpr double raw_plain_rms = 0.00357;
+constexpr double raw_curl_rms = 0.0225;
 
 /// Odd multipliers that spread lattice coordinates over a hash's input.
 constexpr std::uint32_t stride_x = 0x9E3779B1U;
@@ -31,7 +32,7 @@ struct Cells {
     Lanes<float> x, y, z;
 };
 
-MOTE_KERNEL void locate(const Vec3Lanes& position, LaneRange lanes, CurlOctave octave, Vec3 shift, Cells& cells) {
+MOTE_KERNEL void locate(const Vec3Lanes& position, LaneRange lanes, NoiseOctave octave, Vec3 shift, Cells& cells) {
     MOTE_INDEPENDENT
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3 p = (position[i] + octave.offset) * octave.frequency + shift;
@@ -54,8 +55,8 @@ struct Epoch {
 };
 
 /// The potential near a lattice point is w⁴·(g·d)·e, with w = ½ − d²; its curl is ∇(w⁴·(g·d)) × e.
-template <bool Evolves>
-Vec3f corner_curl(std::uint32_t key, const Vec3f& d, const Epoch& epoch) {
+template <NoiseKind Kind, bool Evolves>
+Vec3f corner_noise(std::uint32_t key, const Vec3f& d, const Epoch& epoch) {
     const std::uint32_t hash = scramble(key + epoch.seed);
     const Vec3f g = random_vector(hash);
     Vec3f e = random_vector(hash << 15U);
@@ -64,11 +65,12 @@ Vec3f corner_curl(std::uint32_t key, const Vec3f& d, const Epoch& epoch) {
             random_vector(scramble(hash + epoch.next)) * epoch.next_share;
     }
     const float w = greater(0.5F - dot(d, d), 0.0F);
+    if constexpr (Kind == NoiseKind::plain) return e * (square(w * w) * dot(g, d));
     return cross(g * w - d * (8 * dot(g, d)), e) * (w * w * w);
 }
 
-template <bool Evolves>
-MOTE_KERNEL void add_curl(const Cells& cells, LaneRange lanes, Epoch epoch, double scale, Vec3Lanes& sum) {
+template <NoiseKind Kind, bool Evolves>
+MOTE_KERNEL void add_noise(const Cells& cells, LaneRange lanes, Epoch epoch, double scale, Vec3Lanes& sum) {
     MOTE_INDEPENDENT
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3f f{cells.x[i], cells.y[i], cells.z[i]};
@@ -79,37 +81,40 @@ MOTE_KERNEL void add_curl(const Cells& cells, LaneRange lanes, Epoch epoch, doub
                 return std::bit_cast<float>(mask & std::bit_cast<std::uint32_t>(1.0F));
             };
             const std::uint32_t key = cells.key[i] + (x & stride_x) + (y & stride_y) + (z & stride_z);
-            return corner_curl<Evolves>(key, d - Vec3f{step(x), step(y), step(z)} + Vec3f::all(unskew), epoch);
+            return corner_noise<Kind, Evolves>(key, d - Vec3f{step(x), step(y), step(z)} + Vec3f::all(unskew), epoch);
         };
         // The simplex's path across the cell takes the axes in the order of f's components.
         const std::uint32_t xy = f.x >= f.y ? ~0U : 0U;
         const std::uint32_t yz = f.y >= f.z ? ~0U : 0U;
         const std::uint32_t xz = f.x >= f.z ? ~0U : 0U;
-        const Vec3f curl = corner(0, 0, 0, 0) + corner(xy & xz, ~xy & yz, ~xz & ~yz, 1.0F / 6) +
-                           corner(xy | xz, ~xy | yz, ~xz | ~yz, 2.0F / 6) + corner(~0U, ~0U, ~0U, 3.0F / 6);
-        sum.add(i, curl.as<double>() * scale);
+        const Vec3f noise = corner(0, 0, 0, 0) + corner(xy & xz, ~xy & yz, ~xz & ~yz, 1.0F / 6) +
+                            corner(xy | xz, ~xy | yz, ~xz | ~yz, 2.0F / 6) + corner(~0U, ~0U, ~0U, 3.0F / 6);
+        sum.add(i, noise.as<double>() * scale);
     }
 }
 
 }  // namespace
 
-void add_simplex_curl(const Vec3Lanes& position, LaneRange lanes, const CurlOctave& octave, Vec3Lanes& sum) {
+void add_simplex_noise(NoiseKind kind, const Vec3Lanes& position, LaneRange lanes, const NoiseOctave& octave,
+                       Vec3Lanes& sum) {
     // A random shift keeps the lattice from passing through the origin, where emitters tend to sit.
     const auto seed = static_cast<std::uint32_t>(octave.seed);
     const Vec3 shift = random_vector(static_cast<std::uint32_t>(octave.seed >> 32U)).as<double>() * 0x1p-30;
     Cells cells;
     locate(position, lanes, octave, shift, cells);
 
-    const double scale = octave.amplitude * (0x1p-62 / raw_rms);
+    const bool is_curl = kind == NoiseKind::curl;
+    const double scale = octave.amplitude * (0x1p-62 / (is_curl ? raw_curl_rms : raw_plain_rms));
     if (!octave.phase) {
-        add_curl<false>(cells, lanes, {seed, 0, 0, 1, 0}, scale, sum);
+        (is_curl ? add_noise<NoiseKind::curl, false>
+                 : add_noise<NoiseKind::plain, false>)(cells, lanes, {seed, 0, 0, 1, 0}, scale, sum);
         return;
     }
     const double whole = std::floor(*octave.phase);
     const auto count = static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(whole + portable::round_to_integer));
     const auto [sin, cos] = portable::sin_cos_turns((*octave.phase - whole) / 4);
     const Epoch epoch{seed, scramble(count + 1), scramble(count + 2), static_cast<float>(cos), static_cast<float>(sin)};
-    add_curl<true>(cells, lanes, epoch, scale, sum);
+    (is_curl ? add_noise<NoiseKind::curl, true> : add_noise<NoiseKind::plain, true>)(cells, lanes, epoch, scale, sum);
 }
 
 }  // namespace mote

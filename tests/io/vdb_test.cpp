@@ -1,4 +1,5 @@
-// Metaball grids, as OpenVDB reads them back.
+// All that goes through OpenVDB, in one file because it is slow to compile: metaball grids as it
+// reads them back, and force fields as it writes them.
 
 #include <openvdb/openvdb.h>
 
@@ -115,6 +116,53 @@ TEST(Volumes, DistantBlobsAndEmptyFramesAreFine) {
     EXPECT_NEAR(static_cast<double>(distant.density->activeVoxelCount()), 2 * 4189, 150);
     const Volume empty("burst: 0", "voxel_size: 0.02");
     EXPECT_EQ(empty.surface->activeVoxelCount() + empty.density->activeVoxelCount(), 0U);
+}
+
+/// A scalar grid, then the field (x, 2y, 3z) in voxels of 0.5 m: at their centres, and staggered.
+std::string flow_file() {
+    openvdb::initialize();
+    openvdb::GridPtrVec grids{openvdb::FloatGrid::create()};
+    for (const bool is_staggered : {false, true}) {
+        const auto grid = openvdb::Vec3SGrid::create();
+        for (const openvdb::Coord& ijk : openvdb::CoordBBox(openvdb::Coord(-4), openvdb::Coord(4))) {
+            grid->tree().setValue(
+                ijk, (ijk.asVec3s() - openvdb::Vec3s(is_staggered ? 0.5F : 0.0F)) * openvdb::Vec3s(0.5F, 1, 1.5F));
+        }
+        grid->setTransform(openvdb::math::Transform::createLinearTransform(0.5));
+        grid->setName(is_staggered ? "faces" : "centres");
+        if (is_staggered) grid->setGridClass(openvdb::GRID_STAGGERED);
+        grids.push_back(grid);
+    }
+    const Folder folder;
+    openvdb::io::File(folder.path() / "f.vdb").write(grids);
+    return folder.files("").at("f.vdb");
+}
+
+TEST(Field, IsInterpolatedAsAnAccelerationOrAWind) {
+    const Files files{{"f.vdb", flow_file()}};
+    for (const auto& [settings, factor] : std::map<std::string, double>{
+             {"as: acceleration", 1}, {"grid: faces, strength: -2", -2}, {"as: wind, rate: 3", 3}}) {
+        const Frame frame =
+            last_frame(clock(1, 1, 1000000) + "forces: {field: {file: f.vdb, " + settings + "}}\n" +
+                           "emitters: {a: {shape: {type: points, positions: [[0.3, -0.7, 1.1], [1e20, 0, 0]]}}}",
+                       files);
+        EXPECT_TRUE(is_near(frame.velocity[0] * 1e6F, factor * Vec3{0.3, -1.4, 3.3}, 1e-4)) << settings;
+        EXPECT_EQ(frame.velocity[1], Vec3f{});
+    }
+}
+
+TEST(Field, ABadFileOrGridIsNamed) {
+    const std::string whole = flow_file();
+    const Files files{
+        {"f.vdb", whole}, {"half.vdb", whole.substr(0, whole.size() / 2)}, {"text.vdb", "not a volume at all"}};
+    for (const auto& [settings, message] :
+         Files{{"file: f.vdb, grid: face", "f.vdb: has no vector grid 'face'; did you mean 'faces'?"},
+               {"file: half.vdb", "half.vdb: is truncated"},
+               {"file: text.vdb", "text.vdb: is not a readable VDB file"},
+               {"file: gone.vdb", "gone.vdb: cannot be read"},
+               {"file: f.vdb, as: wind", "needs 'rate'"}}) {
+        EXPECT_TRUE(contains(scene_errors("forces: {field: {" + settings + "}}", files), message));
+    }
 }
 
 TEST(Volumes, AGridThatCannotFitIsRefusedByName) {

@@ -1,12 +1,13 @@
 #include <cmath>
 
 #include "forces/force.hpp"
-#include "forces/simplex_curl.hpp"
+#include "forces/simplex.hpp"
 
 namespace mote {
 namespace {
 
-class CurlNoise : public Force {
+template <NoiseKind Kind>
+class Noise : public Force {
 public:
     void declare(Fields& fields) override {
         fields.add("strength", strength_, "m/s²", any_number, "The RMS magnitude of the acceleration.").required();
@@ -26,11 +27,11 @@ public:
         const double t = input.time;
         // The octaves are independent, so their squared amplitudes, 1 + ¼ + …, add up.
         const double total_power = (1 - std::ldexp(1.0, -2 * octaves_)) / 0.75;
-        CurlOctave octave{offset_.at(t), frequency_.at(t), strength_.at(t) / std::sqrt(total_power), std::nullopt,
-                          input.seed};
+        NoiseOctave octave{offset_.at(t), frequency_.at(t), strength_.at(t) / std::sqrt(total_power), std::nullopt,
+                           input.seed};
         for (int i = 0; i < octaves_; ++i) {
             if (evolves()) octave.phase = phase_at(t) + 0.382 * i;  // Staggered, so that octaves do not turn together.
-            add_simplex_curl(input.motion.position, input.lanes, octave, pull.acceleration);
+            add_simplex_noise(Kind, input.motion.position, input.lanes, octave, pull.acceleration);
             octave.frequency *= 2;
             octave.amplitude /= 2;
             octave.seed += 0x9E3779B97F4A7C15U;
@@ -54,10 +55,15 @@ private:
 
 }  // namespace
 
+Type<Force> noise_type() {
+    return {"noise", "A smooth random field, which gathers particles in clumps and sheets.",
+            make_default<Force, Noise<NoiseKind::plain>>};
+}
+
 Type<Force> curl_noise_type() {
     return {"curl_noise",
             "Turbulence without divergence. The pattern depends on the scene's seed and the force's name.",
-            make_default<Force, CurlNoise>};
+            make_default<Force, Noise<NoiseKind::curl>>};
 }
 
 }  // namespace mote

@@ -1,0 +1,51 @@
+#include <bit>
+
+#include "core/random.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+namespace {
+
+/// Three standard normal numbers (Box and Muller 1958).
+Vec3 normal_vector(const Dice& dice) {
+    const auto radius = [](double u) { return std::sqrt(-2 * portable::log(u)); };
+    const portable::SinCos first = portable::sin_cos_turns(dice[1]);
+    return {radius(dice[0]) * first.cos, radius(dice[0]) * first.sin,
+            radius(dice[2]) * portable::sin_cos_turns(dice[3]).cos};
+}
+
+class Drift : public Force {
+public:
+    void declare(Fields& fields) override {
+        fields
+            .add("strength", strength_, "m/s^1.5", non_negative,
+                 "Each velocity component's variance grows by its square a second.")
+            .required();
+    }
+
+    ForceNeeds needs() const override { return {.time = true, .jumps = true, .identity = true}; }
+
+    // One draw holds for a whole step of length h. Scaled by 1/√h, its kick has a variance in
+    // proportion to h, whatever the step.
+    void add_to(const ForceInput& input, Pull& pull) const override {
+        const RandomStream random(input.seed + std::bit_cast<std::uint64_t>(input.step.end));
+        const double strength = strength_.at(input.time);
+        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
+            const double h = input.step.length[i];
+            if (h > 0)
+                pull.acceleration.add(
+                    i, normal_vector(random.uniform(input.traits.key[i], Purpose::drift)) * (strength / std::sqrt(h)));
+        }
+    }
+
+private:
+    Animated<double> strength_;
+};
+
+}  // namespace
+
+Type<Force> drift_type() {
+    return {"drift", "Brownian motion: random kicks, each particle its own.", make_default<Force, Drift>};
+}
+
+}  // namespace mote

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+/// A formula in a particle's state, ready to be evaluated by one thread.
+class Expression {
+public:
+    struct Variables {
+        Vec3 position, velocity;
+        double time, age;
+    };
+
+    struct Reads {
+        bool position, velocity, time, age;
+    };
+
+    /// Throws an Error that names the character, counted from 1, where the text goes wrong.
+    explicit Expression(const std::string& text);
+    ~Expression();
+    Expression(const Expression&) = delete;
+    Expression& operator=(const Expression&) = delete;
+
+    Reads reads() const;
+    double operator()(const Variables& variables);
+
+private:
+    struct Compiled;
+    std::unique_ptr<Compiled> compiled_;
+};
+
+}  // namespace mote

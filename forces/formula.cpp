@@ -1,0 +1,97 @@
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "core/error.hpp"
+#include "forces/expression.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+
+/// The text of a valid Expression.
+struct FormulaText {
+    std::string text;
+    Expression::Reads reads;
+};
+
+template <>
+struct Spelling<FormulaText> {
+    static FormulaText read(const Node& node, const Reading& reading) {
+        const std::string text = Spelling<std::string>::read(node, reading);
+        try {
+            return {text, Expression(text).reads()};
+        } catch (const Error& error) {
+            reading.fail(node.where, fmt::format("has a bad formula, {}, {}", node.describe(), error.what()));
+        }
+    }
+    static std::string kind() { return "three formulas"; }
+    static std::string show(const FormulaText& value) { return value.text; }
+};
+
+namespace {
+
+class Formula : public Force {
+public:
+    void declare(Fields& fields) override {
+        fields
+            .add("acceleration", components_, "m/s²", any_number,
+                 "Its x, y and z. Quote a formula that holds a comma or a colon.")
+            .required();
+        fields.rule([this](const Fields::Given& given) {
+            if (components_.size() != 3)
+                given.fail("acceleration", fmt::format("needs three formulas, not {}; quote any that holds a comma",
+                                                       components_.size()));
+        });
+    }
+
+    ForceNeeds needs() const override {
+        ForceNeeds needs;
+        for (const auto& [text, reads] : components_) {
+            needs = needs | ForceNeeds{.position = reads.position,
+                                       .velocity = reads.velocity,
+                                       .time = reads.time || reads.age,
+                                       .identity = reads.age};
+        }
+        return needs;
+    }
+
+    void add_to(const ForceInput& input, Pull& pull) const override {
+        auto& [x, y, z] = own_expressions();
+        const bool reads_age = needs().identity;
+        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
+            const Expression::Variables variables{input.motion.position[i], input.motion.velocity[i], input.time,
+                                                  reads_age ? greater(0.0, input.time - input.traits.birth[i]) : 0};
+            pull.acceleration.add(i, {x(variables), y(variables), z(variables)});
+        }
+    }
+
+private:
+    struct Expressions {
+        Expression x, y, z;
+
+        explicit Expressions(const std::vector<FormulaText>& texts)
+            : x(texts[0].text), y(texts[1].text), z(texts[2].text) {}
+    };
+
+    /// An Expression holds its variables, so each thread needs its own.
+    Expressions& own_expressions() const {
+        const std::scoped_lock lock(mutex_);
+        return by_thread_.try_emplace(std::this_thread::get_id(), components_).first->second;
+    }
+
+    std::vector<FormulaText> components_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::thread::id, Expressions> by_thread_;
+};
+
+}  // namespace
+
+Type<Force> formula_type() {
+    return {"formula",
+            "An acceleration written in `x y z vx vy vz t age`, with `+ - * / ^`, comparisons, `&&`, `a ? b : c`, "
+            "`pi`, `e`, and "
+            "`sin cos tan atan atan2 exp log tanh sqrt abs floor sign min max clamp pow`. Angles are in radians.",
+            make_default<Force, Formula>};
+}
+
+}  // namespace mote

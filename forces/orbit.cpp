@@ -1,0 +1,57 @@
+#include "core/decay.hpp"
+#include "core/kernel.hpp"
+#include "forces/axis.hpp"
+
+namespace mote {
+namespace {
+
+/// The velocity along the chord of the step's arc, so that the particle lands on its circle again.
+MOTE_KERNEL void carry_round(const ForceInput& input, const Lanes<double>& share, Axis axis, double speed, double decay,
+                             Vec3Lanes& flow) {
+    const LaneRange lanes = input.lanes;
+    const double end = input.step.end;
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const double h = input.step.length[i];
+        const double fade_at_start = portable::exp(-decay * (end - h - input.traits.birth[i]));
+        const double mean_speed = speed * share[i] * fade_at_start * Decay::over(1, decay * h).phi1;
+
+        const Vec3 arm = axis.arm_to(input.motion.position[i]);
+        const double radius = length(arm);
+        const double inverse_radius = radius > 0 ? 1 / radius : 0;
+        const double half_angle = mean_speed * h * inverse_radius / 2;
+        const portable::SinCos half_turn = portable::sin_cos_turns(half_angle / (2 * pi));
+        const double chord_per_arc = half_angle != 0 ? half_turn.sin / half_angle : 1;
+        flow.add(i, (cross(axis.direction, arm) * half_turn.cos - arm * half_turn.sin) *
+                        (mean_speed * chord_per_arc * inverse_radius));
+    }
+}
+
+class Orbit : public Force {
+public:
+    void declare(Fields& fields) override {
+        axis_.declare(fields);
+        fields.add("speed", speed_, "m/s", any_number, "Along the circle, at any distance.").required();
+        fields.add("decay", decay_, "1/s", non_negative, "The speed fades as e^(−decay · age).");
+    }
+
+    ForceNeeds needs() const override { return {.time = true, .identity = true, .carries = true}; }
+    void add_to(const ForceInput& /*input*/, Pull& /*pull*/) const override {}
+
+    void add_flow(const ForceInput& input, const Lanes<double>& share, Vec3Lanes& flow) const override {
+        carry_round(input, share, axis_.at(input.time), speed_.at(input.time), decay_.at(input.time), flow);
+    }
+
+private:
+    AxisSettings axis_;
+    Animated<double> speed_, decay_;
+};
+
+}  // namespace
+
+Type<Force> orbit_type() {
+    return {"orbit", "Carries particles round an axis, keeping their distance, on top of their own motion.",
+            make_default<Force, Orbit>};
+}
+
+}  // namespace mote

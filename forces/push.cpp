@@ -1,0 +1,29 @@
+#include "core/kernel.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+namespace {
+
+MOTE_KERNEL void push(const ForceInput& input, Vec3 force, Pull& pull) {
+    const LaneRange lanes = input.lanes;
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) pull.acceleration.add(i, force * (1 / input.traits.mass[i]));
+}
+
+class Push : public Force {
+public:
+    void declare(Fields& fields) override {
+        fields.add("force", force_, "N", any_number, "Light particles feel it more.").required();
+    }
+    ForceNeeds needs() const override { return animation_needs(force_) | ForceNeeds{.mass = true}; }
+    void add_to(const ForceInput& input, Pull& pull) const override { push(input, force_.at(input.time), pull); }
+
+private:
+    Animated<Vec3> force_;
+};
+
+}  // namespace
+
+Type<Force> push_type() { return {"push", "A uniform force.", make_default<Force, Push>}; }
+
+}  // namespace mote

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/geometry/transform.hpp"
+#include "core/shapes/shape.hpp"
+#include "forces/force.hpp"
+
+namespace mote {
+
+/// Where a force acts.
+class Region {
+public:
+    void declare(Fields& fields);
+    ForceNeeds needs() const;
+
+    /// How much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
+    void find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const;
+    double share_at(const Vec3& position, double time) const {
+        return share_at(transform_.at(time).to_local(position), *shape_->solid(), attenuation_.at(time));
+    }
+
+private:
+    static double share_at(const Vec3& local, const Solid& solid, double attenuation);
+
+    ShapePtr shape_;
+    Transform transform_;
+    Animated<double> attenuation_;
+};
+
+/// What all forces share.
+struct Confinement {
+    std::optional<Region> region;
+
+    void declare(Fields& fields) {
+        fields.add("region", region, "The force acts only inside it. By default, everywhere.");
+    }
+};
+
+}  // namespace mote
