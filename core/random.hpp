@@ -21,6 +21,16 @@ enum class Purpose : std::uint32_t {
     color,
     opacity,
     drift,
+    child,
+    inherit_velocity,
+    restitution,
+    angle,
+    spin,
+    spin_damping,
+    growth,
+    growth_damping,
+    final_velocity,
+    roughness,
 };
 
 /// Mixes the scene's seed with a name, so that each emitter and noise field has its own numbers.

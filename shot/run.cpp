@@ -24,6 +24,12 @@ private:
     double weight_ = 0;
 };
 
+bool is_started_by_events(std::size_t emitter, const World& world) {
+    return std::ranges::any_of(world.emitters, [&](const World::NamedEmitter& parent) {
+        return std::ranges::count(parent.settings.events.targets(), emitter, &EmitterName::index) > 0;
+    });
+}
+
 class Run {
 public:
     Run(const Scene& scene, const std::filesystem::path& folder, RunListener& listener, Stats& stats)
@@ -32,7 +38,10 @@ public:
         for (const Population& population : simulation_.populations()) {
             const Emitter& emitter = population.emitter();
             stats.emitters.push_back({emitter.name()});
-            if (emitter.schedule().count_until(clock.time_of(clock.frames.last)) > 0) continue;
+            const BirthSchedule& schedule = emitter.schedule();
+            if (schedule.births(schedule.progress_at(clock.time_of(clock.frames.last))) > 0 ||
+                is_started_by_events(emitter.index(), scene.world))
+                continue;
             listener.warn(
                 fmt::format("emitter '{}' emits nothing by the last frame; check its 'rate', 'burst' or 'fill', and "
                             "its 'start', which is in seconds unless written as 12f",
@@ -75,6 +84,10 @@ public:
     }
 
 private:
+    void warn_once(const std::string& message) {
+        if (warnings_.insert(message).second) listener_.warn(message);
+    }
+
     void count_particles() {
         ++stats_.frames_simulated;
         stats_.particle_steps = 0;
@@ -85,6 +98,9 @@ private:
             counts.alive = population.alive();
             counts.peak = std::max(counts.peak, counts.alive);
             stats_.particle_steps += population.particle_steps();
+            if (population.nursery().has_skipped())
+                warn_once(
+                    fmt::format("emitter '{}' has reached its 'max_particles', so births are skipped", counts.name));
         }
     }
 
@@ -109,13 +125,12 @@ private:
     }
 
     void write_output(const Scene::NamedOutput& output, const Frame& frame) {
-        const auto warn_once = [&](const std::string& message) {
-            const std::string text = fmt::format("output '{}': {}", output.name, message);
-            if (warnings_.insert(text).second) listener_.warn(text);
+        const auto warn = [&](const std::string& message) {
+            warn_once(fmt::format("output '{}': {}", output.name, message));
         };
         try {
             StagedFile file(folder_ / output.path.at(frame.number), folder_ / bookkeeping_folder);
-            output.output->write({frame, scene_.studio, file, stats_.timings, warn_once});
+            output.output->write({frame, scene_.studio, file, stats_.timings, warn});
             file.commit();
             ++stats_.files_written;
             stats_.bytes_written += file.size();

@@ -8,6 +8,7 @@
 #include "io/vdb.hpp"
 #include "shot/scene_settings.hpp"
 #include "shot/scene_tree.hpp"
+#include "sim/events/cycles.hpp"
 
 namespace mote {
 namespace {
@@ -52,6 +53,8 @@ public:
             read_settings(scene_.studio.settings, node, reading);
         });
         read_section("emitters", &SceneReader::read_emitter);
+        if (scene_.world.emitters.size() == context_.emitter_names.size())
+            report_endless_cycles(scene_.world.emitters, context_.diagnostics);
         read_section("forces", &SceneReader::read_force);
         read_section("planes", &SceneReader::read_obstacle<PlaneSettings>);
         read_section("colliders", &SceneReader::read_obstacle<ColliderSettings>);

@@ -16,11 +16,7 @@ void remove_key(Node& map, const std::string& key) {
 
 /// Lets `shape: sphere` take a `radius` from a later file or an override.
 void expand_short_shape(Node& node) {
-    if (node.key != "shape" || !node.is_scalar()) return;
-    Node type = node;
-    type.key = "type";
-    node.kind = Node::Kind::map;
-    node.children = {type};
+    if (node.key == "shape" && node.is_scalar()) node = node.wrapped_under("type");
 }
 
 /// Maps merge key by key; anything else replaces; null removes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "core/lanes.hpp"
@@ -13,17 +14,21 @@ inline bool is_dead(double death, double time) { return time + time_tolerance >=
 
 /// What a particle's last step showed, which lets the next be quicker.
 inline constexpr std::uint8_t unsupported = 0;
-inline constexpr std::uint8_t asleep = 1;       ///< At rest under forces that never change.
-inline constexpr std::uint8_t first_slide = 2;  ///< Plus n: on the plane that is its emitter's nth obstacle.
+inline constexpr std::uint8_t asleep = 1;       ///< Stuck, or at rest under forces that never change.
+inline constexpr std::uint8_t gone = 2;         ///< Dead, and its last event noted.
+inline constexpr std::uint8_t grounded = 3;     ///< Carried by some face.
+inline constexpr std::uint8_t first_slide = 4;  ///< Plus n: on the plane that is its emitter's nth obstacle.
 
 /// Up to `block_size` particles of one emitter, in order of birth: all that is kept of them
-/// from frame to frame, 77 bytes each.
+/// from frame to frame, 81 bytes each.
 struct Block {
     Motion motion;
     Lanes<double> birth, death;
     Lanes<std::uint64_t> key;
     Lanes<std::int32_t> id;
+    Lanes<std::uint16_t> generation, impacts;
     LaneFlags footing{};
+    std::unique_ptr<Vec3Lanes> birth_velocity;  ///< Only under a final velocity.
     std::size_t count = 0;
     double first_death = infinity;  ///< No particle dies sooner.
 
@@ -40,6 +45,12 @@ struct Block {
         death[count] = source.death[lane];
         key[count] = source.key[lane];
         id[count] = source.id[lane];
+        generation[count] = source.generation[lane];
+        impacts[count] = source.impacts[lane];
+        if (source.birth_velocity) {
+            if (!birth_velocity) birth_velocity = std::make_unique<Vec3Lanes>();
+            birth_velocity->set(count, (*source.birth_velocity)[lane]);
+        }
         footing[count] = source.footing[lane];
         first_death = lesser(first_death, death[count]);
         ++count;

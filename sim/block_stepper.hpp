@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/block.hpp"
+#include "sim/block_collisions.hpp"
 #include "sim/block_forces.hpp"
 #include "sim/physics.hpp"
 
@@ -22,7 +23,8 @@ struct FrameSteps {
 /// result depends on that lane alone, never on its neighbours or on the thread.
 class BlockStepper {
 public:
-    BlockStepper(const Physics& physics, const Emitter& emitter, Block& block);
+    /// The children of the block's events are added to `litters`.
+    BlockStepper(const Physics& physics, const Emitter& emitter, Block& block, std::vector<Litter>& litters);
 
     /// Lanes from `first_newborn` on are born during these steps. Returns the particle-steps taken.
     std::uint64_t run(const FrameSteps& steps, std::size_t first_newborn);
@@ -31,18 +33,15 @@ private:
     void admit(const Step& step);
     void take_step(const Step& step, bool has_start);
     void advance(const Step& step, bool has_start);
-    void carry(const Step& step, const StepPulls& pulls);
-    void interact(const Step& step, const StepPulls& pulls);
-    void collide(const Step& step, const StepPulls& pulls);
-    void balance_work(const Step& step, const StepPulls& pulls, const LaneFlags& moved);
-    LaneFlags flag_lanes(const Step& step, const StepPulls& pulls);
-    bool resolve(std::size_t lane, const Step& step, const StepPulls& pulls);
-    std::uint8_t footing_on(const Obstacle* carrier) const;
+    void interact(const Stride& stride);
     std::uint64_t count_living(std::size_t lanes, double time) const;
 
     const Physics& physics_;
+    const Emitter& emitter_;
     Block& block_;
     BlockForces forces_;
+    EventWatcher events_;
+    BlockCollisions collisions_;
     bool carries_pull_;  // The pull at one step's end serves as the next one's start.
 
     Lanes<double> length_;

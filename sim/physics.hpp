@@ -21,6 +21,7 @@ struct Physics {
     Integrator integrator{};
     std::vector<AppliedForce> forces;
     ForceNeeds needs;
+    bool is_steered = false;  ///< See steering.hpp.
     std::vector<const Obstacle*> obstacles;
 };
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "core/kernel.hpp"
 #include "core/parallel.hpp"
+#include "sim/steering.hpp"
 
 namespace mote {
 namespace {
@@ -46,70 +48,100 @@ void close_gaps(std::span<const std::unique_ptr<Block>> blocks) {
 
 Vec3Lanes Population::world_velocities(const Block& block, double time) const {
     Vec3Lanes velocities = block.motion.velocity;
-    if (!physics_.needs.carries) return velocities;
+    if (!physics_.is_steered) return velocities;
     const Lanes<double> no_time{};
-    BlockForces(physics_, emitter_, block)
-        .find_flow(block.motion, {{0, block.count}, time, time, nullptr, no_time}, velocities);
-    for (std::size_t i = 0; i < block.count; ++i) velocities.add(i, block.motion.velocity[i]);
+    const Step instant{{0, block.count}, time, time, nullptr, no_time};
+    Vec3Lanes flow;
+    find_flow(BlockForces(physics_, emitter_, block), emitter_, instant, block.motion, block.motion.position, flow);
+    for (std::size_t i = 0; i < block.count; ++i) {
+        if (block.footing[i] != asleep) velocities.add(i, flow[i]);
+    }
     return velocities;
 }
 
-void Population::book_births(std::size_t step, std::uint64_t count, std::int32_t first_id) {
-    bookings_.push_back({step, born_, first_id});
-    born_ += count;
+// The old go first, so that the blocks which their deaths empty can hold the newborn.
+Population::Litters Population::advance_old(const FrameSteps& steps) {
+    std::vector<double> ends;
+    Litters litters = step_blocks(
+        0, steps, [](std::size_t /*index*/) {}, ends);
+    nursery_.begin_frame(std::move(ends));
+    repack(0);
+    old_blocks_ = blocks_.size();
+    return litters;
 }
 
-void Population::give_birth(Block& block, std::uint64_t first_serial, std::size_t count,
-                            const FrameSteps& steps) const {
-    auto next_booking = std::ranges::upper_bound(bookings_, first_serial, {}, &Booking::first_serial);
-    for (std::uint64_t serial = first_serial; serial < first_serial + count; ++serial) {
-        if (next_booking != bookings_.end() && next_booking->first_serial == serial) ++next_booking;
-        const Booking& booking = *std::prev(next_booking);
-        const Origin origin{serial, emitter_.schedule().time_of(serial, steps.boundaries[booking.step],
-                                                                steps.boundaries[booking.step + 1])};
-        const Emitter::Launch launch = emitter_.launch(origin);
+Population::Litters Population::advance_wave(std::span<const Batch> wave, const FrameSteps& steps) {
+    if (wave.empty()) return {};
+    const std::size_t first_block = blocks_.size();
+    const std::uint32_t first = wave.front().first;
+    const std::uint32_t end = wave.back().first + wave.back().count;
+    born_ += end - first;
+    for (std::size_t i = 0; i < chunk_count(end - first, block_size); ++i) blocks_.push_back(take_spare());
+
+    const auto prepare = [&](std::size_t index) {
+        if (!blocks_[index]) blocks_[index] = std::make_unique_for_overwrite<Block>();
+        const auto begin = static_cast<std::uint32_t>(first + (index - first_block) * block_size);
+        give_birth(*blocks_[index], wave, begin, std::min<std::uint32_t>(end, begin + block_size));
+    };
+    std::vector<double> ends;
+    Litters litters = step_blocks(first_block, steps, prepare, ends);
+    nursery_.add_ends(ends);
+    repack(first_block);
+    return litters;
+}
+
+std::unique_ptr<Block> Population::take_spare() {
+    if (spares_.empty()) return nullptr;
+    std::unique_ptr<Block> spare = std::move(spares_.back());
+    spares_.pop_back();
+    return spare;
+}
+
+void Population::give_birth(Block& block, std::span<const Batch> wave, std::uint32_t first, std::uint32_t end) const {
+    if (emitter_.settings().ageing.final_velocity && !block.birth_velocity)
+        block.birth_velocity = std::make_unique<Vec3Lanes>();
+    auto batch = std::prev(std::ranges::upper_bound(wave, first, {}, &Batch::first));
+    for (std::uint32_t place = first; place < end; ++place) {
+        if (place == batch->first + batch->count) ++batch;
+        const Litter* const litter = batch->litter;
+        const Origin origin{batch->first_key + (place - batch->first), batch->time};
+        const Emitter::Launch launch =
+            emitter_.launch(origin, litter != nullptr && !litter->is_respawn ? &litter->parent : nullptr);
 
         const std::size_t lane = block.count++;
         block.motion.position.set(lane, launch.position);
         block.motion.velocity.set(lane, launch.velocity);
+        if (block.birth_velocity) block.birth_velocity->set(lane, launch.velocity);
         block.birth[lane] = origin.birth;
-        block.death[lane] = origin.birth + emitter_.lifetime(origin);
+        block.death[lane] = infinity;
+        block.kill(lane, emitter_.death(origin));
         block.key[lane] = origin.key;
-        block.id[lane] = booking.first_id + static_cast<std::int32_t>(serial - booking.first_serial);
+        block.id[lane] = static_cast<std::int32_t>(place);
+        block.generation[lane] = litter != nullptr ? litter->generation : 0;
+        block.impacts[lane] = 0;
         block.footing[lane] = unsupported;
-        block.first_death = lesser(block.first_death, block.death[lane]);
     }
 }
 
-// The old go first, so that the blocks which their deaths empty can hold the newborn.
-void Population::advance(const FrameSteps& steps) {
-    step_blocks(0, steps, [](std::size_t /*index*/) {});
-    std::vector<std::unique_ptr<Block>> spares = repack();
-    if (bookings_.empty()) return;
-
-    const std::uint64_t first_serial = bookings_.front().first_serial;
-    const std::size_t old_blocks = blocks_.size();
-    spares.resize(chunk_count(born_ - first_serial, block_size));
-    std::ranges::move(spares, std::back_inserter(blocks_));
-    step_blocks(old_blocks, steps, [&](std::size_t index) {
-        if (!blocks_[index]) blocks_[index] = std::make_unique_for_overwrite<Block>();
-        const std::uint64_t serial = first_serial + (index - old_blocks) * block_size;
-        give_birth(*blocks_[index], serial, std::min<std::size_t>(block_size, born_ - serial), steps);
-    });
-    bookings_.clear();
-    repack();
-}
-
-void Population::step_blocks(std::size_t first, const FrameSteps& steps,
-                             const std::function<void(std::size_t)>& prepare) {
+Population::Litters Population::step_blocks(std::size_t first, const FrameSteps& steps,
+                                            const std::function<void(std::size_t)>& prepare,
+                                            std::vector<double>& ends) {
+    const std::size_t count = blocks_.size() - first;
+    Litters litters(chunk_count(count, blocks_per_task));
     std::atomic<std::uint64_t> particle_steps = 0;
-    parallel_chunks(blocks_.size() - first, blocks_per_task, [&](std::size_t begin, std::size_t end) {
+    std::mutex ends_mutex;
+    parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
         std::uint64_t taken = 0;
         for (std::size_t index = first + begin; index < first + end; ++index) {
             const std::size_t first_newborn = blocks_[index] ? blocks_[index]->count : 0;
             prepare(index);
             Block& block = *blocks_[index];
-            taken += BlockStepper(physics_, emitter_, block).run(steps, first_newborn);
+            taken +=
+                BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, first_newborn);
+            if (emitter_.settings().timing.max_particles) {
+                const std::scoped_lock lock(ends_mutex);
+                ends.insert(ends.end(), block.death.data(), block.death.data() + block.count);
+            }
             remove_dead(block, steps.end());
             if (!fits_float(block.motion, block.count)) {
                 throw Error(
@@ -121,15 +153,52 @@ void Population::step_blocks(std::size_t first, const FrameSteps& steps,
         particle_steps += taken;
     });
     particle_steps_ += particle_steps;
+    return litters;
+}
+
+void Population::end_frame() {
+    if (nursery_.booked() > 0) {
+        parallel_for(blocks_.size() - old_blocks_,
+                     [&](std::size_t i) { nursery_.give_ids(*blocks_[old_blocks_ + i]); });
+        if (!nursery_.is_in_order()) sort_newborn();
+        repack(0);
+    }
+    nursery_.begin_frame({});
+    spares_.clear();
+    alive_ = 0;
+    for (const auto& block : blocks_) alive_ += block->count;
+}
+
+/// Merges the waves, whose births overlap in time.
+void Population::sort_newborn() {
+    struct Seat {
+        std::int32_t id;
+        std::uint32_t lane;
+        const Block* block;
+    };
+    const std::vector<std::unique_ptr<Block>> waves(
+        std::make_move_iterator(blocks_.begin() + static_cast<std::ptrdiff_t>(old_blocks_)),
+        std::make_move_iterator(blocks_.end()));
+    std::vector<Seat> seats;
+    for (const auto& block : waves) {
+        for (std::uint32_t lane = 0; lane < block->count; ++lane) seats.push_back({block->id[lane], lane, block.get()});
+    }
+    std::ranges::stable_sort(seats, {}, &Seat::id);
+
+    blocks_.resize(old_blocks_ + chunk_count(seats.size(), block_size));
+    parallel_chunks(seats.size(), block_size, [&](std::size_t begin, std::size_t end) {
+        auto& block = blocks_[old_blocks_ + begin / block_size] = std::make_unique_for_overwrite<Block>();
+        for (std::size_t i = begin; i < end; ++i) block->append(*seats[i].block, seats[i].lane);
+    });
 }
 
 // Deaths leave gaps. A group of blocks is repacked once a sixteenth of it is unused, which bounds
 // the waste without moving every particle on every frame.
-std::vector<std::unique_ptr<Block>> Population::repack() {
+void Population::repack(std::size_t first) {
     constexpr std::size_t group_size = 32;
-    std::atomic<std::uint64_t> alive = 0;
-    parallel_chunks(blocks_.size(), group_size, [&](std::size_t begin, std::size_t end) {
-        const auto group = std::span(blocks_).subspan(begin, end - begin);
+    const auto blocks = std::span(blocks_).subspan(first);
+    parallel_chunks(blocks.size(), group_size, [&](std::size_t begin, std::size_t end) {
+        const auto group = blocks.subspan(begin, end - begin);
         std::size_t count = 0;
         std::size_t in_use = 0;
         for (const auto& block : group) {
@@ -137,15 +206,11 @@ std::vector<std::unique_ptr<Block>> Population::repack() {
             in_use += block->count > 0 ? 1 : 0;
         }
         if (chunk_count(count, block_size) + group_size / 16 <= in_use) close_gaps(group);
-        alive += count;
     });
-    alive_ = alive;
-    std::vector<std::unique_ptr<Block>> emptied;
-    for (auto& block : blocks_) {
-        if (block->count == 0) emptied.push_back(std::move(block));
+    for (auto& block : blocks) {
+        if (block->count == 0) spares_.push_back(std::move(block));
     }
     std::erase(blocks_, nullptr);
-    return emptied;
 }
 
 }  // namespace mote

@@ -5,17 +5,26 @@
 #include <memory>
 #include <vector>
 
-#include "sim/block_stepper.hpp"
+#include "sim/nursery.hpp"
 
 namespace mote {
 
-/// The living particles of one emitter, in order of birth and so of id.
+/// The living particles of one emitter; between frames, in order of id.
+///
+/// A frame goes: `advance_old`, any number of waves of births, ids from the nursery, `end_frame`.
+/// Stepping throws Error if a particle's state is no longer finite in float32, and returns the
+/// litters that its events brought, in an order that does not depend on threads.
 class Population {
 public:
+    /// Chunks of litters, which do not move once made.
+    using Litters = std::vector<std::vector<Litter>>;
+
     Population(Emitter emitter, Physics physics) : emitter_(std::move(emitter)), physics_(std::move(physics)) {}
 
     const Emitter& emitter() const { return emitter_; }
     const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+    Nursery& nursery() { return nursery_; }
+    const Nursery& nursery() const { return nursery_; }
     std::uint64_t born() const { return born_; }
     std::uint64_t alive() const { return alive_; }
     std::uint64_t particle_steps() const { return particle_steps_; }
@@ -23,31 +32,29 @@ public:
     /// A block's velocities through the world at a frame's time: their own, and that of what carries them.
     Vec3Lanes world_velocities(const Block& block, double time) const;
 
-    /// Books `count` births in a step of the coming frame, with ids from `first_id` on.
-    void book_births(std::size_t step, std::uint64_t count, std::int32_t first_id);
-
-    /// Gives birth as booked, steps, and removes the dead. Throws Error if a particle's state is
-    /// no longer finite in float32.
-    void advance(const FrameSteps& steps);
+    Litters advance_old(const FrameSteps& steps);
+    /// Gives birth to the nursery's latest batches, and takes them to the end of the frame.
+    Litters advance_wave(std::span<const Batch> wave, const FrameSteps& steps);
+    void end_frame();
 
 private:
-    struct Booking {
-        std::size_t step;
-        std::uint64_t first_serial;
-        std::int32_t first_id;
-    };
-
-    void give_birth(Block& block, std::uint64_t first_serial, std::size_t count, const FrameSteps& steps) const;
-    /// Steps the blocks from `first` on, each just after `prepare(index)`.
-    void step_blocks(std::size_t first, const FrameSteps& steps, const std::function<void(std::size_t)>& prepare);
-    /// Returns the blocks that it emptied.
-    std::vector<std::unique_ptr<Block>> repack();
+    void give_birth(Block& block, std::span<const Batch> wave, std::uint32_t first, std::uint32_t end) const;
+    /// Steps the blocks from `first` on, each just after `prepare(index)`. Adds their particles'
+    /// times of death to `ends` if the emitter has a cap.
+    Litters step_blocks(std::size_t first, const FrameSteps& steps, const std::function<void(std::size_t)>& prepare,
+                        std::vector<double>& ends);
+    /// Keeps the blocks that it empties as spares.
+    void repack(std::size_t first);
+    void sort_newborn();
+    std::unique_ptr<Block> take_spare();
 
     Emitter emitter_;
     Physics physics_;
+    Nursery nursery_;
     std::vector<std::unique_ptr<Block>> blocks_;  // None is empty between frames.
-    std::vector<Booking> bookings_;
-    std::uint64_t born_ = 0;  // Includes the booked.
+    std::vector<std::unique_ptr<Block>> spares_;
+    std::size_t old_blocks_ = 0;  // Those from before this frame.
+    std::uint64_t born_ = 0;
     std::uint64_t alive_ = 0;
     std::uint64_t particle_steps_ = 0;
 };

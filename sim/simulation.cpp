@@ -40,7 +40,9 @@ Simulation::Simulation(const World& world) : clock_(world.clock) {
         for (std::size_t i = 0; i < obstacles_.size(); ++i) {
             if (stopped[i]->has(index)) physics.obstacles.push_back(obstacles_[i].get());
         }
-        Emitter emitter(world.emitters[index].name, world.emitters[index].settings, world.seed, clock_);
+        const EmitterSettings& settings = world.emitters[index].settings;
+        physics.is_steered = physics.needs.carries || settings.space == Space::local || settings.ageing.final_velocity;
+        Emitter emitter(index, world.emitters[index].name, settings, world.seed, clock_);
         earliest = std::min(earliest, emitter.schedule().start());
         populations_.emplace_back(std::move(emitter), std::move(physics));
     }
@@ -58,39 +60,75 @@ FrameSteps Simulation::steps_to_next_frame() const {
     return steps;
 }
 
+void Simulation::make_room(const Population& population, double births) {
+    held_ += births;
+    if (held_ * bytes_per_particle <= memory_) return;
+    throw Error("emitter '{}' would bring the scene to {:.3g} particles, which need {} of this machine's {}; {}",
+                population.emitter().name(), held_, describe_bytes(held_ * bytes_per_particle), describe_bytes(memory_),
+                population.emitter().count_setting());
+}
+
+/// Children may have children within the same frame, so they come in rounds until none is left.
+void Simulation::advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps) {
+    constexpr int most_rounds = 20000;
+    for (int round = 0;; ++round) {
+        std::vector<std::vector<const Litter*>> by_emitter(populations_.size());
+        for (const Population::Litters& chunks : litters) {
+            for (const std::vector<Litter>& chunk : chunks) {
+                for (const Litter& litter : chunk) by_emitter[litter.emitter].push_back(&litter);
+            }
+        }
+        const auto busy = std::ranges::find_if(by_emitter, [](const auto& waiting) { return !waiting.empty(); });
+        if (busy == by_emitter.end()) return;
+        if (round == most_rounds) {
+            throw Error(
+                "the particles of emitter '{}' die and are born again more than {} times in one frame; check 'respawn' "
+                "and what kills them",
+                populations_[busy->front()->emitter].emitter().name(), most_rounds);
+        }
+
+        std::vector<std::span<const Batch>> waves(populations_.size());
+        for (std::size_t i = 0; i < populations_.size(); ++i) {
+            if (by_emitter[i].empty()) continue;
+            Nursery& nursery = populations_[i].nursery();
+            const std::uint32_t before = nursery.booked();
+            waves[i] = nursery.book_children(populations_[i].emitter(), std::move(by_emitter[i]));
+            make_room(populations_[i], nursery.booked() - before);
+        }
+        std::vector<Population::Litters> next(populations_.size());
+        parallel_for(populations_.size(),
+                     [&](std::size_t i) { next[i] = populations_[i].advance_wave(waves[i], steps); });
+        litters = std::move(next);
+    }
+}
+
 // Ids go by step, then emitter, then order of birth.
-void Simulation::book_births(const FrameSteps& steps) {
-    constexpr double most_ids = std::numeric_limits<std::int32_t>::max();
-    const double room = machine_memory() / bytes_per_particle;
-    auto held = static_cast<double>(alive());
-    for (std::size_t step = 0; step < steps.count(); ++step) {
+void Simulation::give_ids(const FrameSteps& steps) {
+    for (std::size_t step = 1; step <= steps.count(); ++step) {
         for (Population& population : populations_) {
-            const Emitter& emitter = population.emitter();
-            const double count =
-                emitter.schedule().count_until(steps.boundaries[step + 1]) - static_cast<double>(population.born());
-            if (count <= 0) continue;
-            held += count;
-            if (held > room) {
-                throw Error(
-                    "emitter '{}' would bring the scene to {:.3g} particles, which need {} of this machine's {}; {}",
-                    emitter.name(), held, describe_bytes(held * bytes_per_particle), describe_bytes(machine_memory()),
-                    emitter.count_setting());
-            }
-            if (static_cast<double>(next_id_) + count > most_ids) {
-                throw Error("emitter '{}' would take the scene past {} births, the most that an id can count; {}",
-                            emitter.name(), most_ids, emitter.count_setting());
-            }
-            population.book_births(step, static_cast<std::uint64_t>(count), static_cast<std::int32_t>(next_id_));
-            next_id_ += static_cast<std::uint64_t>(count);
+            population.nursery().number_until(steps.boundaries[step], next_id_);
+            if (next_id_ > most_ids) throw too_many_births(population.emitter());
         }
     }
 }
 
 void Simulation::advance() {
     const FrameSteps steps = steps_to_next_frame();
+    const std::size_t count = populations_.size();
     try {
-        book_births(steps);
-        parallel_for(populations_.size(), [&](std::size_t index) { populations_[index].advance(steps); });
+        held_ = static_cast<double>(alive());
+        for (const Population& population : populations_)
+            make_room(population, population.nursery().most_own_births(population.emitter(), steps));
+        std::vector<Population::Litters> litters(2 * count);
+        parallel_for(count, [&](std::size_t i) {
+            Population& population = populations_[i];
+            litters[2 * i] = population.advance_old(steps);
+            litters[2 * i + 1] =
+                population.advance_wave(population.nursery().book_own(population.emitter(), steps), steps);
+        });
+        advance_children(std::move(litters), steps);
+        give_ids(steps);
+        parallel_for(count, [&](std::size_t i) { populations_[i].end_frame(); });
     } catch (const Error& error) {
         throw Error("frame {}: {}", next_frame_, error.what());
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/frame.hpp"
+#include "core/memory.hpp"
 #include "sim/population.hpp"
 #include "sim/world.hpp"
 
@@ -30,7 +31,9 @@ public:
 
 private:
     FrameSteps steps_to_next_frame() const;
-    void book_births(const FrameSteps& steps);
+    void make_room(const Population& population, double births);
+    void advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps);
+    void give_ids(const FrameSteps& steps);
 
     Clock clock_;
     Obstacles obstacles_;
@@ -38,6 +41,8 @@ private:
     std::int64_t first_frame_;
     std::int64_t next_frame_;
     std::uint64_t next_id_ = 0;
+    double memory_ = machine_memory();
+    double held_ = 0;  // At most this many particles are in memory during the frame.
 };
 
 }  // namespace mote

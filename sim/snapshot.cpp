@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace mote {
@@ -61,33 +62,41 @@ Lanes<std::size_t> rows_of(const Block& block, std::size_t block_index, std::siz
     return rows;
 }
 
-void copy_block(const Block& block, const Population& population, std::size_t emitter_index,
-                const Lanes<std::size_t>& rows, Frame& frame) {
+void copy_block(const Block& block, const Population& population, const Lanes<std::size_t>& rows, Frame& frame) {
     const Emitter& emitter = population.emitter();
     const auto fill = [&]<class T>(Buffer<T>& column, auto value_of) {
         if (column.empty()) return;
+        double largest = 0;
         for (std::size_t lane = 0; lane < block.count; ++lane) {
+            const auto value = value_of(lane);
             if constexpr (std::is_same_v<T, Vec3f>) {
-                column[rows[lane]] = value_of(lane).template as<float>();
+                column[rows[lane]] = value.template as<float>();
+                largest = greater(largest, max_component(abs(value)));
             } else {
-                column[rows[lane]] = static_cast<T>(value_of(lane));
+                column[rows[lane]] = static_cast<T>(value);
+                largest = greater(largest, std::abs(static_cast<double>(value)));
             }
         }
+        if (largest > largest_float)
+            throw Error("frame {}: a particle of emitter '{}' has an attribute that is too large for a 32-bit float",
+                        frame.number, emitter.name());
+    };
+    const Vec3Lanes velocities = population.world_velocities(block, frame.time);
+    const bool reads_speed = emitter.settings().ageing.by_speed.has_value();
+    const auto living = [&](std::size_t i) {
+        return Living{block.origin(i), frame.time - block.birth[i], reads_speed ? length(velocities[i]) : 0};
     };
     fill(frame.position, [&](std::size_t i) { return block.motion.position[i]; });
-    if (!frame.velocity.empty()) {
-        const Vec3Lanes velocities = population.world_velocities(block, frame.time);
-        fill(frame.velocity, [&](std::size_t i) { return velocities[i]; });
-    }
-    fill(frame.radius, [&](std::size_t i) { return emitter.radius(block.origin(i)); });
-    fill(frame.color, [&](std::size_t i) { return emitter.color(block.origin(i)); });
-    fill(frame.opacity, [&](std::size_t i) { return emitter.opacity(block.origin(i)); });
+    fill(frame.velocity, [&](std::size_t i) { return velocities[i]; });
+    fill(frame.radius, [&](std::size_t i) { return emitter.radius(living(i)); });
+    fill(frame.color, [&](std::size_t i) { return emitter.color(living(i)); });
+    fill(frame.opacity, [&](std::size_t i) { return emitter.opacity(living(i)); });
     fill(frame.id, [&](std::size_t i) { return block.id[i]; });
-    fill(frame.emitter, [&](std::size_t /*i*/) { return emitter_index; });
-    fill(frame.age, [&](std::size_t i) { return frame.time - block.birth[i]; });
+    fill(frame.emitter, [&](std::size_t /*i*/) { return emitter.index(); });
+    fill(frame.age, [&](std::size_t i) { return living(i).age; });
     fill(frame.life, [&](std::size_t i) { return lesser<double>(emitter.lifetime(block.origin(i)), unlimited_life); });
     fill(frame.mass, [&](std::size_t i) { return emitter.mass(block.origin(i)); });
-    fill(frame.angle, [](std::size_t /*i*/) { return 0; });  // Nothing turns a particle.
+    fill(frame.angle, [&](std::size_t i) { return emitter.angle(living(i)); });
 }
 
 }  // namespace
@@ -105,8 +114,7 @@ void take_snapshot(std::span<const Population> populations, AttributeSet attribu
     for (std::size_t emitter = 0; emitter < populations.size(); ++emitter) {
         const Blocks blocks = indices[emitter].blocks();
         parallel_for(blocks.size(), [&](std::size_t index) {
-            copy_block(*blocks[index], populations[emitter], emitter, rows_of(*blocks[index], index, emitter, indices),
-                       frame);
+            copy_block(*blocks[index], populations[emitter], rows_of(*blocks[index], index, emitter, indices), frame);
         });
     }
 }

@@ -37,4 +37,10 @@ Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale) {
     return pose;
 }
 
+Vec3 Transform::velocity_of(const Vec3& local_point, double time, Side side) const {
+    // A one-sided difference that keeps off the moment itself, where a stepped key jumps.
+    const double step = side == Side::after ? 1e-6 : -1e-6;
+    return (at(time + 2 * step).to_world(local_point) - at(time + step).to_world(local_point)) / step;
+}
+
 }  // namespace mote

@@ -33,6 +33,9 @@ struct FixedTransform : TransformOf<std::type_identity_t> {
 
 struct Transform : TransformOf<Animated> {
     Pose at(double time) const { return make_pose(position.at(time), rotation.at(time), scale.at(time)); }
+    /// On a key the velocity has two values: that with which it arrives, and that with which it leaves.
+    enum class Side { before, after };
+    Vec3 velocity_of(const Vec3& local_point, double time, Side side) const;
     bool varies() const { return position.varies() || rotation.varies() || scale.varies(); }
 };
 

@@ -25,6 +25,12 @@ const Node* Node::find(std::string_view name) const { return find_child(*this, n
 
 Node* Node::find(std::string_view name) { return find_child(*this, name); }
 
+Node Node::wrapped_under(std::string_view name) const {
+    Node map{Kind::map, where, "", {*this}, key, key_where};
+    map.children.front().key = name;
+    return map;
+}
+
 std::string Node::describe() const {
     constexpr std::size_t longest = 60;
     if (is_scalar()) return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");

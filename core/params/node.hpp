@@ -46,6 +46,9 @@ struct Node {
     const Node* find(std::string_view name) const;
     Node* find(std::string_view name);
 
+    /// A map in this node's place, whose one entry is this node: the long form of a short one.
+    Node wrapped_under(std::string_view name) const;
+
     /// For messages: "'abc'", "a list of 2".
     std::string describe() const;
 };

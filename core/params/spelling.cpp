@@ -151,18 +151,20 @@ Duration Spelling<Duration>::read(const Node& node, const Reading& reading) {
 }
 std::string Spelling<Duration>::show(const Duration& value) { return Spelling<double>::show(value.seconds); }
 
+std::size_t read_emitter_index(const Node& node, const Reading& reading) {
+    const std::vector<std::string_view> names(reading.scene.emitter_names.begin(), reading.scene.emitter_names.end());
+    const auto found = std::ranges::find(names, Spelling<std::string>::read(node, reading));
+    if (found == names.end())
+        reading.fail(node.where,
+                     fmt::format("names the unknown emitter {}{}", node.describe(), suggestion(node.text, names)));
+    return static_cast<std::size_t>(found - names.begin());
+}
+
 EmitterSet Spelling<EmitterSet>::read(const Node& node, const Reading& reading) {
     if (!node.is_list() && !node.is_scalar()) reading.fail_expecting(node, "a " + kind());
-    const std::vector<std::string_view> names(reading.scene.emitter_names.begin(), reading.scene.emitter_names.end());
-    EmitterSet set{std::vector<bool>(names.size(), false)};
-    for (const Node& item : node.is_list() ? std::span(node.children) : std::span(&node, 1)) {
-        const auto found = std::ranges::find(names, Spelling<std::string>::read(item, reading));
-        if (found == names.end()) {
-            reading.fail(item.where,
-                         fmt::format("names the unknown emitter {}{}", item.describe(), suggestion(item.text, names)));
-        }
-        set.chosen[static_cast<std::size_t>(found - names.begin())] = true;
-    }
+    EmitterSet set{std::vector<bool>(reading.scene.emitter_names.size(), false)};
+    for (const Node& item : node.is_list() ? std::span(node.children) : std::span(&node, 1))
+        set.chosen[read_emitter_index(item, reading)] = true;
     return set;
 }
 std::string Spelling<EmitterSet>::show(const EmitterSet& /*value*/) { return "all"; }

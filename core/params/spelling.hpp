@@ -73,6 +73,9 @@ std::int64_t read_whole_number(const Node& node, const Reading& reading, double 
 /// The place of the node's word among `names`, in any case.
 std::size_t read_choice(const Node& node, const Reading& reading, std::span<const std::string_view> names);
 
+/// The place in the scene of the emitter that the node names.
+std::size_t read_emitter_index(const Node& node, const Reading& reading);
+
 template <std::signed_integral T>
 struct Spelling<T> {
     static T read(const Node& node, const Reading& reading) {

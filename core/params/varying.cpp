@@ -42,17 +42,21 @@ void spread_to_ends(std::span<double> mean, std::span<double> spread, const Node
     }
 }
 
+void declare_easing(Easing& easing, Fields& fields) {
+    fields.add("ease", easing.ease, "How the value travels.");
+    fields.add("rate", easing.rate, "", {.low = 0.001, .high = 100}, "The power or exponent of the ease.");
+    fields.rule([&easing](const Fields::Given& given) {
+        if (given.has("rate") && !easing.takes_rate()) {
+            given.fail("rate", "only applies to ease_in, ease_out, exponential and inverse_exponential");
+        }
+    });
+}
+
 KeyedForm read_keyed_form(const Node& node, const Reading& reading) {
     KeyedForm form;
     Fields fields;
     fields.reserve("keys");
-    fields.add("ease", form.easing.ease, "How the value travels between keys.");
-    fields.add("rate", form.easing.rate, "", {.low = 0.001, .high = 100}, "The power or exponent of the ease.");
-    fields.rule([&](const Fields::Given& given) {
-        if (given.has("rate") && !form.easing.takes_rate()) {
-            given.fail("rate", "only applies to ease_in, ease_out, exponential and inverse_exponential");
-        }
-    });
+    declare_easing(form.easing, fields);
     fields.read(node, reading);
 
     const Node* const keys = node.find("keys");

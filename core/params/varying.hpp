@@ -31,6 +31,9 @@ struct KeyedForm {
 };
 KeyedForm read_keyed_form(const Node& node, const Reading& reading);
 
+/// Adds `ease` and `rate`.
+void declare_easing(Easing& easing, Fields& fields);
+
 /// Turns a mean and a spread, component by component, into the two ends of their range.
 void spread_to_ends(std::span<double> mean, std::span<double> spread, const Node& node, const Reading& reading);
 
@@ -83,6 +86,20 @@ struct Spelling<Animated<T>> {
     }
     static std::string kind() { return Spelling<T>::kind() + ", animated"; }
     static std::string show(const Animated<T>& value) { return Spelling<T>::show(value.at(0)); }
+};
+
+/// A value keyed over something other than time.
+template <class T>
+struct Curve : Animated<T> {};
+
+template <class T>
+struct Spelling<Curve<T>> {
+    static Curve<T> read(const Node& node, const Reading& reading) {
+        if (!node.is_map()) reading.fail_expecting(node, "a curve, such as {0: 1, 1: 0}");
+        return {Spelling<Animated<T>>::read(is_keyed_form(node) ? node : node.wrapped_under("keys"), reading)};
+    }
+    static std::string kind() { return "curve of " + Spelling<T>::kind() + "s"; }
+    static std::string show(const Curve<T>& /*value*/) { return ""; }
 };
 
 }  // namespace mote

@@ -11,12 +11,7 @@ Body Shape::body(const Pose& /*pose*/) const { throw std::logic_error("this shap
 ShapePtr Spelling<ShapePtr>::read(const Node& node, const Reading& reading) {
     if (node.is_map()) return read_typed(shape_types(), node, reading, "");
     if (!node.is_scalar()) reading.fail_expecting(node, "a shape, such as sphere or {type: box, size: [1, 2, 1]}");
-
-    Node long_form = node;  // `sphere` is short for `{type: sphere}`.
-    long_form.kind = Node::Kind::map;
-    long_form.children.push_back(node);
-    long_form.children.back().key = "type";
-    return read_typed(shape_types(), long_form, reading, "");
+    return read_typed(shape_types(), node.wrapped_under("type"), reading, "");
 }
 
 std::string Spelling<ShapePtr>::show(const ShapePtr& value) { return value ? "point" : ""; }

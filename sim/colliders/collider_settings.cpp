@@ -9,6 +9,10 @@ void Surface::declare(Fields& fields) {
         "friction_model", friction_model,
         "`coulomb`: sliding speed falls by friction × the change in normal velocity, at impacts and while sliding. "
         "`scale`: each impact keeps 1 − friction of the sliding speed.");
+    fields.add("roughness", roughness, "", zero_to_one,
+               "Scatters a bounce, from a mirror to a diffuse one. It keeps its speed.");
+    fields.add("response", response,
+               "What becomes of a particle that touches it. One born inside a solid that kills dies at once.");
     fields.rule([this](const Fields::Given& given) {
         if (share_kept_sliding() < 0) given.fail("friction", "must be from 0 to 1 with 'friction_model: scale'");
     });

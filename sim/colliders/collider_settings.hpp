@@ -9,11 +9,17 @@ enum class FrictionModel { coulomb, scale };
 
 constexpr auto choice_names(FrictionModel /*tag*/) { return std::to_array<std::string_view>({"coulomb", "scale"}); }
 
+enum class Response { bounce, kill, stick };
+
+constexpr auto choice_names(Response /*tag*/) { return std::to_array<std::string_view>({"bounce", "kill", "stick"}); }
+
 /// What an obstacle does to the particles that touch it.
 struct Surface {
     double restitution = 0.5;
     double friction = 0;
     FrictionModel friction_model = FrictionModel::coulomb;
+    double roughness = 0;
+    Response response = Response::bounce;
 
     void declare(Fields& fields);
 

@@ -1,5 +1,6 @@
 #include "sim/colliders/contact_solver.hpp"
 
+#include "core/geometry/directions.hpp"
 #include "sim/colliders/sliding.hpp"
 
 namespace mote {
@@ -15,6 +16,9 @@ constexpr double largest_decay = 0.25;
 /// A particle that strikes this often without moving is wedged: it stops bouncing, and after as
 /// many again it stops altogether.
 constexpr int wedged_strikes = 48;
+
+/// About 15°.
+constexpr double skimming_sine = 0.26;
 
 /// After this many events in one step, the particle waits where it is for the next.
 constexpr int most_events = 20000;
@@ -45,10 +49,15 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
     velocity_ = velocity;
     shortest_swerve_ = duration / 4;
     bool touched = false;
+    const double whole = duration;
+    const auto outcome = [&](const Vec3& final_velocity, Response ending) {
+        return Outcome{position_,    final_velocity,    touched, sole_carrier(),
+                       is_grounded_, particle_.impacts, ending,  whole - duration};
+    };
     double longest = duration;
     for (int event = 0; duration > 0 && event < most_events; ++event) {
         const Plan plan = plan_motion(lesser(longest, duration));
-        if (plan.rests || strikes_in_place_ > 2 * wedged_strikes) return {position_, {}, true, sole_carrier()};
+        if (plan.rests || strikes_in_place_ > 2 * wedged_strikes) return outcome({}, Response::bounce);
 
         const Flight flight(position_, velocity_, plan.acceleration, drag_, plan.duration);
         const Arc arc = plan.is_curved ? follow_curves(flight.arc()) : flight.arc();
@@ -64,12 +73,13 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
         duration -= flight.time_at(u);
         forget_contacts(edge.u == u ? edge.face : Face{});
         if (hit.u == u) {
-            strike(hit.face, plan);
             touched = true;
+            const Response response = strike(hit.face, plan, whole - duration);
+            if (response != Response::bounce) return outcome(response == Response::kill ? velocity_ : Vec3{}, response);
         }
         longest = u < 1 ? duration : 2 * longest;
     }
-    return {position_, velocity_, touched, sole_carrier()};
+    return outcome(velocity_, Response::bounce);
 }
 
 ContactSolver::Plan ContactSolver::plan_motion(double longest) {
@@ -79,6 +89,7 @@ ContactSolver::Plan ContactSolver::plan_motion(double longest) {
 
     const double friction = find_support(plan);
     if (carriers_.count == 0) return plan;
+    is_grounded_ = true;
     const double speed = length(velocity_);
     const double pull = length(plan.acceleration);
     if (speed > (friction > 0 ? creeping_speed : 1e-12)) {
@@ -208,7 +219,7 @@ void ContactSolver::forget_contacts(const Face& left_behind) {
     contacts_.count = kept;
 }
 
-void ContactSolver::strike(const Face& face, const Plan& plan) {
+Response ContactSolver::strike(const Face& face, const Plan& plan, double time) {
     carriers_.count = 0;
     const Touch touch = face.obstacle->touch(face.index, position_, velocity_);
     const std::span<Contact> known = contacts_.all();
@@ -221,14 +232,36 @@ void ContactSolver::strike(const Face& face, const Plan& plan) {
     const double approach = greater(0.0, -dot(velocity_, touch.normal));
     const double pressing = touch.bend - lesser(dot(acceleration_, touch.normal), dot(plan.acceleration, touch.normal));
     const auto is_gentle = [&](double speed) { return square(speed) <= 2 * lowest_bounce * greater(pressing, 0.0); };
-    const double rebound = surface.restitution * approach;
-    if (++strikes_in_place_ > wedged_strikes || is_gentle(rebound)) {
-        settle(surface, !is_gentle(approach));
-        return;
+    // A particle that slides over a faceted surface skims each next facet, which is no blow either.
+    const bool skims = (particle_.was_grounded || is_grounded_) && approach < skimming_sine * length(velocity_);
+    const bool is_blow =
+        surface.response != Response::bounce || (approach > creeping_speed && !is_gentle(approach) && !skims);
+
+    if (surface.response == Response::bounce) {
+        const double rebound =
+            is_gentle(approach) ? 0 : surface.restitution * particle_.emitter.restitution(particle_.origin) * approach;
+        if (++strikes_in_place_ > wedged_strikes || is_gentle(rebound)) {
+            settle(surface, !is_gentle(approach));
+        } else {
+            bounce(surface, touch.normal, approach, rebound);
+        }
     }
-    velocity_ += approach * touch.normal;
+    if (is_blow && particle_.log != nullptr)
+        particle_.log->push_back({time, position_, touch.normal, velocity_, approach, particle_.impacts});
+    if (!is_gentle(approach)) ++particle_.impacts;
+    return surface.response;
+}
+
+void ContactSolver::bounce(const Surface& surface, const Vec3& normal, double approach, double rebound) {
+    velocity_ += approach * normal;
     brake(surface.coulomb_friction() * (approach + rebound), surface.share_kept_sliding());
-    velocity_ += rebound * touch.normal;
+    velocity_ += rebound * normal;
+    if (surface.roughness == 0) return;
+
+    // A normal plus a random direction is distributed as the cosine, like diffuse light.
+    const Dice dice = particle_.emitter.scatter_dice(particle_.origin, particle_.impacts);
+    const Vec3 diffuse = normalized(normal + sphere_direction(dice[0], dice[1]));
+    velocity_ = normalized(mix(normalized(velocity_), diffuse, surface.roughness)) * length(velocity_);
 }
 
 /// An impact without a bounce. All touching faces take it together, since one after the other they

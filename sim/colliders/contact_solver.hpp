@@ -6,11 +6,30 @@
 #include "sim/colliders/constraints.hpp"
 #include "sim/colliders/flight.hpp"
 #include "sim/colliders/obstacle.hpp"
+#include "sim/emitters/emitter.hpp"
 
 namespace mote {
 
 /// The first face that an arc runs into.
 Hit first_hit(std::span<const Obstacle* const> obstacles, const Arc& arc, std::span<const Face> ignored = {});
+
+/// A blow, as opposed to lasting contact.
+struct Impact {
+    double time;  ///< From the start of the step.
+    Vec3 position, normal;
+    Vec3 velocity;         ///< As it leaves; as it arrives, if it is killed or sticks.
+    double speed;          ///< Into the surface.
+    std::uint32_t number;  ///< How many the particle has had before.
+};
+
+/// What the solver needs of a particle besides its motion.
+struct Colliding {
+    const Emitter& emitter;
+    Origin origin;
+    std::uint32_t impacts;
+    bool was_grounded;
+    std::vector<Impact>* log;  ///< Null if no one asks.
+};
 
 /// Carries one particle through one step, from event to event: impacts, the start of sliding, the
 /// edge of a face, coming to a stop. Each is placed at its own time, so the outcome does not
@@ -21,11 +40,16 @@ public:
         Vec3 position, velocity;
         bool touched;             ///< If not, the particle flew freely.
         const Obstacle* carrier;  ///< Null unless it ends sliding or resting on exactly one face.
+        bool is_grounded;         ///< Some face carried it during the step.
+        std::uint32_t impacts;
+        Response ending;  ///< Unless `bounce`, the step ended early, at `time`.
+        double time;
     };
 
     /// The acceleration and the drag rate hold for the whole step.
-    ContactSolver(std::span<const Obstacle* const> obstacles, const Vec3& acceleration, double drag)
-        : obstacles_(obstacles), acceleration_(acceleration), drag_(drag) {}
+    ContactSolver(std::span<const Obstacle* const> obstacles, const Vec3& acceleration, double drag,
+                  const Colliding& particle)
+        : particle_(particle), obstacles_(obstacles), acceleration_(acceleration), drag_(drag) {}
 
     Outcome advance(const Vec3& position, const Vec3& velocity, double duration);
 
@@ -66,10 +90,12 @@ private:
     Hit first_edge(const Arc& arc) const;
     void move(const Flight& flight, const Arc& arc, double u, const Plan& plan);
     void forget_contacts(const Face& left_behind);
-    void strike(const Face& face, const Plan& plan);
+    Response strike(const Face& face, const Plan& plan, double time);
+    void bounce(const Surface& surface, const Vec3& normal, double approach, double rebound);
     void settle(const Surface& surface, bool is_impact);
     void brake(double speed_lost, double share_kept);
 
+    Colliding particle_;
     std::span<const Obstacle* const> obstacles_;
     Vec3 acceleration_;
     double drag_;
@@ -79,6 +105,7 @@ private:
     Few<Contact> contacts_;
     Few<Face> carriers_;  // The contacts with support.
     int strikes_in_place_ = 0;
+    bool is_grounded_ = false;
 };
 
 }  // namespace mote

@@ -2,48 +2,67 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
-#include "core/clock.hpp"
+#include "sim/emitters/inflow.hpp"
 
 namespace mote {
 
-BirthSchedule::BirthSchedule(double start, double duration, std::uint64_t at_start, Animated<double> rate)
-    : start_(start),
-      end_(start + duration),
-      at_start_(at_start),
-      rate_(std::move(rate)),
-      integral_at_start_(rate_.varies() ? rate_.track()->integral(start) : 0) {}
-
-double BirthSchedule::flow_until(double time) const {
-    return rate_.varies() ? rate_.track()->integral(time) - integral_at_start_ : rate_.at(0) * (time - start_);
-}
-
-double BirthSchedule::count_until(double time) const {
-    if (time + time_tolerance < start_) return 0;
-    // The active time is half open: a birth that falls on its very end does not happen.
-    const double until = std::max(start_, std::min(time + time_tolerance, end_ - time_tolerance));
-    return static_cast<double>(at_start_) + std::floor(flow_until(until) + 0.5);
-}
-
-double BirthSchedule::time_of(std::uint64_t serial, double after, double until) const {
-    if (serial < at_start_) return std::min(start_, until);
-    const double target = static_cast<double>(serial - at_start_) + 0.5;
-    if (!rate_.varies()) return std::min(start_ + target / rate_.at(0), until);
-
-    // Newton's method, kept inside a shrinking bracket because the rate may be zero or jump.
-    double low = std::max(after, start_);
-    double high = until;
-    double time = (low + high) / 2;
-    for (int iteration = 0; iteration < 64; ++iteration) {
-        const double excess = flow_until(time) - target;
-        (excess < 0 ? low : high) = time;
-        const double newton = time - excess / rate_.at(time);
-        const double next = newton >= low && newton <= high ? newton : (low + high) / 2;
-        if (std::abs(next - time) < 1e-13) break;
-        time = next;
+BirthSchedule::BirthSchedule(const Timing& timing, std::uint64_t burst_size, double head_start, const Clock& clock)
+    : start_(timing.start_time(clock) - head_start),
+      // Without a cycle to shift, a head start leaves the end where it was.
+      duration_(timing.duration.value_or(Duration{infinity}).seconds + (timing.pause ? 0 : head_start)),
+      period_(duration_ + timing.pause.value_or(Duration{infinity}).seconds),
+      burst_size_(burst_size),
+      interval_(infinity),
+      bursts_per_cycle_(burst_size > 0 ? 1 : 0),
+      rate_(timing.rate.value_or(0.0)) {
+    if (burst_size > 0 && timing.burst && timing.burst->interval) {
+        interval_ = timing.burst->interval->seconds;
+        bursts_per_cycle_ = greater(1.0, std::ceil((duration_ - time_tolerance) / interval_));
+        if (timing.burst->times)
+            bursts_per_cycle_ = lesser(bursts_per_cycle_, static_cast<double>(*timing.burst->times));
     }
-    return time;
+    const double end = clock.time_of(clock.frames.last) + time_tolerance;
+    while (rate_.varies() && cycle_start(static_cast<double>(inflows_.size())) <= end) {
+        const double begin = cycle_start(static_cast<double>(inflows_.size() - 1));
+        inflows_.push_back(inflows_.back() + Inflow(rate_, begin).until(begin + duration_));
+    }
+}
+
+double BirthSchedule::inflow_before(double cycle) const {
+    if (rate_.varies()) return inflows_[std::min(static_cast<std::size_t>(cycle), inflows_.size() - 1)];
+    return cycle > 0 ? cycle * duration_ * rate_.at(0) : 0;
+}
+
+BirthSchedule::Progress BirthSchedule::progress_at(double time) const {
+    time += time_tolerance;
+    if (time < start_) return {};
+    const double cycle = std::floor((time - start_) / period_);
+    const double begin = cycle_start(cycle);
+    const double elapsed = greater(0.0, time - begin);
+    // The active time is half open: a birth that falls on its very end does not happen.
+    const double inflow = inflow_before(cycle) +
+                          Inflow(rate_, begin).until(begin + lesser(elapsed, greater(0.0, duration_ - time_tolerance)));
+    const double earlier_bursts = cycle > 0 ? cycle * bursts_per_cycle_ : 0;
+    return {earlier_bursts + lesser(bursts_per_cycle_, std::floor(elapsed / interval_) + 1), std::floor(inflow + 0.5)};
+}
+
+double BirthSchedule::burst_time(double index) const {
+    const double cycle = std::floor(index / bursts_per_cycle_);
+    const double place = cycle > 0 ? index - cycle * bursts_per_cycle_ : index;
+    return cycle_start(cycle) + (place > 0 ? place * interval_ : 0);
+}
+
+double BirthSchedule::rate_time(double index, double after, double until) const {
+    const double amount = index + 0.5;
+    double cycle = 0;
+    if (period_ != infinity) {
+        cycle = rate_.varies() ? static_cast<double>(std::ranges::upper_bound(inflows_, amount) - inflows_.begin() - 1)
+                               : std::floor(amount / (duration_ * rate_.at(0)));
+    }
+    const double begin = cycle_start(cycle);
+    const double latest = lesser(until, begin + duration_);
+    return Inflow(rate_, begin).time_of(amount - inflow_before(cycle), lesser(greater(after, begin), latest), latest);
 }
 
 }  // namespace mote

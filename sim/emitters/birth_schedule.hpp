@@ -1,34 +1,50 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
-#include "core/animated.hpp"
+#include "sim/emitters/timing.hpp"
 
 namespace mote {
 
-/// When each of an emitter's particles is born: `at_start` of them at once, and then those of a
-/// rate. It knows nothing of steps, so neither counts nor times depend on them.
+/// When each of an emitter's own particles is born. It knows nothing of steps, so neither counts
+/// nor times depend on them. Counts are doubles, because an absurd rate overflows any integer.
 class BirthSchedule {
 public:
-    BirthSchedule(double start, double duration, std::uint64_t at_start, Animated<double> rate);
+    /// How far the schedule has got.
+    struct Progress {
+        double bursts = 0;
+        double from_rate = 0;
+    };
+
+    /// `burst_size` replaces the burst's count. `head_start` is how early a prewarm begins.
+    BirthSchedule(const Timing& timing, std::uint64_t burst_size, double head_start, const Clock& clock);
 
     double start() const { return start_; }
+    std::uint64_t burst_size() const { return burst_size_; }
 
-    /// Births at or before `time`. A double, because an absurd rate overflows any integer.
-    double count_until(double time) const;
+    /// Includes what is born at `time`.
+    Progress progress_at(double time) const;
+    double births(const Progress& progress) const {
+        return progress.bursts * static_cast<double>(burst_size_) + progress.from_rate;
+    }
 
-    /// The time of birth number `serial`, which the caller knows to lie between the two moments.
-    double time_of(std::uint64_t serial, double after, double until) const;
+    double burst_time(double index) const;
+    /// The time of one of the rate's births, which the caller knows to lie between two moments.
+    double rate_time(double index, double after, double until) const;
 
 private:
-    /// The rate's integral from the start.
-    double flow_until(double time) const;
+    double cycle_start(double cycle) const { return cycle > 0 ? start_ + cycle * period_ : start_; }
+    double inflow_before(double cycle) const;
 
     double start_;
-    double end_;
-    std::uint64_t at_start_;
+    double duration_;
+    double period_;  // Infinite without a pause.
+    std::uint64_t burst_size_;
+    double interval_;
+    double bursts_per_cycle_;
     Animated<double> rate_;
-    double integral_at_start_;
+    std::vector<double> inflows_{0};  // Of an animated rate, before each cycle.
 };
 
 }  // namespace mote

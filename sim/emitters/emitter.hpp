@@ -7,41 +7,65 @@
 #include "sim/emitters/birth_schedule.hpp"
 #include "sim/emitters/emitter_settings.hpp"
 #include "sim/emitters/lattice.hpp"
+#include "sim/events/litter.hpp"
 
 namespace mote {
 
 /// All that a particle's fixed attributes depend on. They are worked out from this whenever they
 /// are needed, which costs less than carrying them through memory on every frame.
 struct Origin {
-    std::uint64_t key;  ///< The particle's place among its emitter's births.
+    std::uint64_t key;  ///< Its place among its emitter's births; for a child, a hash of its parent's and its own.
     double birth;
 };
 
-/// Decides everything about a particle at birth, as a pure function of its Origin.
+/// A particle at some moment of its life.
+struct Living {
+    Origin origin;
+    double age, speed;
+};
+
+/// Decides a particle's birth and its attributes, as pure functions of its Origin.
 class Emitter {
 public:
     struct Launch {
         Vec3 position, velocity;
     };
 
-    Emitter(std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock);
+    Emitter(std::size_t index, std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock);
 
+    std::size_t index() const { return index_; }
+    const EmitterSettings& settings() const { return settings_; }
     const std::string& name() const { return name_; }
     std::uint64_t seed() const { return seed_; }
     const BirthSchedule& schedule() const { return schedule_; }
     /// The setting to change for fewer particles.
     std::string_view count_setting() const;
 
-    Launch launch(const Origin& origin) const;
+    /// The first of a litter's consecutive keys. Listed points and fills start from their first place.
+    std::uint64_t first_child_key(std::uint64_t hash) const { return hash / 2 / place_count() * place_count(); }
+
+    /// `parent` is null unless an event starts it.
+    Launch launch(const Origin& origin, const Parent* parent) const;
+    /// When it dies, unless something kills it sooner.
+    double death(const Origin& origin) const;
     /// Infinite if unlimited.
     double lifetime(const Origin& origin) const {
         if (!settings_.lifetime) return infinity;
         return draw(*settings_.lifetime, origin, Purpose::lifetime).seconds;
     }
-    double radius(const Origin& origin) const { return draw(radius_, origin, Purpose::radius); }
     double mass(const Origin& origin) const { return draw(settings_.mass, origin, Purpose::mass); }
-    Vec3 color(const Origin& origin) const { return draw(settings_.color, origin, Purpose::color).rgb; }
-    double opacity(const Origin& origin) const { return draw(settings_.opacity, origin, Purpose::opacity); }
+    double restitution(const Origin& origin) const { return draw(settings_.restitution, origin, Purpose::restitution); }
+    /// Only if the emitter has one.
+    Vec3 final_velocity(const Origin& origin) const;
+    /// Numbers for the way that a rough surface scatters one of its bounces.
+    Dice scatter_dice(const Origin& origin, std::uint32_t impact) const {
+        return random_.uniform(origin.key, Purpose::roughness, impact);
+    }
+
+    double radius(const Living& particle) const;
+    Vec3 color(const Living& particle) const;
+    double opacity(const Living& particle) const;
+    double angle(const Living& particle) const;
 
 private:
     template <class T>
@@ -51,10 +75,14 @@ private:
     }
 
     Lattice make_lattice(double start) const;
-    BirthSchedule make_schedule(double start) const;
+    BirthSchedule make_schedule(const Clock& clock) const;
+    std::uint64_t place_count() const;
+    template <class T>
+    Vec3 modulation(Curve<T> Modulation::*curve, const Living& particle) const;
     ShapePoint place(const Origin& origin, const Vec3& scale) const;
-    Vec3 heading(const Origin& origin, const Pose& pose, const ShapePoint& point) const;
+    Vec3 heading(const Origin& origin, const Pose& pose, const ShapePoint& point, const Parent* parent) const;
 
+    std::size_t index_;
     std::string name_;
     EmitterSettings settings_;
     std::uint64_t seed_;

@@ -8,19 +8,16 @@
 namespace mote {
 namespace {
 
-/// Bounds the frames that a simulation can be asked to run before its first.
-constexpr Range within_a_day{.low = -86400};
-
 void check_timing(const EmitterSettings& emitter, const Fields::Given& given) {
-    if (emitter.fill && (emitter.rate || emitter.burst)) {
+    if (emitter.fill && (emitter.timing.rate || emitter.timing.burst))
         given.fail("fill", "cannot be combined with 'rate' or 'burst'; use a second emitter");
-    }
-    if (emitter.duration && !emitter.rate) given.fail("duration", "only applies to an emitter with a 'rate'");
+    if (emitter.timing.prewarm && emitter.lifetime && emitter.longest_lifetime() > 86400)
+        given.fail("prewarm", "cannot go back more than a day; shorten the 'lifetime'");
 }
 
 void check_fill(const EmitterSettings& emitter, const Fill& fill, const Fields::Given& given) {
     if (emitter.emit_from == EmitFrom::surface) given.fail("emit_from", "cannot be 'surface' with 'fill'");
-    const Vec3 scale = emitter.transform.at(emitter.start_time(given.reading.scene.clock)).scale;
+    const Vec3 scale = emitter.transform.at(emitter.timing.start_time(given.reading.scene.clock)).scale;
     const double candidates = Lattice::candidates(*emitter.shape->solid(), scale, fill.spacing);
     // A solid takes up at least half of its bounds.
     if (candidates / 2 * bytes_per_particle > machine_memory() || candidates > 2e9) {
@@ -53,32 +50,45 @@ void Fill::declare(Fields& fields) {
     fields.add("jitter", jitter, "", non_negative, "Moves each point by up to this share of the spacing, per axis.");
 }
 
+double EmitterSettings::longest_lifetime() const {
+    if (!lifetime) return infinity;
+    double longest = lifetime->at(0).high.seconds;
+    if (const Track* const track = lifetime->track()) {
+        for (const double time : track->times()) longest = greater(longest, lifetime->at(time).high.seconds);
+    }
+    return longest;
+}
+
 void EmitterSettings::declare(Fields& fields) {
     fields.add("shape", shape, "Where particles are born.");
     transform.declare(fields);
 
-    fields.add("rate", rate, "1/s", non_negative,
-               "Births a second. Particle k is born when the rate's integral reaches k + ½.");
-    fields.add("burst", burst, "", non_negative, "Births at `start`.");
-    fields.add("fill", fill, "Once, at `start`: the points ((i + ½) · spacing, …) inside the shape.");
-    fields.add("start", start, "s", within_a_day,
-               "When emission begins. By default, `time.preroll` before the first frame.");
-    fields.add("duration", duration, "s", non_negative, "How long `rate` lasts. By default, for ever.");
+    timing.declare(fields);
+    fields.add("fill", fill, "At `start`: the points ((i + ½) · spacing, …) inside the shape.");
 
     fields.add("emit_from", emit_from, "Evenly through a solid shape, or evenly over its surface.");
     fields.add("velocity", velocity, "m/s", any_number, "At birth. Turns with the emitter.");
     fields.add("speed", speed, "m/s", any_number, "Added to `velocity`, along `direction`.");
     fields.add("direction", direction,
-               "A vector that turns with the emitter; away from its centre; the shape's normal; or anywhere.");
+               "A vector that turns with the emitter; away from its centre; the normal of the shape, or of the surface "
+               "that a parent hit; or anywhere.");
     fields.add("spread", spread, "degrees", {.low = 0, .high = 180},
                "The half angle of a cone around `direction`, filled evenly.");
+
+    fields.add("inherit_velocity", inherit_velocity, "", any_number,
+               "Adds this share of the velocity of the emitter's own point, or of a child's parent.");
+    fields.add("space", space,
+               "`local` particles ride along with the emitter's transform. Forces and obstacles still act on them.");
 
     fields.add("lifetime", lifetime, "s", non_negative,
                "A particle is dead once its age reaches this. By default, never.");
     fields.add("radius", radius, "m", non_negative, "By default 0.01, or half the spacing of a `fill`.");
-    fields.add("mass", mass, "kg", positive, "Matters to `tether` and to drag's `coefficient`.");
+    fields.add("mass", mass, "kg", positive, "Matters to `push`, `tether` and drag's `coefficient`.");
     fields.add("color", color, "", non_negative, "May exceed 1.");
     fields.add("opacity", opacity, "", zero_to_one, "Scales the light of `points`.");
+    fields.add("restitution", restitution, "", zero_to_one, "Multiplies each obstacle's.");
+    ageing.declare(fields);
+    events.declare(fields);
 
     fields.rule([this](const Fields::Given& given) { check_timing(*this, given); });
     fields.rule([this](const Fields::Given& given) { check_shape(*this, given); });

@@ -6,15 +6,18 @@
 #include "core/geometry/transform.hpp"
 #include "core/params/varying.hpp"
 #include "core/shapes/shape.hpp"
+#include "sim/emitters/ageing.hpp"
+#include "sim/emitters/timing.hpp"
+#include "sim/events/event_settings.hpp"
 
 namespace mote {
 
 /// A particle's state, the gaps that deaths leave, and its row in a frame.
-inline constexpr double bytes_per_particle = 160;
+inline constexpr double bytes_per_particle = 165;
 
-/// Drawn for each particle, from the range that holds at its birth.
-template <class T>
-using BirthValue = Animated<Uniform<T>>;
+enum class Space { world, local };
+
+constexpr auto choice_names(Space /*tag*/) { return std::to_array<std::string_view>({"world", "local"}); }
 
 enum class EmitFrom { volume, surface };
 
@@ -44,26 +47,28 @@ struct EmitterSettings {
     ShapePtr shape = point_type().make();
     Transform transform;
 
-    std::optional<Animated<double>> rate;
-    std::optional<std::int64_t> burst;
+    Timing timing;
     std::optional<Fill> fill;
-    std::optional<Moment> start;
-    std::optional<Duration> duration;
 
     EmitFrom emit_from = EmitFrom::volume;
     BirthValue<Vec3> velocity;
     BirthValue<double> speed;
     Aim direction;
     Animated<double> spread;
+    BirthValue<double> inherit_velocity;
+    Space space = Space::world;
 
     std::optional<BirthValue<Duration>> lifetime;
     std::optional<BirthValue<double>> radius;
     BirthValue<double> mass = Uniform<double>::exactly(1);
     BirthValue<Color> color = Uniform<Color>::exactly(Color::grey(1));
     BirthValue<double> opacity = Uniform<double>::exactly(1);
+    BirthValue<double> restitution = Uniform<double>::exactly(1);
+    Ageing ageing;
+    Events events;
 
     void declare(Fields& fields);
-    double start_time(const Clock& clock) const { return start ? start->seconds : -clock.preroll; }
+    double longest_lifetime() const;
 };
 
 }  // namespace mote

@@ -147,7 +147,7 @@ TEST(Scenes, OverridesSetAddAndRemove) {
         "forces.drag.rate=2",   "outputs.cache=null",        "emitters.b={burst: 1}"};
     const Scene scene = load_scene(folder.write("shot.yaml", clean), overrides);
     const EmitterSettings& emitter = scene.world.emitters[0].settings;
-    EXPECT_EQ(emitter.burst, 50000);
+    EXPECT_EQ(emitter.timing.burst->count, 50000);
     EXPECT_EQ(emitter.shape->solid()->bounds().high.x, 3);
     EXPECT_TRUE(is_near(emitter.color.at(0).low.rgb, {0, 1, 0}, 1e-15));
     EXPECT_EQ(scene.world.clock.frames.last, 9);

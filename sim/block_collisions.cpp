@@ -1,0 +1,157 @@
+#include "sim/block_collisions.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/colliders/sliding.hpp"
+
+namespace mote {
+
+void BlockCollisions::admit(std::size_t lane, const Vec3& acceleration, Motion& motion) {
+    constexpr int most_attempts = 32;
+    Newborn particle{motion.position[lane], motion.velocity[lane], acceleration, {}};
+    bool moved = true;
+    for (int attempt = 0; moved && attempt < most_attempts; ++attempt) {
+        moved = false;
+        for (const Obstacle* obstacle : physics_.obstacles) {
+            const Vec3 before = particle.position;
+            if (!obstacle->admit(particle, attempt)) continue;
+            moved = true;
+            const bool was_buried = length(particle.position - before) > 4 * widest_skin_at(before);
+            if (was_buried && obstacle->surface().response == Response::kill)
+                return block_.kill(lane, block_.birth[lane]);
+        }
+    }
+    // Where obstacles leave no room, it at least stays above the ground.
+    for (const Obstacle* obstacle : physics_.obstacles) {
+        if (moved && obstacle->as_plane() != nullptr) obstacle->admit(particle, most_attempts);
+    }
+    motion.position.set(lane, particle.position);
+}
+
+void BlockCollisions::collide(const Stride& stride) {
+    impacts_before_ = block_.impacts;
+    footing_before_ = block_.footing;
+    moved_ = flag_lanes(stride);
+    std::replace(block_.footing.data() + stride.step.lanes.begin, block_.footing.data() + stride.step.lanes.end,
+                 grounded, unsupported);
+    for_each_flagged(moved_, stride.step.lanes, [&](std::size_t lane) {
+        if (block_.footing[lane] == asleep) {
+            stride.to.copy_lane(lane, stride.from, lane);
+            moved_[lane] = 0;
+        } else if (!resolve(lane, stride)) {
+            moved_[lane] = 0;
+        }
+    });
+    for (std::size_t i = 0; i < block_size; ++i)
+        moved_[i] |= static_cast<std::uint8_t>(block_.footing[i] >= first_slide);
+}
+
+/// A step with a contact is solved under the pull along the free path, which the particle did not
+/// take. Left so, each bounce would gain energy from a spring and each slide lose some. This puts
+/// the difference in work, along the way that it did go, into its speed.
+void BlockCollisions::balance_work(const Stride& stride, const BlockForces& forces) {
+    const Step& step = stride.step;
+    const StepPulls& pulls = stride.pulls;
+    const Motion& from = stride.from;
+    Motion& to = stride.to;
+    Motion halfway;
+    Pull actual;
+    for_each_flagged(moved_, step.lanes, [&](std::size_t i) {
+        halfway.position.set(i, (from.position[i] + to.position[i]) * 0.5);
+        halfway.velocity.set(i, (from.velocity[i] + to.velocity[i]) * 0.5);
+    });
+    forces.evaluate_some(halfway, step, 0.5, moved_, actual);
+    for_each_flagged(moved_, step.lanes, [&](std::size_t i) {
+        const double speed_squared = length_squared(to.velocity[i]);
+        if (speed_squared < square(creeping_speed)) return;
+        const double work = dot(actual.acceleration[i] - pulls.mean_acceleration(i), to.position[i] - from.position[i]);
+        const double kept = work / (1 + pulls.mean_drag(i) * step.length[i]);  // Drag takes the rest.
+        to.velocity.set(i, to.velocity[i] * std::sqrt(greater(0.0, 1 + 2 * kept / speed_squared)));
+    });
+}
+
+/// Steps the lanes that slide on a plane, and flags those that need more than that or free flight.
+LaneFlags BlockCollisions::flag_lanes(const Stride& stride) {
+    const auto& [step, pulls, from, to] = stride;
+    LaneFlags& footing = block_.footing;
+    LaneFlags flags;
+    std::uint8_t highest = 0;
+    for (std::size_t i = 0; i < block_size; ++i) {
+        flags[i] = static_cast<std::uint8_t>(footing[i] == asleep);
+        highest = greater(highest, footing[i]);
+    }
+    for (int mark = first_slide; mark <= highest; ++mark) {
+        if (std::memchr(&footing[step.lanes.begin], mark, step.lanes.size()) == nullptr) continue;
+        const Obstacle& carrier = *physics_.obstacles[static_cast<std::size_t>(mark - first_slide)];
+        const Sliders sliders{*carrier.as_plane(), carrier.surface().coulomb_friction(),
+                              static_cast<std::uint8_t>(mark), !may_sleep_};
+        slide(sliders, step, from, pulls, to, footing);
+    }
+
+    const Paths paths{step.lanes, from, to.position, (step.end - step.begin) / 2};
+    int mark = first_slide;
+    for (const Obstacle* obstacle : physics_.obstacles) {
+        const LaneFlags before = flags;
+        obstacle->flag(paths, flags);
+        if (mark <= highest) {  // A plane has no more to say about the lanes that it carries.
+            for (std::size_t i = 0; i < block_size; ++i)
+                flags[i] = footing[i] == static_cast<std::uint8_t>(mark) ? before[i] : flags[i];
+        }
+        ++mark;
+    }
+    return flags;
+}
+
+std::uint8_t BlockCollisions::footing_after(const ContactSolver::Outcome& outcome) const {
+    const Obstacle* const carrier = outcome.carrier;
+    if (carrier == nullptr || carrier->as_plane() == nullptr) return outcome.is_grounded ? grounded : unsupported;
+    const auto mark = first_slide + (std::ranges::find(physics_.obstacles, carrier) - physics_.obstacles.begin());
+    return mark <= std::numeric_limits<std::uint8_t>::max() ? static_cast<std::uint8_t>(mark) : grounded;
+}
+
+ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const Stride& stride, double duration,
+                                              std::vector<Impact>* log) const {
+    const Colliding particle{emitter_, block_.origin(lane), impacts_before_[lane], footing_before_[lane] >= grounded,
+                             log};
+    ContactSolver solver(physics_.obstacles, stride.pulls.mean_acceleration(lane), stride.pulls.mean_drag(lane),
+                         particle);
+    return solver.advance(stride.from.position[lane], stride.from.velocity[lane], duration);
+}
+
+Parent BlockCollisions::replay(const Stride& stride, std::size_t lane, double time) const {
+    const ContactSolver::Outcome outcome = solve(lane, stride, time - stride.step.begin_of(lane), nullptr);
+    return {outcome.position, outcome.velocity, {}};
+}
+
+/// Redoes one lane's step among the obstacles. False if the integrator's result stands.
+bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
+    const auto& [step, pulls, from, to] = stride;
+    const Vec3 free_end = to.position[lane];
+    const double begin = step.begin_of(lane);
+    const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
+    if (has_blown_up || is_dead(block_.death[lane], begin)) return false;
+
+    impacts_.clear();
+    const ContactSolver::Outcome outcome =
+        solve(lane, stride, step.length[lane], emitter_.settings().events.on_collision.empty() ? nullptr : &impacts_);
+    // The solver's free flight and the integrator's differ a little, so the way between is swept too.
+    if (!outcome.touched && (outcome.position == free_end ||
+                             first_hit(physics_.obstacles, Arc::straight(outcome.position, free_end)).u == never)) {
+        return false;
+    }
+
+    const auto time_of = [begin, end = step.end](double elapsed) { return lesser(begin + elapsed, end); };
+    for (const Impact& impact : impacts_) events_.struck(lane, time_of(impact.time), impact);
+    if (outcome.ending == Response::kill) block_.kill(lane, time_of(outcome.time));
+    to.position.set(lane, outcome.position);
+    to.velocity.set(lane, outcome.velocity);
+    block_.impacts[lane] = static_cast<std::uint16_t>(outcome.impacts);
+    const bool stood_still =
+        outcome.position == from.position[lane] && from.velocity[lane] == Vec3{} && outcome.velocity == Vec3{};
+    block_.footing[lane] =
+        (stood_still && may_sleep_) || outcome.ending == Response::stick ? asleep : footing_after(outcome);
+    return true;
+}
+
+}  // namespace mote

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/block.hpp"
+#include "sim/block_forces.hpp"
+#include "sim/colliders/contact_solver.hpp"
+#include "sim/events/event_watcher.hpp"
+
+namespace mote {
+
+/// A step that the integrator has taken, as if nothing were in the way.
+struct Stride {
+    const Step& step;
+    StepPulls pulls;
+    const Motion& from;
+    Motion& to;
+};
+
+/// Makes one block's steps respect its obstacles.
+class BlockCollisions {
+public:
+    BlockCollisions(const Physics& physics, const Emitter& emitter, Block& block, EventWatcher& events)
+        : physics_(physics),
+          emitter_(emitter),
+          block_(block),
+          events_(events),
+          may_sleep_(!physics.needs.time && !physics.is_steered) {}
+
+    /// Moves a newborn out of any solid, or kills it.
+    void admit(std::size_t lane, const Vec3& acceleration, Motion& motion);
+
+    void collide(const Stride& stride);
+    void balance_work(const Stride& stride, const BlockForces& forces);
+
+    /// The lanes whose end the last `collide` changed.
+    const LaneFlags& moved() const { return moved_; }
+    /// Such a lane's state at a time during that step.
+    Parent replay(const Stride& stride, std::size_t lane, double time) const;
+
+private:
+    LaneFlags flag_lanes(const Stride& stride);
+    bool resolve(std::size_t lane, const Stride& stride);
+    ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration,
+                                 std::vector<Impact>* log) const;
+    std::uint8_t footing_after(const ContactSolver::Outcome& outcome) const;
+
+    const Physics& physics_;
+    const Emitter& emitter_;
+    Block& block_;
+    EventWatcher& events_;
+    bool may_sleep_;
+    LaneFlags moved_{};
+    std::vector<Impact> impacts_;
+    // As they were when the step began, so that it can be replayed.
+    Lanes<std::uint16_t> impacts_before_;
+    LaneFlags footing_before_;
+};
+
+}  // namespace mote

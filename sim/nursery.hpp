@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "core/error.hpp"
+#include "sim/block_stepper.hpp"
+#include "sim/events/litter.hpp"
+
+namespace mote {
+
+inline constexpr std::uint64_t most_ids = std::numeric_limits<std::int32_t>::max();
+Error too_many_births(const Emitter& emitter);
+
+/// Particles that are born together, with consecutive keys and ids.
+struct Batch {
+    double time;
+    std::uint64_t first_key;
+    const Litter* litter;  ///< Null for an emitter's own births.
+    std::uint32_t count;
+    std::uint32_t first;  ///< How many the frame's earlier batches hold.
+    std::int32_t first_id = 0;
+};
+
+/// Books one emitter's births for a frame, within its `max_particles`. They come in waves: its
+/// own first, and then each round of children that events bring.
+class Nursery {
+public:
+    /// `ends` are the times of death of the particles alive when the frame began; they only
+    /// matter under a cap.
+    void begin_frame(std::vector<double> ends);
+
+    /// How many births of its own the emitter may have in these steps.
+    double most_own_births(const Emitter& emitter, const FrameSteps& steps) const;
+
+    /// Each returns the batches that it added, in order of time. The litters must last until those are born.
+    std::span<const Batch> book_own(const Emitter& emitter, const FrameSteps& steps);
+    std::span<const Batch> book_children(const Emitter& emitter, std::vector<const Litter*> litters);
+
+    /// Tells the cap when the particles of the last wave die, now that they have been stepped.
+    void add_ends(std::span<const double> ends);
+
+    std::uint32_t booked() const { return batches_.empty() ? 0 : batches_.back().first + batches_.back().count; }
+    bool has_skipped() const { return has_skipped_; }
+    bool is_in_order() const { return is_sorted_; }
+
+    /// Gives ids from `next_id` on to the batches born up to `time` that have none yet.
+    void number_until(double time, std::uint64_t& next_id);
+    /// Turns the places in the frame's bookings, which a block of newborns holds for ids, into ids.
+    void give_ids(Block& block) const;
+
+private:
+    using Ends = std::priority_queue<double, std::vector<double>, std::greater<>>;
+
+    /// Books as many as there is room for, and returns whether that was all.
+    bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
+    void begin_wave();
+
+    BirthSchedule::Progress progress_;
+    std::vector<Batch> batches_;
+    std::vector<std::uint32_t> in_order_;  // Indices of the batches, by time.
+    std::size_t numbered_ = 0;
+    bool is_sorted_ = true;
+    std::vector<double> earlier_ends_;  // Of all that came before this wave.
+    Ends living_;
+    bool has_skipped_ = false;
+};
+
+}  // namespace mote

@@ -1,0 +1,88 @@
+#include "sim/steering.hpp"
+
+#include <algorithm>
+
+#include "core/decay.hpp"
+
+namespace mote {
+namespace {
+
+bool rides_along(const Emitter& emitter) {
+    return emitter.settings().space == Space::local && emitter.settings().transform.varies();
+}
+
+/// Calls `visit(lane, pose at its begin, pose at the end)`.
+template <class Visit>
+void for_each_ride(const Transform& transform, const Step& step, Visit visit) {
+    const Pose first = transform.at(step.begin);
+    const Pose last = transform.at(step.end);
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
+        visit(i, step.begin_of(i) == step.begin ? first : transform.at(step.begin_of(i)), last);
+}
+
+}  // namespace
+
+void find_flow(const BlockForces& forces, const Emitter& emitter, const Step& step, const Motion& from,
+               const Vec3Lanes& free_end, Vec3Lanes& flow) {
+    forces.find_flow(from, step, flow);
+    if (!rides_along(emitter)) return;
+    const Transform& transform = emitter.settings().transform;
+    for_each_ride(transform, step, [&](std::size_t i, const Pose& first, const Pose& last) {
+        const Vec3 local = first.to_local(free_end[i]);
+        // Over a sliver of a step, the difference would be mostly rounding.
+        flow.add(i, step.length[i] > time_tolerance ? (last.to_world(local) - free_end[i]) / step.length[i]
+                                                    : transform.velocity_of(local, step.end, Transform::Side::before));
+    });
+}
+
+StepPulls Steering::add(const StepPulls& pulls, Motion& from, Motion& to) {
+    for (std::size_t i = step_.lanes.begin; i < step_.lanes.end; ++i) {
+        mean_.acceleration.set(i, pulls.mean_acceleration(i));
+        mean_.drag[i] = pulls.mean_drag(i);
+    }
+    if (const auto& goal = emitter_.settings().ageing.final_velocity) approach_final_velocity(*goal, to);
+
+    find_flow(forces_, emitter_, step_, from, to.position, flow_);
+    for (std::size_t i = step_.lanes.begin; i < step_.lanes.end; ++i) {
+        if (block_.footing[i] == asleep) flow_.set(i, {});
+        mean_.acceleration.add(i, mean_.drag[i] * flow_[i]);  // Drag does not brake the flow.
+        from.velocity.add(i, flow_[i]);
+        to.velocity.add(i, flow_[i]);
+        to.position.add(i, step_.length[i] * flow_[i]);
+    }
+    return {&mean_, &mean_};
+}
+
+void Steering::approach_final_velocity(const FinalVelocity& goal, Motion& to) {
+    for (std::size_t i = step_.lanes.begin; i < step_.lanes.end; ++i) {
+        const Origin origin = block_.origin(i);
+        const double lifetime = emitter_.lifetime(origin);
+        const double begin = step_.begin_of(i);
+        const double end = lesser(step_.end, origin.birth + lifetime);
+        if (!(end > begin)) continue;
+        // The mean over the step, so that the velocity is exact at its end under any ease.
+        const auto share_at = [&](double time) {
+            return goal.easing.share(std::clamp((time - origin.birth) / lifetime, 0.0, 1.0));
+        };
+        const Vec3 acceleration = (emitter_.final_velocity(origin) - (*block_.birth_velocity)[i]) *
+                                  ((share_at(end) - share_at(begin)) / (end - begin));
+        const Decay decay = Decay::over(step_.length[i], mean_.drag[i]);
+        to.position.add(i, decay.phi2 * acceleration);
+        to.velocity.add(i, decay.phi1 * acceleration);
+        mean_.acceleration.add(i, acceleration);
+    }
+}
+
+void Steering::remove_flow(Motion& to) const {
+    for (std::size_t i = step_.lanes.begin; i < step_.lanes.end; ++i) {
+        if (block_.footing[i] != asleep) to.velocity.add(i, -flow_[i]);
+    }
+    if (!rides_along(emitter_)) return;
+    for_each_ride(emitter_.settings().transform, step_, [&](std::size_t i, const Pose& first, const Pose& last) {
+        const Vec3 turned = last.turn(first.turn_back(to.velocity[i]));
+        // A particle that slides on a plane keeps to it.
+        to.velocity.set(i, block_.footing[i] >= first_slide ? to.velocity[i] : turned);
+    });
+}
+
+}  // namespace mote
