@@ -20,6 +20,10 @@ constexpr std::size_t chunk_count(std::size_t count, std::size_t chunk_size) {
 /// Runs `work` with this many threads for all the loops inside it; 0 means one a core.
 void with_threads(int threads, const std::function<void()>& work);
 
+/// Runs `work` so that, while its loops wait, this thread takes up no outer task: one that would
+/// wait for a lock which the caller holds.
+void in_isolation(const std::function<void()>& work);
+
 /// The number of threads that loops started from here will use.
 int thread_count();
 

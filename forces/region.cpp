@@ -3,12 +3,14 @@
 namespace mote {
 
 void Region::declare(Fields& fields) {
-    fields.add("shape", shape_, "A sphere or a box.").required();
+    fields.add("shape", shape_, "Any shape with an inside.").required();
     transform_.declare(fields);
     fields.add("attenuation", attenuation_, "", zero_to_one,
                "The force fades linearly over this outer share of the way from the centre.");
     fields.rule([this](const Fields::Given& given) {
-        if (shape_->solid() == nullptr) given.fail("shape", "has no inside; use a sphere or a box");
+        if (shape_->solid() == nullptr)
+            given.fail("shape", "has no inside; use a sphere, box, cylinder, capsule or closed mesh");
+        given.load("shape", [&] { shape_->solid()->require_inside(); });
     });
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/ply_reader.hpp"
 #include "io/vdb.hpp"
 #include "shot/scene_settings.hpp"
 #include "shot/scene_tree.hpp"
@@ -37,6 +38,9 @@ public:
             auto& mesh = meshes_[path];
             if (!mesh) mesh = std::make_shared<const TriangleMesh>(read_mesh(path));
             return mesh;
+        };
+        context_.load_points = [](const std::filesystem::path& path) {
+            return std::make_shared<const Frame>(read_ply_points(path));
         };
         context_.load_vector_field = read_vector_field;
         if (const Node* const emitters = root.find("emitters"); emitters != nullptr && emitters->is_map()) {

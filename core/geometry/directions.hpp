@@ -25,6 +25,12 @@ inline Vec3 cap_direction(double lowest_cosine, double u, double v) {
     return {ring * turn.cos, ring * turn.sin, z};
 }
 
+/// In XZ, a share of a whole turn about +Y.
+inline Vec3 flat_direction(double turns) {
+    const portable::SinCos turn = portable::sin_cos_turns(turns);
+    return {turn.cos, 0, -turn.sin};
+}
+
 inline Vec3 sphere_direction(double u, double v) { return cap_direction(-1, u, v); }
 
 /// Uniform in solid angle, within the cone about `axis` whose half angle has this cosine.

@@ -13,8 +13,14 @@ struct TriangleMesh {
     std::vector<Vec3> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
 
+    /// Splitting a face takes time that grows with the square of its corners, or worse.
+    static constexpr std::size_t most_corners = 10000;
+
     /// Splits a face, which may be concave, into triangles that keep its winding.
     void add_polygon(std::span<const std::uint32_t> corners);
+
+    /// Edges that an odd number of triangles share, taking vertices in one place as one.
+    std::size_t count_open_edges() const;
 
     /// The cube from −1 to 1, anticlockwise from outside.
     static TriangleMesh cube();

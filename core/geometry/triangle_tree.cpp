@@ -151,4 +151,15 @@ std::optional<TriangleTree::RayHit> TriangleTree::intersect(const Ray& ray, doub
     return Probe::nearest(*this, ray, limit, any);
 }
 
+bool TriangleTree::crosses_oddly(Ray ray) const {
+    // Stepping past each hit counts a crossing on a shared edge once.
+    const double step = 1e-8 * max_component(abs(bounds_.low) + abs(bounds_.high));
+    bool odd = false;
+    while (const auto hit = intersect(ray, infinity)) {
+        odd = !odd;
+        ray.origin = ray.at(hit->distance + step);
+    }
+    return odd;
+}
+
 }  // namespace mote

@@ -51,6 +51,9 @@ public:
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
     std::optional<RayHit> intersect(const Ray& ray, double limit, bool any = false) const;
 
+    /// Whether the ray passes through the surface an odd number of times: from inside, if it is closed.
+    bool crosses_oddly(Ray ray) const;
+
 private:
     /// Eight children's boxes, relative to the middle of the mesh.
     struct Node {

@@ -13,6 +13,7 @@
 
 namespace mote {
 
+struct Frame;
 struct TriangleMesh;
 class VectorField;
 
@@ -39,6 +40,7 @@ struct SceneContext {
     std::vector<std::string> emitter_names{};
     /// These throw Error. They are given by the caller, because settings open no files themselves.
     std::function<std::shared_ptr<const TriangleMesh>(const std::filesystem::path&)> load_mesh{};
+    std::function<std::shared_ptr<const Frame>(const std::filesystem::path&)> load_points{};
     std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
         load_vector_field{};
 };

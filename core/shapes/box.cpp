@@ -9,6 +9,7 @@ public:
 
     const Solid* solid() const override { return this; }
     bool can_collide() const override { return true; }
+    bool can_contain() const override { return true; }
     Body body(const Pose& pose) const override {
         const Pose of_cube = pose.scaled(size_ / 2);
         return Cuboid{of_cube, {std::make_shared<TriangleTree>(TriangleMesh::cube(), of_cube)}};
@@ -24,7 +25,9 @@ public:
         return normal;
     }
 
-    Vec3 in_volume(const Dice& dice) const override { return pick(Uniform<Vec3>{-size_ / 2, size_ / 2}, dice); }
+    std::optional<Vec3> in_volume(const Dice& dice) const override {
+        return pick(Uniform<Vec3>{-size_ / 2, size_ / 2}, dice);
+    }
     ShapePoint on_surface(const Dice& dice) const override {
         const Vec3 area{size_.y * size_.z, size_.z * size_.x, size_.x * size_.y};
         const double choice = dice[2] * (area.x + area.y + area.z);

@@ -12,19 +12,74 @@ private:
     Vec3 origin_{};
 };
 
-class PointsShape : public Shape {
+class PointList : public Shape {
 public:
-    void declare(Fields& fields) override {
-        fields.add("positions", positions_, "m", any_number, "The points, relative to the emitter.").required();
-        fields.rule([this](const Fields::Given& given) {
-            if (positions_.empty()) given.fail("positions", "lists no points");
-        });
-    }
-    std::span<const Vec3> points() const override { return positions_; }
+    std::span<const Vec3> points() const override { return positions; }
     bool is_point_list() const override { return true; }
 
+protected:
+    std::vector<Vec3> positions;
+};
+
+class PointsShape : public PointList {
+public:
+    void declare(Fields& fields) override {
+        fields.add("positions", positions, "m", any_number, "The points, relative to the emitter.");
+        fields.add(
+            "file", file_,
+            "Instead, a PLY point cache. Its velocity, radius and colour are kept unless the emitter sets them.");
+        fields.rule([this](const Fields::Given& given) {
+            if (given.has("positions") == given.has("file")) given.fail("needs either 'positions' or 'file'");
+            if (given.has("file")) {
+                given.load("file", [&] { cache_ = given.reading.scene.load_points(file_.path); });
+                for (const Vec3f& position : cache_->position) positions.push_back(position.as<double>());
+            }
+            if (positions.empty()) given.fail(cache_ ? "file" : "positions", "holds no points");
+        });
+    }
+    const Frame* cache() const override { return cache_.get(); }
+
 private:
-    std::vector<Vec3> positions_;
+    InputFile file_;
+    std::shared_ptr<const Frame> cache_;
+};
+
+/// From 0 to 1, or ½ if there is only one.
+double share_along(int index, int count) { return count > 1 ? static_cast<double>(index) / (count - 1) : 0.5; }
+
+class LineShape : public PointList {
+public:
+    void declare(Fields& fields) override {
+        fields.add("from", from_, "m", any_number, "The first point.").required();
+        fields.add("to", to_, "m", any_number, "The last point.").required();
+        fields.add("count", count_, "", {.low = 1, .high = 1e8}, "How many, evenly spaced.").required();
+        fields.rule([this](const Fields::Given& /*given*/) {
+            for (int i = 0; i < count_; ++i) positions.push_back(mix(from_, to_, share_along(i, count_)));
+        });
+    }
+
+private:
+    Vec3 from_{}, to_{};
+    int count_ = 0;
+};
+
+class GridShape : public PointList {
+public:
+    void declare(Fields& fields) override {
+        fields.add("size", size_, "m", non_negative, "From edge to edge, along X and Z.");
+        fields.add("count", count_, "", {.low = 1, .high = 1e4}, "Points along X and Z. X runs fastest.").required();
+        fields.rule([this](const Fields::Given& /*given*/) {
+            for (int z = 0; z < count_[1]; ++z) {
+                for (int x = 0; x < count_[0]; ++x)
+                    positions.push_back({(share_along(x, count_[0]) - 0.5) * size_[0], 0,
+                                         (share_along(z, count_[1]) - 0.5) * size_[1]});
+            }
+        });
+    }
+
+private:
+    std::array<double, 2> size_{1, 1};
+    std::array<int, 2> count_{};
 };
 
 }  // namespace
@@ -32,10 +87,18 @@ private:
 Type<Shape> point_type() { return {"point", "A single point. Emitters only.", make_default<Shape, PointShape>}; }
 
 Type<Shape> points_type() {
-    return {
-        "points",
-        "Listed points. Emitters only: each point emits once at `start`, or they take turns under `rate` or `burst`.",
-        make_default<Shape, PointsShape>};
+    return {"points",
+            "Listed points. Emitters only: each point emits once at `start`, or they take turns under `rate`, `burst` "
+            "or events.",
+            make_default<Shape, PointsShape>};
+}
+
+Type<Shape> line_type() {
+    return {"line", "Points along a line, which emit as listed ones do.", make_default<Shape, LineShape>};
+}
+
+Type<Shape> grid_type() {
+    return {"grid", "Points over a rectangle in XZ, which emit as listed ones do.", make_default<Shape, GridShape>};
 }
 
 }  // namespace mote

@@ -4,7 +4,10 @@
 
 namespace mote {
 
-std::vector<Type<Shape>> shape_types() { return {point_type(), sphere_type(), box_type(), points_type(), mesh_type()}; }
+std::vector<Type<Shape>> shape_types() {
+    return {point_type(),     sphere_type(), box_type(),  cylinder_type(), capsule_type(), circle_type(),
+            rectangle_type(), cone_type(),   mesh_type(), points_type(),   line_type(),    grid_type()};
+}
 
 Body Shape::body(const Pose& /*pose*/) const { throw std::logic_error("this shape cannot collide"); }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
+#include "core/frame.hpp"
 #include "core/geometry/body.hpp"
 #include "core/params/registry.hpp"
 #include "core/uniform.hpp"
@@ -11,24 +13,45 @@ namespace mote {
 
 struct ShapePoint {
     Vec3 position;
-    Vec3 normal;  ///< Of the surface there, or of the nearest one; +Y where there is none.
+    Vec3 normal;     ///< Of the surface there, or of the nearest one; +Y where there is none.
+    Vec3 tangent{};  ///< Only on the rim of a flat shape.
+
+    /// How much a scale stretches the surface or rim here, as a share of the most that it can.
+    double stretch(const Vec3& scale) const {
+        if (tangent != Vec3{}) return length(tangent * scale) / greater(scale.x, scale.z);
+        return length(normal / scale) * min_component(scale);
+    }
 };
 
-/// A shape that fills space, in its own coordinates.
-class Solid {
+/// A shape that particles can be born in and on, in its own coordinates.
+class Extent {
 public:
-    virtual ~Solid() = default;
+    virtual ~Extent() = default;
 
-    virtual Bounds bounds() const = 0;
-    /// A point on the surface is not inside, however it was rounded.
-    bool contains(const Vec3& point) const { return share_of_way_out(point) < 1 - 1e-12; }
-    /// 0 at the centre, 1 on the surface and more outside, in proportion along each ray from the centre.
-    virtual double share_of_way_out(const Vec3& point) const = 0;
+    /// These map the first three dice evenly onto the volume or the surface; for a flat shape,
+    /// onto its area or its rim. With no result, the dice must be thrown again.
+    virtual std::optional<Vec3> in_volume(const Dice& dice) const = 0;
+    virtual ShapePoint on_surface(const Dice& dice) const = 0;
     /// The outward normal of the surface nearest to a point.
     virtual Vec3 normal_near(const Vec3& point) const = 0;
-    /// Map the first three dice evenly onto the volume, or the surface.
-    virtual Vec3 in_volume(const Dice& dice) const = 0;
-    virtual ShapePoint on_surface(const Dice& dice) const = 0;
+};
+
+/// An extent that fills space.
+class Solid : public Extent {
+public:
+    virtual Bounds bounds() const = 0;
+    /// 0 at the centre, 1 on the surface and more outside, in proportion along each ray from the centre.
+    virtual double share_of_way_out(const Vec3& point) const = 0;
+    /// A point on the surface is not inside, however it was rounded.
+    virtual bool contains(const Vec3& point) const { return share_of_way_out(point) < 1 - 1e-12; }
+    /// Throws Error if it turns out to have no inside.
+    virtual void require_inside() const {}
+
+    /// By trying a point of its bounds.
+    std::optional<Vec3> in_volume(const Dice& dice) const override {
+        const Vec3 point = pick(Uniform<Vec3>{bounds().low, bounds().high}, dice);
+        return contains(point) ? std::optional(point) : std::nullopt;
+    }
 };
 
 /// The one vocabulary of emitters, colliders and regions. A shape offers only the uses that suit it.
@@ -37,14 +60,23 @@ public:
     virtual ~Shape() = default;
     virtual void declare(Fields& fields) = 0;
 
-    /// Null unless particles can be born in it and on it.
+    /// Null for a shape of points.
+    virtual const Extent* extent() const { return solid(); }
+    /// Null unless it has an inside.
     virtual const Solid* solid() const { return nullptr; }
+    virtual bool emits_from_surface() const { return false; }
+    /// The half angle, in degrees, within which its particles leave.
+    virtual double cone_angle() const { return 0; }
+
     /// Empty unless particles are born at listed places.
     virtual std::span<const Vec3> points() const { return {}; }
     /// Whether, left without a rate, it emits each of its points once.
     virtual bool is_point_list() const { return false; }
+    /// Null unless the points come from a cache, whose other columns may then be empty.
+    virtual const Frame* cache() const { return nullptr; }
 
     virtual bool can_collide() const { return false; }
+    virtual bool can_contain() const { return false; }
     /// Only for shapes that can collide.
     virtual Body body(const Pose& pose) const;
 };
@@ -55,8 +87,15 @@ MOTE_SPELLING(ShapePtr, "shape");
 Type<Shape> point_type();
 Type<Shape> sphere_type();
 Type<Shape> box_type();
-Type<Shape> points_type();
+Type<Shape> cylinder_type();
+Type<Shape> capsule_type();
+Type<Shape> circle_type();
+Type<Shape> rectangle_type();
+Type<Shape> cone_type();
 Type<Shape> mesh_type();
+Type<Shape> points_type();
+Type<Shape> line_type();
+Type<Shape> grid_type();
 
 std::vector<Type<Shape>> shape_types();
 

@@ -10,6 +10,7 @@ public:
 
     const Solid* solid() const override { return this; }
     bool can_collide() const override { return true; }
+    bool can_contain() const override { return true; }
     Body body(const Pose& pose) const override { return Ellipsoid{pose.scaled(Vec3::all(radius_))}; }
 
     Bounds bounds() const override { return Bounds::around({}, Vec3::all(radius_)); }
@@ -19,7 +20,7 @@ public:
         const Vec3 direction = sphere_direction(dice[0], dice[1]);
         return {direction * radius_, direction};
     }
-    Vec3 in_volume(const Dice& dice) const override {
+    std::optional<Vec3> in_volume(const Dice& dice) const override {
         return on_surface(dice).position * portable::pow(dice[2], 1.0 / 3);
     }
     Vec3 normal_near(const Vec3& point) const override { return normalized(point); }

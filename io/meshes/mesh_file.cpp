@@ -1,20 +1,23 @@
 #include "io/meshes/mesh_file.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
+#include "io/ply_reader.hpp"
 
 namespace mote {
 
 TriangleMesh read_mesh(const std::filesystem::path& path) {
     const std::string name = path.string();
     const std::string extension = lower_case(path.extension().string());
-    if (extension != ".obj" && extension != ".stl")
-        throw Error("{}: is not a known mesh format; use .obj or .stl", name);
-    TriangleMesh mesh = (extension == ".obj" ? parse_obj : parse_stl)(read_file(path), name);
+    const std::map<std::string, decltype(&parse_obj)> parsers{
+        {".obj", parse_obj}, {".ply", parse_ply_mesh}, {".stl", parse_stl}};
+    if (!parsers.contains(extension)) throw Error("{}: is not a known mesh format; use .obj, .ply or .stl", name);
+    TriangleMesh mesh = parsers.at(extension)(read_file(path), name);
 
     const auto has_area = [&](const auto& triangle) {
         const auto& [a, b, c] = triangle;

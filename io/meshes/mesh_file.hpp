@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// Reads OBJ or STL, by extension. Throws an Error that names the file, the line and the cause,
+/// Reads OBJ, PLY or STL, by extension. Throws an Error that names the file, the line and the cause,
 /// also if there is no triangle with an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
 

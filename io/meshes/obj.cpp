@@ -11,9 +11,6 @@
 namespace mote {
 namespace {
 
-/// Splitting a face takes time that grows with the square of its corners, or worse.
-constexpr std::size_t most_corners = 10000;
-
 struct Face {
     std::size_t line_number;
     std::size_t first_corner, corner_count;
@@ -51,8 +48,9 @@ private:
         for (std::string_view word = take_word(line); !word.empty(); word = take_word(line))
             corners_.push_back(read_index(word));
         const std::size_t count = corners_.size() - first;
-        if (count < 3 || count > most_corners)
-            throw Error("{}:{}: a face needs from 3 to {} corners, not {}", name_, line_number_, most_corners, count);
+        if (count < 3 || count > TriangleMesh::most_corners)
+            throw Error("{}:{}: a face needs from 3 to {} corners, not {}", name_, line_number_,
+                        TriangleMesh::most_corners, count);
         faces_.push_back({line_number_, first, count});
     }
 

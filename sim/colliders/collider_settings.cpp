@@ -31,7 +31,7 @@ void ColliderSettings::declare(Fields& fields) {
     surface.declare(fields);
     fields.rule([this](const Fields::Given& given) {
         if (!shape->can_collide()) given.fail("shape", "cannot collide; use a sphere, a box or a mesh");
-        if (inside && shape->solid() == nullptr)
+        if (inside && !shape->can_contain())
             given.fail("inside", "does not apply to a mesh, which stops particles from both sides");
     });
 }

@@ -93,13 +93,7 @@ double MeshObstacle::leaves(std::uint32_t face, const Arc& arc) const {
 }
 
 bool MeshObstacle::is_enclosed(const Vec3& position, const Vec3& direction) const {
-    bool odd = false;
-    Ray ray{position + direction * reach_, direction};
-    while (const auto hit = tree_->intersect(ray, infinity)) {
-        odd = !odd;
-        ray.origin = ray.at(hit->distance + reach_);
-    }
-    return odd;
+    return tree_->crosses_oddly({position + direction * reach_, direction});
 }
 
 // A particle belongs to the side that it moves toward. One that moves toward neither goes outside

@@ -12,10 +12,6 @@ namespace {
 Vec3 factor_of(double number) { return Vec3::all(number); }
 Vec3 factor_of(const Color& color) { return color.rgb; }
 
-BirthValue<double> radius_of(const EmitterSettings& settings) {
-    return settings.radius.value_or(Uniform<double>::exactly(settings.fill ? settings.fill->spacing / 2 : 0.01));
-}
-
 }  // namespace
 
 Emitter::Emitter(std::size_t index, std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock)
@@ -24,7 +20,6 @@ Emitter::Emitter(std::size_t index, std::string name, EmitterSettings settings, 
       settings_(std::move(settings)),
       seed_(named_seed(seed, name_)),
       random_(seed_),
-      radius_(radius_of(settings_)),
       fixed_pose_(settings_.transform.at(0)),
       lattice_(make_lattice(settings_.timing.start_time(clock))),
       schedule_(make_schedule(clock)) {}
@@ -54,33 +49,55 @@ std::uint64_t Emitter::place_count() const {
     return std::max<std::uint64_t>({1, lattice_.size(), settings_.shape->points().size()});
 }
 
+Vec3 Emitter::birth_velocity(const Origin& origin) const {
+    if (settings_.velocity) return draw(*settings_.velocity, origin, Purpose::velocity);
+    const Vec3f* const kept = cached(&Frame::velocity, origin);
+    return kept != nullptr ? kept->as<double>() : Vec3{};
+}
+
+double Emitter::birth_radius(const Origin& origin) const {
+    if (settings_.radius) return draw(*settings_.radius, origin, Purpose::radius);
+    if (const float* const kept = cached(&Frame::radius, origin)) return *kept;
+    return settings_.fill ? settings_.fill->spacing / 2 : 0.01;
+}
+
+Vec3 Emitter::birth_color(const Origin& origin) const {
+    if (settings_.color) return draw(*settings_.color, origin, Purpose::color).rgb;
+    const Vec3f* const kept = cached(&Frame::color, origin);
+    return kept != nullptr ? kept->as<double>() : Vec3::all(1);
+}
+
 ShapePoint Emitter::place(const Origin& origin, const Vec3& scale) const {
     constexpr Vec3 up{0, 1, 0};
-    const Solid* const solid = settings_.shape->solid();
-    if (solid == nullptr) {
+    const Extent* const extent = settings_.shape->extent();
+    if (extent == nullptr) {
         const std::span<const Vec3> points = settings_.shape->points();
         return {points[origin.key % points.size()], up};
     }
-
-    Dice dice = random_.uniform(origin.key, Purpose::position);
+    const auto inside = [&](const Vec3& position) {
+        return ShapePoint{position,
+                          settings_.direction.heading == Heading::normal ? extent->normal_near(position) : up};
+    };
     if (lattice_.size() > 0) {
         const Vec3 reach = lattice_.pitch() * settings_.fill->jitter;
-        const Vec3 position = lattice_.point(origin.key % lattice_.size()) + pick(Uniform<Vec3>{-reach, reach}, dice);
-        return {position, solid->normal_near(position)};
-    }
-    if (settings_.emit_from == EmitFrom::volume) {
-        const Vec3 position = solid->in_volume(dice);
-        return {position, settings_.direction.heading == Heading::normal ? solid->normal_near(position) : up};
+        return inside(lattice_.point(origin.key % lattice_.size()) +
+                      pick(Uniform<Vec3>{-reach, reach}, random_.uniform(origin.key, Purpose::position)));
     }
 
-    // An uneven scale stretches some of the surface more than the rest; keeping draws in
-    // proportion to that stretch makes the result even by area.
-    constexpr std::uint32_t most_attempts = 256;
-    for (std::uint32_t attempt = 1;; ++attempt) {
-        const ShapePoint point = solid->on_surface(dice);
-        if (dice[3] <= length(point.normal / scale) * min_component(scale) || attempt == most_attempts) return point;
-        dice = random_.uniform(origin.key, Purpose::position, attempt);
+    // A shape so thin that no throw lands in it is all surface anyway.
+    constexpr std::uint32_t most_attempts = 4096;
+    for (std::uint32_t attempt = 0; attempt < most_attempts; ++attempt) {
+        const Dice dice = random_.uniform(origin.key, Purpose::position, attempt);
+        if (settings_.is_from_surface()) {
+            // An uneven scale stretches some of the surface more than the rest; keeping draws in
+            // proportion to that stretch makes the result even by area.
+            const ShapePoint point = extent->on_surface(dice);
+            if (dice[3] <= point.stretch(scale)) return point;
+        } else if (const std::optional<Vec3> position = extent->in_volume(dice)) {
+            return inside(*position);
+        }
     }
+    return extent->on_surface(random_.uniform(origin.key, Purpose::position));
 }
 
 Vec3 Emitter::heading(const Origin& origin, const Pose& pose, const ShapePoint& point, const Parent* parent) const {
@@ -91,7 +108,7 @@ Vec3 Emitter::heading(const Origin& origin, const Pose& pose, const ShapePoint& 
     if (word == Heading::normal)
         axis = parent != nullptr && parent->normal != Vec3{} ? parent->normal : pose.normal_to_world(point.normal);
 
-    const double spread = settings_.spread.at(origin.birth);
+    const double spread = lesser(180.0, settings_.spread.at(origin.birth) + settings_.shape->cone_angle());
     const bool has_axis = axis != Vec3{};  // At the very centre, every way is outward.
     if (has_axis && spread == 0) return axis;
     const Dice dice = random_.uniform(origin.key, Purpose::direction);
@@ -102,7 +119,7 @@ Vec3 Emitter::heading(const Origin& origin, const Pose& pose, const ShapePoint& 
 Emitter::Launch Emitter::launch(const Origin& origin, const Parent* parent) const {
     const Pose pose = settings_.transform.varies() ? settings_.transform.at(origin.birth) : fixed_pose_;
     const ShapePoint point = place(origin, pose.scale);
-    Launch launch{pose.to_world(point.position), pose.turn(draw(settings_.velocity, origin, Purpose::velocity))};
+    Launch launch{pose.to_world(point.position), pose.turn(birth_velocity(origin))};
     const double speed = draw(settings_.speed, origin, Purpose::speed);
     if (speed != 0) launch.velocity += speed * heading(origin, pose, point, parent);
 
@@ -140,11 +157,11 @@ double Emitter::radius(const Living& particle) const {
     double grown = draw(settings_.ageing.growth, origin, Purpose::growth);
     if (grown != 0)
         grown *= Decay::over(particle.age, draw(settings_.ageing.growth_damping, origin, Purpose::growth_damping)).phi1;
-    return greater(0.0, draw(radius_, origin, Purpose::radius) + grown) * modulation(&Modulation::radius, particle).x;
+    return greater(0.0, birth_radius(origin) + grown) * modulation(&Modulation::radius, particle).x;
 }
 
 Vec3 Emitter::color(const Living& particle) const {
-    return draw(settings_.color, particle.origin, Purpose::color).rgb * modulation(&Modulation::color, particle);
+    return birth_color(particle.origin) * modulation(&Modulation::color, particle);
 }
 
 double Emitter::opacity(const Living& particle) const {

@@ -74,6 +74,16 @@ private:
         return range.is_random() ? pick(range, random_.uniform(origin.key, purpose)) : range.low;
     }
 
+    /// What the emitter's point cache holds for a particle, if it has that column.
+    template <class T>
+    const T* cached(Buffer<T> Frame::*column, const Origin& origin) const {
+        const Frame* const cache = settings_.shape->cache();
+        return cache != nullptr && !(cache->*column).empty() ? &(cache->*column)[origin.key % cache->count] : nullptr;
+    }
+    Vec3 birth_velocity(const Origin& origin) const;
+    double birth_radius(const Origin& origin) const;
+    Vec3 birth_color(const Origin& origin) const;
+
     Lattice make_lattice(double start) const;
     BirthSchedule make_schedule(const Clock& clock) const;
     std::uint64_t place_count() const;
@@ -87,7 +97,6 @@ private:
     EmitterSettings settings_;
     std::uint64_t seed_;
     RandomStream random_;
-    BirthValue<double> radius_;
     Pose fixed_pose_;
     Lattice lattice_;
     BirthSchedule schedule_;

@@ -19,7 +19,7 @@ void check_fill(const EmitterSettings& emitter, const Fill& fill, const Fields::
     if (emitter.emit_from == EmitFrom::surface) given.fail("emit_from", "cannot be 'surface' with 'fill'");
     const Vec3 scale = emitter.transform.at(emitter.timing.start_time(given.reading.scene.clock)).scale;
     const double candidates = Lattice::candidates(*emitter.shape->solid(), scale, fill.spacing);
-    // A solid takes up at least half of its bounds.
+    // A solid takes up about half of its bounds.
     if (candidates / 2 * bytes_per_particle > machine_memory() || candidates > 2e9) {
         given.fail("fill", fmt::format("spans {:.3g} points, too many for this machine's {}; raise its 'spacing'",
                                        candidates, describe_bytes(machine_memory())));
@@ -27,14 +27,11 @@ void check_fill(const EmitterSettings& emitter, const Fill& fill, const Fields::
 }
 
 void check_shape(const EmitterSettings& emitter, const Fields::Given& given) {
-    if (emitter.shape->solid() != nullptr) {
-        if (emitter.fill) check_fill(emitter, *emitter.fill, given);
-        return;
-    }
-    if (emitter.shape->points().empty()) given.fail("shape", "cannot emit; use a point, sphere, box or points");
-    for (const char* key : {"fill", "emit_from"}) {
-        if (given.has(key)) given.fail(key, "needs a shape with a volume, such as a sphere or a box");
-    }
+    const Solid* const solid = emitter.shape->solid();
+    if (emitter.emit_from && emitter.shape->extent() == nullptr) given.fail("emit_from", "does not apply to points");
+    if (emitter.fill && solid == nullptr) given.fail("fill", "needs a shape with a volume, such as a sphere or a box");
+    if (solid != nullptr && !emitter.is_from_surface()) given.load("shape", [&] { solid->require_inside(); });
+    if (emitter.fill) check_fill(emitter, *emitter.fill, given);
 }
 
 }  // namespace
@@ -66,14 +63,15 @@ void EmitterSettings::declare(Fields& fields) {
     timing.declare(fields);
     fields.add("fill", fill, "At `start`: the points ((i + ½) · spacing, …) inside the shape.");
 
-    fields.add("emit_from", emit_from, "Evenly through a solid shape, or evenly over its surface.");
-    fields.add("velocity", velocity, "m/s", any_number, "At birth. Turns with the emitter.");
+    fields.add("emit_from", emit_from,
+               "Evenly through the shape, or evenly over its surface. By default `volume`, but `surface` for a mesh.");
+    fields.add("velocity", velocity, "m/s", any_number, "At birth; by default zero. Turns with the emitter.");
     fields.add("speed", speed, "m/s", any_number, "Added to `velocity`, along `direction`.");
     fields.add("direction", direction,
                "A vector that turns with the emitter; away from its centre; the normal of the shape, or of the surface "
                "that a parent hit; or anywhere.");
     fields.add("spread", spread, "degrees", {.low = 0, .high = 180},
-               "The half angle of a cone around `direction`, filled evenly.");
+               "The half angle of a cone around `direction`, filled evenly. Adds to a `cone`'s angle.");
 
     fields.add("inherit_velocity", inherit_velocity, "", any_number,
                "Adds this share of the velocity of the emitter's own point, or of a child's parent.");
@@ -84,7 +82,7 @@ void EmitterSettings::declare(Fields& fields) {
                "A particle is dead once its age reaches this. By default, never.");
     fields.add("radius", radius, "m", non_negative, "By default 0.01, or half the spacing of a `fill`.");
     fields.add("mass", mass, "kg", positive, "Matters to `push`, `tether` and drag's `coefficient`.");
-    fields.add("color", color, "", non_negative, "May exceed 1.");
+    fields.add("color", color, "", non_negative, "By default white. May exceed 1.");
     fields.add("opacity", opacity, "", zero_to_one, "Scales the light of `points`.");
     fields.add("restitution", restitution, "", zero_to_one, "Multiplies each obstacle's.");
     ageing.declare(fields);

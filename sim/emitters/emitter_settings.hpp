@@ -50,8 +50,8 @@ struct EmitterSettings {
     Timing timing;
     std::optional<Fill> fill;
 
-    EmitFrom emit_from = EmitFrom::volume;
-    BirthValue<Vec3> velocity;
+    std::optional<EmitFrom> emit_from;
+    std::optional<BirthValue<Vec3>> velocity;
     BirthValue<double> speed;
     Aim direction;
     Animated<double> spread;
@@ -61,7 +61,7 @@ struct EmitterSettings {
     std::optional<BirthValue<Duration>> lifetime;
     std::optional<BirthValue<double>> radius;
     BirthValue<double> mass = Uniform<double>::exactly(1);
-    BirthValue<Color> color = Uniform<Color>::exactly(Color::grey(1));
+    std::optional<BirthValue<Color>> color;
     BirthValue<double> opacity = Uniform<double>::exactly(1);
     BirthValue<double> restitution = Uniform<double>::exactly(1);
     Ageing ageing;
@@ -69,6 +69,9 @@ struct EmitterSettings {
 
     void declare(Fields& fields);
     double longest_lifetime() const;
+    bool is_from_surface() const {
+        return emit_from ? emit_from == EmitFrom::surface : shape->emits_from_surface() && !fill;
+    }
 };
 
 }  // namespace mote

@@ -75,6 +75,8 @@ TEST(Forces, HaveTheirFormulasAtOnePlace) {
         {"push: {force: [0, 6, 0], region: {shape: sphere, position: [1.5, 0, 0]}}", {0, 3, 0}},
         {"push: {force: [0, 6, 0], region: {shape: box, scale: [1, 5, 1], rotation: [0, 0, 90], attenuation: 0.6}}",
          {0, 1, 0}},
+        {"push: {force: [0, 6, 0], region: {shape: {type: capsule, height: 6}, rotation: [0, 0, 90], attenuation: 1}}",
+         {0, 1.5, 0}},
         {"wind: {velocity: [0, 0, 5], rate: 2, region: {shape: sphere, scale: 4, attenuation: 1}}", {0, 0, 5}}};
     for (const auto& [force, acceleration] : expected) {
         EXPECT_TRUE(is_near(accelerations(force, "burst: 1, position: [2, 0, 0], mass: 2")[0], acceleration, 1e-4))

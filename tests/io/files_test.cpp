@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "io/meshes/mesh_file.hpp"
+#include "io/ply_reader.hpp"
 #include "io/staged_file.hpp"
 #include "tests/support/support.hpp"
 
@@ -68,6 +69,25 @@ TEST(Stl, ReadsTextAndBinaryAndRefusesHalfAFile) {
     }
     EXPECT_TRUE(contains(error_of([&] { parse_stl(binary.replace(80, 3, "\xFF\xFF\xFF"), "m"); }),
                          "promises 16777215 triangles and holds 1"));
+}
+
+TEST(PlyMesh, ReadsTextAndBothByteOrdersAndRefusesHalfAFile) {
+    const auto header = [](const char* format) {
+        return fmt::format(
+            "ply\r\nformat {} 1.0\r\nelement vertex 4\r\nproperty short x\r\nproperty int8 y\r\nproperty uchar z\r\n"
+            "element face 1\r\nproperty list uchar uchar vertex_index\r\nend_header\r\n",
+            format);
+    };
+    using namespace std::string_literals;
+    const std::string face = "\4\0\1\2\3"s;
+    for (const std::string& ply : {header("ascii") + "0 0 0\r\n256 0 0\n256 -2 0\n0 -2 0\n4 0 1 2 3",
+                                   header("binary_little_endian") + "\0\0\0\0\0\1\0\0\0\1\xFE\0\0\0\xFE\0"s + face,
+                                   header("binary_big_endian") + "\0\0\0\0\1\0\0\0\1\0\xFE\0\0\0\xFE\0"s + face}) {
+        EXPECT_DOUBLE_EQ(area_of(parse_ply_mesh(ply, "m")), 512);
+        EXPECT_EQ(error_of([&] { parse_ply_mesh(ply.substr(0, ply.size() - 2), "m"); }), "m: is truncated");
+        EXPECT_TRUE(contains(error_of([&] { parse_ply_mesh(ply.substr(0, ply.size() - 1) + "9", "m"); }),
+                             "m: face 0 names vertex"));
+    }
 }
 
 TEST(StagedFile, ReplacesTheTargetOnlyOnCommit) {

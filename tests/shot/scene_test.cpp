@@ -149,7 +149,7 @@ TEST(Scenes, OverridesSetAddAndRemove) {
     const EmitterSettings& emitter = scene.world.emitters[0].settings;
     EXPECT_EQ(emitter.timing.burst->count, 50000);
     EXPECT_EQ(emitter.shape->solid()->bounds().high.x, 3);
-    EXPECT_TRUE(is_near(emitter.color.at(0).low.rgb, {0, 1, 0}, 1e-15));
+    EXPECT_TRUE(is_near(emitter.color->at(0).low.rgb, {0, 1, 0}, 1e-15));
     EXPECT_EQ(scene.world.clock.frames.last, 9);
     EXPECT_EQ(scene.world.forces.size(), 1U);
     EXPECT_EQ(scene.world.emitters.size(), 2U);

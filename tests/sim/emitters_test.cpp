@@ -83,6 +83,81 @@ TEST(Emitters, ShapesAreSampledEvenly) {
     }
 }
 
+TEST(Emitters, RodsAndFlatShapesAreSampledEvenly) {
+    const auto around = [](const Vec3& p) { return std::hypot(p.x, p.z); };
+    const auto of = [](const std::string& settings, const std::function<bool(const Vec3&)>& holds) {
+        return share(born(settings + ", burst: 40000"), holds);
+    };
+    EXPECT_NEAR(of("shape: cylinder", [&](const Vec3& p) { return around(p) < 0.5 && p.y > 0.25 && p.y < 0.5; }),
+                1.0 / 16, 0.005);
+    EXPECT_NEAR(of("shape: {type: cylinder, height: 3}, emit_from: surface", [](const Vec3& p) { return p.y == 1.5; }),
+                0.125, 0.006);
+    EXPECT_NEAR(of("shape: {type: capsule, height: 2}", [](const Vec3& p) { return p.y > 1; }), 0.2, 0.007);
+    EXPECT_NEAR(of("shape: {type: capsule, height: 2}, emit_from: surface",
+                   [](const Vec3& p) {
+                       return p.y > 1 && std::abs(length(p - Vec3{0, 1, 0}) - 1) < 1e-6;
+                   }),
+                0.25, 0.007);
+    EXPECT_NEAR(of("shape: circle", [&](const Vec3& p) { return p.y == 0 && around(p) < 0.5; }), 0.25, 0.007);
+    EXPECT_EQ(of("shape: circle, emit_from: surface", [&](const Vec3& p) { return std::abs(around(p) - 1) < 1e-6; }),
+              1);
+    EXPECT_NEAR(of("shape: {type: rectangle, size: [2, 4]}", [](const Vec3& p) { return p.x > 0.5 && p.z > 1; }),
+                1.0 / 16, 0.005);
+    EXPECT_NEAR(of("shape: {type: rectangle, size: [2, 1]}, scale: [2, 7, 1], emit_from: surface",
+                   [](const Vec3& p) { return p.x == 2; }),
+                0.1, 0.005);
+
+    const Frame cone = born("shape: {type: cone, angle: 60}, rotation: [0, 0, -90], burst: 30000, speed: 2");
+    EXPECT_NEAR(mean(cone.count, [&](std::size_t i) { return cone.velocity[i].x; }), 1.5, 0.01);
+    EXPECT_EQ(cone.position[0], Vec3f{});
+}
+
+TEST(Emitters, LinesAndGridsEmitEachPointInOrder) {
+    const Frame line = born("shape: {type: line, from: [0, 0, 0], to: [0, -10, 0], count: 11}");
+    ASSERT_EQ(line.count, 11U);
+    EXPECT_TRUE(is_near(line.position[3], {0, -3, 0}, 1e-6));
+    const Frame grid = born("shape: {type: grid, size: [2, 6], count: [3, 2]}");
+    ASSERT_EQ(grid.count, 6U);
+    EXPECT_TRUE(is_near(grid.position[1], {0, 0, -3}, 0));
+    EXPECT_TRUE(is_near(grid.position[5], {1, 0, 3}, 0));
+}
+
+TEST(Emitters, AMeshEmitsByAreaAlongItsNormalsOrByVolume) {
+    // The corner of a cube, wound inside out.
+    const Files files{{"corner.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n"},
+                      {"open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"}};
+    const auto scene = [](const std::string& file, const std::string& settings) {
+        return clock(0) + "emitters: {a: {shape: {type: mesh, file: " + file + "}, " + settings + "}}";
+    };
+    const Frame skin = last_frame(scene("corner.obj", "burst: 40000, direction: normal, speed: 1"), files);
+    EXPECT_NEAR(mean(skin.count,
+                     [&](std::size_t i) { return skin.velocity[i].x == -1 && skin.position[i].x == 0 ? 1.0 : 0.0; }),
+                1 / (3 + std::sqrt(3)), 0.007);
+    EXPECT_NEAR(share(last_frame(scene("corner.obj", "burst: 20000, emit_from: volume"), files),
+                      [](const Vec3& p) { return p.y > 0.5; }),
+                0.125, 0.008);
+    EXPECT_EQ(last_frame(scene("corner.obj", "fill: {spacing: 0.1}"), files).count, 165U);
+    EXPECT_TRUE(
+        contains(scene_errors(scene("open.obj", "fill: {spacing: 0.1}"), files), "open.obj: is not closed (3 edges"));
+}
+
+TEST(Emitters, ACacheKeepsWhatTheEmitterDoesNotSet) {
+    const Files files{{"in.ply",
+                       "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float "
+                       "z\nproperty float vx\nproperty float vy\n"
+                       "property float vz\nproperty double radius\nproperty uchar red\nproperty uchar green\nproperty "
+                       "uchar blue\nend_header\n"
+                       "1 0 0 0 3 0 0.5 0 0 0\n2 0 0 0 4 0 0.25 255 128 0\n"}};
+    const Frame frame = last_frame(clock(24) +
+                                       "emitters: {a: &a {shape: {type: points, file: in.ply}}, b: {<<: *a, velocity: "
+                                       "[0, 0, 0], radius: 2, color: 3}}",
+                                   files);
+    EXPECT_TRUE(is_near(frame.position[1], {2, 4, 0}, 1e-6));
+    EXPECT_TRUE(is_near(frame.color[1], {1, 0.2158605, 0}, 1e-6));
+    EXPECT_EQ(frame.radius[1], 0.25F);
+    EXPECT_TRUE(is_near(Vec3f{frame.position[3].y, frame.radius[3], frame.color[3].z}, {0, 2, 3}, 0));
+}
+
 TEST(Emitters, FillPutsALatticeInsideTheScaledShape) {
     const Frame box = born("shape: box, scale: [0.4, 0.2, 0.2], fill: {spacing: 0.1}");
     ASSERT_EQ(box.count, 16U);

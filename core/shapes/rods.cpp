@@ -1,0 +1,89 @@
+// The cylinder and the capsule: round about the Y axis.
+
+#include "core/geometry/directions.hpp"
+#include "core/shapes/shape.hpp"
+
+namespace mote {
+namespace {
+
+Vec3 across(const Vec3& point) { return {point.x, 0, point.z}; }
+
+class Cylinder : public Shape, Solid {
+public:
+    void declare(Fields& fields) override {
+        fields.add("radius", radius_, "m", positive, "About the Y axis.");
+        fields.add("height", height_, "m", positive, "From end to end.");
+    }
+    const Solid* solid() const override { return this; }
+
+    Bounds bounds() const override { return Bounds::around({}, {radius_, height_ / 2, radius_}); }
+    double share_of_way_out(const Vec3& point) const override {
+        return greater(length(across(point)) / radius_, 2 * std::abs(point.y) / height_);
+    }
+
+    Vec3 normal_near(const Vec3& point) const override {
+        const bool is_by_side = radius_ - length(across(point)) < height_ / 2 - std::abs(point.y);
+        return is_by_side ? normalized(across(point)) : Vec3{0, std::copysign(1.0, point.y), 0};
+    }
+    ShapePoint on_surface(const Dice& dice) const override {
+        const Vec3 outward = flat_direction(dice[0]);
+        // By area, the side is to the two ends as the height is to the radius.
+        const double choice = dice[2] * (height_ + radius_) - height_;
+        if (choice < 0) return {outward * radius_ + Vec3{0, (dice[1] - 0.5) * height_, 0}, outward};
+        const Vec3 end{0, choice < radius_ / 2 ? -1.0 : 1.0, 0};
+        return {outward * (radius_ * std::sqrt(dice[1])) + end * (height_ / 2), end};
+    }
+
+private:
+    double radius_ = 1;
+    double height_ = 1;
+};
+
+class Capsule : public Shape, Solid {
+public:
+    void declare(Fields& fields) override {
+        fields.add("radius", radius_, "m", positive, "About the Y axis, and of both ends.");
+        fields.add("height", height_, "m", non_negative, "Of the straight part, between the centres of the ends.");
+    }
+    const Solid* solid() const override { return this; }
+
+    Bounds bounds() const override { return Bounds::around({}, {radius_, height_ / 2 + radius_, radius_}); }
+
+    double share_of_way_out(const Vec3& point) const override {
+        const double by_side = length(across(point)) / radius_;
+        const double up = std::abs(point.y) * height_ / 2;
+        if (std::abs(point.y) <= by_side * height_ / 2) return by_side;
+        // The s at which point / s lies on an end's sphere.
+        return length_squared(point) /
+               (up +
+                std::sqrt(greater(0.0, square(up) + length_squared(point) * (square(radius_) - square(height_ / 2)))));
+    }
+
+    Vec3 normal_near(const Vec3& point) const override {
+        return normalized(point - Vec3{0, lesser(greater(point.y, -height_ / 2), height_ / 2), 0});
+    }
+
+    // A sphere has the same area in every slice of one thickness, as has the cylinder around it.
+    ShapePoint on_surface(const Dice& dice) const override {
+        const double y = (dice[1] - 0.5) * (height_ + 2 * radius_);
+        const double rise = std::copysign(greater(0.0, std::abs(y) - height_ / 2), y) / radius_;
+        const Vec3 normal = flat_direction(dice[0]) * std::sqrt(greater(0.0, 1 - square(rise))) + Vec3{0, rise, 0};
+        return {across(normal) * radius_ + Vec3{0, y, 0}, normal};
+    }
+
+private:
+    double radius_ = 1;
+    double height_ = 1;
+};
+
+}  // namespace
+
+Type<Shape> cylinder_type() {
+    return {"cylinder", "Along Y. For emitters and regions.", make_default<Shape, Cylinder>};
+}
+
+Type<Shape> capsule_type() {
+    return {"capsule", "A cylinder with round ends. For emitters and regions.", make_default<Shape, Capsule>};
+}
+
+}  // namespace mote
