@@ -93,6 +93,18 @@ def surface(folder: Path) -> str:
     return ratio(ours, "OpenVDB rasterizeSmoothSpheres", time_peer(BUILD / "openvdb_surface"))
 
 
+def events(folder: Path) -> str:
+    """A million particles die within one frame and leave 5 children each; the peer is a burst of all 6 million."""
+    spray = {"direction": "random", "speed": 1}
+    common = {"time": {"frames": [0, 1]}, "outputs": {"points": {"path": "p.####.ply", "attributes": ["position"]}}}
+    parents = {**spray, "burst": 1_000_000, "lifetime": {"min": 0.001, "max": 0.04},
+               "on_death": {"emit": "b", "count": 5}}
+    ours = time_mote(folder, {**common, "emitters": {"a": parents, "b": spray}}, "--frames", "1")
+    require(b"element vertex 5000000\n" in (folder / "out/p.0001.ply").read_bytes()[:999], "children are missing")
+    plain = time_mote(folder, {**common, "emitters": {"b": {**spray, "burst": 6_000_000}}}, "--frames", "1")
+    return f"{ours:.2f} s, a plain burst {plain:.2f} s: {ours / plain:.1f} times the cost"
+
+
 def memory(folder: Path) -> str:
     """The whole process's peak while it writes caches of 10 million particles, with every attribute."""
     count = 10_000_000
@@ -109,6 +121,7 @@ CASES: dict[str, Callable[[Path], str]] = {
     "mesh": lambda folder: stepping(folder, 1_000_000, "mesh", 0.611, 0.02),
     "slide": lambda folder: stepping(folder, 1_000_000, "slide", 0, 0.02),
     "surface": surface,
+    "events": events,
     "memory": memory,
 }
 

@@ -1,0 +1,46 @@
+# A funnel of dust winds up from the ground into a slowly turning cloud.
+version: 1
+time: {fps: 24, frames: [1, 72], substeps: 1}
+
+emitters:
+  funnel: &dust
+    shape: {type: circle, radius: 0.42}
+    emit_from: surface
+    velocity: {mean: [0, 0, 0], spread: 1.2}
+    rate: 100000
+    prewarm: true
+    lifetime: {min: 2.2, max: 4}
+    radius: 0.006
+    color: [0.8, 0.82, 0.95]
+    over_life:
+      opacity: {0: 0, 0.04: 0.07, 0.3: 0.13, 0.55: 0.35, 0.8: 0.7, 1: 0}
+      radius: {0: 1, 1: 1.8}
+      color: {0: [1.4, 0.85, 0.4], 0.4: 1, 1: [0.55, 0.7, 1]}
+  skirt:
+    <<: *dust
+    shape: {type: circle, radius: 4}
+    emit_from: volume
+    rate: 50000
+    lifetime: {min: 0.8, max: 2.2}
+    color: [1, 0.55, 0.22]
+    over_life: {opacity: {0: 0, 0.5: 0.6, 1: 0}}
+
+# Under drag this strong, a particle moves at acceleration / rate: the forces act as a velocity field.
+forces:
+  drag: {rate: 20}
+  orbit: {speed: 4, axis: [0.15, 1, 0]}
+  # Up the leaning axis, and outward ever more toward the top.
+  updraft:
+    type: formula
+    emitters: [funnel]
+    acceleration: [(x - 0.15 * y) * (7 + y * y / 5) + 0.15 * (80 - 9.5 * y), 80 - 9.5 * y, z * (7 + y * y / 5)]
+  suction: {type: attractor, emitters: [skirt], position: [0.2, 1.6, 0], strength: 30}
+  curl_noise: {strength: 22, frequency: 0.5, octaves: 3, evolution: 1.2}
+
+camera: {position: [0, 1.5, 24], look_at: [0.5, 3.9, 0], resolution: [1280, 720], shutter: 0.7}
+render: {background: [0.003, 0.004, 0.007]}
+looks:
+  points: {intensity: 0.4}
+
+outputs:
+  beauty: {type: image, path: "beauty/tornado.####.exr"}
