@@ -13,7 +13,7 @@ emitters:
     radius: 0.006
     color: [0.8, 0.82, 0.95]
     over_life:
-      opacity: {0: 0, 0.04: 0.07, 0.3: 0.13, 0.55: 0.35, 0.8: 0.7, 1: 0}
+      opacity: {0: 0, 0.04: 0.07, 0.3: 0.13, 0.55: 0.2, 0.8: 0.35, 1: 0}
       radius: {0: 1, 1: 1.8}
       color: {0: [1.4, 0.85, 0.4], 0.4: 1, 1: [0.55, 0.7, 1]}
   skirt:
@@ -34,7 +34,7 @@ forces:
     type: formula
     emitters: [funnel]
     acceleration: [(x - 0.15 * y) * (7 + y * y / 5) + 0.15 * (80 - 9.5 * y), 80 - 9.5 * y, z * (7 + y * y / 5)]
-  suction: {type: attractor, emitters: [skirt], position: [0.2, 1.6, 0], strength: 30}
+  suction: {type: attractor, emitters: [skirt], position: [0.35, 2.4, 0], strength: 26, kill_radius: 0.9}
   curl_noise: {strength: 22, frequency: 0.5, octaves: 3, evolution: 1.2}
 
 camera: {position: [0, 1.5, 24], look_at: [0.5, 3.9, 0], resolution: [1280, 720], shutter: 0.7}

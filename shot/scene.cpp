@@ -119,6 +119,14 @@ private:
                                  reading.owner));
             }
         }
+        const bool has_own_births =
+            settings.timing.rate || settings.timing.burst || settings.fill || settings.shape->is_point_list();
+        for (const char* key : {"start", "prewarm"}) {
+            const Node* const timing = node.find(key);
+            if (timing != nullptr && !has_own_births)
+                warn(timing->key_where,
+                     fmt::format("'{}' in {} does nothing: it does not hold back events", key, reading.owner));
+        }
         scene_.world.emitters.push_back({node.key, settings});
     }
 

@@ -111,7 +111,7 @@ std::uint8_t BlockCollisions::footing_after(const ContactSolver::Outcome& outcom
 }
 
 ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const Stride& stride, double duration,
-                                              std::vector<Impact>* log) const {
+                                              ContactLog* log) const {
     const Colliding particle{emitter_, block_.origin(lane), impacts_before_[lane], footing_before_[lane] >= grounded,
                              log};
     ContactSolver solver(physics_.obstacles, stride.pulls.mean_acceleration(lane), stride.pulls.mean_drag(lane),
@@ -124,6 +124,24 @@ Parent BlockCollisions::replay(const Stride& stride, std::size_t lane, double ti
     return {outcome.position, outcome.velocity, {}};
 }
 
+std::vector<Leg> BlockCollisions::path(const Stride& stride, std::size_t lane) const {
+    const double length = stride.step.length[lane];
+    const Vec3 start = stride.from.position[lane];
+    const Vec3 end = stride.to.position[lane];
+    if (moved_[lane] == 0) return {{{start, start + length / 2 * stride.from.velocity[lane], end}, 0, length}};
+    ContactLog log;
+    solve(lane, stride, length, &log);
+    log.legs.push_back({Arc::straight(end, end), log.legs.empty() ? 0 : log.legs.back().end,
+                        length});  // It may rest for what is left.
+    return log.legs;
+}
+
+void BlockCollisions::note_impacts(const Step& step) {
+    for (const auto& [lane, impact] : impacts_)
+        events_.struck(lane, lesser(step.begin_of(lane) + impact.time, step.end), impact);
+    impacts_.clear();
+}
+
 /// Redoes one lane's step among the obstacles. False if the integrator's result stands.
 bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
     const auto& [step, pulls, from, to] = stride;
@@ -132,18 +150,18 @@ bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
     const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
     if (has_blown_up || is_dead(block_.death[lane], begin)) return false;
 
-    impacts_.clear();
+    log_.impacts.clear();
+    log_.legs.clear();
     const ContactSolver::Outcome outcome =
-        solve(lane, stride, step.length[lane], emitter_.settings().events.on_collision.empty() ? nullptr : &impacts_);
+        solve(lane, stride, step.length[lane], emitter_.settings().events.on_collision.empty() ? nullptr : &log_);
     // The solver's free flight and the integrator's differ a little, so the way between is swept too.
     if (!outcome.touched && (outcome.position == free_end ||
                              first_hit(physics_.obstacles, Arc::straight(outcome.position, free_end)).u == never)) {
         return false;
     }
 
-    const auto time_of = [begin, end = step.end](double elapsed) { return lesser(begin + elapsed, end); };
-    for (const Impact& impact : impacts_) events_.struck(lane, time_of(impact.time), impact);
-    if (outcome.ending == Response::kill) block_.kill(lane, time_of(outcome.time));
+    for (const Impact& impact : log_.impacts) impacts_.emplace_back(lane, impact);
+    if (outcome.ending == Response::kill) block_.kill(lane, lesser(begin + outcome.time, step.end));
     to.position.set(lane, outcome.position);
     to.velocity.set(lane, outcome.velocity);
     block_.impacts[lane] = static_cast<std::uint16_t>(outcome.impacts);

@@ -31,18 +31,21 @@ public:
     void admit(std::size_t lane, const Vec3& acceleration, Motion& motion);
 
     void collide(const Stride& stride);
+    /// Passes that step's impacts to the events, once all that may have killed a particle sooner is known.
+    void note_impacts(const Step& step);
     void balance_work(const Stride& stride, const BlockForces& forces);
 
     /// The lanes whose end the last `collide` changed.
     const LaneFlags& moved() const { return moved_; }
     /// Such a lane's state at a time during that step.
     Parent replay(const Stride& stride, std::size_t lane, double time) const;
+    /// Any lane's whole path over that step.
+    std::vector<Leg> path(const Stride& stride, std::size_t lane) const;
 
 private:
     LaneFlags flag_lanes(const Stride& stride);
     bool resolve(std::size_t lane, const Stride& stride);
-    ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration,
-                                 std::vector<Impact>* log) const;
+    ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration, ContactLog* log) const;
     std::uint8_t footing_after(const ContactSolver::Outcome& outcome) const;
 
     const Physics& physics_;
@@ -51,7 +54,8 @@ private:
     EventWatcher& events_;
     bool may_sleep_;
     LaneFlags moved_{};
-    std::vector<Impact> impacts_;
+    ContactLog log_;
+    std::vector<std::pair<std::size_t, Impact>> impacts_;  // By lane, until they are noted.
     // As they were when the step began, so that it can be replayed.
     Lanes<std::uint16_t> impacts_before_;
     LaneFlags footing_before_;

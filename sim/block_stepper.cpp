@@ -36,9 +36,9 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
                     !physics.is_steered) {}
 
 std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newborn) {
-    const bool all_asleep =
-        !events_.watches_steps() && std::ranges::all_of(std::span(block_.footing).first(block_.count),
-                                                        [](std::uint8_t footing) { return footing == asleep; });
+    const bool all_asleep = !events_.watches_steps() && !physics_.needs.kills &&
+                            std::ranges::all_of(std::span(block_.footing).first(block_.count),
+                                                [](std::uint8_t footing) { return footing == asleep; });
     length_.fill(steps.length);
     std::size_t born = first_newborn;
     std::uint64_t particle_steps = 0;
@@ -81,9 +81,11 @@ void BlockStepper::admit(const Step& step) {
         for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
             collisions_.admit(i, pull.acceleration[i], *from_);
     }
-    if (!events_.watches_steps()) return;
+    if (emitter_.settings().events.on_birth.empty()) return;
+    Vec3Lanes flow{};
+    if (physics_.is_steered) find_flow(forces_, emitter_, step, *from_, from_->position, flow);
     for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
-        events_.born(i, {from_->position[i], from_->velocity[i], {}});
+        events_.born(i, {from_->position[i], from_->velocity[i] + flow[i], {}});
 }
 
 /// Quadratic drag changes its own rate as it slows a particle. Where it would do so too quickly
@@ -135,7 +137,8 @@ void BlockStepper::advance(const Step& step, bool has_start) {
 void BlockStepper::interact(const Stride& stride) {
     const bool collides = !physics_.obstacles.empty();
     if (collides) collisions_.collide(stride);
-    if (physics_.needs.kills) drain_into_sinks(physics_, stride.step, *from_, *to_, block_);
+    if (physics_.needs.kills) drain_into_sinks(physics_, stride, collisions_, block_);
+    collisions_.note_impacts(stride.step);
     if (events_.watches_steps()) {
         events_.stepped(stride.step, [&](std::size_t lane, double time) {
             return collisions_.moved()[lane] != 0 ? collisions_.replay(stride, lane, time)

@@ -29,11 +29,16 @@ double Nursery::most_own_births(const Emitter& emitter, const FrameSteps& steps)
 bool Nursery::book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count,
                    const Litter* litter) {
     std::uint64_t admitted = count;
-    if (const auto& cap = emitter.settings().timing.max_particles) {
+    const auto& cap = emitter.settings().timing.max_particles;
+    if (cap && (litter == nullptr || !litter->is_respawn)) {  // A respawn has kept its place.
         while (!living_.empty() && is_dead(living_.top(), time)) living_.pop();
         admitted = std::min(count, static_cast<std::uint64_t>(*cap) -
                                        std::min<std::uint64_t>(living_.size(), static_cast<std::uint64_t>(*cap)));
-        for (std::uint64_t i = 0; i < admitted; ++i) living_.push(emitter.death({first_key + i, time}));
+        for (std::uint64_t i = 0; i < admitted; ++i) {
+            const double end = emitter.place_freed(time, emitter.death({first_key + i, time}));
+            living_.push(end);
+            if (emitter.settings().timing.respawn) earlier_ends_.push_back(end);
+        }
         has_skipped_ = has_skipped_ || admitted < count;
     }
     if (admitted > 0) {

@@ -40,7 +40,8 @@ public:
     std::span<const Batch> book_own(const Emitter& emitter, const FrameSteps& steps);
     std::span<const Batch> book_children(const Emitter& emitter, std::vector<const Litter*> litters);
 
-    /// Tells the cap when the particles of the last wave die, now that they have been stepped.
+    /// Tells the cap when the particles of the last wave die, now that they have been stepped. Not for an
+    /// emitter that respawns, where a death frees no place.
     void add_ends(std::span<const double> ends);
 
     std::uint32_t booked() const { return batches_.empty() ? 0 : batches_.back().first + batches_.back().count; }

@@ -85,7 +85,7 @@ Population::Litters Population::advance_wave(std::span<const Batch> wave, const 
     };
     std::vector<double> ends;
     Litters litters = step_blocks(first_block, steps, prepare, ends);
-    nursery_.add_ends(ends);
+    if (!emitter_.settings().timing.respawn) nursery_.add_ends(ends);
     repack(first_block);
     return litters;
 }
@@ -140,7 +140,8 @@ Population::Litters Population::step_blocks(std::size_t first, const FrameSteps&
                 BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, first_newborn);
             if (emitter_.settings().timing.max_particles) {
                 const std::scoped_lock lock(ends_mutex);
-                ends.insert(ends.end(), block.death.data(), block.death.data() + block.count);
+                for (std::size_t i = 0; i < block.count; ++i)
+                    ends.push_back(emitter_.place_freed(block.birth[i], block.death[i]));
             }
             remove_dead(block, steps.end());
             if (!fits_float(block.motion, block.count)) {

@@ -5,33 +5,40 @@
 namespace mote {
 namespace {
 
-/// When, from 0 to 1, a path that is given relative to a sink first comes within its radius.
-double entry(const Arc& path, double first_radius, double last_radius) {
-    const double near = greater(first_radius, last_radius) + length(path.end - path.start) + length(path.bulge());
-    if (length_squared(path.start) > square(near)) return never;
-    Quartic gap = squared_length(path);
-    const Quartic radius = squared_length(Arc::straight({first_radius, 0, 0}, {last_radius, 0, 0}));
+/// When, from 0 to 1, an arc first comes within a sink that moves and grows evenly meanwhile.
+double entry(const Arc& arc, const Sink& first, const Sink& last) {
+    Quartic gap = squared_length(
+        {arc.start - first.centre, arc.control - (first.centre + last.centre) / 2, arc.end - last.centre});
+    const Quartic radius = squared_length(Arc::straight({first.radius, 0, 0}, {last.radius, 0, 0}));
     for (std::size_t i = 0; i < gap.size(); ++i) gap[i] -= radius[i];
     return gap[0] < 0 ? 0 : first_fall(gap, 0);
 }
 
+void drain_lane(const Physics::AppliedForce& applied, const std::vector<Leg>& path, double begin, std::size_t lane,
+                Block& block) {
+    for (const Leg& leg : path) {
+        const double u = entry(leg.arc, *applied.force->sink(begin + leg.begin), *applied.force->sink(begin + leg.end));
+        if (u == never) continue;
+        const double time = begin + mix(leg.begin, leg.end, u);
+        if (applied.region == nullptr || applied.region->share_at(leg.arc.at(u), time) > 0)
+            return block.kill(lane, time);
+    }
+}
+
 }  // namespace
 
-void drain_into_sinks(const Physics& physics, const Step& step, const Motion& from, const Motion& to, Block& block) {
+void drain_into_sinks(const Physics& physics, const Stride& stride, const BlockCollisions& collisions, Block& block) {
+    const auto& [step, pulls, from, to] = stride;
     for (const Physics::AppliedForce& applied : physics.forces) {
-        const std::optional<Sink> last = applied.force->sink(step.end);
-        if (!last) continue;
-        const Sink common_first = applied.force->sink(step.begin).value_or(*last);
+        if (!applied.needs.kills) continue;
+        const Sink first = *applied.force->sink(step.begin);
+        const Sink last = *applied.force->sink(step.end);
+        const double sink_reach = greater(first.radius, last.radius) + length(last.centre - first.centre);
         for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
-            const Sink first =
-                step.begins != nullptr ? applied.force->sink(step.begin_of(i)).value_or(*last) : common_first;
-            const Arc path{from.position[i], from.position[i] + step.length[i] / 2 * from.velocity[i], to.position[i]};
-            const Arc relative{path.start - first.centre, path.control - (first.centre + last->centre) / 2,
-                               path.end - last->centre};
-            const double u = entry(relative, first.radius, last->radius);
-            if (u == never) continue;
-            const double time = mix(step.begin_of(i), step.end, u);
-            if (applied.region == nullptr || applied.region->share_at(path.at(u), time) > 0) block.kill(i, time);
+            const double h = step.length[i];
+            const double travel = h * (length(from.velocity[i]) + h * length(pulls.mean_acceleration(i)));
+            if (length_squared(from.position[i] - first.centre) > square(sink_reach + travel)) continue;
+            drain_lane(applied, collisions.path(stride, i), step.begin_of(i), i, block);
         }
     }
 }

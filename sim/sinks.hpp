@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sim/block.hpp"
+#include "sim/block_collisions.hpp"
 #include "sim/physics.hpp"
 
 namespace mote {
 
 /// Ends the life of each particle whose path over a step enters a force's sink, at the time that it does.
-void drain_into_sinks(const Physics& physics, const Step& step, const Motion& from, const Motion& to, Block& block);
+void drain_into_sinks(const Physics& physics, const Stride& stride, const BlockCollisions& collisions, Block& block);
 
 }  // namespace mote

@@ -64,8 +64,12 @@ void Steering::approach_final_velocity(const FinalVelocity& goal, Motion& to) {
         const auto share_at = [&](double time) {
             return goal.easing.share(std::clamp((time - origin.birth) / lifetime, 0.0, 1.0));
         };
-        const Vec3 acceleration = (emitter_.final_velocity(origin) - (*block_.birth_velocity)[i]) *
-                                  ((share_at(end) - share_at(begin)) / (end - begin));
+        Vec3 acceleration = (emitter_.final_velocity(origin) - (*block_.birth_velocity)[i]) *
+                            ((share_at(end) - share_at(begin)) / (end - begin));
+        if (rides_along(emitter_)) {
+            const Transform& transform = emitter_.settings().transform;
+            acceleration = transform.at(begin).turn(transform.at(origin.birth).turn_back(acceleration));
+        }
         const Decay decay = Decay::over(step_.length[i], mean_.drag[i]);
         to.position.add(i, decay.phi2 * acceleration);
         to.velocity.add(i, decay.phi1 * acceleration);

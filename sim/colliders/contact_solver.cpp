@@ -70,7 +70,11 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
         }
 
         move(flight, arc, u, plan);
+        const double elapsed = whole - duration;
         duration -= flight.time_at(u);
+        if (particle_.log != nullptr)
+            particle_.log->legs.push_back(
+                {{arc.start, mix(arc.start, arc.control, u), position_}, elapsed, whole - duration});
         forget_contacts(edge.u == u ? edge.face : Face{});
         if (hit.u == u) {
             touched = true;
@@ -247,7 +251,7 @@ Response ContactSolver::strike(const Face& face, const Plan& plan, double time) 
         }
     }
     if (is_blow && particle_.log != nullptr)
-        particle_.log->push_back({time, position_, touch.normal, velocity_, approach, particle_.impacts});
+        particle_.log->impacts.push_back({time, position_, touch.normal, velocity_, approach, particle_.impacts});
     if (!is_gentle(approach)) ++particle_.impacts;
     return surface.response;
 }

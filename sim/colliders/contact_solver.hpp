@@ -22,13 +22,25 @@ struct Impact {
     std::uint32_t number;  ///< How many the particle has had before.
 };
 
+/// A part of the path between two events. Its times count from the start of the step.
+struct Leg {
+    Arc arc;
+    double begin, end;
+};
+
+/// What happened during a step.
+struct ContactLog {
+    std::vector<Impact> impacts;
+    std::vector<Leg> legs;
+};
+
 /// What the solver needs of a particle besides its motion.
 struct Colliding {
     const Emitter& emitter;
     Origin origin;
     std::uint32_t impacts;
     bool was_grounded;
-    std::vector<Impact>* log;  ///< Null if no one asks.
+    ContactLog* log;  ///< Null if no one asks.
 };
 
 /// Carries one particle through one step, from event to event: impacts, the start of sliding, the

@@ -131,10 +131,14 @@ Emitter::Launch Emitter::launch(const Origin& origin, const Parent* parent) cons
     return launch;
 }
 
-double Emitter::death(const Origin& origin) const {
-    const double natural = origin.birth + lifetime(origin);
+double Emitter::cull_time(double birth) const {
     const std::optional<Moment>& kill_at = settings_.timing.kill_at;
-    return kill_at && origin.birth <= kill_at->seconds + time_tolerance ? lesser(natural, kill_at->seconds) : natural;
+    if (kill_at && birth <= kill_at->seconds + time_tolerance) return kill_at->seconds;
+    return infinity;
+}
+
+double Emitter::death(const Origin& origin) const {
+    return lesser(origin.birth + lifetime(origin), cull_time(origin.birth));
 }
 
 Vec3 Emitter::final_velocity(const Origin& origin) const {

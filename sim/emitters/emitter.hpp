@@ -48,6 +48,8 @@ public:
     Launch launch(const Origin& origin, const Parent* parent) const;
     /// When it dies, unless something kills it sooner.
     double death(const Origin& origin) const;
+    /// When it stops counting toward `max_particles`: one that respawns keeps its place until `kill_at`.
+    double place_freed(double birth, double death) const { return settings_.timing.respawn ? cull_time(birth) : death; }
     /// Infinite if unlimited.
     double lifetime(const Origin& origin) const {
         if (!settings_.lifetime) return infinity;
@@ -80,6 +82,7 @@ private:
         const Frame* const cache = settings_.shape->cache();
         return cache != nullptr && !(cache->*column).empty() ? &(cache->*column)[origin.key % cache->count] : nullptr;
     }
+    double cull_time(double birth) const;
     Vec3 birth_velocity(const Origin& origin) const;
     double birth_radius(const Origin& origin) const;
     Vec3 birth_color(const Origin& origin) const;

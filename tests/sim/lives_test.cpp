@@ -31,6 +31,7 @@ TEST(Timing, CountsAtTwoSecondsDoNotDependOnTheStep) {
         {"burst: 3, duration: 0.1, pause: 0.7", 9},
         {"rate: 1e12, max_particles: 40, lifetime: 0.3", 40},
         {"burst: 9, lifetime: {min: 0.1, max: 0.4}, respawn: true", 9},
+        {"burst: 90, rate: 50, max_particles: 100, lifetime: {min: 0.01, max: 0.1}, respawn: true", 100},
         {"burst: 9, lifetime: 0.3, respawn: true, kill_at: 1", 0},
         {"rate: 100, duration: 1, kill_at: 1.5", 0},
         {"rate: 100, kill_at: 1.5", 50}};
@@ -99,6 +100,34 @@ TEST(Ageing, AFinalVelocityIsReachedAlongItsEase) {
     EXPECT_TRUE(is_near(frame.position[0], {1.5, 1, 0}, 1e-6));
     EXPECT_TRUE(is_near(frame.velocity[0], {1, 2, 0}, 1e-6));
     EXPECT_TRUE(is_near(frame.velocity[1], {1.5, 1, 0}, 1e-6));
+}
+
+TEST(Ageing, AFinalVelocityTurnsWithLocalSpace) {
+    const Frame frame = after(clock(48), R"(a: {burst: 1, space: local, rotation: {keys: {0: [0, 0, 0], 1: [0, 90, 0]}},
+        lifetime: 4, velocity: [1, 0, 0], final_velocity: {value: [0, 0, 0]}})");
+    EXPECT_TRUE(is_near(frame.velocity[0], {0, 0, -0.5}, 1e-6));
+}
+
+TEST(Events, AChildInheritsTheMotionThatCarriesItsParent) {
+    const Frame frame =
+        after(clock(1, 16), "a: {burst: 1, position: [1, 0, 0], on_birth: {emit: b}}, b: {inherit_velocity: 1}",
+              "forces: {orbit: {speed: 1, emitters: [a]}}\n");
+    EXPECT_TRUE(is_near(frame.velocity[1], {0, 0, -1}, 1e-6));
+}
+
+TEST(Events, AKillRadiusFollowsTheRealPathAmongObstacles) {
+    const auto count = [](const std::string& floor, const std::string& target) {
+        return after(clock(2, 1, 1),
+                     "a: {burst: 1, position: [0, 1, 0], velocity: [4, -4, 0], on_collision: {emit: b}}, b: {position: "
+                     "[0, 0, 9]}",
+                     "planes: {floor: {" + floor +
+                         "}}\nforces: {attractor: {strength: 0, kill_radius: 0.1, position: " + target + "}}\n")
+            .count;
+    };
+    EXPECT_EQ(count("restitution: 1", "[1.5, -0.3, 0]"), 2U);  // Under the floor.
+    EXPECT_EQ(count("restitution: 1", "[2, 1, 0]"), 1U);       // After the bounce, which leaves a child.
+    EXPECT_EQ(count("restitution: 1", "[0.5, 0.5, 0]"), 0U);   // Before it.
+    EXPECT_EQ(count("response: stick", "{keys: {1.2: [-5, 0, 0], 2: [5, 0, 0]}}"), 1U);
 }
 
 TEST(Events, ChildrenStartAtTheExactTimeAndPlace) {
