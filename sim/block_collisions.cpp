@@ -33,8 +33,10 @@ void BlockCollisions::collide(const Stride& stride) {
     impacts_before_ = block_.impacts;
     footing_before_ = block_.footing;
     moved_ = flag_lanes(stride);
-    std::replace(block_.footing.data() + stride.step.lanes.begin, block_.footing.data() + stride.step.lanes.end,
-                 grounded, unsupported);
+    // Being grounded lasts one step. Written without a branch, so that it vectorises.
+    for (std::uint8_t& footing : std::span(block_.footing).subspan(stride.step.lanes.begin, stride.step.lanes.size())) {
+        footing = footing == grounded ? unsupported : footing;
+    }
     for_each_flagged(moved_, stride.step.lanes, [&](std::size_t lane) {
         if (block_.footing[lane] == asleep) {
             stride.to.copy_lane(lane, stride.from, lane);

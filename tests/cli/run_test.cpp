@@ -105,7 +105,8 @@ TEST_F(Program, LogsALineAFrameAndWritesStatistics) {
 
 TEST_F(Program, DrawsABarOnATerminal) {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    if (terminal < 0) GTEST_SKIP() << "this system has no pseudo-terminals";
+    ASSERT_TRUE(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     const int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY);
     mote({"run", "shot.yaml", "--only", "cache"}, [&] {
         dup2(screen, STDERR_FILENO);
