@@ -10,6 +10,7 @@ find_package(TBB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET OpenEXR>=3.1)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

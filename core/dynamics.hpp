@@ -23,12 +23,14 @@ struct ForceNeeds {
     bool identity = false;  ///< A particle's birth time and random key.
     bool carries = false;   ///< It moves particles, apart from accelerating them.
     bool kills = false;
+    bool quadratic = false;  ///< It has quadratic drag.
 
     bool is_constant() const { return !position && !velocity && !time; }
 
     friend ForceNeeds operator|(const ForceNeeds& a, const ForceNeeds& b) {
-        return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass,       a.time || b.time,
-                a.jumps || b.jumps,       a.identity || b.identity, a.carries || b.carries, a.kills || b.kills};
+        return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass,
+                a.time || b.time,         a.jumps || b.jumps,       a.identity || b.identity,
+                a.carries || b.carries,   a.kills || b.kills,       a.quadratic || b.quadratic};
     }
 };
 

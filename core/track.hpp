@@ -38,6 +38,11 @@ public:
     /// The integral of the first column, from the first key to `time`.
     double integral(double time) const;
     bool jumps() const { return easing_.ease == Ease::step; }
+    /// Whether it is a polynomial of at most the third degree between keys.
+    bool is_cubic() const {
+        const bool is_power = easing_.ease == Ease::ease_in || easing_.ease == Ease::ease_out;
+        return !easing_.takes_rate() || (is_power && (easing_.rate == 1 || easing_.rate == 2 || easing_.rate == 3));
+    }
     std::span<const double> times() const { return times_; }
 
 private:

@@ -9,14 +9,14 @@ void Region::declare(Fields& fields) {
                "The force fades linearly over this outer share of the way from the centre.");
     fields.rule([this](const Fields::Given& given) {
         if (shape_->solid() == nullptr)
-            given.fail("shape", "has no inside; use a sphere, box, cylinder, capsule or closed mesh");
-        given.load("shape", [&] { shape_->solid()->require_inside(); });
+            given.fail("shape", "has no inside; use a sphere, box, cylinder, capsule, closed mesh or level set");
+        given.load("shape", [&] { shape_->require_inside(); });
     });
 }
 
 ForceNeeds Region::needs() const {
     return animation_needs(transform_.position, transform_.rotation, transform_.scale, attenuation_) |
-           ForceNeeds{.position = true};
+           ForceNeeds{.position = true, .time = shape_->deforms()};
 }
 
 double Region::share_at(const Vec3& local, const Solid& solid, double attenuation) {
@@ -27,10 +27,10 @@ double Region::share_at(const Vec3& local, const Solid& solid, double attenuatio
 
 void Region::find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const {
     const Pose pose = transform_.at(time);
-    const Solid& solid = *shape_->solid();
+    const ShapeAt shape(*shape_, time);
     const double attenuation = attenuation_.at(time);
     for (std::size_t i = lanes.begin; i < lanes.end; ++i)
-        share[i] = share_at(pose.to_local(position[i]), solid, attenuation);
+        share[i] = share_at(pose.to_local(position[i]), *shape.solid(), attenuation);
 }
 
 }  // namespace mote

@@ -15,7 +15,7 @@ public:
     /// How much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
     void find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const;
     double share_at(const Vec3& position, double time) const {
-        return share_at(transform_.at(time).to_local(position), *shape_->solid(), attenuation_.at(time));
+        return share_at(transform_.at(time).to_local(position), *ShapeAt(*shape_, time).solid(), attenuation_.at(time));
     }
 
 private:

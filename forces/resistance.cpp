@@ -58,7 +58,9 @@ void Resistance::require(const Fields::Given& given) const {
 ForceNeeds Resistance::needs() const {
     const Animated<double> none;
     return animation_needs(rate_.value_or(none), coefficient_.value_or(none), quadratic_.value_or(none)) |
-           ForceNeeds{.velocity = quadratic_.has_value(), .mass = coefficient_.has_value()};
+           ForceNeeds{.velocity = quadratic_.has_value(),
+                      .mass = coefficient_.has_value(),
+                      .quadratic = quadratic_.has_value()};
 }
 
 Resistance::Rates Resistance::at(double time) const {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/geometry/triangle_mesh.hpp"
 #include "core/sparse_grid.hpp"
 #include "core/vector_field.hpp"
 #include "io/staged_file.hpp"
@@ -10,6 +11,9 @@ namespace mote {
 
 /// The vector grid of that name, or with no name the first. Throws an Error that names the file.
 std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name);
+
+/// The surface of a level set, chosen in the same way, with a vertex in each voxel that it crosses.
+TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name);
 
 /// The same grids always give the same bytes.
 void write_vdb(std::vector<SparseGrid> grids, StagedFile& file);

@@ -55,10 +55,12 @@ public:
         : camera_(camera),
           time_(frame_time),
           half_shutter_(camera.shutter.at(frame_time) / fps.per_second() / 2),
+          frame_duration_(1 / fps.per_second()),
           centre_(camera.view_at(frame_time)) {}
 
     double frame_time() const { return time_; }
     double half_shutter() const { return half_shutter_; }
+    double frame_duration() const { return frame_duration_; }
     bool camera_moves() const { return half_shutter_ > 0 && camera_.moves(); }
     const View& centre() const { return centre_; }
     View view_at(double time) const { return camera_moves() ? camera_.view_at(time_ + time) : centre_; }
@@ -67,6 +69,7 @@ private:
     const Camera& camera_;
     double time_;
     double half_shutter_;
+    double frame_duration_;
     View centre_;
 };
 

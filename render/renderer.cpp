@@ -50,7 +50,8 @@ AttributeSet Studio::attributes() const {
 Image render(const Studio& studio, const Frame& frame, bool with_depth) {
     if (!studio.camera) throw Error("the scene has no 'camera'");
     const Exposure exposure(*studio.camera, frame.time, frame.fps);
-    Stage stage{studio.props, {}};
+    Stage stage;
+    for (const auto& [scenery, material] : studio.set) stage.props.push_back({scenery->during(exposure), material});
     for (const Studio::AppliedLook& applied : studio.looks)
         applied.look->add_to(stage, frame, applied.emitters, exposure);
 

@@ -7,6 +7,7 @@
 #include "core/frame.hpp"
 #include "core/image.hpp"
 #include "render/looks/look.hpp"
+#include "render/scenery.hpp"
 
 namespace mote {
 
@@ -24,11 +25,16 @@ struct Studio {
         EmitterSet emitters;
     };
 
+    struct SetPiece {
+        std::shared_ptr<const Scenery> scenery;
+        std::optional<Material> material;  ///< None for a holdout.
+    };
+
     std::optional<Camera> camera;
     RenderSettings settings;
     std::vector<std::shared_ptr<const Light>> lights;
     std::vector<AppliedLook> looks;
-    std::vector<Prop> props;
+    std::vector<SetPiece> set;
 
     /// What `render` reads of a frame.
     AttributeSet attributes() const;

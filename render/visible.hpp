@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 
-#include "core/geometry/body.hpp"
 #include "core/geometry/ray.hpp"
+#include "core/math.hpp"
 
 namespace mote {
 
@@ -14,7 +14,9 @@ struct TimedRay : Ray {
 
 struct Intersection {
     double distance = infinity;
-    const void* part = nullptr;  ///< Whatever helps the geometry to find the place again.
+    // Whatever helps the geometry to find the place again.
+    const void* part = nullptr;
+    std::uint32_t index = 0;
 };
 
 /// What shading needs to know of a hit.
@@ -22,6 +24,7 @@ struct SurfacePoint {
     Vec3 normal;         ///< Toward the viewer's side.
     Vec3 shadow_origin;  ///< Just clear of the surface.
     Vec3 tint{1, 1, 1};
+    Vec3 velocity{};
 };
 
 /// Opaque geometry that rays can hit.
@@ -39,8 +42,5 @@ public:
 
     virtual SurfacePoint surface_at(const TimedRay& ray, const Intersection& hit) const = 0;
 };
-
-/// A plane's or a collider's geometry. Meshes are shaded smooth, except across creases.
-std::shared_ptr<const Visible> make_visible(const Body& body);
 
 }  // namespace mote

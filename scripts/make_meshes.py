@@ -29,6 +29,15 @@ def plate(turn: float, along: int) -> Point:
     return radius * math.cos(turn), height, -radius * math.sin(turn)
 
 
+def umbrella(turn: float, along: int) -> Point:
+    """Eight panels that sag between their ribs; `along` runs from 0 at the top to 16 at the hem."""
+    sag = math.sin(4 * turn) ** 2 if along else 0
+    between = 1 - abs((4 * turn / math.pi) % 1 * 2 - 1)
+    slant = 1.15 * along / 16 * (1 - 0.07 * sag)
+    radius = 0.58 * math.sin(slant) * math.cos(math.pi / 8) / math.cos(math.pi / 8 * (1 - between))
+    return radius * math.cos(turn), 0.46 * (math.cos(slant) - 1) - 0.02 * sag * along / 16, -radius * math.sin(turn)
+
+
 def write_turned(name: str, point_at: Callable[[float, int], Point], around: int, along: int) -> None:
     """An OBJ of `around` profiles about the Y axis, each of `along` points."""
     lines = ["# Made by scripts/make_meshes.py."]
@@ -45,3 +54,4 @@ def write_turned(name: str, point_at: Callable[[float, int], Point], around: int
 if __name__ == "__main__":
     write_turned("cake.obj", cake, 144, 37)
     write_turned("plate.obj", plate, 96, len(PLATE_PROFILE))
+    write_turned("umbrella.obj", umbrella, 64, 17)

@@ -59,8 +59,8 @@ std::string scene_reference() {
                                     "A map from names to these settings, as are the other plural sections.") +
            section<NothingShared>("Shapes", "`shape: sphere` is short for `shape: {type: sphere}`.") +
            subsections(shape_types()) + section<SharedByForces>("`forces`", typed) + subsections(force_types()) +
-           section<ObstacleEntry<PlaneSettings>>("`planes`", "Endless, still obstacles.") +
-           section<ObstacleEntry<ColliderSettings>>("`colliders`", "Still obstacles with a shape.") +
+           section<ObstacleEntry<PlaneSettings>>("`planes`", "Endless obstacles.") +
+           section<ObstacleEntry<ColliderSettings>>("`colliders`", "Obstacles with a shape.") +
            section<Camera>("`camera`", "A pinhole. Images need one.") +
            section<RenderSettings>("`render`", "For all images.") + section<NothingShared>("`lights`", typed) +
            subsections(light_types()) + section<Audience>("`looks`", typed) + subsections(look_types()) +

@@ -1,12 +1,9 @@
 #include "shot/scene.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/error.hpp"
-#include "io/meshes/mesh_file.hpp"
-#include "io/ply_reader.hpp"
-#include "io/vdb.hpp"
+#include "shot/assets.hpp"
 #include "shot/scene_settings.hpp"
 #include "shot/scene_tree.hpp"
 #include "sim/events/cycles.hpp"
@@ -34,15 +31,7 @@ bool collide(const FramePath& a, const FramePath& b, const FrameRange& frames) {
 class SceneReader {
 public:
     SceneReader(const Node& root, Diagnostics& diagnostics) : root_(root), context_{diagnostics} {
-        context_.load_mesh = [this](const std::filesystem::path& path) {
-            auto& mesh = meshes_[path];
-            if (!mesh) mesh = std::make_shared<const TriangleMesh>(read_mesh(path));
-            return mesh;
-        };
-        context_.load_points = [](const std::filesystem::path& path) {
-            return std::make_shared<const Frame>(read_ply_points(path));
-        };
-        context_.load_vector_field = read_vector_field;
+        add_loaders(context_);
         if (const Node* const emitters = root.find("emitters"); emitters != nullptr && emitters->is_map()) {
             for (const Node& emitter : emitters->children) context_.emitter_names.push_back(emitter.key);
         }
@@ -143,7 +132,7 @@ private:
         const Body body = physical.body();
         scene_.world.barriers.push_back({body, physical.is_container(), physical.surface, audience.emitters});
         if (appearance.material) warn_if_unlit(node, reading);
-        if (appearance.is_seen()) scene_.studio.props.push_back({make_visible(body), appearance.material});
+        if (appearance.is_seen()) scene_.studio.set.push_back({std::make_shared<Scenery>(body), appearance.material});
     }
 
     void read_light(const Node& node, const Reading& reading) {
@@ -204,7 +193,6 @@ private:
     const Node& root_;
     SceneContext context_;
     Fields top_level_;
-    std::map<std::filesystem::path, std::shared_ptr<const TriangleMesh>> meshes_;
     Scene scene_;
 };
 

@@ -19,6 +19,14 @@ inline constexpr std::uint8_t gone = 2;         ///< Dead, and its last event no
 inline constexpr std::uint8_t grounded = 3;     ///< Carried by some face.
 inline constexpr std::uint8_t first_slide = 4;  ///< Plus n: on the plane that is its emitter's nth obstacle.
 
+/// The face of a moving obstacle that a particle is stuck to.
+struct Anchor {
+    static constexpr std::uint32_t none = ~0U;
+
+    std::uint32_t obstacle = none;  ///< Among its emitter's.
+    std::uint32_t face = 0;
+};
+
 /// Up to `block_size` particles of one emitter, in order of birth: all that is kept of them
 /// from frame to frame, 81 bytes each.
 struct Block {
@@ -29,10 +37,17 @@ struct Block {
     Lanes<std::uint16_t> generation, impacts;
     LaneFlags footing{};
     std::unique_ptr<Vec3Lanes> birth_velocity;  ///< Only under a final velocity.
+    std::unique_ptr<Lanes<Anchor>> anchor;      ///< Only once one has stuck to a moving obstacle.
     std::size_t count = 0;
     double first_death = infinity;  ///< No particle dies sooner.
 
     Origin origin(std::size_t lane) const { return {key[lane], birth[lane]}; }
+
+    Anchor anchor_of(std::size_t lane) const { return anchor ? (*anchor)[lane] : Anchor{}; }
+    void set_anchor(std::size_t lane, const Anchor& value) {
+        if (!anchor && value.obstacle != Anchor::none) anchor = std::make_unique<Lanes<Anchor>>();
+        if (anchor) (*anchor)[lane] = value;
+    }
 
     void kill(std::size_t lane, double time) {
         death[lane] = lesser(death[lane], time);
@@ -51,6 +66,7 @@ struct Block {
             if (!birth_velocity) birth_velocity = std::make_unique<Vec3Lanes>();
             birth_velocity->set(count, (*source.birth_velocity)[lane]);
         }
+        set_anchor(count, source.anchor_of(lane));
         footing[count] = source.footing[lane];
         first_death = lesser(first_death, death[count]);
         ++count;

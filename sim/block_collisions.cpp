@@ -8,38 +8,58 @@
 namespace mote {
 
 void BlockCollisions::admit(std::size_t lane, const Vec3& acceleration, Motion& motion) {
-    constexpr int most_attempts = 32;
-    Newborn particle{motion.position[lane], motion.velocity[lane], acceleration, {}};
-    bool moved = true;
-    for (int attempt = 0; moved && attempt < most_attempts; ++attempt) {
-        moved = false;
-        for (const Obstacle* obstacle : physics_.obstacles) {
-            const Vec3 before = particle.position;
-            if (!obstacle->admit(particle, attempt)) continue;
-            moved = true;
-            const bool was_buried = length(particle.position - before) > 4 * widest_skin_at(before);
-            if (was_buried && obstacle->surface().response == Response::kill)
-                return block_.kill(lane, block_.birth[lane]);
-        }
-    }
-    // Where obstacles leave no room, it at least stays above the ground.
-    for (const Obstacle* obstacle : physics_.obstacles) {
-        if (moved && obstacle->as_plane() != nullptr) obstacle->admit(particle, most_attempts);
-    }
+    Newborn particle{motion.position[lane], motion.velocity[lane], acceleration,
+                     instant(lane, block_.birth[lane], motion.velocity[lane], 0)};
+    if (!admit_among(physics_.obstacles, particle)) return block_.kill(lane, block_.birth[lane]);
     motion.position.set(lane, particle.position);
+}
+
+/// Its growth is the mean over the next `seconds`.
+Instant BlockCollisions::instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const {
+    if (!physics_.reads_radius) return Instant::leaving(time);
+    const auto radius_at = [&](double moment) {
+        return emitter_.radius({block_.origin(lane), moment - block_.birth[lane], length(velocity)});
+    };
+    const double radius = radius_at(time);
+    const bool grows = swells_ && seconds > time_tolerance;
+    return Instant::leaving(time, radius, grows ? (radius_at(time + seconds) - radius) / seconds : 0);
+}
+
+void BlockCollisions::measure(const Stride& stride) {
+    const Step& step = stride.step;
+    for (std::size_t i = swells_ ? step.lanes.begin : measured_; i < step.lanes.end; ++i) {
+        const Instant now = instant(i, step.begin_of(i), stride.from.velocity[i], step.length[i]);
+        radius_[i] = greater(now.radius, now.after(step.length[i]).radius);
+    }
+    measured_ = greater(measured_, step.lanes.end);
+}
+
+void BlockCollisions::keep_asleep(std::size_t lane, const Stride& stride) {
+    stride.to.copy_lane(lane, stride.from, lane);
+    const Anchor anchor = block_.anchor_of(lane);
+    if (anchor.obstacle == Anchor::none) return;
+    const Obstacle& obstacle = *physics_.obstacles[anchor.obstacle];
+    const Vec3 position =
+        obstacle.carry(anchor.face, stride.from.position[lane], Instant::leaving(stride.step.begin_of(lane)),
+                       Instant::leaving(stride.step.end));
+    stride.to.position.set(lane, position);
+    stride.to.velocity.set(lane,
+                           obstacle.touch(anchor.face, position, {}, Instant::arriving(stride.step.end)).velocity);
 }
 
 void BlockCollisions::collide(const Stride& stride) {
     impacts_before_ = block_.impacts;
     footing_before_ = block_.footing;
+    if (physics_.reads_radius) measure(stride);
     moved_ = flag_lanes(stride);
+    driven_.fill(0);
     // Being grounded lasts one step. Written without a branch, so that it vectorises.
     for (std::uint8_t& footing : std::span(block_.footing).subspan(stride.step.lanes.begin, stride.step.lanes.size())) {
         footing = footing == grounded ? unsupported : footing;
     }
     for_each_flagged(moved_, stride.step.lanes, [&](std::size_t lane) {
         if (block_.footing[lane] == asleep) {
-            stride.to.copy_lane(lane, stride.from, lane);
+            keep_asleep(lane, stride);
             moved_[lane] = 0;
         } else if (!resolve(lane, stride)) {
             moved_[lane] = 0;
@@ -66,7 +86,7 @@ void BlockCollisions::balance_work(const Stride& stride, const BlockForces& forc
     forces.evaluate_some(halfway, step, 0.5, moved_, actual);
     for_each_flagged(moved_, step.lanes, [&](std::size_t i) {
         const double speed_squared = length_squared(to.velocity[i]);
-        if (speed_squared < square(creeping_speed)) return;
+        if (speed_squared < square(creeping_speed) || driven_[i] != 0) return;
         const double work = dot(actual.acceleration[i] - pulls.mean_acceleration(i), to.position[i] - from.position[i]);
         const double kept = work / (1 + pulls.mean_drag(i) * step.length[i]);  // Drag takes the rest.
         to.velocity.set(i, to.velocity[i] * std::sqrt(greater(0.0, 1 + 2 * kept / speed_squared)));
@@ -91,7 +111,7 @@ LaneFlags BlockCollisions::flag_lanes(const Stride& stride) {
         slide(sliders, step, from, pulls, to, footing);
     }
 
-    const Paths paths{step.lanes, from, to.position, (step.end - step.begin) / 2};
+    const Paths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};
     int mark = first_slide;
     for (const Obstacle* obstacle : physics_.obstacles) {
         const LaneFlags before = flags;
@@ -105,24 +125,31 @@ LaneFlags BlockCollisions::flag_lanes(const Stride& stride) {
     return flags;
 }
 
+std::uint32_t BlockCollisions::index_of(const Obstacle* obstacle) const {
+    return static_cast<std::uint32_t>(std::ranges::find(physics_.obstacles, obstacle) - physics_.obstacles.begin());
+}
+
 std::uint8_t BlockCollisions::footing_after(const ContactSolver::Outcome& outcome) const {
     const Obstacle* const carrier = outcome.carrier;
-    if (carrier == nullptr || carrier->as_plane() == nullptr) return outcome.is_grounded ? grounded : unsupported;
-    const auto mark = first_slide + (std::ranges::find(physics_.obstacles, carrier) - physics_.obstacles.begin());
+    if (carrier == nullptr || carrier->as_plane() == nullptr || (swells_ && carrier->reads_radius()))
+        return outcome.is_grounded ? grounded : unsupported;
+    const std::uint32_t mark = first_slide + index_of(carrier);
     return mark <= std::numeric_limits<std::uint8_t>::max() ? static_cast<std::uint8_t>(mark) : grounded;
 }
 
 ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const Stride& stride, double duration,
-                                              ContactLog* log) const {
-    const Colliding particle{emitter_, block_.origin(lane), impacts_before_[lane], footing_before_[lane] >= grounded,
-                             log};
+                                              std::vector<Impact>* impacts, std::vector<Leg>* legs) const {
+    const Colliding particle{
+        emitter_, block_.origin(lane), impacts_before_[lane], footing_before_[lane] >= grounded, impacts, legs};
     ContactSolver solver(physics_.obstacles, stride.pulls.mean_acceleration(lane), stride.pulls.mean_drag(lane),
                          particle);
-    return solver.advance(stride.from.position[lane], stride.from.velocity[lane], duration);
+    const Vec3 velocity = stride.from.velocity[lane];
+    return solver.advance(stride.from.position[lane], velocity,
+                          instant(lane, stride.step.begin_of(lane), velocity, stride.step.length[lane]), duration);
 }
 
 Parent BlockCollisions::replay(const Stride& stride, std::size_t lane, double time) const {
-    const ContactSolver::Outcome outcome = solve(lane, stride, time - stride.step.begin_of(lane), nullptr);
+    const ContactSolver::Outcome outcome = solve(lane, stride, time - stride.step.begin_of(lane));
     return {outcome.position, outcome.velocity, {}};
 }
 
@@ -131,11 +158,12 @@ std::vector<Leg> BlockCollisions::path(const Stride& stride, std::size_t lane) c
     const Vec3 start = stride.from.position[lane];
     const Vec3 end = stride.to.position[lane];
     if (moved_[lane] == 0) return {{{start, start + length / 2 * stride.from.velocity[lane], end}, 0, length}};
-    ContactLog log;
-    solve(lane, stride, length, &log);
-    log.legs.push_back({Arc::straight(end, end), log.legs.empty() ? 0 : log.legs.back().end,
-                        length});  // It may rest for what is left.
-    return log.legs;
+    std::vector<Leg> legs;
+    solve(lane, stride, length, nullptr, &legs);
+    // It may rest, or ride where it stuck, for what is left.
+    legs.push_back(
+        {Arc::straight(legs.empty() ? start : legs.back().arc.end, end), legs.empty() ? 0 : legs.back().end, length});
+    return legs;
 }
 
 void BlockCollisions::note_impacts(const Step& step) {
@@ -152,18 +180,22 @@ bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
     const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
     if (has_blown_up || is_dead(block_.death[lane], begin)) return false;
 
-    log_.impacts.clear();
-    log_.legs.clear();
+    log_.clear();
     const ContactSolver::Outcome outcome =
         solve(lane, stride, step.length[lane], emitter_.settings().events.on_collision.empty() ? nullptr : &log_);
     // The solver's free flight and the integrator's differ a little, so the way between is swept too.
-    if (!outcome.touched && (outcome.position == free_end ||
-                             first_hit(physics_.obstacles, Arc::straight(outcome.position, free_end)).u == never)) {
-        return false;
+    if (!outcome.touched) {
+        if (outcome.position == free_end) return false;
+        Instant end = instant(lane, step.end, from.velocity[lane], 0);
+        end.side = step.end - time_tolerance;
+        if (first_hit(physics_.obstacles, Passage::jump(outcome.position, free_end, end)).u == never) return false;
     }
 
-    for (const Impact& impact : log_.impacts) impacts_.emplace_back(lane, impact);
+    for (const Impact& impact : log_) impacts_.emplace_back(lane, impact);
     if (outcome.ending == Response::kill) block_.kill(lane, lesser(begin + outcome.time, step.end));
+    if (outcome.ending == Response::stick && outcome.face.obstacle->moves())
+        block_.set_anchor(lane, {index_of(outcome.face.obstacle), outcome.face.index});
+    driven_[lane] = outcome.is_driven ? 1 : 0;
     to.position.set(lane, outcome.position);
     to.velocity.set(lane, outcome.velocity);
     block_.impacts[lane] = static_cast<std::uint16_t>(outcome.impacts);

@@ -25,7 +25,8 @@ public:
           emitter_(emitter),
           block_(block),
           events_(events),
-          may_sleep_(!physics.needs.time && !physics.is_steered) {}
+          swells_(physics.reads_radius && emitter.radius_varies()),
+          may_sleep_(!physics.needs.time && !physics.is_steered && !physics.has_movers && !swells_) {}
 
     /// Moves a newborn out of any solid, or kills it.
     void admit(std::size_t lane, const Vec3& acceleration, Motion& motion);
@@ -45,16 +46,25 @@ public:
 private:
     LaneFlags flag_lanes(const Stride& stride);
     bool resolve(std::size_t lane, const Stride& stride);
-    ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration, ContactLog* log) const;
+    void keep_asleep(std::size_t lane, const Stride& stride);
+    void measure(const Stride& stride);
+    Instant instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const;
+    ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration,
+                                 std::vector<Impact>* impacts = nullptr, std::vector<Leg>* legs = nullptr) const;
+    std::uint32_t index_of(const Obstacle* obstacle) const;
     std::uint8_t footing_after(const ContactSolver::Outcome& outcome) const;
 
     const Physics& physics_;
     const Emitter& emitter_;
     Block& block_;
     EventWatcher& events_;
+    bool swells_;  // The particles change their size, and it matters.
     bool may_sleep_;
     LaneFlags moved_{};
-    ContactLog log_;
+    LaneFlags driven_{};    // Of those, the ones that a moving face did work on.
+    Lanes<double> radius_;  // The largest over the step; only if an obstacle reads it.
+    std::size_t measured_ = 0;
+    std::vector<Impact> log_;
     std::vector<std::pair<std::size_t, Impact>> impacts_;  // By lane, until they are noted.
     // As they were when the step began, so that it can be replayed.
     Lanes<std::uint16_t> impacts_before_;

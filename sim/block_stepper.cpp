@@ -35,12 +35,12 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
       carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps &&
                     !physics.is_steered) {}
 
-std::uint64_t BlockStepper::run(const FrameSteps& steps, std::size_t first_newborn) {
-    const bool all_asleep = !events_.watches_steps() && !physics_.needs.kills &&
+std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new) {
+    const bool all_asleep = !events_.watches_steps() && !physics_.needs.kills && !block_.anchor &&
                             std::ranges::all_of(std::span(block_.footing).first(block_.count),
                                                 [](std::uint8_t footing) { return footing == asleep; });
     length_.fill(steps.length);
-    std::size_t born = first_newborn;
+    std::size_t born = is_new ? 0 : block_.count;
     std::uint64_t particle_steps = 0;
     for (std::size_t index = 0; index < steps.count(); ++index) {
         const double begin = steps.boundaries[index];
@@ -91,6 +91,7 @@ void BlockStepper::admit(const Step& step) {
 /// Quadratic drag changes its own rate as it slows a particle. Where it would do so too quickly
 /// for one step, that lane first takes shorter steps by itself.
 void BlockStepper::take_step(const Step& step, bool has_start) {
+    if (!physics_.needs.quadratic) return advance(step, has_start);
     double quadratic = 0;
     for (const Physics::AppliedForce& applied : physics_.forces) {
         quadratic += greater(applied.force->quadratic_drag(step.begin), applied.force->quadratic_drag(step.end));

@@ -26,8 +26,8 @@ public:
     /// The children of the block's events are added to `litters`.
     BlockStepper(const Physics& physics, const Emitter& emitter, Block& block, std::vector<Litter>& litters);
 
-    /// Lanes from `first_newborn` on are born during these steps. Returns the particle-steps taken.
-    std::uint64_t run(const FrameSteps& steps, std::size_t first_newborn);
+    /// All of a new block's particles are born during these steps. Returns the particle-steps taken.
+    std::uint64_t run(const FrameSteps& steps, bool is_new);
 
 private:
     void admit(const Step& step);

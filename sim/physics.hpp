@@ -23,6 +23,8 @@ struct Physics {
     ForceNeeds needs;
     bool is_steered = false;  ///< See steering.hpp.
     std::vector<const Obstacle*> obstacles;
+    bool has_movers = false;    ///< Among the obstacles.
+    bool reads_radius = false;  ///< Some obstacle does.
 };
 
 }  // namespace mote

@@ -120,6 +120,7 @@ void Population::give_birth(Block& block, std::span<const Batch> wave, std::uint
         block.generation[lane] = litter != nullptr ? litter->generation : 0;
         block.impacts[lane] = 0;
         block.footing[lane] = unsupported;
+        block.set_anchor(lane, {});
     }
 }
 
@@ -133,11 +134,10 @@ Population::Litters Population::step_blocks(std::size_t first, const FrameSteps&
     parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
         std::uint64_t taken = 0;
         for (std::size_t index = first + begin; index < first + end; ++index) {
-            const std::size_t first_newborn = blocks_[index] ? blocks_[index]->count : 0;
+            const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
             prepare(index);
             Block& block = *blocks_[index];
-            taken +=
-                BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, first_newborn);
+            taken += BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new);
             if (emitter_.settings().timing.max_particles) {
                 const std::scoped_lock lock(ends_mutex);
                 for (std::size_t i = 0; i < block.count; ++i)

@@ -29,8 +29,7 @@ Physics forces_on(std::size_t emitter, const World& world) {
 Simulation::Simulation(const World& world) : clock_(world.clock) {
     std::vector<const EmitterSet*> stopped;  // By each obstacle.
     for (const World::Barrier& barrier : world.barriers) {
-        std::visit([&](const auto& body) { add_obstacles(body, barrier.is_container, barrier.surface, obstacles_); },
-                   barrier.body);
+        add_obstacles(barrier.body, barrier.is_container, barrier.surface, obstacles_);
         stopped.resize(obstacles_.size(), &barrier.emitters);
     }
 
@@ -40,6 +39,8 @@ Simulation::Simulation(const World& world) : clock_(world.clock) {
         for (std::size_t i = 0; i < obstacles_.size(); ++i) {
             if (stopped[i]->has(index)) physics.obstacles.push_back(obstacles_[i].get());
         }
+        physics.has_movers = std::ranges::any_of(physics.obstacles, &Obstacle::moves);
+        physics.reads_radius = std::ranges::any_of(physics.obstacles, &Obstacle::reads_radius);
         const EmitterSettings& settings = world.emitters[index].settings;
         physics.is_steered = physics.needs.carries || settings.space == Space::local || settings.ageing.final_velocity;
         Emitter emitter(index, world.emitters[index].name, settings, world.seed, clock_);
@@ -116,6 +117,7 @@ void Simulation::advance() {
     const FrameSteps steps = steps_to_next_frame();
     const std::size_t count = populations_.size();
     try {
+        for (const auto& obstacle : obstacles_) obstacle->begin_frame(steps.boundaries.front());
         held_ = static_cast<double>(alive());
         for (const Population& population : populations_)
             make_room(population, population.nursery().most_own_births(population.emitter(), steps));

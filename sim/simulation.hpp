@@ -5,6 +5,7 @@
 
 #include "core/frame.hpp"
 #include "core/memory.hpp"
+#include "sim/colliders/obstacle_kinds.hpp"
 #include "sim/population.hpp"
 #include "sim/world.hpp"
 

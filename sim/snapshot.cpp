@@ -81,8 +81,9 @@ void copy_block(const Block& block, const Population& population, const Lanes<st
             throw Error("frame {}: a particle of emitter '{}' has an attribute that is too large for a 32-bit float",
                         frame.number, emitter.name());
     };
-    const Vec3Lanes velocities = population.world_velocities(block, frame.time);
     const bool reads_speed = emitter.settings().ageing.by_speed.has_value();
+    Vec3Lanes velocities;
+    if (reads_speed || !frame.velocity.empty()) velocities = population.world_velocities(block, frame.time);
     const auto living = [&](std::size_t i) {
         return Living{block.origin(i), frame.time - block.birth[i], reads_speed ? length(velocities[i]) : 0};
     };

@@ -84,8 +84,8 @@ void Steering::remove_flow(Motion& to) const {
     if (!rides_along(emitter_)) return;
     for_each_ride(emitter_.settings().transform, step_, [&](std::size_t i, const Pose& first, const Pose& last) {
         const Vec3 turned = last.turn(first.turn_back(to.velocity[i]));
-        // A particle that slides on a plane keeps to it.
-        to.velocity.set(i, block_.footing[i] >= first_slide ? to.velocity[i] : turned);
+        // A particle that slides on a plane, or is stuck, keeps to its obstacle.
+        to.velocity.set(i, block_.footing[i] >= first_slide || block_.footing[i] == asleep ? to.velocity[i] : turned);
     });
 }
 

@@ -3,8 +3,9 @@
 #include <memory>
 #include <variant>
 
-#include "core/geometry/pose.hpp"
-#include "core/geometry/triangle_tree.hpp"
+#include "core/geometry/mesh_sequence.hpp"
+#include "core/geometry/primitive.hpp"
+#include "core/geometry/trajectory.hpp"
 
 namespace mote {
 
@@ -16,23 +17,31 @@ struct HalfSpace {
     double height_of(const Vec3& position) const { return dot(normal, position - point); }
 };
 
-/// The sphere of radius 1, under a pose.
-struct Ellipsoid {
-    Pose pose;
-};
+/// All below y = 0.
+struct Ground {};
 
-/// Triangles, with no inside.
 struct Shell {
-    std::shared_ptr<const TriangleTree> tree;
+    std::shared_ptr<const MeshSequence> meshes;
+    bool is_solid;  ///< Otherwise it has no inside, even if it is closed.
 };
 
-/// The cube from −1 to 1, under a pose.
-struct Cuboid {
-    Pose pose;
-    Shell faces;
-};
+/// An obstacle's geometry, in its own coordinates.
+using Form = std::variant<Ground, Primitive, Shell>;
 
-/// An obstacle's geometry, placed in the world: what the simulator and the renderer both start from.
-using Body = std::variant<HalfSpace, Ellipsoid, Cuboid, Shell>;
+inline bool is_solid(const Form& form) {
+    if (const Shell* const shell = std::get_if<Shell>(&form)) return shell->is_solid;
+    return !std::holds_alternative<Primitive>(form) || !std::get<Primitive>(form).is_flat();
+}
+
+/// What the simulator and the renderer both start from.
+struct Body {
+    Form form;
+    Trajectory trajectory;
+
+    bool moves() const {
+        const Shell* const shell = std::get_if<Shell>(&form);
+        return trajectory.moves() || (shell != nullptr && shell->meshes->deforms());
+    }
+};
 
 }  // namespace mote

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/vec3.hpp"
+#include "core/geometry/bounds.hpp"
 
 namespace mote {
 
@@ -16,6 +16,11 @@ struct Pose {
     Vec3 turn_back(const Vec3& v) const { return {dot(x_axis, v), dot(y_axis, v), dot(z_axis, v)}; }
 
     Vec3 to_world(const Vec3& point) const { return position + turn(point * scale); }
+    Bounds to_world(const Bounds& box) const {
+        const Vec3 half = box.size() * scale / 2;
+        return Bounds::around(to_world(box.centre()),
+                              abs(x_axis) * half.x + abs(y_axis) * half.y + abs(z_axis) * half.z);
+    }
     Vec3 to_local(const Vec3& point) const { return turn_back(point - position) / scale; }
     Vec3 normal_to_world(const Vec3& normal) const { return normalized(turn(normal / scale)); }
 

@@ -11,27 +11,20 @@ struct Scale {
 };
 MOTE_SPELLING(Scale, "number or [x, y, z]");
 
-/// Where an emitter or a collider is.
-template <template <class> class Value>
-struct TransformOf {
-    Value<Vec3> position{};
-    Value<Vec3> rotation{};
-    Value<Scale> scale = Scale{{1, 1, 1}};
+Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale);
+
+/// Where an emitter, a collider or a region is.
+struct Transform {
+    Animated<Vec3> position;
+    Animated<Vec3> rotation;
+    Animated<Scale> scale = Scale{{1, 1, 1}};
 
     void declare(Fields& fields) {
         fields.add("position", position, "m", any_number, "Where the shape's origin goes.");
         fields.add("rotation", rotation, "degrees", any_number, "Turns about fixed X, then Y, then Z.");
         fields.add("scale", scale, "", positive, "Stretches the shape before it is turned.");
     }
-};
 
-Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale);
-
-struct FixedTransform : TransformOf<std::type_identity_t> {
-    Pose pose() const { return make_pose(position, rotation, scale); }
-};
-
-struct Transform : TransformOf<Animated> {
     Pose at(double time) const { return make_pose(position.at(time), rotation.at(time), scale.at(time)); }
     /// On a key the velocity has two values: that with which it arrives, and that with which it leaves.
     enum class Side { before, after };

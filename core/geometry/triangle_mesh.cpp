@@ -54,6 +54,8 @@ private:
 }  // namespace
 
 void TriangleMesh::add_polygon(std::span<const std::uint32_t> corners) {
+    for (const std::uint32_t corner : corners)
+        faces_hash = (faces_hash ^ corner ^ corners.size() << 32U) * 0x100000001B3U;
     for (EarClipper clipper(vertices, corners); !clipper.is_done();) triangles.push_back(clipper.clip());
 }
 

@@ -13,11 +13,19 @@ struct TriangleMesh {
     std::vector<Vec3> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
 
+    /// A hash of the faces before they were split, since the splitting depends on their shape.
+    std::uint64_t faces_hash = 0;
+
     /// Splitting a face takes time that grows with the square of its corners, or worse.
     static constexpr std::size_t most_corners = 10000;
 
     /// Splits a face, which may be concave, into triangles that keep its winding.
     void add_polygon(std::span<const std::uint32_t> corners);
+
+    bool has_topology_of(const TriangleMesh& other) const {
+        return vertices.size() == other.vertices.size() && triangles.size() == other.triangles.size() &&
+               faces_hash == other.faces_hash;
+    }
 
     /// Edges that an odd number of triangles share, taking vertices in one place as one.
     std::size_t count_open_edges() const;

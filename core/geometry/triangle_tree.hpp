@@ -2,70 +2,82 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/float8.hpp"
 #include "core/geometry/bounds.hpp"
 #include "core/geometry/pose.hpp"
 #include "core/geometry/ray.hpp"
+#include "core/geometry/triangle.hpp"
 #include "core/geometry/triangle_mesh.hpp"
 
 namespace mote {
 
-struct Triangle {
-    std::array<Vec3, 3> corners;
-    Vec3 normal;  ///< Of length 1.
-
-    double height_of(const Vec3& point) const { return dot(normal, point - corners[0]); }
-    /// In the triangle's plane, pointing inward from the edge that starts at a corner; as long as that edge.
-    Vec3 inward(std::size_t edge) const { return cross(normal, corners[edge == 2 ? 0 : edge + 1] - corners[edge]); }
-    /// Whether the point lies over the triangle, or within `margin` of doing so.
-    bool covers(const Vec3& point, double margin) const {
-        for (std::size_t edge = 0; edge < 3; ++edge) {
-            const Vec3 direction = inward(edge);
-            const double depth = dot(direction, point - corners[edge]);
-            if (depth < 0 && square(depth) > square(margin) * length_squared(direction)) return false;
-        }
-        return true;
-    }
-};
-
-/// A mesh placed in the world, under an eight-way bounding volume hierarchy. The boxes only find
-/// candidates; every hit that counts comes from a double-precision test of the triangle itself.
+/// A mesh under an eight-way bounding volume hierarchy. The boxes only find candidates; every hit
+/// that counts comes from a double-precision test of the triangle itself.
+///
+/// The mesh may deform: each corner then moves in a straight line as a `share` runs from 0 to 1.
 class TriangleTree {
 public:
     struct RayHit {
         double distance;
         std::uint32_t triangle;
     };
+    /// A segment, all within `reach` of it per axis, and the part of the deformation that counts.
+    struct Corridor {
+        Vec3 from, to, reach;
+        double first_share = 0, last_share = 0;
+    };
 
     /// Triangles without area are left out.
     TriangleTree(const TriangleMesh& mesh, const Pose& pose);
+    /// `order` is the mesh's `spatial_order`, so that a triangle keeps its index from tree to tree.
+    TriangleTree(const TriangleMesh& mesh, std::vector<std::uint32_t> order, std::span<const Vec3f> from,
+                 std::span<const Vec3f> to);
 
+    static std::vector<std::uint32_t> spatial_order(const TriangleMesh& mesh, const Pose& pose, bool keeps_all);
+
+    /// At share 0.
     const std::vector<Triangle>& triangles() const { return triangles_; }
+    bool deforms() const { return !shifts_.empty(); }
+    Triangle triangle(std::size_t index, double share) const;
+    /// How far its corners move in all.
+    Corners shift(std::size_t index) const { return deforms() ? shifts_[index] : Corners{}; }
+    /// Its place in the mesh.
+    std::uint32_t source(std::size_t index) const { return sources_[index]; }
+    /// Over the whole deformation.
     const Bounds& bounds() const { return bounds_; }
 
-    /// Replaces `found` with every triangle that may come within `reach`, per axis, of a segment.
-    void near_segment(const Vec3& from, const Vec3& to, const Vec3& reach, std::vector<std::uint32_t>& found) const;
+    /// Replaces `found` with every triangle that may enter the corridor; with `any`, with one of them.
+    void find(const Corridor& corridor, std::vector<std::uint32_t>& found, bool any = false) const;
 
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
-    std::optional<RayHit> intersect(const Ray& ray, double limit, bool any = false) const;
+    std::optional<RayHit> intersect(const Ray& ray, double limit, double share = 0, bool any = false) const;
 
+    /// Whether a closed mesh surrounds the point.
+    bool encloses(const Vec3& point, double share = 0) const;
     /// Whether the ray passes through the surface an odd number of times: from inside, if it is closed.
-    bool crosses_oddly(Ray ray) const;
+    bool crosses_oddly(Ray ray, double share = 0) const;
 
 private:
     /// Eight children's boxes, relative to the middle of the mesh.
     struct Node {
         Vec3x8 centre, half_size;
     };
+    /// Child j of node i is node 8i + j of the level before, or that triangle at level 0.
+    using Levels = std::vector<std::vector<Node>>;
+    template <bool Deforms>
     class Probe;
 
-    void build(std::vector<Bounds> boxes);
+    void build();
+    Levels boxes_at(double share) const;
 
+    std::vector<std::uint32_t> sources_;
     std::vector<Triangle> triangles_;
-    /// Child j of node i is node 8i + j of the level before, or that triangle at level 0.
-    std::vector<std::vector<Node>> levels_;
+    std::vector<Corners> shifts_;
+    Levels levels_;
+    Levels level_shifts_;  // How each box changes from share 0 to 1.
     Bounds bounds_;
 };
 

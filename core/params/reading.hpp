@@ -14,7 +14,7 @@
 namespace mote {
 
 struct Frame;
-struct TriangleMesh;
+class MeshSequence;
 class VectorField;
 
 /// The numbers that a setting accepts; for a vector or a colour, each component.
@@ -39,7 +39,9 @@ struct SceneContext {
     Clock clock{};
     std::vector<std::string> emitter_names{};
     /// These throw Error. They are given by the caller, because settings open no files themselves.
-    std::function<std::shared_ptr<const TriangleMesh>(const std::filesystem::path&)> load_mesh{};
+    std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&)> load_mesh{};
+    std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&, const std::string& grid)>
+        load_level_set{};
     std::function<std::shared_ptr<const Frame>(const std::filesystem::path&)> load_points{};
     std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
         load_vector_field{};

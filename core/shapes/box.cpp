@@ -8,12 +8,7 @@ public:
     void declare(Fields& fields) override { fields.add("size", size_, "m", positive, "Full edge lengths."); }
 
     const Solid* solid() const override { return this; }
-    bool can_collide() const override { return true; }
-    bool can_contain() const override { return true; }
-    Body body(const Pose& pose) const override {
-        const Pose of_cube = pose.scaled(size_ / 2);
-        return Cuboid{of_cube, {std::make_shared<TriangleTree>(TriangleMesh::cube(), of_cube)}};
-    }
+    std::optional<Form> form() const override { return Primitive{Primitive::Kind::box, size_ / 2}; }
 
     Bounds bounds() const override { return Bounds::around({}, size_ / 2); }
     double share_of_way_out(const Vec3& point) const override { return 2 * max_component(abs(point) / size_); }

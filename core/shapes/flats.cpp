@@ -17,6 +17,10 @@ public:
 class Circle : public Flat {
 public:
     void declare(Fields& fields) override { fields.add("radius", radius, "m", non_negative, "Of the disc."); }
+    std::optional<Form> form() const override {
+        if (radius == 0) return std::nullopt;
+        return Primitive{Primitive::Kind::cylinder, {radius, 0, radius}};
+    }
 
     std::optional<Vec3> in_volume(const Dice& dice) const override {
         return flat_direction(dice[0]) * (radius * std::sqrt(dice[1]));
@@ -39,6 +43,7 @@ public:
         fields.add("angle", angle_, "degrees", {.low = 0, .high = 180},
                    "Particles leave within this of `direction`, evenly in solid angle.");
     }
+    std::optional<Form> form() const override { return std::nullopt; }
     double cone_angle() const override { return angle_; }
 
 private:
@@ -49,6 +54,9 @@ class Rectangle : public Flat {
 public:
     void declare(Fields& fields) override {
         fields.add("size", size_, "m", positive, "Full edge lengths along X and Z.");
+    }
+    std::optional<Form> form() const override {
+        return Primitive{Primitive::Kind::box, {size_[0] / 2, 0, size_[1] / 2}};
     }
 
     std::optional<Vec3> in_volume(const Dice& dice) const override {
@@ -68,11 +76,11 @@ private:
 }  // namespace
 
 Type<Shape> circle_type() {
-    return {"circle", "A disc in XZ, whose `surface` is its rim. Emitters only.", make_default<Shape, Circle>};
+    return {"circle", "A disc in XZ, whose `surface` is its rim.", make_default<Shape, Circle>};
 }
 
 Type<Shape> rectangle_type() {
-    return {"rectangle", "In XZ; its `surface` is its rim. Emitters only.", make_default<Shape, Rectangle>};
+    return {"rectangle", "In XZ; its `surface` is its rim.", make_default<Shape, Rectangle>};
 }
 
 Type<Shape> cone_type() { return {"cone", "A disc in XZ that sprays. Emitters only.", make_default<Shape, Cone>}; }

@@ -1,99 +1,86 @@
-#include <algorithm>
+// The shapes that come from files and are made of triangles.
+
 #include <mutex>
 
 #include "core/error.hpp"
-#include "core/parallel.hpp"
-#include "core/shapes/shape.hpp"
+#include "core/shapes/mesh_solid.hpp"
 
 namespace mote {
 namespace {
 
-class MeshShape : public Shape, Solid {
+class Triangulated : public Shape {
 public:
-    void declare(Fields& fields) override {
-        fields.add("file", file_, "An OBJ, PLY or STL file, relative to the scene file.").required();
-        fields.rule([this](const Fields::Given& given) {
-            given.load("file", [&] { mesh_ = given.reading.scene.load_mesh(file_.path); });
-        });
-    }
+    const Solid* solid() const override { return measured().first.get(); }
+    bool deforms() const override { return meshes->deforms(); }
 
-    const Solid* solid() const override { return this; }
-    bool emits_from_surface() const override { return true; }
-    bool can_collide() const override { return true; }
-    Body body(const Pose& pose) const override { return Shell{std::make_shared<TriangleTree>(*mesh_, pose)}; }
+    std::shared_ptr<const Solid> solid_at(double time) const override {
+        return std::make_shared<MeshSolid>(measured_at(time), measured().open_edges == 0, time);
+    }
 
     void require_inside() const override {
         if (measured().open_edges > 0)
-            throw Error("{}: is not closed ({} edges border a hole), so it has no inside", file_.path.string(),
+            throw Error("{}: is not closed ({} edges border a hole), so it has no inside", file.path.string(),
                         measured().open_edges);
-        if (measured().volume == 0) throw Error("{}: encloses no volume", file_.path.string());
+        if (measured_at(0)->volume == 0) throw Error("{}: encloses no volume", file.path.string());
     }
 
-    Bounds bounds() const override { return measured().tree.bounds(); }
-    bool contains(const Vec3& point) const override {
-        // A slanted ray, so that a lattice of points does not line up with the edges.
-        return bounds().overlaps({point, point}) &&
-               measured().tree.crosses_oddly({point, normalized(Vec3{0.9, 0.3137, 0.2713})});
-    }
-    double share_of_way_out(const Vec3& point) const override {
-        if (!contains(point)) return 2;
-        const auto exit =
-            point == Vec3{} ? std::nullopt : measured().tree.intersect({point, normalized(point)}, infinity);
-        return exit ? length(point) / (length(point) + exit->distance) : 0;
-    }
-
-    /// Of the nearest face that lies along an axis.
-    Vec3 normal_near(const Vec3& point) const override {
-        TriangleTree::RayHit nearest{infinity, 0};
-        for (int i = 0; i < 6; ++i) {
-            Ray ray{point, {}};
-            ray.direction[i / 2] = i % 2 == 0 ? 1 : -1;
-            nearest = measured().tree.intersect(ray, nearest.distance).value_or(nearest);
-        }
-        return outward(measured().tree.triangles()[nearest.triangle]);
-    }
-
-    ShapePoint on_surface(const Dice& dice) const override {
-        const std::vector<double>& areas = measured().areas_so_far;
-        const auto index =
-            static_cast<std::size_t>(std::ranges::lower_bound(areas, dice[2] * areas.back()) - areas.begin());
-        const Triangle& triangle = measured().tree.triangles()[index];
-        const auto& [a, b, c] = triangle.corners;
-        return {mix(a, mix(b, c, dice[1]), std::sqrt(dice[0])), outward(triangle)};
-    }
+protected:
+    InputFile file;
+    std::shared_ptr<const MeshSequence> meshes;
 
 private:
-    struct Measured {
-        TriangleTree tree;
-        std::size_t open_edges;
-        std::vector<double> areas_so_far;
-        double volume = 0;  // Six times it; negative if the faces are wound inside out.
-
-        explicit Measured(const TriangleMesh& mesh) : tree(mesh, {}), open_edges(mesh.count_open_edges()) {
-            double area = 0;
-            for (const Triangle& triangle : tree.triangles()) {
-                const auto& [a, b, c] = triangle.corners;
-                areas_so_far.push_back(area += length(cross(b - a, c - a)));
-                volume += dot(a - tree.bounds().centre(), cross(b - a, c - a));
-            }
-        }
+    struct Whole {
+        std::size_t open_edges = 0;
+        std::unique_ptr<const MeshSolid> first;
     };
 
     /// Made on first use, since a collider needs none of it.
-    const Measured& measured() const {
-        std::call_once(measuring_,
-                       [this] { in_isolation([this] { measured_ = std::make_unique<Measured>(*mesh_); }); });
-        return *measured_;
+    const Whole& measured() const {
+        std::call_once(measuring_, [this] {
+            whole_.open_edges = meshes->mesh().count_open_edges();
+            whole_.first = std::make_unique<MeshSolid>(measured_at(0), whole_.open_edges == 0, 0);
+        });
+        return whole_;
     }
 
-    Vec3 outward(const Triangle& triangle) const {
-        return measured().open_edges == 0 && measured().volume < 0 ? -triangle.normal : triangle.normal;
+    std::shared_ptr<const MeasuredMesh> measured_at(double time) const {
+        const MeshSequence::Stage stage = meshes->stage_at(time + time_tolerance);
+        return stages_.get(stage.number, [&] { return MeasuredMesh(stage); });
     }
 
-    InputFile file_;
-    std::shared_ptr<const TriangleMesh> mesh_;
     mutable std::once_flag measuring_;
-    mutable std::unique_ptr<const Measured> measured_;
+    mutable Whole whole_;
+    Recent<MeasuredMesh> stages_;
+};
+
+class MeshShape : public Triangulated {
+public:
+    void declare(Fields& fields) override {
+        fields.add("file", file, "An OBJ, PLY, STL or glTF file. With `####` in its name, a sequence that deforms.")
+            .required();
+        fields.rule([this](const Fields::Given& given) {
+            given.load("file", [&] { meshes = given.reading.scene.load_mesh(file.path); });
+        });
+    }
+
+    bool emits_from_surface() const override { return true; }
+    std::optional<Form> form() const override { return Shell{meshes, false}; }
+};
+
+class LevelSetShape : public Triangulated {
+public:
+    void declare(Fields& fields) override {
+        fields.add("file", file, "A VDB file.").required();
+        fields.add("grid", grid_, "The level set's name; by default the first in the file.");
+        fields.rule([this](const Fields::Given& given) {
+            given.load("file", [&] { meshes = given.reading.scene.load_level_set(file.path, grid_); });
+        });
+    }
+
+    std::optional<Form> form() const override { return Shell{meshes, true}; }
+
+private:
+    std::string grid_;
 };
 
 }  // namespace
@@ -103,6 +90,10 @@ Type<Shape> mesh_type() {
             "Triangles in the file's own coordinates. As a collider it stops particles from both sides; as a volume or "
             "a region it must be closed.",
             make_default<Shape, MeshShape>};
+}
+
+Type<Shape> vdb_type() {
+    return {"vdb", "The solid inside a level set, in the file's own coordinates.", make_default<Shape, LevelSetShape>};
 }
 
 }  // namespace mote

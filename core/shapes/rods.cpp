@@ -15,6 +15,7 @@ public:
         fields.add("height", height_, "m", positive, "From end to end.");
     }
     const Solid* solid() const override { return this; }
+    std::optional<Form> form() const override { return Primitive{Primitive::Kind::cylinder, bounds().high}; }
 
     Bounds bounds() const override { return Bounds::around({}, {radius_, height_ / 2, radius_}); }
     double share_of_way_out(const Vec3& point) const override {
@@ -46,6 +47,9 @@ public:
         fields.add("height", height_, "m", non_negative, "Of the straight part, between the centres of the ends.");
     }
     const Solid* solid() const override { return this; }
+    std::optional<Form> form() const override {
+        return Primitive{Primitive::Kind::capsule, Vec3::all(radius_), height_ / 2};
+    }
 
     Bounds bounds() const override { return Bounds::around({}, {radius_, height_ / 2 + radius_, radius_}); }
 
@@ -78,12 +82,8 @@ private:
 
 }  // namespace
 
-Type<Shape> cylinder_type() {
-    return {"cylinder", "Along Y. For emitters and regions.", make_default<Shape, Cylinder>};
-}
+Type<Shape> cylinder_type() { return {"cylinder", "Along Y.", make_default<Shape, Cylinder>}; }
 
-Type<Shape> capsule_type() {
-    return {"capsule", "A cylinder with round ends. For emitters and regions.", make_default<Shape, Capsule>};
-}
+Type<Shape> capsule_type() { return {"capsule", "A cylinder with round ends.", make_default<Shape, Capsule>}; }
 
 }  // namespace mote

@@ -1,15 +1,11 @@
 #include "core/shapes/shape.hpp"
 
-#include <stdexcept>
-
 namespace mote {
 
 std::vector<Type<Shape>> shape_types() {
-    return {point_type(),     sphere_type(), box_type(),  cylinder_type(), capsule_type(), circle_type(),
-            rectangle_type(), cone_type(),   mesh_type(), points_type(),   line_type(),    grid_type()};
+    return {point_type(), sphere_type(), box_type(), cylinder_type(), capsule_type(), circle_type(), rectangle_type(),
+            cone_type(),  mesh_type(),   vdb_type(), points_type(),   line_type(),    grid_type()};
 }
-
-Body Shape::body(const Pose& /*pose*/) const { throw std::logic_error("this shape cannot collide"); }
 
 ShapePtr Spelling<ShapePtr>::read(const Node& node, const Reading& reading) {
     if (node.is_map()) return read_typed(shape_types(), node, reading, "");

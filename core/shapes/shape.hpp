@@ -13,8 +13,9 @@ namespace mote {
 
 struct ShapePoint {
     Vec3 position;
-    Vec3 normal;     ///< Of the surface there, or of the nearest one; +Y where there is none.
-    Vec3 tangent{};  ///< Only on the rim of a flat shape.
+    Vec3 normal;      ///< Of the surface there, or of the nearest one; +Y where there is none.
+    Vec3 tangent{};   ///< Only on the rim of a flat shape.
+    Vec3 velocity{};  ///< From deformation.
 
     /// How much a scale stretches the surface or rim here, as a share of the most that it can.
     double stretch(const Vec3& scale) const {
@@ -44,8 +45,6 @@ public:
     virtual double share_of_way_out(const Vec3& point) const = 0;
     /// A point on the surface is not inside, however it was rounded.
     virtual bool contains(const Vec3& point) const { return share_of_way_out(point) < 1 - 1e-12; }
-    /// Throws Error if it turns out to have no inside.
-    virtual void require_inside() const {}
 
     /// By trying a point of its bounds.
     std::optional<Vec3> in_volume(const Dice& dice) const override {
@@ -64,6 +63,11 @@ public:
     virtual const Extent* extent() const { return solid(); }
     /// Null unless it has an inside.
     virtual const Solid* solid() const { return nullptr; }
+    /// Throws Error if its solid turns out to have no inside.
+    virtual void require_inside() const {}
+    virtual bool deforms() const { return false; }
+    /// Only if it deforms; `solid` is then that of the first frame.
+    virtual std::shared_ptr<const Solid> solid_at(double /*time*/) const { return nullptr; }
     virtual bool emits_from_surface() const { return false; }
     /// The half angle, in degrees, within which its particles leave.
     virtual double cone_angle() const { return 0; }
@@ -75,10 +79,22 @@ public:
     /// Null unless the points come from a cache, whose other columns may then be empty.
     virtual const Frame* cache() const { return nullptr; }
 
-    virtual bool can_collide() const { return false; }
-    virtual bool can_contain() const { return false; }
-    /// Only for shapes that can collide.
-    virtual Body body(const Pose& pose) const;
+    /// None if it cannot collide.
+    virtual std::optional<Form> form() const { return std::nullopt; }
+};
+
+/// A shape at one moment.
+class ShapeAt {
+public:
+    ShapeAt(const Shape& shape, double time)
+        : shape_(shape), deformed_(shape.deforms() ? shape.solid_at(time) : nullptr) {}
+
+    const Extent* extent() const { return deformed_ ? deformed_.get() : shape_.extent(); }
+    const Solid* solid() const { return deformed_ ? deformed_.get() : shape_.solid(); }
+
+private:
+    const Shape& shape_;
+    std::shared_ptr<const Solid> deformed_;
 };
 
 using ShapePtr = std::shared_ptr<const Shape>;
@@ -93,6 +109,7 @@ Type<Shape> circle_type();
 Type<Shape> rectangle_type();
 Type<Shape> cone_type();
 Type<Shape> mesh_type();
+Type<Shape> vdb_type();
 Type<Shape> points_type();
 Type<Shape> line_type();
 Type<Shape> grid_type();

@@ -9,9 +9,7 @@ public:
     void declare(Fields& fields) override { fields.add("radius", radius_, "m", positive, "The sphere's radius."); }
 
     const Solid* solid() const override { return this; }
-    bool can_collide() const override { return true; }
-    bool can_contain() const override { return true; }
-    Body body(const Pose& pose) const override { return Ellipsoid{pose.scaled(Vec3::all(radius_))}; }
+    std::optional<Form> form() const override { return Primitive{Primitive::Kind::capsule, Vec3::all(radius_)}; }
 
     Bounds bounds() const override { return Bounds::around({}, Vec3::all(radius_)); }
     double share_of_way_out(const Vec3& point) const override { return length(point) / radius_; }

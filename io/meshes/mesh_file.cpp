@@ -14,9 +14,13 @@ namespace mote {
 TriangleMesh read_mesh(const std::filesystem::path& path) {
     const std::string name = path.string();
     const std::string extension = lower_case(path.extension().string());
-    const std::map<std::string, decltype(&parse_obj)> parsers{
-        {".obj", parse_obj}, {".ply", parse_ply_mesh}, {".stl", parse_stl}};
-    if (!parsers.contains(extension)) throw Error("{}: is not a known mesh format; use .obj, .ply or .stl", name);
+    const std::map<std::string, decltype(&parse_obj)> parsers{{".obj", parse_obj},
+                                                              {".ply", parse_ply_mesh},
+                                                              {".stl", parse_stl},
+                                                              {".gltf", parse_gltf},
+                                                              {".glb", parse_gltf}};
+    if (!parsers.contains(extension))
+        throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .gltf or .glb", name);
     TriangleMesh mesh = parsers.at(extension)(read_file(path), name);
 
     const auto has_area = [&](const auto& triangle) {

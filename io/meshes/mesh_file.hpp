@@ -8,13 +8,15 @@
 
 namespace mote {
 
-/// Reads OBJ, PLY or STL, by extension. Throws an Error that names the file, the line and the cause,
+/// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause,
 /// also if there is no triangle with an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
 
 /// `name` is for errors.
 TriangleMesh parse_obj(std::string bytes, std::string_view name);
 TriangleMesh parse_stl(std::string bytes, std::string_view name);
+/// Buffers in other files are found beside `name`.
+TriangleMesh parse_gltf(std::string bytes, std::string_view name);
 
 /// Takes three coordinates from a line of a text format.
 Vec3 take_vertex(std::string_view& line, std::string_view name, std::size_t line_number);

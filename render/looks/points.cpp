@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/geometry/bounds.hpp"
 #include "render/looks/look.hpp"
 #include "render/looks/streak.hpp"
 #include "render/tile_bins.hpp"

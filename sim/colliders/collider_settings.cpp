@@ -13,6 +13,7 @@ void Surface::declare(Fields& fields) {
                "Scatters a bounce, from a mirror to a diffuse one. It keeps its speed.");
     fields.add("response", response,
                "What becomes of a particle that touches it. One born inside a solid that kills dies at once.");
+    fields.add("contact", contact, "Whether a particle touches with its centre, or as a ball of its radius.");
     fields.rule([this](const Fields::Given& given) {
         if (share_kept_sliding() < 0) given.fail("friction", "must be from 0 to 1 with 'friction_model: scale'");
     });
@@ -22,17 +23,25 @@ void PlaneSettings::declare(Fields& fields) {
     fields.add("point", point, "m", any_number, "Any point on the plane.");
     fields.add("normal", normal, "Points to the free side; the plane is solid behind.");
     surface.declare(fields);
+    fields.rule([this](const Fields::Given& given) {
+        if (!normal.varies() || normal.jumps()) return;
+        const auto is_reversal = [&](double a, double b) { return dot(normal.at(a).unit, normal.at(b).unit) < -0.999; };
+        const std::span<const double> times = normal.track()->times();
+        if (std::ranges::adjacent_find(times, is_reversal) != times.end())
+            given.fail("normal", "turns right round between two keys; add a key that says which way");
+    });
 }
 
 void ColliderSettings::declare(Fields& fields) {
-    fields.add("shape", shape, "A sphere, a box or a mesh.").required();
+    fields.add("shape", shape, "Any shape but points and a cone.").required();
     transform.declare(fields);
-    fields.add("inside", inside, "Keeps particles in a sphere or a box, instead of out.");
+    fields.add("inside", inside, "Keeps particles in a solid, instead of out.");
     surface.declare(fields);
     fields.rule([this](const Fields::Given& given) {
-        if (!shape->can_collide()) given.fail("shape", "cannot collide; use a sphere, a box or a mesh");
-        if (inside && !shape->can_contain())
-            given.fail("inside", "does not apply to a mesh, which stops particles from both sides");
+        const std::optional<Form> form = shape->form();
+        if (!form) given.fail("shape", "cannot collide; use a solid, a mesh, or a flat shape with an area");
+        if (inside && !is_solid(*form))
+            given.fail("inside", "does not apply to a mesh or a flat shape, which stops particles from both sides");
     });
 }
 

@@ -13,6 +13,10 @@ enum class Response { bounce, kill, stick };
 
 constexpr auto choice_names(Response /*tag*/) { return std::to_array<std::string_view>({"bounce", "kill", "stick"}); }
 
+enum class ContactMode { center, radius };
+
+constexpr auto choice_names(ContactMode /*tag*/) { return std::to_array<std::string_view>({"center", "radius"}); }
+
 /// What an obstacle does to the particles that touch it.
 struct Surface {
     double restitution = 0.5;
@@ -20,6 +24,7 @@ struct Surface {
     FrictionModel friction_model = FrictionModel::coulomb;
     double roughness = 0;
     Response response = Response::bounce;
+    ContactMode contact = ContactMode::center;
 
     void declare(Fields& fields);
 
@@ -28,23 +33,23 @@ struct Surface {
 };
 
 struct PlaneSettings {
-    Vec3 point{0, 0, 0};
-    Direction normal{{0, 1, 0}};
+    Animated<Vec3> point;
+    Animated<Direction> normal = Direction{{0, 1, 0}};
     Surface surface;
 
     void declare(Fields& fields);
-    Body body() const { return HalfSpace{point, normal.unit}; }
+    Body body() const { return {Ground{}, {point, normal}}; }
     static bool is_container() { return false; }
 };
 
 struct ColliderSettings {
     ShapePtr shape;
-    FixedTransform transform;
+    Transform transform;
     bool inside = false;
     Surface surface;
 
     void declare(Fields& fields);
-    Body body() const { return shape->body(transform.pose()); }
+    Body body() const { return {shape->form().value_or(Form{}), Trajectory(transform)}; }
     bool is_container() const { return inside; }
 };
 

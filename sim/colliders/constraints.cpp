@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <Eigen/LU>
 #include <bit>
+#include <utility>
 
 #include "core/math.hpp"
 
@@ -73,7 +74,42 @@ Constrained constrain(const Vec3& vector, std::span<const Constraint> constraint
 
 Constrained constrain_exactly(const Vec3& vector, std::span<const Constraint> constraints) {
     Constrained result{vector, {}};
-    solve_subset(vector, constraints, (1U << constraints.size()) - 1, result);
+    // More than three, or nearly parallel ones, say nothing that the first do not.
+    for (std::size_t count = lesser<std::size_t>(constraints.size(), 3); count > 0; --count) {
+        if (solve_subset(vector, constraints, (1U << count) - 1, result)) break;
+    }
+    return result;
+}
+
+// Gauss–Seidel over the faces' friction, with their pushes solved exactly in between.
+Rubbed rub(const Vec3& vector, std::span<const Grip> grips) {
+    constexpr int most_rounds = 24;
+    std::array<Constraint, most_contacts> storage{};
+    for (std::size_t i = 0; i < grips.size(); ++i) storage[i] = grips[i].constraint;
+    const auto constraints = std::span(storage).first(grips.size());
+
+    std::array<Vec3, most_contacts> frictions{};
+    Vec3 rubbed = vector;
+    Rubbed result{constrain(vector, constraints)};
+    for (int round = 0; round < (grips.size() > 1 ? most_rounds : 1); ++round) {
+        Vec3 change{};
+        result.holds = false;
+        for (std::size_t i = 0; i < grips.size(); ++i) {
+            const Vec3& normal = constraints[i].normal;
+            const Vec3 wanted = frictions[i] + grips[i].hold - result.vector - change;
+            const Vec3 along = wanted - dot(wanted, normal) * normal;
+            const double most = grips[i].friction * greater(result.push[i], 0.0);
+            const bool holds = length(along) <= most;
+            const Vec3 friction = holds ? along : normalized(along) * most;
+            change += friction - std::exchange(frictions[i], friction);
+            result.holds = result.holds || (holds && most > 0);
+        }
+        if (length_squared(change) <= 1e-24 * length_squared(vector)) break;
+        rubbed += change;
+        static_cast<Constrained&>(result) = constrain(rubbed, constraints);
+    }
+    for (std::size_t i = 0; i < grips.size(); ++i)
+        result.slack[i] = dot(constraints[i].normal, result.vector) - constraints[i].least;
     return result;
 }
 

@@ -25,7 +25,22 @@ struct Constrained {
 /// The nearest vector that meets all constraints, reached by pushing along their normals only.
 Constrained constrain(const Vec3& vector, std::span<const Constraint> constraints);
 
-/// The nearest vector whose components along the normals equal `least`. At most three constraints.
+/// The nearest vector whose components along the normals equal `least`.
 Constrained constrain_exactly(const Vec3& vector, std::span<const Constraint> constraints);
+
+/// A face with friction, which draws the vector along it toward `hold`, by at most `friction` × its push.
+struct Grip {
+    Constraint constraint;
+    double friction;
+    Vec3 hold;
+};
+
+struct Rubbed : Constrained {
+    std::array<double, most_contacts> slack{};  ///< By how much each constraint is exceeded.
+    bool holds = false;                         ///< Some face has enough friction to stop all slip.
+};
+
+/// As `constrain`, with Coulomb friction.
+Rubbed rub(const Vec3& vector, std::span<const Grip> grips);
 
 }  // namespace mote

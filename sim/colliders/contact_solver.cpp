@@ -1,27 +1,12 @@
 #include "sim/colliders/contact_solver.hpp"
 
-#include "core/geometry/directions.hpp"
-#include "sim/colliders/sliding.hpp"
+#include "sim/colliders/crushing.hpp"
 
 namespace mote {
 namespace {
 
-/// A bounce that would rise less than this, in metres, is the last. A height rather than a speed
-/// or a time, so that the number of bounces depends on neither the step nor the scale of gravity.
-constexpr double lowest_bounce = 1e-5;
-
 /// The largest drag rate × duration over which an arc times an event accurately.
 constexpr double largest_decay = 0.25;
-
-/// A particle that strikes this often without moving is wedged: it stops bouncing, and after as
-/// many again it stops altogether.
-constexpr int wedged_strikes = 48;
-
-/// About 15°.
-constexpr double skimming_sine = 0.26;
-
-/// After this many events in one step, the particle waits where it is for the next.
-constexpr int most_events = 20000;
 
 /// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
 constexpr double in_place_skins = 4;
@@ -30,262 +15,229 @@ bool is_in_place(const Vec3& a, const Vec3& b) {
     return length_squared(a - b) <= square(in_place_skins * widest_skin_at(a));
 }
 
-/// When a speed falls to zero under a steady deceleration and linear drag.
-double time_to_stop(double speed, double deceleration, double drag) {
-    const double x = drag * speed / deceleration;
-    return speed / deceleration * (x < 1e-5 ? 1 - x / 2 : portable::log(1 + x) / x);
-}
-
 }  // namespace
 
-Hit first_hit(std::span<const Obstacle* const> obstacles, const Arc& arc, std::span<const Face> ignored) {
-    Hit hit;
-    for (const Obstacle* obstacle : obstacles) obstacle->sweep(arc, ignored, hit);
-    return hit;
-}
+ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& velocity, const Instant& start,
+                                              double duration) {
+    state_.position = position;
+    state_.velocity = velocity;
+    state_.now = start;
+    whole_ = left_ = duration;
+    load_.shortest_swerve = duration / 4;
+    is_restless_ = start.growth != 0 || std::ranges::any_of(obstacles_, &Obstacle::moves);
+    if (!follow_leaps()) return outcome(Response::kill);
+    if (particle_.was_grounded) find_footing();
 
-ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& velocity, double duration) {
-    position_ = position;
-    velocity_ = velocity;
-    shortest_swerve_ = duration / 4;
-    bool touched = false;
-    const double whole = duration;
-    const auto outcome = [&](const Vec3& final_velocity, Response ending) {
-        return Outcome{position_,    final_velocity,    touched, sole_carrier(),
-                       is_grounded_, particle_.impacts, ending,  whole - duration};
-    };
     double longest = duration;
-    for (int event = 0; duration > 0 && event < most_events; ++event) {
-        const Plan plan = plan_motion(lesser(longest, duration));
-        if (plan.rests || strikes_in_place_ > 2 * wedged_strikes) return outcome({}, Response::bounce);
-
-        const Flight flight(position_, velocity_, plan.acceleration, drag_, plan.duration);
-        const Arc arc = plan.is_curved ? follow_curves(flight.arc()) : flight.arc();
-        const Hit hit = first_hit(obstacles_, arc, carriers_.all());
-        const Hit edge = first_edge(arc);
-        const double u = lesser(1.0, lesser(hit.u, edge.u));
-        if (u < 1 && drag_ * plan.duration > largest_decay && drag_ * flight.time_at(u) > largest_decay / 100) {
-            longest = plan.duration / 2;  // Close in on the event with shorter arcs.
+    for (; left_ > 0 && events_ < most_events; ++events_) {
+        const bool is_wedged = strikes_in_place_ > 2 * wedged_strikes;
+        if (is_restless_ && ((is_wedged && state_.touches_mover()) || is_crushed(state_))) {
+            give_way();
             continue;
         }
-
-        move(flight, arc, u, plan);
-        const double elapsed = whole - duration;
-        duration -= flight.time_at(u);
-        if (particle_.log != nullptr)
-            particle_.log->legs.push_back(
-                {{arc.start, mix(arc.start, arc.control, u), position_}, elapsed, whole - duration});
-        forget_contacts(edge.u == u ? edge.face : Face{});
-        if (hit.u == u) {
-            touched = true;
-            const Response response = strike(hit.face, plan, whole - duration);
-            if (response != Response::bounce) return outcome(response == Response::kill ? velocity_ : Vec3{}, response);
+        Plan plan = plan_motion(calm_time(lesser(longest, left_)));
+        if (plan.rests || is_wedged) {
+            state_.velocity = {};
+            if (!is_restless_) break;
+            strikes_in_place_ = 0;
+            plan = {.acceleration = {}, .duration = calm_time(left_)};  // Something may yet run into it.
         }
-        longest = u < 1 ? duration : 2 * longest;
+
+        const Stretch stretch = try_stretch(plan);
+        if (const double shorter = closer_look(stretch); shorter < plan.duration) {
+            longest = shorter;
+            continue;
+        }
+        move(stretch);
+        if (stretch.hit.u == stretch.u() && stretch.hit.face.obstacle != nullptr) {
+            const Response response = strike(stretch.hit.face, plan);
+            if (response != Response::bounce) return outcome(response, stretch.hit.face);
+        } else if (left_ > 0 && !follow_leaps()) {
+            return outcome(Response::kill);
+        }
+        longest = stretch.u() < 1 ? left_ : 2 * longest;
     }
-    return outcome(velocity_, Response::bounce);
+    return outcome();
 }
 
-ContactSolver::Plan ContactSolver::plan_motion(double longest) {
-    Plan plan{.acceleration = acceleration_, .duration = longest};
-    carriers_.count = 0;
-    if (contacts_.count == 0) return plan;
-
-    const double friction = find_support(plan);
-    if (carriers_.count == 0) return plan;
-    is_grounded_ = true;
-    const double speed = length(velocity_);
-    const double pull = length(plan.acceleration);
-    if (speed > (friction > 0 ? creeping_speed : 1e-12)) {
-        if (friction > 0) add_friction(plan, friction);
-    } else if (pull <= friction + 1e-12 * length(acceleration_)) {
-        plan.rests = true;
-    } else {
-        plan.acceleration *= 1 - friction / pull;
+ContactSolver::Outcome ContactSolver::outcome(Response ending, const Face& face) {
+    if (ending == Response::stick) {
+        const double end = state_.now.time + left_;
+        state_.position = face.obstacle->carry(face.index, state_.position, state_.now, Instant::leaving(end));
+        state_.velocity = face.obstacle->touch(face.index, state_.position, {}, Instant::arriving(end)).velocity;
     }
+    return {state_.position,
+            state_.velocity,
+            touched_ || is_grounded_,
+            is_driven_,
+            carriers_.count == 1 ? carriers_.items[0].obstacle : nullptr,
+            is_grounded_,
+            particle_.impacts,
+            ending,
+            whole_ - left_,
+            face};
+}
+
+void ContactSolver::find_footing() {
+    thread_local std::vector<Face> faces;
+    faces.clear();
+    for (const Obstacle* obstacle : obstacles_) {
+        if (obstacle->surface().response == Response::bounce)
+            obstacle->find_footing(state_.position, state_.now, faces);
+    }
+    for (const Face& face : faces) {
+        const Contact found{
+            face, face.obstacle->touch(face.index, state_.position, state_.velocity, state_.now), {}, 0};
+        const auto is_same = [&](const Contact& known) {
+            return length_squared(known.touch.normal - found.touch.normal) < 1e-12;
+        };
+        if (found.is_level_with(state_.velocity) && std::ranges::none_of(state_.contacts.all(), is_same))
+            add_contact(face, found.touch);
+    }
+}
+
+/// Makes room for an obstacle that has just appeared in a new place. False if that kills the particle.
+bool ContactSolver::follow_leaps() {
+    if (!is_restless_ ||
+        std::ranges::none_of(obstacles_, [&](const Obstacle* obstacle) { return obstacle->leaps(state_.now); }))
+        return true;
+    Newborn particle{state_.position, state_.velocity, load_.acceleration, state_.now};
+    const bool lives = admit_among(obstacles_, particle);
+    touched_ = touched_ || !lives || particle.position != state_.position;
+    state_.position = particle.position;
+    state_.contacts.count = 0;
+    return lives;
+}
+
+double ContactSolver::calm_time(double longest) const {
+    if (!is_restless_) return longest;
+    for (const Obstacle* obstacle : obstacles_) longest = obstacle->calm_time(state_.now, longest);
+    return longest;
+}
+
+Plan ContactSolver::plan_motion(double longest) {
+    Plan plan = state_.touches_mover() ? plan_on_moving_faces(state_, load_, longest)
+                                       : plan_on_still_faces(state_, load_, longest);
+    carriers_.count = 0;
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support > 0) carriers_.add(contact.face);
+    }
+    is_grounded_ = is_grounded_ || carriers_.count > 0;
     return plan;
 }
 
-/// Finds the faces that carry the particle, and returns their friction, as a deceleration.
-double ContactSolver::find_support(Plan& plan) {
-    const double speed = length(velocity_);
-    Few<Contact*> resting;
-    Few<Constraint> constraints;
-    for (Contact& contact : contacts_.all()) {
-        contact.support = 0;
-        if (std::abs(dot(velocity_, contact.touch.normal)) > 1e-9 * speed + 1e-12) continue;
-        if (contact.touch.radius != infinity)
-            contact.touch = contact.face.obstacle->touch(contact.face.index, position_, velocity_);
-        resting.add(&contact);
-        constraints.add({contact.touch.normal, contact.touch.bend});
+ContactSolver::Stretch ContactSolver::try_stretch(const Plan& plan) const {
+    const Flight flight(state_.position, state_.velocity, plan.acceleration, load_.drag, plan.duration);
+    Stretch stretch{plan, flight, {flight.arc(), state_.now, flight.lead(), plan.duration}};
+    Passage& passage = stretch.passage;
+    if (plan.ride.obstacle != nullptr)
+        passage.arc.end = plan.ride.obstacle->carry(plan.ride.index, state_.position, state_.now, passage.at(1));
+    if (plan.is_curved) passage.arc.end += follow_curves(passage);
+    for (const Face& face : carriers_.all()) {
+        const double u = plan.ride.obstacle != nullptr ? never : face.obstacle->leaves(face.index, passage);
+        if (u < stretch.edge.u) stretch.edge = {u, face};
     }
-    if (resting.count == 0) return 0;
-
-    const Constrained carried = constrain(acceleration_, constraints.all());
-    plan.acceleration = carried.vector;
-    plan.support = carried.vector - acceleration_;
-    double friction = 0;
-    for (std::size_t i = 0; i < resting.count; ++i) {
-        if (carried.push[i] <= 0) continue;
-        Contact& contact = *resting.items[i];
-        contact.support = carried.push[i];
-        carriers_.add(contact.face);
-        friction += contact.face.obstacle->surface().coulomb_friction() * contact.support;
-        if (contact.touch.radius == infinity) continue;
-        const double stretch = largest_turn * contact.touch.radius;
-        plan.duration = lesser(plan.duration, lesser(stretch / speed, std::sqrt(stretch / length(plan.acceleration))));
-        plan.is_curved = true;
-    }
-    return friction;
+    stretch.hit = first_hit(obstacles_, passage, carriers_.all());
+    return stretch;
 }
 
-void ContactSolver::add_friction(Plan& plan, double friction) const {
-    const double speed = length(velocity_);
-    const Vec3 heading = velocity_ / speed;
-    const double forward = dot(plan.acceleration, heading);
-    const double sideways = length(plan.acceleration - forward * heading);
-    const double turn_time = largest_turn * speed / sideways;
-
-    // A slow particle swerves so quickly that following it would take ever shorter stretches.
-    // Friction then opposes the velocity at the stretch's end instead, which is stable.
-    const double shortest = lesser(plan.duration, shortest_swerve_);
-    if (turn_time < shortest) {
-        const Decay decay = Decay::over(shortest, drag_);
-        const Vec3 coasting = decay.final_velocity(velocity_, plan.acceleration);
-        if (dot(coasting, heading) > 0) {  // Otherwise that friction would push it along.
-            const double to_stop = length(coasting) / decay.phi1;
-            plan.acceleration -= lesser(friction, to_stop) * normalized(coasting);
-            plan.stops = to_stop <= friction;
-            plan.duration = shortest;
-            return;
-        }
-    }
-
-    plan.duration = lesser(plan.duration, turn_time);
-    plan.acceleration -= friction * heading;
-    if (friction > forward) {
-        const double stop = time_to_stop(speed, friction - forward, drag_);
-        plan.stops = stop <= plan.duration;
-        plan.duration = lesser(plan.duration, stop);
-    }
-}
-
-/// Puts the arc's end back on the curved faces that carry it, without leaving the flat ones.
-Arc ContactSolver::follow_curves(Arc arc) const {
+/// What puts the arc's end back on the faces that carry it, and into no other that it touches.
+Vec3 ContactSolver::follow_curves(const Passage& passage) const {
     Few<Constraint> lifts;
-    for (const Contact& contact : contacts_.all()) {
+    for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0) continue;
-        const Touch touch = contact.face.obstacle->touch(contact.face.index, arc.end, velocity_);
+        const Touch touch = contact.touch_at(passage.arc.end, state_.velocity, passage.at(1));
         lifts.add({touch.normal, touch.lift});
     }
-    arc.end += constrain_exactly({}, lifts.all()).vector;
-    return arc;
-}
-
-Hit ContactSolver::first_edge(const Arc& arc) const {
-    Hit edge;
-    for (const Face& face : carriers_.all()) {
-        const double u = face.obstacle->leaves(face.index, arc);
-        if (u < edge.u) edge = {u, face};
+    const Vec3 lift = constrain_exactly({}, lifts.all()).vector;
+    const double skin = widest_skin_at(passage.arc.end);
+    const auto is_broken = [&](const Constraint& face) {
+        return dot(face.normal, lift) < lesser(face.least, 0.0) - skin / 8;
+    };
+    if (std::ranges::any_of(lifts.all(), is_broken)) return {};  // Between parallel faces.
+    if (lifts.count == state_.contacts.count) return lift;
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0 && contact.is_level_with(state_.velocity)) lifts.add({contact.touch.normal, 0});
     }
-    return edge;
+    const Vec3 clear = constrain(lift, lifts.all()).vector;
+    return length_squared(clear) <= 100 * length_squared(lift) ? clear : Vec3{};
 }
 
-void ContactSolver::move(const Flight& flight, const Arc& arc, double u, const Plan& plan) {
-    const Vec3 heading = velocity_;
-    position_ = arc.at(u);
-    velocity_ = flight.velocity_at(u);
-    if (!is_in_place(arc.start, position_)) strikes_in_place_ = 0;
-    if (plan.stops && u == 1) velocity_ -= heading * (dot(velocity_, heading) / length_squared(heading));
-    if (!plan.is_curved) return;
+/// A shorter duration to try, if the arc is not true enough where its event lies.
+double ContactSolver::closer_look(const Stretch& stretch) const {
+    const Plan& plan = stretch.plan;
+    const double u = stretch.u();
+    if (u == 1 || u == 0) return infinity;
+    const double time = stretch.flight.time_at(u);
+    if (load_.drag * plan.duration > largest_decay && load_.drag * time > largest_decay / 100) return plan.duration / 2;
+    if (!plan.is_curved) return infinity;
 
-    // Turn the velocity along the faces. Their push does no work, so the speed follows from the
-    // work of the other forces over the true displacement.
-    Few<Constraint> tangents;
-    for (Contact& contact : contacts_.all()) {
+    // Only the arc's end lies on the faces. A sheet has no inside from which to bring a particle back.
+    const Vec3 point = stretch.passage.arc.at(u);
+    for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0) continue;
-        contact.touch = contact.face.obstacle->touch(contact.face.index, position_, velocity_);
-        tangents.add({contact.touch.normal, 0});
+        const double lift = contact.touch_at(point, state_.velocity, stretch.passage.at(u)).lift;
+        if (std::abs(lift) > std::abs(contact.touch.lift) + skin_at(point, contact.touch.normal) / 8) return time;
     }
-    const double work = dot(plan.acceleration - plan.support, position_ - arc.start) -
-                        dot(plan.acceleration, flight.arc().at(u) - arc.start);
-    const double speed = std::sqrt(greater(0.0, length_squared(velocity_) + 2 * work));
-    const Vec3 along = constrain_exactly(velocity_, tangents.all()).vector;
-    velocity_ = plan.stops && u == 1 ? along : normalized(along) * speed;
+    return infinity;
 }
 
-void ContactSolver::forget_contacts(const Face& left_behind) {
+void ContactSolver::move(const Stretch& stretch) {
+    const double u = stretch.u();
+    const Arc& arc = stretch.passage.arc;
+    const double seconds = stretch.flight.time_at(u);
+    const Vec3 heading = state_.velocity;
+    state_.position = arc.at(u);
+    state_.velocity = stretch.flight.velocity_at(u);
+    state_.now = stretch.passage.at(u);
+    if (stretch.plan.stops && u == 1)
+        state_.velocity -= heading * (dot(state_.velocity, heading) / length_squared(heading));
+    if (stretch.plan.is_curved) turn_along_faces(stretch);
+
+    const double elapsed = whole_ - left_;
+    left_ -= seconds;
+    if (particle_.leg_log != nullptr)
+        particle_.leg_log->push_back(
+            {{arc.start, mix(arc.start, arc.control, u), state_.position}, elapsed, whole_ - left_});
+    const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].touch.velocity * seconds : Vec3{};
+    if (!is_in_place(arc.start + drift, state_.position)) strikes_in_place_ = 0;
+    // A face that is struck as its motion changes strikes with the motion that brought it there.
+    if (stretch.hit.u != u) state_.now.side = state_.now.time + time_tolerance;
+    forget_contacts(stretch.edge.u == u ? stretch.edge.face : Face{}, seconds);
+}
+
+void ContactSolver::turn_along_faces(const Stretch& stretch) {
+    const Plan& plan = stretch.plan;
+    const double u = stretch.u();
+    Few<Constraint> tangents;
+    for (Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0) continue;
+        contact.touch = contact.touch_at(state_.position, state_.velocity, state_.now);
+        if (contact.face == plan.ride) state_.velocity = contact.touch.velocity;
+        tangents.add({contact.touch.normal, dot(contact.touch.normal, contact.touch.velocity)});
+    }
+    const Vec3 along = constrain_exactly(state_.velocity, tangents.all()).vector;
+    if (plan.is_driven || (plan.stops && u == 1)) {
+        state_.velocity = along;
+        return;
+    }
+    // Still faces do no work, so the speed follows from that of the other forces over the true displacement.
+    const Vec3 start = stretch.passage.arc.start;
+    const double work = dot(plan.acceleration - plan.support, state_.position - start) -
+                        dot(plan.acceleration, stretch.flight.arc().at(u) - start);
+    state_.velocity = normalized(along) * std::sqrt(greater(0.0, length_squared(state_.velocity) + 2 * work));
+}
+
+void ContactSolver::forget_contacts(const Face& left_behind, double seconds) {
     std::size_t kept = 0;
-    for (Contact& contact : contacts_.all()) {
-        if (contact.support > 0) contact.where = position_;
-        if (contact.face != left_behind && is_in_place(contact.where, position_)) contacts_.items[kept++] = contact;
+    for (Contact& contact : state_.contacts.all()) {
+        contact.where = contact.support > 0 ? state_.position : contact.where + contact.touch.velocity * seconds;
+        if (contact.face == left_behind || !is_in_place(contact.where, state_.position)) continue;
+        if (contact.touch.moves && left_ > 0)
+            contact.touch = contact.touch_at(state_.position, state_.velocity, state_.now);
+        state_.contacts.items[kept++] = contact;
     }
-    contacts_.count = kept;
-}
-
-Response ContactSolver::strike(const Face& face, const Plan& plan, double time) {
-    carriers_.count = 0;
-    const Touch touch = face.obstacle->touch(face.index, position_, velocity_);
-    const std::span<Contact> known = contacts_.all();
-    auto slot = std::ranges::find(known, face, &Contact::face);
-    if (slot == known.end() && known.size() == most_contacts)
-        slot = std::ranges::min_element(known, {}, &Contact::support);
-    (slot == known.end() ? contacts_.items[contacts_.count++] : *slot) = {face, touch, position_, 0};
-
-    const Surface& surface = face.obstacle->surface();
-    const double approach = greater(0.0, -dot(velocity_, touch.normal));
-    const double pressing = touch.bend - lesser(dot(acceleration_, touch.normal), dot(plan.acceleration, touch.normal));
-    const auto is_gentle = [&](double speed) { return square(speed) <= 2 * lowest_bounce * greater(pressing, 0.0); };
-    // A particle that slides over a faceted surface skims each next facet, which is no blow either.
-    const bool skims = (particle_.was_grounded || is_grounded_) && approach < skimming_sine * length(velocity_);
-    const bool is_blow =
-        surface.response != Response::bounce || (approach > creeping_speed && !is_gentle(approach) && !skims);
-
-    if (surface.response == Response::bounce) {
-        const double rebound =
-            is_gentle(approach) ? 0 : surface.restitution * particle_.emitter.restitution(particle_.origin) * approach;
-        if (++strikes_in_place_ > wedged_strikes || is_gentle(rebound)) {
-            settle(surface, !is_gentle(approach));
-        } else {
-            bounce(surface, touch.normal, approach, rebound);
-        }
-    }
-    if (is_blow && particle_.log != nullptr)
-        particle_.log->impacts.push_back({time, position_, touch.normal, velocity_, approach, particle_.impacts});
-    if (!is_gentle(approach)) ++particle_.impacts;
-    return surface.response;
-}
-
-void ContactSolver::bounce(const Surface& surface, const Vec3& normal, double approach, double rebound) {
-    velocity_ += approach * normal;
-    brake(surface.coulomb_friction() * (approach + rebound), surface.share_kept_sliding());
-    velocity_ += rebound * normal;
-    if (surface.roughness == 0) return;
-
-    // A normal plus a random direction is distributed as the cosine, like diffuse light.
-    const Dice dice = particle_.emitter.scatter_dice(particle_.origin, particle_.impacts);
-    const Vec3 diffuse = normalized(normal + sphere_direction(dice[0], dice[1]));
-    velocity_ = normalized(mix(normalized(velocity_), diffuse, surface.roughness)) * length(velocity_);
-}
-
-/// An impact without a bounce. All touching faces take it together, since one after the other they
-/// would need ever more turns the narrower their wedge.
-void ContactSolver::settle(const Surface& surface, bool is_impact) {
-    Few<Constraint> constraints;
-    for (const Contact& contact : contacts_.all()) constraints.add({contact.touch.normal, 0});
-    const Constrained stopped = constrain(velocity_, constraints.all());
-    double speed_lost = 0;
-    for (std::size_t i = 0; i < contacts_.count; ++i) {
-        speed_lost += contacts_.items[i].face.obstacle->surface().coulomb_friction() * stopped.push[i];
-    }
-    velocity_ = stopped.vector;
-    brake(speed_lost, is_impact ? surface.share_kept_sliding() : 1);
-}
-
-/// Friction at an impact, on a velocity that is wholly along the face.
-void ContactSolver::brake(double speed_lost, double share_kept) {
-    if (speed_lost > 0) share_kept *= greater(0.0, 1 - speed_lost / length(velocity_));
-    velocity_ *= share_kept;
+    state_.contacts.count = kept;
 }
 
 }  // namespace mote

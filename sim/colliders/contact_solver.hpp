@@ -1,17 +1,12 @@
 #pragma once
 
-#include <array>
-#include <span>
+#include <vector>
 
-#include "sim/colliders/constraints.hpp"
 #include "sim/colliders/flight.hpp"
-#include "sim/colliders/obstacle.hpp"
+#include "sim/colliders/plan.hpp"
 #include "sim/emitters/emitter.hpp"
 
 namespace mote {
-
-/// The first face that an arc runs into.
-Hit first_hit(std::span<const Obstacle* const> obstacles, const Arc& arc, std::span<const Face> ignored = {});
 
 /// A blow, as opposed to lasting contact.
 struct Impact {
@@ -28,19 +23,15 @@ struct Leg {
     double begin, end;
 };
 
-/// What happened during a step.
-struct ContactLog {
-    std::vector<Impact> impacts;
-    std::vector<Leg> legs;
-};
-
 /// What the solver needs of a particle besides its motion.
 struct Colliding {
     const Emitter& emitter;
     Origin origin;
     std::uint32_t impacts;
     bool was_grounded;
-    ContactLog* log;  ///< Null if no one asks.
+    /// Where to note what happens; null if no one asks.
+    std::vector<Impact>* impact_log = nullptr;
+    std::vector<Leg>* leg_log = nullptr;
 };
 
 /// Carries one particle through one step, from event to event: impacts, the start of sliding, the
@@ -51,73 +42,74 @@ public:
     struct Outcome {
         Vec3 position, velocity;
         bool touched;             ///< If not, the particle flew freely.
+        bool is_driven;           ///< It touched a face that moves.
         const Obstacle* carrier;  ///< Null unless it ends sliding or resting on exactly one face.
         bool is_grounded;         ///< Some face carried it during the step.
         std::uint32_t impacts;
-        Response ending;  ///< Unless `bounce`, the step ended early, at `time`.
+        Response ending;  ///< Unless `bounce`, it struck `face` at `time`, and has been fixed to it since.
         double time;
+        Face face;
     };
 
     /// The acceleration and the drag rate hold for the whole step.
-    ContactSolver(std::span<const Obstacle* const> obstacles, const Vec3& acceleration, double drag,
-                  const Colliding& particle)
-        : particle_(particle), obstacles_(obstacles), acceleration_(acceleration), drag_(drag) {}
+    ContactSolver(ObstacleList obstacles, const Vec3& acceleration, double drag, const Colliding& particle)
+        : particle_(particle), obstacles_(obstacles), load_{acceleration, drag, 0} {}
 
-    Outcome advance(const Vec3& position, const Vec3& velocity, double duration);
+    Outcome advance(const Vec3& position, const Vec3& velocity, const Instant& start, double duration);
 
 private:
-    struct Contact {
-        Face face;
-        Touch touch;
-        Vec3 where;      // Where it last touched.
-        double support;  // The acceleration with which the face carries the particle; 0 if it does not.
+    /// A planned stretch, and its first event.
+    struct Stretch {
+        Plan plan;
+        Flight flight;
+        Passage passage;
+        Hit hit{}, edge{};
+
+        double u() const { return lesser(1.0, lesser(hit.u, edge.u)); }
     };
 
-    /// The next stretch of motion under constant forces.
-    struct Plan {
-        Vec3 acceleration;
-        Vec3 support{};  // The part of it that comes from faces pushing along their normals.
-        double duration;
-        bool is_curved = false;
-        bool stops = false;  // Friction ends the slide when the duration is up.
-        bool rests = false;
-    };
-
-    /// A few values, one for each of some contacts.
-    template <class T>
-    struct Few {
-        std::array<T, most_contacts> items;
-        std::size_t count = 0;
-
-        void add(const T& item) { items[count++] = item; }
-        std::span<T> all() { return {items.data(), count}; }
-        std::span<const T> all() const { return {items.data(), count}; }
-    };
-
-    const Obstacle* sole_carrier() const { return carriers_.count == 1 ? carriers_.items[0].obstacle : nullptr; }
+    // contact_solver.cpp: from one event to the next.
+    Outcome outcome(Response ending = Response::bounce, const Face& face = {});
+    void find_footing();
+    bool follow_leaps();
+    double calm_time(double longest) const;
     Plan plan_motion(double longest);
-    double find_support(Plan& plan);
-    void add_friction(Plan& plan, double friction) const;
-    Arc follow_curves(Arc arc) const;
-    Hit first_edge(const Arc& arc) const;
-    void move(const Flight& flight, const Arc& arc, double u, const Plan& plan);
-    void forget_contacts(const Face& left_behind);
-    Response strike(const Face& face, const Plan& plan, double time);
-    void bounce(const Surface& surface, const Vec3& normal, double approach, double rebound);
-    void settle(const Surface& surface, bool is_impact);
-    void brake(double speed_lost, double share_kept);
+    Stretch try_stretch(const Plan& plan) const;
+    Vec3 follow_curves(const Passage& passage) const;
+    double closer_look(const Stretch& stretch) const;
+    void move(const Stretch& stretch);
+    void turn_along_faces(const Stretch& stretch);
+    void forget_contacts(const Face& left_behind, double seconds);
+
+    // contact_impacts.cpp: the events.
+    void add_contact(const Face& face, const Touch& touch);
+    Response strike(const Face& face, const Plan& plan);
+    void bounce(const Surface& surface, const Touch& touch, double approach, double rebound);
+    void settle(const Surface& surface, const Touch& touch, bool is_impact);
+    void give_way();
 
     Colliding particle_;
-    std::span<const Obstacle* const> obstacles_;
-    Vec3 acceleration_;
-    double drag_;
-    double shortest_swerve_ = 0;  // In seconds.
-    Vec3 position_{};
-    Vec3 velocity_{};
-    Few<Contact> contacts_;
+    ObstacleList obstacles_;
+    std::vector<const Obstacle*> unyielding_;  // What is left of the obstacles once one has let the particle in.
+    Load load_;
+    Touching state_{};
     Few<Face> carriers_;  // The contacts with support.
+    double whole_ = 0;    // The step's length, and what is left of it.
+    double left_ = 0;
+    int events_ = 0;
     int strikes_in_place_ = 0;
+    int refuges_ = 0;
+    bool is_restless_ = false;  // Some obstacle moves, or the particle grows.
+    bool touched_ = false;
+    bool is_driven_ = false;
     bool is_grounded_ = false;
 };
+
+/// A particle that strikes this often without moving is wedged: it stops bouncing, and after as
+/// many again it stops altogether.
+inline constexpr int wedged_strikes = 48;
+
+/// After this many events in one step, the particle waits where it is for the next.
+inline constexpr int most_events = 20000;
 
 }  // namespace mote

@@ -1,24 +1,14 @@
 #include "sim/colliders/mesh_obstacle.hpp"
+#include "sim/colliders/obstacle_kinds.hpp"
 
 namespace mote {
 namespace {
 
-/// The six faces' planes, with their normals outward.
-std::array<HalfSpace, 6> walls_of(const Pose& pose) {
-    std::array<HalfSpace, 6> walls{};
-    for (std::size_t i = 0; i < walls.size(); ++i) {
-        Vec3 outward{};
-        outward[static_cast<int>((i / 2 + 1) % 3)] = i % 2 == 0 ? 1 : -1;  // The top first, so that it wins ties.
-        walls[i] = {pose.to_world(outward), pose.turn(outward)};
-    }
-    return walls;
-}
-
 /// A box's triangles, and the knowledge that nothing belongs between them.
 class SolidCuboid : public MeshObstacle {
 public:
-    SolidCuboid(const Cuboid& cuboid, const Surface& surface)
-        : MeshObstacle(cuboid.faces, surface), walls_(walls_of(cuboid.pose)) {}
+    SolidCuboid(const Pose& pose, const Surface& surface)
+        : MeshObstacle(TriangleMesh::cube(), pose, Firmness::solid, surface), walls_(walls_of(pose)) {}
 
     bool admit(Newborn& particle, int attempt) const override {
         const Vec3& position = particle.position;
@@ -41,12 +31,18 @@ private:
 
 }  // namespace
 
-void add_obstacles(const Cuboid& cuboid, bool is_container, const Surface& surface, Obstacles& obstacles) {
-    if (!is_container) {
-        obstacles.push_back(std::make_unique<SolidCuboid>(cuboid, surface));
-        return;
+std::array<HalfSpace, 6> walls_of(const Pose& pose) {
+    std::array<HalfSpace, 6> walls{};
+    for (std::size_t i = 0; i < walls.size(); ++i) {
+        Vec3 outward{};
+        outward[static_cast<int>((i / 2 + 1) % 3)] = i % 2 == 0 ? 1 : -1;  // The top first, so that it wins ties.
+        walls[i] = {pose.to_world(outward), pose.turn(outward)};
     }
-    for (const HalfSpace& wall : walls_of(cuboid.pose)) add_obstacles(wall, true, surface, obstacles);
+    return walls;
+}
+
+std::unique_ptr<Obstacle> make_cuboid_obstacle(const Pose& pose, const Surface& surface) {
+    return std::make_unique<SolidCuboid>(pose, surface);
 }
 
 }  // namespace mote

@@ -1,5 +1,5 @@
 #include "core/kernel.hpp"
-#include "sim/colliders/obstacle.hpp"
+#include "sim/colliders/obstacle_kinds.hpp"
 #include "sim/colliders/quartic.hpp"
 
 namespace mote {
@@ -36,7 +36,7 @@ MOTE_KERNEL void flag_near_sphere(const Paths& paths, UnitSpace space, double li
 class EllipsoidObstacle : public Obstacle {
 public:
     EllipsoidObstacle(const Pose& pose, bool is_container, const Surface& surface)
-        : Obstacle(surface),
+        : Obstacle(surface, is_container ? Firmness::boundary : Firmness::solid),
           space_{pose, Vec3::all(1) / pose.scale},
           side_(is_container ? -1 : 1),
           skin_(lesser(0.1, widest_skin_at(abs(pose.position) + pose.scale / 2) / min_component(pose.scale))) {}
@@ -49,17 +49,18 @@ public:
         }
     }
 
-    void sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const override {
+    void sweep(const Passage& passage, std::span<const Face> ignored, Hit& hit) const override {
         const Face face{this, 0};
         if (std::ranges::find(ignored, face) != ignored.end()) return;
-        Quartic height = squared_length(space_.arc(arc));
+        Quartic height = squared_length(space_.arc(passage.arc));
         const double level = lesser(side_ * height[0], side_ * square(1 + side_ * skin_));
         for (double& coefficient : height) coefficient = side_ * coefficient - level;
         const double u = first_fall(height, skin_ * rounding_share);
         if (u < hit.u) hit = {u, face};
     }
 
-    Touch touch(std::uint32_t /*face*/, const Vec3& position, const Vec3& velocity) const override {
+    Touch touch(std::uint32_t /*face*/, const Vec3& position, const Vec3& velocity,
+                const Instant& /*now*/) const override {
         const Vec3 local = space_.point(position);
         const double distance = length(local);
         const Vec3 radial = local / distance;
@@ -120,8 +121,8 @@ private:
 
 }  // namespace
 
-void add_obstacles(const Ellipsoid& ellipsoid, bool is_container, const Surface& surface, Obstacles& obstacles) {
-    obstacles.push_back(std::make_unique<EllipsoidObstacle>(ellipsoid.pose, is_container, surface));
+std::unique_ptr<Obstacle> make_ellipsoid_obstacle(const Pose& pose, bool is_container, const Surface& surface) {
+    return std::make_unique<EllipsoidObstacle>(pose, is_container, surface);
 }
 
 }  // namespace mote

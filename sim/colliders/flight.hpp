@@ -19,6 +19,7 @@ public:
     }
 
     const Arc& arc() const { return arc_; }
+    double lead() const { return lead_; }
     double time_at(double u) const { return bezier(0.0, lead_, duration_, u); }
     /// v + φ₁·(a − k·v), which holds exactly at any time on the path.
     Vec3 velocity_at(double u) const { return velocity_ + bezier(0.0, lead_, phi1_, u) * net_acceleration_; }

@@ -1,6 +1,7 @@
 #include "sim/colliders/mesh_obstacle.hpp"
 
-#include "core/kernel.hpp"
+#include "sim/colliders/mesh_births.hpp"
+#include "sim/colliders/obstacle_kinds.hpp"
 
 namespace mote {
 namespace {
@@ -8,15 +9,6 @@ namespace {
 /// Triangles overlap by this share of the skin, which seals shared edges against rounding. It must
 /// stay well below 1, or a particle sliding off a cliff would catch on the cliff's face.
 constexpr double seam_share = 1e-2;
-
-MOTE_KERNEL void flag_in_bounds(const Paths& paths, Bounds bounds, LaneFlags& flags) {
-    const Paths local = paths;
-    MOTE_INDEPENDENT
-    for (std::size_t i = local.lanes.begin; i < local.lanes.end; ++i) {
-        const auto [start, control, end] = local.hull(i);
-        flags[i] = bounds.overlaps({min(start, min(control, end)), max(start, max(control, end))}) ? 1 : 0;
-    }
-}
 
 /// Where an arc that nears a triangle's plane from above, between `from` and `to`, is stopped.
 ///
@@ -33,28 +25,29 @@ double stop_from_above(const Triangle& triangle, const Arc& arc, const Height& h
 
 }  // namespace
 
-MeshObstacle::MeshObstacle(const Shell& shell, const Surface& surface)
-    : Obstacle(surface),
-      tree_(shell.tree),
-      reach_(2 * widest_skin_at(max(abs(tree_->bounds().low), abs(tree_->bounds().high)))) {}
+MeshObstacle::MeshObstacle(const TriangleMesh& mesh, const Pose& pose, Firmness firmness, const Surface& surface)
+    : Obstacle(surface, firmness),
+      tree_(mesh, pose),
+      reach_(2 * widest_skin_at(max(abs(tree_.bounds().low), abs(tree_.bounds().high)))) {}
 
-std::span<const std::uint32_t> MeshObstacle::candidates(const Arc& arc) const {
+std::span<const std::uint32_t> MeshObstacle::candidates(const Arc& arc, bool any) const {
     thread_local std::vector<std::uint32_t> found;
-    tree_->near_segment(arc.start, arc.end, arc.bulge() + Vec3::all(reach_), found);
+    tree_.find({arc.start, arc.end, arc.bulge() + Vec3::all(reach_)}, found, any);
     return found;
 }
 
 void MeshObstacle::flag(const Paths& paths, LaneFlags& flags) const {
     LaneFlags in_bounds{};
-    flag_in_bounds(paths, tree_->bounds().padded(reach_), in_bounds);
+    flag_in_bounds(paths, tree_.bounds().padded(reach_), in_bounds);
     for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
-        if (flags[i] == 0 && !candidates(paths.hull(i)).empty()) flags[i] = 1;
+        if (flags[i] == 0 && !candidates(paths.hull(i), true).empty()) flags[i] = 1;
     });
 }
 
-void MeshObstacle::sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const {
+void MeshObstacle::sweep(const Passage& passage, std::span<const Face> ignored, Hit& hit) const {
+    const Arc& arc = passage.arc;
     for (const std::uint32_t index : candidates(arc)) {
-        const Triangle& triangle = tree_->triangles()[index];
+        const Triangle& triangle = tree_.triangles()[index];
         const Height height{triangle.height_of(arc.start), triangle.height_of(arc.control),
                             triangle.height_of(arc.end)};
         const double skin = skin_at(arc.start, triangle.normal);
@@ -76,11 +69,13 @@ void MeshObstacle::sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit
     }
 }
 
-Touch MeshObstacle::touch(std::uint32_t face, const Vec3& /*position*/, const Vec3& /*velocity*/) const {
-    return Touch::flat(face % 2 == 0 ? triangle_of(face).normal : -triangle_of(face).normal);
+Touch MeshObstacle::touch(std::uint32_t face, const Vec3& /*position*/, const Vec3& /*velocity*/,
+                          const Instant& /*now*/) const {
+    return {face % 2 == 0 ? triangle_of(face).normal : -triangle_of(face).normal};
 }
 
-double MeshObstacle::leaves(std::uint32_t face, const Arc& arc) const {
+double MeshObstacle::leaves(std::uint32_t face, const Passage& passage) const {
+    const Arc& arc = passage.arc;
     const Triangle& triangle = triangle_of(face);
     double first = never;
     for (std::size_t edge = 0; edge < 3; ++edge) {
@@ -92,35 +87,26 @@ double MeshObstacle::leaves(std::uint32_t face, const Arc& arc) const {
     return first;
 }
 
-bool MeshObstacle::is_enclosed(const Vec3& position, const Vec3& direction) const {
-    return tree_->crosses_oddly({position + direction * reach_, direction});
-}
-
-// A particle belongs to the side that it moves toward. One that moves toward neither goes outside
-// a closed mesh, and onto the side of an open one that will carry it.
-double MeshObstacle::side_at_birth(const Newborn& particle, const Vec3& normal) const {
-    const double leaving = dot(particle.velocity, normal);
-    if (std::abs(leaving) > 1e-6 * length(particle.velocity)) return std::copysign(1.0, leaving);
-    const bool front_is_inside = is_enclosed(particle.position, normal);
-    if (front_is_inside != is_enclosed(particle.position, -normal)) return front_is_inside ? -1 : 1;
-    return dot(particle.acceleration, normal) > 0 ? -1 : 1;
-}
-
-bool MeshObstacle::admit(Newborn& particle, int /*attempt*/) const {
+bool MeshObstacle::admit(Newborn& particle, int attempt) const {
+    const bool is_solid = firmness() == Firmness::solid;
+    if (is_solid && cross_to_free_side({tree_}, false, particle, attempt)) return true;
     for (const std::uint32_t index : candidates(Arc::straight(particle.position, particle.position))) {
-        const Triangle& triangle = tree_->triangles()[index];
+        const Triangle& triangle = tree_.triangles()[index];
         const double height = triangle.height_of(particle.position);
         const double skin = skin_at(particle.position, triangle.normal);
         if (std::abs(height) < skin / 2 && triangle.covers(particle.position, skin / 2)) {
-            particle.position += (side_at_birth(particle, triangle.normal) * skin - height) * triangle.normal;
+            const double side = is_solid ? free_side({tree_}, false, particle.position, triangle.normal)
+                                         : side_at_birth({tree_}, particle, triangle.normal, {});
+            particle.position += (side * skin - height) * triangle.normal;
             return true;
         }
     }
     return false;
 }
 
-void add_obstacles(const Shell& shell, bool /*is_container*/, const Surface& surface, Obstacles& obstacles) {
-    obstacles.push_back(std::make_unique<MeshObstacle>(shell, surface));
+std::unique_ptr<Obstacle> make_mesh_obstacle(const Shell& shell, const Pose& pose, const Surface& surface) {
+    return std::make_unique<MeshObstacle>(shell.meshes->mesh(), pose,
+                                          shell.is_solid ? Firmness::solid : Firmness::still_sheet, surface);
 }
 
 }  // namespace mote

@@ -7,8 +7,8 @@
 
 #include "core/geometry/body.hpp"
 #include "core/lanes.hpp"
-#include "sim/colliders/arc.hpp"
 #include "sim/colliders/collider_settings.hpp"
+#include "sim/colliders/passage.hpp"
 
 namespace mote {
 
@@ -30,11 +30,16 @@ struct Paths {
     LaneRange lanes;
     const Motion& from;
     const Vec3Lanes& to;
-    double half_step;
+    double begin, half_step;
+    const Lanes<double>& radius;  ///< The largest over the step. Set only if some obstacle reads it.
 
+    double end() const { return begin + 2 * half_step; }
     /// An arc whose control points enclose the lane's path, whatever its drag.
     Arc hull(std::size_t i) const { return {from.position[i], from.position[i] + half_step * from.velocity[i], to[i]}; }
 };
+
+/// Sets the flags of the lanes whose paths may enter the bounds, and clears the others.
+void flag_in_bounds(const Paths& paths, const Bounds& bounds, LaneFlags& flags);
 
 class Obstacle;
 
@@ -46,6 +51,7 @@ struct Face {
     friend bool operator==(const Face&, const Face&) = default;
 };
 
+/// Without an obstacle in its face, it marks how far the way is known to be clear.
 struct Hit {
     double u = never;
     Face face{};
@@ -54,18 +60,35 @@ struct Hit {
 /// A face where a particle touches it.
 struct Touch {
     Vec3 normal;
-    double bend;    ///< The acceleration along the normal that it takes to follow the face.
-    double radius;  ///< The tightest radius of curvature.
-    double lift;    ///< How far along the normal the particle is from the skin of a curved face.
+    double bend = 0;           ///< The acceleration along the normal that it takes to follow the face.
+    double radius = infinity;  ///< The tightest radius of curvature.
+    double lift = 0;           ///< How far along the normal the particle is from the skin.
+    bool moves = false;        ///< Also if it is the particle that grows.
+    Vec3 velocity{};           ///< That of a particle which rests on it.
+    Vec3 acceleration{};       ///< How that changes under the particle as it goes.
 
-    static Touch flat(const Vec3& normal) { return {normal, 0, infinity, 0}; }
+    /// Whether it stays the same as the particle slides.
+    bool is_plain() const { return radius == infinity && lift == 0 && !moves; }
 };
 
-/// A particle as it is born.
+/// A particle as it is born, or as an obstacle leaps onto it.
 struct Newborn {
     Vec3 position, velocity, acceleration;
-    Vec3 wall;  ///< The normal of the last flat face that moved it, or zero.
+    Instant now;
+    Vec3 wall{};  ///< The normal of the last flat face that moved it, or zero.
 
+    /// Whether it moves toward one side of a sheet, and faster than the sheet does.
+    bool leaves_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {
+        const double own = dot(velocity, normal);
+        const double relative = std::copysign(1.0, own) * dot(velocity - sheet_velocity, normal);
+        return lesser(std::abs(own), relative) > 1e-6 * length(velocity);
+    }
+    /// 1 for the side of the normal, or −1: that which it moves toward, or else that which will carry it.
+    double side_of_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {
+        if (leaves_sheet(normal, sheet_velocity)) return std::copysign(1.0, dot(velocity, normal));
+        const double pull = dot(acceleration, normal);
+        return (pull != 0 ? pull : -dot(sheet_velocity, normal)) > 0 ? -1 : 1;
+    }
     void move_onto(const HalfSpace& face) {
         position -= face.height_of(position) * face.normal;
         position += skin_at(position, face.normal) * face.normal;
@@ -73,16 +96,23 @@ struct Newborn {
     }
 };
 
+/// Where obstacles leave a particle no room at all, the one that comes first here lets it in.
+enum class Firmness { solid, moving_sheet, still_sheet, boundary };
+
+inline Firmness sheet_firmness(bool moves) { return moves ? Firmness::moving_sheet : Firmness::still_sheet; }
+
 /// Something that particles cannot pass. Collisions are found in two tiers: `flag` clears most of
 /// a block at vector speed, and `sweep` finds the exact impact for the rest.
 class Obstacle {
 public:
-    explicit Obstacle(const Surface& surface) : surface_(surface) {}
+    Obstacle(const Surface& surface, Firmness firmness) : surface_(surface), firmness_(firmness) {}
     virtual ~Obstacle() = default;
 
     const Surface& surface() const { return surface_; }
+    Firmness firmness() const { return firmness_; }
+    bool reads_radius() const { return surface_.contact == ContactMode::radius; }
 
-    /// Null unless it is one endless plane.
+    /// Null unless it is one endless, still plane.
     virtual const HalfSpace* as_plane() const { return nullptr; }
 
     /// Sets the flag of every lane whose path may come within the skin; leaves the others.
@@ -90,27 +120,52 @@ public:
 
     /// Replaces `hit` if the arc sinks into the skin of a face sooner. `ignored` faces already
     /// carry the particle.
-    virtual void sweep(const Arc& arc, std::span<const Face> ignored, Hit& hit) const = 0;
+    virtual void sweep(const Passage& passage, std::span<const Face> ignored, Hit& hit) const = 0;
 
-    virtual Touch touch(std::uint32_t face, const Vec3& position, const Vec3& velocity) const = 0;
+    virtual Touch touch(std::uint32_t face, const Vec3& position, const Vec3& velocity, const Instant& now) const = 0;
+
+    /// Adds the faces that a particle rests on, unless `sweep` would find them at once anyway.
+    virtual void find_footing(const Vec3& /*position*/, const Instant& /*now*/, std::vector<Face>& /*faces*/) const {}
 
     /// Where an arc that slides along a face passes its edge.
-    virtual double leaves(std::uint32_t /*face*/, const Arc& /*arc*/) const { return never; }
+    virtual double leaves(std::uint32_t /*face*/, const Passage& /*passage*/) const { return never; }
 
     /// Moves a particle born inside a solid, or on a sheet, to its free side; true if it did.
     /// `attempt` counts the times that other obstacles have pushed it back.
     virtual bool admit(Newborn& particle, int attempt) const = 0;
 
+    // The rest matters only to those that move.
+
+    virtual bool moves() const { return false; }
+    /// Called, on one thread, before the steps that start from a frame's time.
+    virtual void begin_frame(double /*time*/) {}
+    /// The longest passage, up to `longest`, that may start now.
+    virtual double calm_time(const Instant& /*now*/, double longest) const { return longest; }
+    /// Whether it has just changed its place without moving there.
+    virtual bool leaps(const Instant& /*now*/) const { return false; }
+    /// The speed into a face that its own last change of velocity gives to a particle resting on it.
+    virtual double jolt(std::uint32_t /*face*/, const Vec3& /*position*/, const Instant& /*now*/) const { return 0; }
+    /// Where a face takes a particle that is fixed to it.
+    virtual Vec3 carry(std::uint32_t /*face*/, const Vec3& position, const Instant& /*from*/,
+                       const Instant& /*to*/) const {
+        return position;
+    }
+
+protected:
+    /// The particle as this obstacle meets it.
+    Instant sized(const Instant& now) const { return reads_radius() ? now : Instant{now.time, now.side}; }
+
 private:
     Surface surface_;
+    Firmness firmness_;
 };
 
-using Obstacles = std::vector<std::unique_ptr<const Obstacle>>;
+using ObstacleList = std::span<const Obstacle* const>;
 
-/// Appends what stops particles at a body: from outside, or from within if it is a container.
-void add_obstacles(const HalfSpace& plane, bool is_container, const Surface& surface, Obstacles& obstacles);
-void add_obstacles(const Ellipsoid& ellipsoid, bool is_container, const Surface& surface, Obstacles& obstacles);
-void add_obstacles(const Cuboid& cuboid, bool is_container, const Surface& surface, Obstacles& obstacles);
-void add_obstacles(const Shell& shell, bool is_container, const Surface& surface, Obstacles& obstacles);
+/// The first face that a passage runs into.
+Hit first_hit(ObstacleList obstacles, const Passage& passage, std::span<const Face> ignored = {});
+
+/// Moves a particle out of every solid. False if one that kills had buried it.
+bool admit_among(ObstacleList obstacles, Newborn& particle);
 
 }  // namespace mote

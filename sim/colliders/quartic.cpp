@@ -1,27 +1,21 @@
 #include "sim/colliders/quartic.hpp"
 
+#include "core/roots.hpp"
+
 namespace mote {
 namespace {
 
 /// Where a quartic that never rises comes down to 0.
 double falling_root(const Quartic& c) {
     if (c[0] <= 0) return 0;
-    double low = 0;
-    double high = 1;
-    double u = c[0] / (c[0] - c[4]);
-    for (int iteration = 0; iteration < 60; ++iteration) {
+    const auto depth = [&](double u) {
         Quartic level = c;
         for (std::size_t count = 4; count > 1; --count) {
             for (std::size_t i = 0; i < count; ++i) level[i] = mix(level[i], level[i + 1], u);
         }
-        const double value = mix(level[0], level[1], u);
-        (value > 0 ? low : high) = u;
-        const double newton = u - value / (4 * (level[1] - level[0]));
-        const double next = newton >= low && newton <= high ? newton : (low + high) / 2;
-        if (std::abs(next - u) < 1e-14) break;
-        u = next;
-    }
-    return u;
+        return ValueAndSlope{-mix(level[0], level[1], u), 4 * (level[0] - level[1])};
+    };
+    return rising_root(depth, 0, 1, c[0] / (c[0] - c[4]), 1e-14);
 }
 
 }  // namespace

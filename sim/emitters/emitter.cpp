@@ -33,7 +33,7 @@ std::string_view Emitter::count_setting() const {
 
 Lattice Emitter::make_lattice(double start) const {
     if (!settings_.fill) return {};
-    return {*settings_.shape->solid(), settings_.transform.at(start).scale, settings_.fill->spacing};
+    return {*ShapeAt(*settings_.shape, start).solid(), settings_.transform.at(start).scale, settings_.fill->spacing};
 }
 
 BirthSchedule Emitter::make_schedule(const Clock& clock) const {
@@ -69,7 +69,8 @@ Vec3 Emitter::birth_color(const Origin& origin) const {
 
 ShapePoint Emitter::place(const Origin& origin, const Vec3& scale) const {
     constexpr Vec3 up{0, 1, 0};
-    const Extent* const extent = settings_.shape->extent();
+    const ShapeAt shape(*settings_.shape, origin.birth);
+    const Extent* const extent = shape.extent();
     if (extent == nullptr) {
         const std::span<const Vec3> points = settings_.shape->points();
         return {points[origin.key % points.size()], up};
@@ -127,7 +128,8 @@ Emitter::Launch Emitter::launch(const Origin& origin, const Parent* parent) cons
     if (parent != nullptr) return {launch.position + parent->position, launch.velocity + inherited * parent->velocity};
     if (inherited != 0)
         launch.velocity +=
-            inherited * settings_.transform.velocity_of(point.position, origin.birth, Transform::Side::after);
+            inherited * (settings_.transform.velocity_of(point.position, origin.birth, Transform::Side::after) +
+                         pose.turn(point.velocity * pose.scale));
     return launch;
 }
 
@@ -154,6 +156,14 @@ Vec3 Emitter::modulation(Curve<T> Modulation::*curve, const Living& particle) co
         factor = factor * factor_of(((*ageing.over_life).*curve).at(particle.age / lifetime(particle.origin)));
     if (ageing.by_speed) factor = factor * factor_of(((*ageing.by_speed).*curve).at(particle.speed));
     return factor;
+}
+
+bool Emitter::radius_varies() const {
+    const Ageing& ageing = settings_.ageing;
+    const auto shapes_radius = [](const auto& curves) { return curves && curves->radius.varies(); };
+    const Uniform<double> growth = ageing.growth.at(0);
+    return ageing.growth.varies() || growth.low != 0 || growth.high != 0 || shapes_radius(ageing.over_life) ||
+           shapes_radius(ageing.by_speed);
 }
 
 double Emitter::radius(const Living& particle) const {

@@ -64,6 +64,8 @@ public:
         return random_.uniform(origin.key, Purpose::roughness, impact);
     }
 
+    /// Whether a particle's radius may change during its life.
+    bool radius_varies() const;
     double radius(const Living& particle) const;
     Vec3 color(const Living& particle) const;
     double opacity(const Living& particle) const;

@@ -30,7 +30,7 @@ void check_shape(const EmitterSettings& emitter, const Fields::Given& given) {
     const Solid* const solid = emitter.shape->solid();
     if (emitter.emit_from && emitter.shape->extent() == nullptr) given.fail("emit_from", "does not apply to points");
     if (emitter.fill && solid == nullptr) given.fail("fill", "needs a shape with a volume, such as a sphere or a box");
-    if (solid != nullptr && !emitter.is_from_surface()) given.load("shape", [&] { solid->require_inside(); });
+    if (solid != nullptr && !emitter.is_from_surface()) given.load("shape", [&] { emitter.shape->require_inside(); });
     if (emitter.fill) check_fill(emitter, *emitter.fill, given);
 }
 

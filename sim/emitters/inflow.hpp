@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cmath>
-
 #include "core/animated.hpp"
+#include "core/roots.hpp"
 #include "core/vec3.hpp"
 
 namespace mote {
@@ -20,17 +19,8 @@ public:
     /// When the integral reaches `amount`, which the caller knows it to do between two moments.
     double time_of(double amount, double low, double high) const {
         if (!rate_.varies()) return lesser(start_ + amount / rate_.at(0), high);
-        // Newton's method, kept inside a shrinking bracket because the rate may be zero or jump.
-        double time = (low + high) / 2;
-        for (int iteration = 0; iteration < 64; ++iteration) {
-            const double excess = until(time) - amount;
-            (excess < 0 ? low : high) = time;
-            const double newton = time - excess / rate_.at(time);
-            const double next = newton >= low && newton <= high ? newton : (low + high) / 2;
-            if (std::abs(next - time) < 1e-13) break;
-            time = next;
-        }
-        return time;
+        const auto excess = [&](double time) { return ValueAndSlope{until(time) - amount, rate_.at(time)}; };
+        return rising_root(excess, low, high, (low + high) / 2, 1e-13);
     }
 
 private:

@@ -71,6 +71,37 @@ TEST(Stl, ReadsTextAndBinaryAndRefusesHalfAFile) {
                          "promises 16777215 triangles and holds 1"));
 }
 
+TEST(Gltf, PlacesMeshesByTheirNodesAndRefusesBrokenOnes) {
+    const std::string buffer = bytes_of(std::array<float, 12>{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}) +
+                               bytes_of(std::array<std::uint16_t, 4>{0, 1, 2, 3});
+    const auto json = [](const std::string& uri, int vertices) {
+        return R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+            "nodes": [{"translation": [0, 0, 5], "children": [1]}, {"mesh": 0, "scale": [2, 3, 1], "rotation": [0, 0, 1, 0]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "mode": 5}]}],
+            "bufferViews": [{"buffer": 0, "byteLength": 56}], "buffers": [{"byteLength": 56)" +
+               uri + R"(}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": )" +
+               std::to_string(vertices) + R"(},
+                          {"bufferView": 0, "byteOffset": 48, "componentType": 5123, "type": "SCALAR", "count": 4}]})";
+    };
+    const auto glb = [&](int vertices) {
+        std::string text = json("", vertices);
+        text.resize(1024, ' ');
+        return "glTF" + bytes_of(std::array<std::uint32_t, 3>{2, 1108, 1024}) + "JSON" + text +
+               bytes_of(std::array<std::uint32_t, 2>{56, 0x4E4942}) + buffer;
+    };
+    const Folder folder;
+    folder.write("m.bin", buffer);
+    for (const auto& path : {folder.write("m.gltf", json(R"(, "uri": "m.bin")", 4)), folder.write("m.glb", glb(4))}) {
+        const TriangleMesh mesh = read_mesh(path);
+        EXPECT_DOUBLE_EQ(area_of(mesh), 6);
+        EXPECT_TRUE(is_near(mesh.vertices[3], {-2, -3, 5}, 1e-12));
+    }
+    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(3), "m"); }), "m: a face names vertex 3"));
+    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(9), "m"); }), "m: is truncated"));
+    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(4).substr(0, 900), "m"); }), "m: is not a readable glTF file"));
+}
+
 TEST(PlyMesh, ReadsTextAndBothByteOrdersAndRefusesHalfAFile) {
     const auto header = [](const char* format) {
         return fmt::format(

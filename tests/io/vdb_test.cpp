@@ -165,6 +165,38 @@ TEST(Field, ABadFileOrGridIsNamed) {
     }
 }
 
+/// A ball of radius 1 as mote itself writes it: a level set, then fog.
+Files ball_file() {
+    const Folder folder;
+    run_scene(folder,
+              clock(0) + "emitters: {a: {burst: 1, radius: 1}}\noutputs: {volume: {path: v.vdb, voxel_size: 0.05}}");
+    return folder.files("out");
+}
+
+TEST(LevelSetShape, EmitsCollidesAndContains) {
+    const Files files = ball_file();
+    const std::string shape = "shape: {type: vdb, file: v.vdb}";
+    const Frame filled = last_frame(clock(0) + "emitters: {a: {burst: 4000, " + shape + "}}", files);
+    EXPECT_NEAR(mean(filled.count, [&](std::size_t i) { return length(filled.position[i]); }), 0.75, 0.01);
+
+    const Frame shell = last_frame(
+        clock(0) + "emitters: {a: {burst: 200, emit_from: surface, direction: normal, speed: 1, " + shape + "}}",
+        files);
+    for (std::size_t i = 0; i < shell.count; ++i) EXPECT_GT(dot(shell.position[i], shell.velocity[i]), 0.99);
+
+    const std::string spray =
+        clock(24) +
+        "emitters: {a: {burst: 200, shape: {type: sphere, radius: 2}, direction: random, speed: 3, radius: 0.2}}\n";
+    for (const Vec3f& position : last_frame(spray + "colliders: {c: {" + shape + "}}", files).position)
+        EXPECT_GT(length(position), 0.997);
+    for (const Vec3f& position :
+         last_frame(spray + "colliders: {c: {inside: true, contact: radius, " + shape + "}}", files).position)
+        EXPECT_LT(length(position), 0.801);
+
+    EXPECT_TRUE(contains(scene_errors("colliders: {c: {shape: {type: vdb, file: v.vdb, grid: density}}}", files),
+                         "v.vdb: has no level set 'density'"));
+}
+
 TEST(Volumes, AGridThatCannotFitIsRefusedByName) {
     const std::string error = error_of([] { const Volume huge("burst: 1, radius: 50", "voxel_size: 1e-5"); });
     EXPECT_TRUE(contains(error, "output 'volume'"));

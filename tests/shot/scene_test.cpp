@@ -100,7 +100,7 @@ TEST(Scenes, EveryMistakeNamesItsPlaceAndCause) {
         {clean + "  volume: {path: v.$F4.vdb, voxel_size: 1, kernel: inverse_square, support: unlimited}",
          "set 'grids: [surface]'"},
         {"colliders: {c: {shape: point}}", "cannot collide"},
-        {"colliders: {c: {shape: box, position: {keys: {0: [0, 0, 0]}}}}", "cannot be animated"},
+        {"colliders: {c: {shape: circle, inside: true}}", "stops particles from both sides"},
         {"colliders: {c: {shape: {type: mesh, file: gone.obj}}}",
          "shot.yaml:1:43: 'shape.file' in collider 'c' cannot be used: gone.obj: cannot be read: No such file"},
         {"colliders: {c: {shape: {type: mesh, file: bad.obj}}}", "cannot be used: bad.obj: holds no faces"},

@@ -59,16 +59,16 @@ struct Rattle {
 
     std::vector<Frame> run(const std::string& integrator, const std::string& forces) const {
         const std::string surface =
-            fmt::format("restitution: {}, friction: {}, friction_model: {}", one_of({0.0, 0.3, 0.9, 1.0}),
-                        one_of({0.0, 0.1, 0.9}), one_of({"coulomb", "scale"}));
+            fmt::format("restitution: {}, friction: {}, friction_model: {}, contact: {}", one_of({0.0, 0.3, 0.9, 1.0}),
+                        one_of({0.0, 0.1, 0.9}), one_of({"coulomb", "scale"}), one_of({"center", "radius"}));
         const std::string scene = fmt::format(
             "seed: {}\nintegrator: {}\n{}forces: {{{}}}\n"
             "emitters: {{a: {{burst: 40, position: {}, direction: random, speed: {{min: 0, max: {}}}}}}}\n"
             "colliders:\n  walls: {{{}, position: {}, rotation: {}, scale: {}, {}}}\n"
             "  lump: {{shape: {}, scale: 0.2, position: {}, {}}}\n",
             whole(0, 999), integrator, clock(48, one_of({1, 3})), forces, yaml(centre), one_of({1, 10, 100}),
-            container.settings, yaml(centre), yaml(rotation), yaml(scale), surface, one_of({"sphere", "box"}),
-            yaml(centre + Vec3{0.05, -0.4, 0}), surface);
+            container.settings, yaml(centre), yaml(rotation), yaml(scale), surface,
+            one_of({"sphere", "box", "cylinder", "capsule", "circle"}), yaml(centre + Vec3{0.05, -0.4, 0}), surface);
         RC_LOG(scene);
         return simulate(scene, {{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}});
     }
@@ -86,6 +86,60 @@ TEST(Properties, NothingLeavesAClosedContainer) {
                 farthest = greater(farthest, rattle.container.extent(rattle.pose.to_local(position.as<double>())));
         }
         RC_ASSERT(farthest < 1.0001);
+    });
+}
+
+/// Three keys about a value.
+std::string wandering(const Vec3& middle, double reach) {
+    const auto key = [&] { return yaml(middle + vector_between(-reach, reach)); };
+    return fmt::format("{{keys: {{0: {}, {}: {}, 1: {}}}, ease: {}}}", yaml(middle), between(0.1, 0.9), key(), key(),
+                       one_of({"linear", "smooth", "spline", "exponential"}));
+}
+
+/// A probe that rides on the container, from which its pose can be read: the origin and the three axes.
+const std::string axes = "shape: {type: points, positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}, space: local";
+
+TEST(Properties, NothingLeavesAContainerThatMoves) {
+    expect_holds(120, [] {
+        const auto container =
+            one_of<Container>({{"shape: box, inside: true", cube_extent},
+                               {"shape: sphere, inside: true", length<double>},
+                               {"shape: cylinder, inside: true",
+                                [](const Vec3& p) { return greater(std::hypot(p.x, p.z), 2 * std::abs(p.y)); }},
+                               {"shape: capsule, inside: true",
+                                [](const Vec3& p) {
+                                    return length(p - Vec3{0, std::clamp(p.y, -0.5, 0.5), 0});
+                                }},
+                               {"shape: {type: mesh, file: cube.obj}", cube_extent},
+                               {"shape: {type: mesh, file: tetrahedron.obj}", tetrahedron_extent}});
+        const Vec3 centre = one_of({Vec3{}, vector_between(-50, 50)});
+        const std::string transform =
+            fmt::format("position: {}, rotation: {}, scale: {}", wandering(centre, one_of({0.0, 2.0})),
+                        wandering({}, one_of({0.0, 30.0, 400.0})), wandering(Vec3::all(1), one_of({0.0, 0.5})));
+        const std::string surface =
+            fmt::format("restitution: {}, friction: {}, contact: {}, emitters: [a]", one_of({0.0, 0.4, 0.9}),
+                        one_of({0.0, 0.2, 1.5}), one_of({"center", "radius"}));
+        const std::string scene = fmt::format(
+            "seed: {}\n{}forces: {{gravity: {{emitters: [a]}}, drag: {{rate: {}, emitters: [a]}}}}\n"
+            "emitters:\n  probe: {{{}, {}}}\n"
+            "  a: {{burst: 20, position: {}, direction: random, speed: {{min: 0, max: {}}}, radius: 0.03, growth: "
+            "{}}}\n"
+            "colliders:\n  walls: {{{}, {}, {}}}\n  lump: {{shape: {}, scale: 0.3, position: {}, {}}}\n",
+            whole(0, 999), clock(30, one_of({1, 4})), one_of({0, 3}), axes, transform, yaml(centre), one_of({1, 30}),
+            one_of({0.0, 0.05}), container.settings, transform, surface, one_of({"sphere", "box", "cylinder"}),
+            wandering(centre + Vec3{0, -0.5, 0}, one_of({0.0, 1.0})), surface);
+        RC_LOG(scene);
+        for (const Frame& frame : simulate(scene, {{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}})) {
+            const auto from_origin = [&](std::size_t i) {
+                return frame.position[i].as<double>() - frame.position[0].as<double>();
+            };
+            for (std::size_t i = 4; i < frame.count; ++i) {
+                const auto along = [&](std::size_t axis) {
+                    return dot(from_origin(i), from_origin(axis)) / length_squared(from_origin(axis));
+                };
+                RC_ASSERT(container.extent({along(1), along(2), along(3)}) < 1.001);
+            }
+        }
     });
 }
 

@@ -1,5 +1,4 @@
 #include <openvdb/io/Stream.h>
-#include <openvdb/openvdb.h>
 
 #include <fstream>
 
@@ -7,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/vdb.hpp"
+#include "io/vdb_grids.hpp"
 
 namespace mote {
 namespace {
@@ -68,21 +68,27 @@ private:
 
 }  // namespace
 
-std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name) {
+openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::string& name, std::string_view kind,
+                                 const std::function<bool(const openvdb::GridBase&)>& suits) {
     const openvdb::GridPtrVecPtr grids = read_grids(path);
     std::vector<std::string> names;
     for (const openvdb::GridBase::Ptr& grid : *grids) {
-        const auto single = openvdb::gridPtrCast<openvdb::Vec3SGrid>(grid);
-        const auto precise = openvdb::gridPtrCast<openvdb::Vec3DGrid>(grid);
-        if (!single && !precise) continue;
+        if (!suits(*grid)) continue;
         names.push_back(grid->getName());
-        if (!grid_name.empty() && names.back() != grid_name) continue;
-        if (single) return std::make_shared<GridField<openvdb::Vec3SGrid>>(single);
-        return std::make_shared<GridField<openvdb::Vec3DGrid>>(precise);
+        if (name.empty() || names.back() == name) return grid;
     }
-    if (names.empty()) throw Error("{}: holds no vector grid", path.string());
-    throw Error("{}: has no vector grid '{}'{}", path.string(), grid_name,
-                suggestion(grid_name, std::vector<std::string_view>(names.begin(), names.end())));
+    if (names.empty()) throw Error("{}: holds no {}", path.string(), kind);
+    throw Error("{}: has no {} '{}'{}", path.string(), kind, name,
+                suggestion(name, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name) {
+    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "vector grid", [](const openvdb::GridBase& any) {
+        return any.isType<openvdb::Vec3SGrid>() || any.isType<openvdb::Vec3DGrid>();
+    });
+    if (const auto single = openvdb::gridPtrCast<openvdb::Vec3SGrid>(grid))
+        return std::make_shared<GridField<openvdb::Vec3SGrid>>(single);
+    return std::make_shared<GridField<openvdb::Vec3DGrid>>(openvdb::gridPtrCast<openvdb::Vec3DGrid>(grid));
 }
 
 }  // namespace mote

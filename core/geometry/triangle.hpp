@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+
+#include "core/vec3.hpp"
+
+namespace mote {
+
+using Corners = std::array<Vec3, 3>;
+
+/// The mean of three values, by weights that add up to 1.
+inline Vec3 blend(const Corners& values, const Vec3& weights) {
+    return values[0] + weights.y * (values[1] - values[0]) + weights.z * (values[2] - values[0]);
+}
+
+struct Triangle {
+    Corners corners;
+    Vec3 normal;  ///< Of length 1, or zero if it has no area.
+
+    static Triangle through(const Vec3& a, const Vec3& b, const Vec3& c) {
+        return {{a, b, c}, normalized(cross(b - a, c - a))};
+    }
+
+    double twice_area() const { return dot(inward(0), corners[2] - corners[0]); }
+    double height_of(const Vec3& point) const { return dot(normal, point - corners[0]); }
+    /// In the triangle's plane, pointing inward from the edge that starts at a corner; as long as that edge.
+    Vec3 inward(std::size_t edge) const { return cross(normal, corners[edge == 2 ? 0 : edge + 1] - corners[edge]); }
+    /// Whether the point lies over the triangle, or within `margin` of doing so.
+    bool covers(const Vec3& point, double margin) const {
+        for (std::size_t edge = 0; edge < 3; ++edge) {
+            const Vec3 direction = inward(edge);
+            const double depth = dot(direction, point - corners[edge]);
+            if (depth < 0 && square(depth) > square(margin) * length_squared(direction)) return false;
+        }
+        return true;
+    }
+    /// The barycentric coordinates of the point of its plane that lies under `point`.
+    Vec3 weights_of(const Vec3& point) const {
+        const double whole = twice_area();
+        if (!(whole > 0)) return Vec3::all(1.0 / 3);
+        const double second = dot(inward(2), point - corners[0]) / whole;
+        const double third = dot(inward(0), point - corners[0]) / whole;
+        return {1 - second - third, second, third};
+    }
+};
+
+}  // namespace mote

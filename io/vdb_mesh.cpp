@@ -1,0 +1,44 @@
+#include <openvdb/tools/VolumeToMesh.h>
+
+#include "core/error.hpp"
+#include "io/vdb.hpp"
+#include "io/vdb_grids.hpp"
+
+namespace mote {
+namespace {
+
+template <class Grid>
+TriangleMesh surface_of(const Grid& grid) {
+    std::vector<openvdb::Vec3s> points;
+    std::vector<openvdb::Vec4I> quads;
+    openvdb::tools::volumeToMesh(grid, points, quads, 0.0);
+
+    TriangleMesh mesh;
+    for (const openvdb::Vec3s& point : points) mesh.vertices.push_back({point.x(), point.y(), point.z()});
+    for (const openvdb::Vec4I& quad : quads) {
+        // OpenVDB winds clockwise from outside. The shorter diagonal makes the better triangles.
+        const auto diagonal = [&](int from) { return (points[quad[from]] - points[quad[from + 2]]).lengthSqr(); };
+        const int first = diagonal(0) <= diagonal(1) ? 0 : 1;
+        mesh.triangles.push_back({quad[first], quad[first + 2], quad[first + 1]});
+        mesh.triangles.push_back({quad[first], quad[(first + 3) % 4], quad[first + 2]});
+    }
+    return mesh;
+}
+
+}  // namespace
+
+TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name) {
+    // Many files leave a level set's class unknown; its background gives it away.
+    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "level set", [](const openvdb::GridBase& any) {
+        if (any.getGridClass() == openvdb::GRID_FOG_VOLUME) return false;
+        const auto* const single = dynamic_cast<const openvdb::FloatGrid*>(&any);
+        return any.isType<openvdb::DoubleGrid>() || (single != nullptr && single->background() > 0);
+    });
+    const auto single = openvdb::gridPtrCast<openvdb::FloatGrid>(grid);
+    TriangleMesh mesh = single ? surface_of(*single) : surface_of(*openvdb::gridPtrCast<openvdb::DoubleGrid>(grid));
+    if (mesh.triangles.empty() || !std::ranges::all_of(mesh.vertices, is_finite<double>))
+        throw Error("{}: level set '{}' has no surface, or values that are not finite", path.string(), grid->getName());
+    return mesh;
+}
+
+}  // namespace mote

@@ -1,0 +1,182 @@
+// Planes and primitives as piecewise obstacles.
+
+#include <algorithm>
+
+#include "core/geometry/directions.hpp"
+#include "sim/colliders/obstacle_kinds.hpp"
+#include "sim/colliders/piecewise_obstacle.hpp"
+
+namespace mote {
+namespace {
+
+/// An obstacle of so few pieces that all are always tried.
+class FewPieces : public PiecewiseObstacle {
+public:
+    FewPieces(const Trajectory& trajectory, const Surface& surface, Firmness firmness, std::size_t count)
+        : PiecewiseObstacle(trajectory, surface, firmness), count_(count) {}
+
+    void flag(const Paths& paths, LaneFlags& flags) const override {
+        const Posed body = posed(Instant::arriving(paths.begin));
+        // A point's travel is at most proportional to its arm, plus the origin's.
+        const double of_origin = trajectory().travel(paths.begin, paths.end(), 0);
+        const double per_metre =
+            of_origin < infinity ? trajectory().travel(paths.begin, paths.end(), 1) - of_origin : 0;
+        LaneFlags in_bounds{};
+        const double size = outer_radius(body.pose);
+        flag_in_bounds(paths,
+                       Bounds::around(body.pose.position, Vec3::all(size + of_origin + largest_radius(paths) +
+                                                                    (size < infinity ? size * per_metre : 0) +
+                                                                    4 * widest_skin_at(body.pose.position))),
+                       in_bounds);
+        for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
+            const auto [start, control, end] = paths.hull(i);
+            const double own = std::sqrt(greater(length_squared(control - start), length_squared(end - start)));
+            const double reach = own + (reads_radius() ? paths.radius[i] : 0) + 2 * widest_skin_at(start);
+            const double margin = reach + of_origin + per_metre * (length(start - body.pose.position) + reach);
+            for (std::uint32_t piece = 0; piece < count_ && flags[i] == 0; ++piece)
+                flags[i] = gap(piece, nearest_feature, start, body).distance < margin ? 1 : 0;
+        });
+    }
+
+    bool admit(Newborn& particle, int /*attempt*/) const override {
+        const Posed body = posed(particle.now);
+        bool moved = false;
+        for (std::uint32_t piece = 0; piece < count_; ++piece) {
+            const Gap here = gap(piece, nearest_feature, particle.position, body);
+            if (!is_too_deep(here, particle.position, body)) continue;
+            particle.position += here.normal * (body.now.radius - here.distance);
+            particle.position += here.normal * skin_at(particle.position, here.normal);
+            if (here.radius == infinity) particle.wall = here.normal;
+            moved = true;
+        }
+        return moved;
+    }
+
+protected:
+    std::span<const std::uint32_t> candidates(const Passage& /*passage*/) const override {
+        static constexpr std::array<std::uint32_t, 6> all{0, 1, 2, 3, 4, 5};
+        return std::span(all).first(count_);
+    }
+    /// Of a ball that holds all that is solid.
+    virtual double outer_radius(const Pose& /*pose*/) const { return infinity; }
+
+    static bool is_too_deep(const Gap& gap, const Vec3& point, const Posed& body) {
+        return clearance(gap, point, body) < -0.6 * skin_at(point, gap.normal);
+    }
+    static Vec3 unturned(const Vec3& point, const Posed& body) {
+        return body.pose.turn_back(point - body.pose.position);
+    }
+    /// From the body's axes to the world's.
+    static Gap turned(Nearest nearest, const Vec3& point, const Posed& body) {
+        nearest.normal = body.pose.turn(nearest.normal);
+        return {nearest, body.velocity_at(point - nearest.distance * nearest.normal)};
+    }
+
+private:
+    std::size_t count_;
+};
+
+class MovingGround : public FewPieces {
+public:
+    MovingGround(const Trajectory& trajectory, const Surface& surface)
+        : FewPieces(trajectory, surface, Firmness::boundary, 1) {}
+
+private:
+    Gap gap(std::uint32_t /*piece*/, std::uint32_t /*feature*/, const Vec3& point, const Posed& body) const override {
+        return turned({{0, 1, 0}, unturned(point, body).y, infinity, 0}, point, body);
+    }
+};
+
+class ConvexSolid : public FewPieces {
+public:
+    ConvexSolid(const Primitive& primitive, const Trajectory& trajectory, const Surface& surface)
+        : FewPieces(trajectory, surface, primitive.is_flat() ? sheet_firmness(trajectory.moves()) : Firmness::solid, 1),
+          primitive_(primitive) {}
+
+    bool admit(Newborn& particle, int attempt) const override {
+        const Posed body = posed(particle.now);
+        const Gap here = gap(0, nearest_feature, particle.position, body);
+        if (!is_too_deep(here, particle.position, body)) return false;
+        Vec3 way = here.normal;
+        if (primitive_.is_flat() && here.distance < skin_at(particle.position, way) / 2) {
+            way = body.pose.y_axis * particle.side_of_sheet(body.pose.y_axis, here.velocity);
+        } else if (attempt > 0 && dot(way, particle.wall) < 0) {  // A wall has sent it back: leave along that.
+            way -= dot(way, particle.wall) * particle.wall;
+            way = length_squared(way) > 1e-12 ? normalized(way) : along_wall(particle, body);
+        }
+        // Newton's method from outside, where the distance is convex.
+        const Vec3 start = particle.position;
+        double distance = 2 * (outer_radius(body.pose) + body.now.radius) + 4 * widest_skin_at(start);
+        for (int iteration = 0; iteration < 64; ++iteration) {
+            particle.position = start + way * distance;
+            const Gap there = gap(0, nearest_feature, particle.position, body);
+            const double over = clearance(there, particle.position, body);
+            if (over < 1e-3 * skin_at(start, there.normal)) break;
+            distance -= over / greater(dot(there.normal, way), 1e-3);
+        }
+        return true;
+    }
+
+private:
+    Gap gap(std::uint32_t /*piece*/, std::uint32_t feature, const Vec3& point, const Posed& body) const override {
+        return turned(nearest_on(primitive_.scaled(body.pose.scale), unturned(point, body), feature), point, body);
+    }
+    double outer_radius(const Pose& pose) const override { return length(primitive_.scaled(pose.scale).bounds().high); }
+
+    static Vec3 along_wall(const Newborn& particle, const Posed& body) {
+        const Vec3 outward = particle.position - body.pose.position;
+        const Vec3 way = outward - dot(outward, particle.wall) * particle.wall;
+        return length_squared(way) > 1e-18 ? normalized(way) : from_axis_frame({1, 0, 0}, particle.wall);
+    }
+
+    Primitive primitive_;
+};
+
+/// A primitive from within. Its flat walls come first, in pairs; then the round one.
+class Hollow : public FewPieces {
+public:
+    Hollow(const Primitive& primitive, const Trajectory& trajectory, const Surface& surface)
+        : FewPieces(trajectory, surface, Firmness::boundary, lesser(flat_walls(primitive) + 1, 6U)),
+          primitive_(primitive) {}
+
+private:
+    static std::uint32_t flat_walls(const Primitive& primitive) {
+        if (primitive.kind == Primitive::Kind::capsule) return 0;
+        return primitive.kind == Primitive::Kind::box ? 6 : 2;
+    }
+
+    Gap gap(std::uint32_t piece, std::uint32_t /*feature*/, const Vec3& point, const Posed& body) const override {
+        const Primitive scaled = primitive_.scaled(body.pose.scale);
+        const Vec3 local = unturned(point, body);
+        if (piece < flat_walls(primitive_)) {
+            const auto axis = static_cast<int>((piece / 2 + 1) % 3);
+            Vec3 inward{};
+            inward[axis] = piece % 2 == 0 ? 1 : -1;
+            return turned({inward, scaled.half_size[axis] + dot(inward, local), infinity, 0}, point, body);
+        }
+        const bool is_tube = primitive_.kind == Primitive::Kind::cylinder;
+        const Vec3 axes = is_tube ? Vec3{scaled.half_size.x, scaled.half_size.x, scaled.half_size.z} : scaled.half_size;
+        const Nearest wall = is_tube ? nearest_on_tube(axes, local) : nearest_on(scaled, local, nearest_feature);
+        Gap gap = turned({-wall.normal, -wall.distance, wall.radius, 0}, point, body);
+        // A ball of the tightest radius of curvature fits anywhere (Blaschke's rolling theorem).
+        gap.hollow = square(min_component(axes)) / max_component(axes) - gap.distance;
+        return gap;
+    }
+
+    Primitive primitive_;
+};
+
+}  // namespace
+
+std::unique_ptr<Obstacle> make_piecewise(Ground /*ground*/, const Trajectory& trajectory, bool /*is_container*/,
+                                         const Surface& surface) {
+    return std::make_unique<MovingGround>(trajectory, surface);
+}
+
+std::unique_ptr<Obstacle> make_piecewise(const Primitive& primitive, const Trajectory& trajectory, bool is_container,
+                                         const Surface& surface) {
+    if (is_container) return std::make_unique<Hollow>(primitive, trajectory, surface);
+    return std::make_unique<ConvexSolid>(primitive, trajectory, surface);
+}
+
+}  // namespace mote
