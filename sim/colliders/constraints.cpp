@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/LU>
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -90,7 +91,8 @@ Rubbed rub(const Vec3& vector, std::span<const Grip> grips) {
 
     std::array<Vec3, most_contacts> frictions{};
     Vec3 rubbed = vector;
-    Rubbed result{constrain(vector, constraints)};
+    const Constrained smooth = constrain(vector, constraints);
+    Rubbed result{smooth};
     for (int round = 0; round < (grips.size() > 1 ? most_rounds : 1); ++round) {
         Vec3 change{};
         result.holds = false;
@@ -108,6 +110,11 @@ Rubbed rub(const Vec3& vector, std::span<const Grip> grips) {
         rubbed += change;
         static_cast<Constrained&>(result) = constrain(rubbed, constraints);
     }
+    // In a wedge, strong friction and the pushes that it causes can feed each other without end.
+    const auto explains = [&](const Grip& grip) {
+        return length(result.vector - smooth.vector) <= 2 * length(grip.hold - smooth.vector);
+    };
+    if (std::ranges::none_of(grips, explains)) result = {smooth};
     for (std::size_t i = 0; i < grips.size(); ++i)
         result.slack[i] = dot(constraints[i].normal, result.vector) - constraints[i].least;
     return result;

@@ -8,6 +8,9 @@ namespace {
 /// The largest drag rate × duration over which an arc times an event accurately.
 constexpr double largest_decay = 0.25;
 
+/// How fast, in m/s, a particle that has had to overlap a face is moved back out.
+constexpr double recovery_speed = 1;
+
 /// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
 constexpr double in_place_skins = 4;
 
@@ -30,18 +33,13 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
 
     double longest = duration;
     for (; left_ > 0 && events_ < most_events; ++events_) {
-        const bool is_wedged = strikes_in_place_ > 2 * wedged_strikes;
-        if (is_restless_ && ((is_wedged && state_.touches_mover()) || is_crushed(state_))) {
+        if (is_restless_ &&
+            (is_crushed(state_) || (is_wedged() && state_.touches_mover() && !state_.touches_one_obstacle()))) {
             give_way();
             continue;
         }
-        Plan plan = plan_motion(calm_time(lesser(longest, left_)));
-        if (plan.rests || is_wedged) {
-            state_.velocity = {};
-            if (!is_restless_) break;
-            strikes_in_place_ = 0;
-            plan = {.acceleration = {}, .duration = calm_time(left_)};  // Something may yet run into it.
-        }
+        const Plan plan = plan_motion(calm_time(lesser(longest, left_)));
+        if (plan.rests && !is_restless_) break;  // Otherwise something may yet run into it.
 
         const Stretch stretch = try_stretch(plan);
         if (const double shorter = closer_look(stretch); shorter < plan.duration) {
@@ -116,8 +114,16 @@ double ContactSolver::calm_time(double longest) const {
 }
 
 Plan ContactSolver::plan_motion(double longest) {
-    Plan plan = state_.touches_mover() ? plan_on_moving_faces(state_, load_, longest)
-                                       : plan_on_still_faces(state_, load_, longest);
+    Plan plan{};
+    if (state_.touches_mover()) {
+        plan = (is_wedged() ? plan_ride : plan_on_moving_faces)(state_, load_, longest);
+    } else {
+        plan = plan_on_still_faces(state_, load_, longest);
+        if (plan.rests || is_wedged()) {
+            state_.velocity = {};
+            plan = {.acceleration = {}, .duration = longest, .rests = true};
+        }
+    }
     carriers_.count = 0;
     for (const Contact& contact : state_.contacts.all()) {
         if (contact.support > 0) carriers_.add(contact.face);
@@ -147,7 +153,8 @@ Vec3 ContactSolver::follow_curves(const Passage& passage) const {
     for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0) continue;
         const Touch touch = contact.touch_at(passage.arc.end, state_.velocity, passage.at(1));
-        lifts.add({touch.normal, touch.lift});
+        const double overlap = contact.touch.lift - widest_skin_at(passage.arc.end) - recovery_speed * passage.duration;
+        lifts.add({touch.normal, touch.lift - greater(overlap, 0.0)});
     }
     const Vec3 lift = constrain_exactly({}, lifts.all()).vector;
     const double skin = widest_skin_at(passage.arc.end);
@@ -170,7 +177,7 @@ double ContactSolver::closer_look(const Stretch& stretch) const {
     if (u == 1 || u == 0) return infinity;
     const double time = stretch.flight.time_at(u);
     if (load_.drag * plan.duration > largest_decay && load_.drag * time > largest_decay / 100) return plan.duration / 2;
-    if (!plan.is_curved) return infinity;
+    if (!plan.is_curved || plan.duration < time_tolerance) return infinity;
 
     // Only the arc's end lies on the faces. A sheet has no inside from which to bring a particle back.
     const Vec3 point = stretch.passage.arc.at(u);
@@ -200,7 +207,7 @@ void ContactSolver::move(const Stretch& stretch) {
         particle_.leg_log->push_back(
             {{arc.start, mix(arc.start, arc.control, u), state_.position}, elapsed, whole_ - left_});
     const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].touch.velocity * seconds : Vec3{};
-    if (!is_in_place(arc.start + drift, state_.position)) strikes_in_place_ = 0;
+    if (!is_in_place(arc.start + drift, state_.position) || is_wedged()) strikes_in_place_ = 0;
     // A face that is struck as its motion changes strikes with the motion that brought it there.
     if (stretch.hit.u != u) state_.now.side = state_.now.time + time_tolerance;
     forget_contacts(stretch.edge.u == u ? stretch.edge.face : Face{}, seconds);

@@ -8,6 +8,13 @@
 
 namespace mote {
 
+/// A particle that strikes this often without moving stops bouncing. After as many again it is
+/// wedged, and stops altogether.
+inline constexpr int wedged_strikes = 48;
+
+/// After this many events in one step, the particle waits where it is for the next.
+inline constexpr int most_events = 20000;
+
 /// A blow, as opposed to lasting contact.
 struct Impact {
     double time;  ///< From the start of the step.
@@ -70,6 +77,10 @@ private:
 
     // contact_solver.cpp: from one event to the next.
     Outcome outcome(Response ending = Response::bounce, const Face& face = {});
+    /// On a face that moves, waiting would let it pass, so the particle is fixed to it in good time.
+    bool is_wedged() const {
+        return strikes_in_place_ > 2 * wedged_strikes || (events_ > most_events / 2 && state_.touches_mover());
+    }
     void find_footing();
     bool follow_leaps();
     double calm_time(double longest) const;
@@ -104,12 +115,5 @@ private:
     bool is_driven_ = false;
     bool is_grounded_ = false;
 };
-
-/// A particle that strikes this often without moving is wedged: it stops bouncing, and after as
-/// many again it stops altogether.
-inline constexpr int wedged_strikes = 48;
-
-/// After this many events in one step, the particle waits where it is for the next.
-inline constexpr int most_events = 20000;
 
 }  // namespace mote

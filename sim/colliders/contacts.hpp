@@ -42,6 +42,12 @@ struct Touching {
     Instant now;
     Few<Contact> contacts{};
 
+    bool touches_one_obstacle() const {
+        const auto is_first = [&](const Contact& contact) {
+            return contact.face.obstacle == contacts.items[0].face.obstacle;
+        };
+        return std::ranges::all_of(contacts.all(), is_first);
+    }
     bool touches_mover() const {
         return std::ranges::any_of(contacts.all(), [](const Contact& contact) { return contact.touch.moves; });
     }

@@ -26,6 +26,8 @@ struct Plan {
 /// These also set the support of each contact.
 Plan plan_on_still_faces(Touching& particle, const Load& load, double longest);
 Plan plan_on_moving_faces(Touching& particle, const Load& load, double longest);
+/// Fixed to the first face that it touches.
+Plan plan_ride(Touching& particle, const Load& load, double duration);
 
 /// The longest time for which a curved face's normal stays nearly the same.
 double time_on_curve(const Touch& touch, const Vec3& velocity, const Vec3& acceleration);

@@ -2,6 +2,8 @@
 // at a stretch's end (Moreau 1988, "Unilateral contact and dry friction in finite freedom dynamics"),
 // and the faces are read in its middle, which makes the motion second order.
 
+#include <ranges>
+
 #include "core/decay.hpp"
 #include "sim/colliders/plan.hpp"
 #include "sim/colliders/sliding.hpp"
@@ -29,7 +31,14 @@ public:
             if (swerves(contact, guess.vector, duration)) shorter = lesser(shorter, load_.shortest_swerve);
         }
         if (shorter < duration) guess = solve(shorter, 0, {});
-        return finish(solve(shorter, shorter / 2, guess.vector), shorter);
+        Rubbed solved = solve(shorter, shorter / 2, guess.vector);
+        // A face that lets go on the way carries the particle for a short while yet.
+        const auto lets_go = [&](std::size_t i) { return guess.push[i] > 0 && solved.push[i] <= 0; };
+        if (std::ranges::any_of(std::views::iota(std::size_t{0}, resting_.count), lets_go)) {
+            shorter = lesser(shorter, greater(shorter / 4, load_.shortest_swerve / 16));
+            solved = solve(shorter, 0, {});
+        }
+        return finish(solved, shorter);
     }
 
 private:
@@ -88,6 +97,18 @@ private:
 
 Plan plan_on_moving_faces(Touching& particle, const Load& load, double longest) {
     return MovingPlanner(particle, load).plan(longest);
+}
+
+Plan plan_ride(Touching& particle, const Load& load, double duration) {
+    for (Contact& contact : particle.contacts.all()) contact.support = std::numeric_limits<double>::min();
+    const Contact& first = particle.contacts.items[0];
+    particle.velocity = first.touch.velocity;
+    const Vec3 acceleration = first.touch_at(particle.position, particle.velocity, particle.now).acceleration;
+    return {.acceleration = acceleration + load.drag * particle.velocity,
+            .duration = duration,
+            .is_curved = true,
+            .is_driven = true,
+            .ride = first.face};
 }
 
 }  // namespace mote

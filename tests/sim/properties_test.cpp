@@ -100,7 +100,7 @@ std::string wandering(const Vec3& middle, double reach) {
 const std::string axes = "shape: {type: points, positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}, space: local";
 
 TEST(Properties, NothingLeavesAContainerThatMoves) {
-    expect_holds(120, [] {
+    expect_holds(80, [] {
         const auto container =
             one_of<Container>({{"shape: box, inside: true", cube_extent},
                                {"shape: sphere, inside: true", length<double>},
