@@ -23,7 +23,8 @@ mote_layer(integrators USES mote_core)
 mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
 mote_layer(render USES mote_core PRIVATE Eigen3::Eigen)
 mote_layer(io USES mote_core
-  PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf Eigen3::Eigen)
+  PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf Eigen3::Eigen
+    PkgConfig::OpenColorIO PkgConfig::png PkgConfig::turbojpeg)
 mote_layer(shot USES mote_sim mote_render mote_io PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -17,6 +17,8 @@ struct RunFlags {
     std::vector<std::string> only;
     std::vector<std::string> overrides;
     int threads = 0;
+    bool preview = false;
+    bool guides = false;
     std::string stats;
 };
 
@@ -24,6 +26,8 @@ void run(const RunFlags& flags) {
     Stats stats;
     Scene scene = load_scene(flags.scene, flags.overrides);
     if (!flags.only.empty()) keep_only_outputs(scene, flags.only);
+    if (flags.preview) scene.studio.reduce_to_preview();
+    if (flags.guides) scene.studio.guides = scene.guides;
     const FrameRange all = scene.world.clock.frames;
     const FrameSelection frames = flags.frames ? FrameSelection(*flags.frames, all) : FrameSelection(all);
     const std::filesystem::path folder =
@@ -66,6 +70,8 @@ void add_run_command(CLI::App& app) {
     command.add_option("--threads", flags->threads, "Default: one a core. It never changes the output.")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
+    command.add_flag("--preview", flags->preview, "Render at a quarter of the width and height, with few samples.");
+    command.add_flag("--guides", flags->guides, "Draw emitters, obstacles and force regions over the pictures.");
     command.add_option("--stats", flags->stats, "Write counts, timings and peak memory as JSON; - is standard output.")
         ->type_name("FILE");
     command.footer("Example:\n  mote run scenes/pour.yaml --frames 24 --only beauty --set render.samples=64");

@@ -34,6 +34,10 @@ double srgb_to_linear(double encoded) {
     return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
+double linear_to_srgb(double linear) {
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * portable::pow(linear, 1 / 2.4) - 0.055;
+}
+
 Color black_body(double kelvin) {
     constexpr double second_radiation_constant = 1.438777e7;  // nm·K
     Eigen::Vector3d xyz = Eigen::Vector3d::Zero();

@@ -14,6 +14,7 @@ struct Color {
 
 /// Decodes one sRGB channel, from 0 to 1.
 double srgb_to_linear(double encoded);
+double linear_to_srgb(double linear);
 
 /// The colour of a black body, at luminance 1. Below about 1900 K it lies outside Rec. 709, and
 /// its negative blue is dropped.

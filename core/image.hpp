@@ -1,25 +1,79 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
-#include "core/vec3.hpp"
+#include "core/float4.hpp"
 
 namespace mote {
 
 /// The depth of a pixel that shows nothing.
 inline constexpr float empty_depth = 1e10F;
 
-/// A rendered picture, top row first.
-struct Image {
-    /// Row-major, for row vectors, as OpenEXR stores them.
-    using Matrix = std::array<float, 16>;
+/// What a picture holds besides its colour.
+struct Layers {
+    bool depth = false;
+    bool motion = false;
+    bool normal = false;
+    bool looks = false;
+
+    bool has_data() const { return depth || motion || normal; }
+    friend Layers operator|(const Layers& a, const Layers& b) {
+        return {a.depth || b.depth, a.motion || b.motion, a.normal || b.normal, a.looks || b.looks};
+    }
+};
+
+/// Linear colours with alpha, top row first.
+struct Bitmap {
+    /// The longest side of a texture or an environment.
+    static constexpr int longest_side = 16384;
 
     int width = 0;
     int height = 0;
-    std::vector<Vec3f> color;  ///< Premultiplied.
-    std::vector<float> alpha;
-    std::vector<float> depth;  ///< Along the view axis; empty unless asked for.
+    std::vector<Float4> pixels{};
+
+    static Bitmap blank(int width, int height) {
+        return {width, height, std::vector<Float4>(static_cast<std::size_t>(width) * static_cast<std::size_t>(height))};
+    }
+    std::size_t index_of(int x, int y) const {
+        return static_cast<std::size_t>(y) * static_cast<std::size_t>(width) + static_cast<std::size_t>(x);
+    }
+    Float4& at(int x, int y) { return pixels[index_of(x, y)]; }
+    const Float4& at(int x, int y) const { return pixels[index_of(x, y)]; }
+
+    /// From (0, 0) at the top left to (1, 1); beyond that, the edge goes on.
+    Float4 bilinear(float u, float v) const {
+        const auto place = [](float share, int size) {
+            return lesser(greater(share * static_cast<float>(size) - 0.5F, 0.0F), static_cast<float>(size - 1));
+        };
+        const float x = place(u, width);
+        const float y = place(v, height);
+        const auto left = static_cast<int>(x);
+        const auto top = static_cast<int>(y);
+        const auto along = [&](int row) {
+            return mix(at(left, row), at(lesser(left + 1, width - 1), row), x - static_cast<float>(left));
+        };
+        return mix(along(top), along(lesser(top + 1, height - 1)), y - static_cast<float>(top));
+    }
+};
+
+/// A rendered picture, premultiplied. A layer that nothing asked for is empty.
+struct Image : Bitmap {
+    /// Row-major, for row vectors, as OpenEXR stores them.
+    using Matrix = std::array<float, 16>;
+    /// Pixels a frame, right and up.
+    using Motion = std::array<float, 2>;
+
+    struct LookLayer {
+        std::string name;
+        Bitmap bitmap;
+    };
+
+    std::vector<float> depth{};  ///< Along the view axis.
+    std::vector<Motion> motion{};
+    std::vector<Vec3f> normal{};
+    std::vector<LookLayer> looks{};
     Matrix world_to_camera{};
     Matrix world_to_ndc{};
 };

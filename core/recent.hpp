@@ -13,20 +13,22 @@ namespace mote {
 template <class T>
 class Recent {
 public:
+    explicit Recent(std::size_t capacity = 4) : capacity_(capacity) {}
+
     template <class Make>
     std::shared_ptr<const T> get(int key, Make make) const {
         const std::scoped_lock lock(mutex_);
         const auto known = std::ranges::find(entries_, key, &Entry::first);
         if (known != entries_.end()) return known->second;
-        if (entries_.size() == capacity) entries_.pop_front();
+        if (entries_.size() == capacity_) entries_.pop_front();
         in_isolation([&] { entries_.emplace_back(key, std::make_shared<const T>(make())); });
         return entries_.back().second;
     }
 
 private:
     using Entry = std::pair<int, std::shared_ptr<const T>>;
-    static constexpr std::size_t capacity = 4;
 
+    std::size_t capacity_;
     mutable std::mutex mutex_;
     mutable std::deque<Entry> entries_;
 };

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/vec3.hpp"
+#include "core/geometry/pose.hpp"
 
 namespace mote {
 
@@ -48,6 +49,26 @@ struct SparseGrid {
     float background = 0;
     std::vector<std::unique_ptr<Leaf>> leaves;
     std::vector<Tile> tiles;
+};
+
+/// A grid from a file, whose voxel (i, j, k) may be anywhere. It has no tiles.
+struct PlacedGrid {
+    Pose placement;
+    std::vector<SparseGrid::Leaf> leaves;
+};
+
+/// A vector for each active voxel, laid out as a SparseGrid.
+struct VectorGrid {
+    struct Leaf {
+        Vec3i origin;
+        std::array<Vec3f, SparseGrid::leaf_voxels> values;
+        std::bitset<SparseGrid::leaf_voxels> is_active;
+    };
+
+    std::string name;
+    bool is_velocity;  ///< It turns and scales with the grid; a colour does not.
+    double voxel_size;
+    std::vector<Leaf> leaves;
 };
 
 }  // namespace mote

@@ -113,4 +113,14 @@ constexpr V mix(const V& a, const V& b, S share) {
     return a + (b - a) * share;
 }
 
+/// Calls `visit(cell)` for each cell from `low` to `high`, both included.
+template <class Visit>
+void for_each_cell(const Vec3i& low, const Vec3i& high, Visit visit) {
+    for (int x = low.x; x <= high.x; ++x) {
+        for (int y = low.y; y <= high.y; ++y) {
+            for (int z = low.z; z <= high.z; ++z) visit(Vec3i{x, y, z});
+        }
+    }
+}
+
 }  // namespace mote

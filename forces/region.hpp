@@ -11,6 +11,8 @@ class Region {
 public:
     void declare(Fields& fields);
     ForceNeeds needs() const;
+    const ShapePtr& shape() const { return shape_; }
+    const Transform& transform() const { return transform_; }
 
     /// How much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
     void find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const;

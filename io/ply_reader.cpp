@@ -164,6 +164,10 @@ TriangleMesh parse_ply_mesh(
     TriangleMesh mesh{file.vectors("x", "y", "z"), {}};
     const Property* faces = file.find("face", "vertex_indices", true);
     if (faces == nullptr) faces = file.find("face", "vertex_index", true);
+    std::vector<Vec3> uvs;
+    for (const auto& [u, v] : {std::pair("s", "t"), std::pair("u", "v"), std::pair("texture_u", "texture_v")}) {
+        if (uvs.size() != mesh.vertices.size()) uvs = file.vectors(u, v, v);
+    }
     std::vector<std::uint32_t> corners;
     for (std::size_t at = 0, face = 0; faces != nullptr && at < faces->values.size();
          at += corners.size() + 1, ++face) {
@@ -178,7 +182,10 @@ TriangleMesh parse_ply_mesh(
         }
         if (corners.size() > TriangleMesh::most_corners)
             throw Error("{}: face {} has more than {} corners", name, face, TriangleMesh::most_corners);
-        mesh.add_polygon(corners);
+        std::vector<Uv> corner_uvs;
+        for (std::size_t i = 0; i < corners.size() && uvs.size() == mesh.vertices.size(); ++i)
+            corner_uvs.push_back({static_cast<float>(uvs[corners[i]].x), static_cast<float>(uvs[corners[i]].y)});
+        mesh.add_polygon(corners, corner_uvs);
     }
     return mesh;
 }

@@ -20,6 +20,10 @@ public:
     /// Several threads may write at once. In the end each byte must have been written exactly once.
     void write(std::string_view bytes, std::uint64_t offset = 0);
 
+    /// Another program may write it here instead, and then what it left is counted.
+    const std::filesystem::path& temporary() const { return temporary_; }
+    void count_as_written() { written_ = std::filesystem::file_size(temporary_); }
+
     void commit();
     std::uint64_t size() const { return written_; }
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/parallel.hpp"
+#include "io/vdb_grids.hpp"
 
 namespace mote {
 namespace {
@@ -51,6 +52,22 @@ std::unique_ptr<VdbLeaf> convert_leaf(const SparseGrid::Leaf& source, const Spar
     return leaf;
 }
 
+openvdb::Vec3SGrid::Ptr convert_vectors(const VectorGrid& source) {
+    auto grid = openvdb::Vec3SGrid::create();
+    grid->setName(source.name);
+    grid->setVectorType(source.is_velocity ? openvdb::VEC_CONTRAVARIANT_RELATIVE : openvdb::VEC_INVARIANT);
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(source.voxel_size));
+    for (const VectorGrid::Leaf& own : source.leaves) {
+        auto& leaf = *grid->tree().touchLeaf(coord_of(own.origin));
+        for (openvdb::Index i = 0; i < VdbLeaf::SIZE; ++i) {
+            if (own.is_active[i]) leaf.setValueOn(i, {own.values[i].x, own.values[i].y, own.values[i].z});
+        }
+    }
+    return grid;
+}
+
+}  // namespace
+
 openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source) {
     const bool is_fog = source.kind == SparseGrid::Kind::fog;
     auto grid = openvdb::FloatGrid::create(source.background);
@@ -72,12 +89,14 @@ openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source) {
     return grid;
 }
 
-}  // namespace
-
-void write_vdb(std::vector<SparseGrid> grids, StagedFile& file) {
+void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
     openvdb::initialize();
     openvdb::GridCPtrVec converted;
-    for (SparseGrid& grid : grids) converted.emplace_back(convert_grid(grid));
+    for (AnyGrid& grid : grids) {
+        if (auto* const scalars = std::get_if<SparseGrid>(&grid)) converted.emplace_back(convert_grid(*scalars));
+        if (const auto* const vectors = std::get_if<VectorGrid>(&grid))
+            converted.emplace_back(convert_vectors(*vectors));
+    }
     std::string bytes = MemoryArchive().bytes_of(converted);
     replace_uuid(bytes);
     file.write(bytes);

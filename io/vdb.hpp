@@ -1,5 +1,6 @@
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "core/geometry/triangle_mesh.hpp"
@@ -15,7 +16,15 @@ std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path
 /// The surface of a level set, chosen in the same way, with a vertex in each voxel that it crosses.
 TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name);
 
+/// A fog volume, chosen in the same way. Values below 0 count as 0.
+PlacedGrid read_fog(const std::filesystem::path& path, const std::string& grid_name);
+
+/// Closed, and anticlockwise from outside.
+TriangleMesh mesh_of(SparseGrid level_set);
+
+using AnyGrid = std::variant<SparseGrid, VectorGrid>;
+
 /// The same grids always give the same bytes.
-void write_vdb(std::vector<SparseGrid> grids, StagedFile& file);
+void write_vdb(std::vector<AnyGrid> grids, StagedFile& file);
 
 }  // namespace mote

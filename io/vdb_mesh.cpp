@@ -27,6 +27,11 @@ TriangleMesh surface_of(const Grid& grid) {
 
 }  // namespace
 
+TriangleMesh mesh_of(SparseGrid level_set) {
+    openvdb::initialize();
+    return surface_of(*convert_grid(level_set));
+}
+
 TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name) {
     // Many files leave a level set's class unknown; its background gives it away.
     const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "level set", [](const openvdb::GridBase& any) {

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/vdb.hpp"
@@ -66,6 +67,44 @@ private:
     typename Grid::ConstPtr grid_;
 };
 
+Pose placement_of(const openvdb::math::Transform& transform) {
+    const auto world = [&](double x, double y, double z) {
+        const openvdb::Vec3d point = transform.indexToWorld(openvdb::Vec3d(x, y, z));
+        return Vec3{point.x(), point.y(), point.z()};
+    };
+    const Vec3 origin = world(0, 0, 0);
+    const std::array axes{world(1, 0, 0) - origin, world(0, 1, 0) - origin, world(0, 0, 1) - origin};
+    const Pose pose{origin,
+                    normalized(axes[0]),
+                    normalized(axes[1]),
+                    normalized(axes[2]),
+                    {length(axes[0]), length(axes[1]), length(axes[2])}};
+    if (!transform.isLinear() || !(std::abs(dot(cross(pose.x_axis, pose.y_axis), pose.z_axis)) > 1 - 1e-6))
+        throw Error("is sheared or a frustum; resample it onto box-shaped voxels");
+    return pose;
+}
+
+template <class Grid>
+PlacedGrid place_fog(Grid& grid) {
+    const auto voxels = static_cast<double>(grid.tree().activeVoxelCount());
+    if (40 * voxels > machine_memory())
+        throw Error("has {:.3g} voxels, too many for this machine's {}", voxels, describe_bytes(machine_memory()));
+    grid.tree().voxelizeActiveTiles();
+    PlacedGrid placed{placement_of(grid.transform()), {}};
+    placed.leaves.reserve(grid.tree().leafCount());
+    for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
+        SparseGrid::Leaf& own = placed.leaves.emplace_back();
+        own.origin = {leaf->origin().x(), leaf->origin().y(), leaf->origin().z()};
+        const auto* const values = leaf->buffer().data();
+        for (openvdb::Index i = 0; i < SparseGrid::leaf_voxels; ++i) {
+            const auto value = static_cast<float>(leaf->isValueOn(i) ? values[i] : 0);
+            if (!std::isfinite(value)) throw Error("holds a value that is not finite");
+            own.values[i] = greater(value, 0.0F);
+        }
+    }
+    return placed;
+}
+
 }  // namespace
 
 openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::string& name, std::string_view kind,
@@ -74,8 +113,8 @@ openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::s
     std::vector<std::string> names;
     for (const openvdb::GridBase::Ptr& grid : *grids) {
         if (!suits(*grid)) continue;
-        names.push_back(grid->getName());
-        if (name.empty() || names.back() == name) return grid;
+        names.push_back(grid->getName().empty() ? "no 'grid', as it has no name" : grid->getName());
+        if (name.empty() || grid->getName() == name) return grid;
     }
     if (names.empty()) throw Error("{}: holds no {}", path.string(), kind);
     throw Error("{}: has no {} '{}'{}", path.string(), kind, name,
@@ -89,6 +128,19 @@ std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path
     if (const auto single = openvdb::gridPtrCast<openvdb::Vec3SGrid>(grid))
         return std::make_shared<GridField<openvdb::Vec3SGrid>>(single);
     return std::make_shared<GridField<openvdb::Vec3DGrid>>(openvdb::gridPtrCast<openvdb::Vec3DGrid>(grid));
+}
+
+PlacedGrid read_fog(const std::filesystem::path& path, const std::string& grid_name) {
+    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "fog volume", [](const openvdb::GridBase& any) {
+        return any.getGridClass() != openvdb::GRID_LEVEL_SET &&
+               (any.isType<openvdb::FloatGrid>() || any.isType<openvdb::DoubleGrid>());
+    });
+    try {
+        const auto single = openvdb::gridPtrCast<openvdb::FloatGrid>(grid);
+        return single ? place_fog(*single) : place_fog(*openvdb::gridPtrCast<openvdb::DoubleGrid>(grid));
+    } catch (const Error& error) {
+        throw Error("{}: grid '{}' {}", path.string(), grid->getName(), error.what());
+    }
 }
 
 }  // namespace mote

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 
 #include "core/error.hpp"
+#include "core/geometry/transform.hpp"
 
 namespace mote {
 namespace {
@@ -36,7 +37,7 @@ Image::Matrix View::world_to_ndc() const {
 }
 
 void Camera::declare(Fields& fields) {
-    fields.add("position", position, "m", any_number, "Where the lens is.").required();
+    fields.add("position", position, "m", any_number, "Where the lens is.");
     fields.add("look_at", look_at, "m", any_number, "The point in the middle of the picture.");
     fields.add("up", up, "Points to the top of the picture. For a camera that looks along it, −Z does.");
     fields.add("resolution", resolution, "pixels", {.low = 1, .high = 16384}, "Width and height.");
@@ -44,13 +45,35 @@ void Camera::declare(Fields& fields) {
     fields.add("sensor_width", sensor_width, "mm", positive, "Spans the picture's width.");
     fields.add("shutter", shutter, "frames", {.low = 0, .high = 100},
                "How long the shutter is open, centred on the frame; 0 for no motion blur.");
+    fields.add("f_stop", f_stop, "", {.low = 0.01},
+               "The aperture's diameter is `focal_length` / this. By default, a pinhole.");
+    fields.add("focus_distance", focus_distance, "m", {.low = near_distance},
+               "The depth that is sharp; by default the distance to `look_at`.");
+    fields.add("file", file, "A `.chan` track, instead of `position`, `up` and aiming by `look_at`.");
+    fields.add("rotation_order", rotation_order,
+               "Of the track's angles, about fixed axes, first to last. Nuke's is `zxy`.");
     fields.rule([this](const Fields::Given& given) {
+        if (focus_distance && !f_stop) given.fail("focus_distance", "does nothing without an 'f_stop'");
+        if (given.has("file")) return load_track(given);
+        if (given.has("rotation_order")) given.fail("rotation_order", "only applies to a 'file'");
+        if (!given.has("position")) given.fail("needs 'position', or a 'file'");
         if (position.at(0) == look_at.at(0))
             given.fail("position", "is the same point as 'look_at', so the camera faces no way");
     });
 }
 
-View Camera::view_at(double time) const {
+void Camera::load_track(const Fields::Given& given) {
+    for (const char* key : {"position", "up"}) {
+        if (given.has(key)) given.fail(key, "cannot be combined with 'file'; remove it, with 'null' under 'extends'");
+    }
+    if (given.has("look_at") && (!f_stop || focus_distance))
+        given.fail("look_at", "does not aim a camera from a 'file'; it can only set the focus");
+    given.load("file", [&] { track = given.reading.scene.load_camera_track(file.path); });
+    if (track && track->vertical_fov && given.has("focal_length"))
+        given.fail("focal_length", "cannot be combined with a track that has a field of view");
+}
+
+View Camera::aimed(double time) const {
     const Vec3 lens = position.at(time);
     Vec3 forward = normalized(look_at.at(time) - lens);
     // A camera that flies through its target faces, at that instant, the way that it came.
@@ -61,13 +84,76 @@ View Camera::view_at(double time) const {
         if (length(right) < 1e-9) right = cross(forward, top);
     }
     right = normalized(right);
-    return {lens,
-            right,
-            cross(right, forward),
-            forward,
-            focal_length.at(time) / sensor_width.at(time) * resolution[0],
-            resolution[0],
-            resolution[1]};
+    return {lens, right, cross(right, forward), forward, 0, resolution[0], resolution[1]};
+}
+
+View Camera::tracked(const CameraTrack& path, double time) const {
+    const Vec3 degrees = path.rotation.at(time);
+    Pose pose;
+    for (const char letter : Spelling<RotationOrder>::show(rotation_order)) {
+        Vec3 one_angle{};
+        one_angle[letter - 'x'] = degrees[letter - 'x'];
+        const Pose turn = make_pose({}, one_angle, {Vec3::all(1)});
+        pose = {{}, turn.turn(pose.x_axis), turn.turn(pose.y_axis), turn.turn(pose.z_axis)};
+    }
+    View view{path.position.at(time), pose.x_axis, pose.y_axis, -pose.z_axis, 0, resolution[0], resolution[1]};
+    if (path.vertical_fov) {
+        const auto [sin, cos] = portable::sin_cos_degrees(path.vertical_fov->at(time) / 2);
+        view.focal = resolution[1] / 2.0 * cos / sin;
+    }
+    return view;
+}
+
+View Camera::view_at(double time) const {
+    View view = track ? tracked(*track, time) : aimed(time);
+    const double pixels_per_mm = resolution[0] / sensor_width.at(time);
+    if (view.focal == 0) view.focal = focal_length.at(time) / sensor_width.at(time) * resolution[0];
+    if (f_stop) {
+        view.aperture = view.focal / pixels_per_mm / f_stop->at(time) / 2000;
+        view.focus = focus_distance ? focus_distance->at(time)
+                                    : greater(length(look_at.at(time) - view.position), near_distance);
+    }
+    return view;
+}
+
+Exposure::Exposure(const Camera& camera, double frame_time, const FrameRate& fps)
+    : time_(frame_time),
+      half_shutter_(camera.shutter.at(frame_time) / fps.per_second() / 2),
+      frame_duration_(1 / fps.per_second()),
+      centre_(camera.view_at(frame_time)),
+      next_(camera.view_at(frame_time + frame_duration_)),
+      views_(2, centre_) {
+    if (half_shutter_ == 0 || !camera.moves()) return;
+    const auto view_at = [&](double share) { return camera.view_at(time_ + time_at(share)); };
+    // Two parts follow a slow, even move; a sharp turn or a long shutter takes more.
+    const auto bend = [&](double middle) {
+        const View before = view_at(middle - 0.25);
+        const View here = view_at(middle);
+        const View after = view_at(middle + 0.25);
+        return centre_.focal *
+               (length(before.forward + after.forward - 2 * here.forward) + length(before.up + after.up - 2 * here.up) +
+                length(before.position + after.position - 2 * here.position));
+    };
+    const int parts = 2 * (1 + static_cast<int>(lesser(15.0, 2 * std::sqrt(greater(bend(0.25), bend(0.75))))));
+    views_.clear();
+    for (int i = 0; i <= parts; ++i) views_.push_back(view_at(static_cast<double>(i) / parts));
+}
+
+Ray Exposure::ray_through(double x, double y, const LensPoint& lens, double share) const {
+    if (!camera_moves()) return centre_.ray_through(x, y, lens);
+    const double place = share * static_cast<double>(views_.size() - 1);
+    const std::size_t part = lesser(static_cast<std::size_t>(place), views_.size() - 2);
+    const Ray first = views_[part].ray_through(x, y, lens);
+    const Ray last = views_[part + 1].ray_through(x, y, lens);
+    const double along = place - static_cast<double>(part);
+    return {mix(first.origin, last.origin, along), normalized(mix(first.direction, last.direction, along))};
+}
+
+Image::Motion Exposure::motion_of(const Vec3& point, const Vec3& velocity) const {
+    const Vec3 now = centre_.project(point);
+    const Vec3 next = next_.project(point + velocity * frame_duration_);
+    if (lesser(now.z, next.z) < near_distance) return {};
+    return {static_cast<float>(next.x / next.z - now.x / now.z), static_cast<float>(now.y / now.z - next.y / next.z)};
 }
 
 }  // namespace mote

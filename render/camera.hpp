@@ -1,27 +1,50 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
+#include "core/camera_track.hpp"
 #include "core/geometry/ray.hpp"
 #include "core/image.hpp"
 #include "core/params/varying.hpp"
 
 namespace mote {
 
-/// A pinhole at one moment. Camera space has x right, y up and z forward; pixel coordinates run
+/// A point of the aperture, within the disc of radius 1: right and up.
+struct LensPoint {
+    double x = 0;
+    double y = 0;
+
+    /// Maps two uniform numbers evenly onto the disc.
+    static LensPoint at(double u, double v) {
+        const portable::SinCos turn = portable::sin_cos_turns(v);
+        return {std::sqrt(u) * turn.cos, std::sqrt(u) * turn.sin};
+    }
+    /// One of `count` points that fill the disc evenly, as the seeds of a sunflower do.
+    static LensPoint seed(int index, int count) { return at((index + 0.5) / count, index * (std::numbers::phi - 1)); }
+};
+
+/// A thin lens at one moment. Camera space has x right, y up and z forward; pixel coordinates run
 /// from the picture's top left corner.
 struct View {
     Vec3 position, right, up, forward;
     double focal;  ///< In pixels.
     int width, height;
+    double aperture = 0;  ///< Its radius, in metres.
+    double focus = 1;     ///< The depth that is sharp.
 
     /// Camera space with x and y in pixels at unit depth, y down: divide by z and add the centre.
     Vec3 project(const Vec3& point) const {
         const Vec3 offset = point - position;
         return {focal * dot(offset, right), -focal * dot(offset, up), dot(offset, forward)};
     }
-    Ray ray_through(double x, double y) const {
-        return {position, normalized(forward * focal + right * (x - 0.5 * width) - up * (y - 0.5 * height))};
+    /// The radius of the circle of confusion in those units; negative in front of the focus.
+    double confusion(double depth) const { return aperture * focal * (depth / focus - 1); }
+
+    Ray ray_through(double x, double y, const LensPoint& lens = {}) const {
+        const Vec3 through_centre = forward * focal + right * (x - 0.5 * width) - up * (y - 0.5 * height);
+        const Vec3 shift = (right * lens.x + up * lens.y) * aperture;
+        return {position + shift, normalized(through_centre - shift * (focal / focus))};
     }
 
     Image::Matrix world_to_camera() const;
@@ -31,6 +54,12 @@ struct View {
 /// Points nearer to the lens than this, in metres, are not drawn.
 inline constexpr double near_distance = 1e-3;
 
+enum class RotationOrder { zxy, xyz, xzy, yxz, yzx, zyx };
+
+constexpr auto choice_names(RotationOrder /*tag*/) {
+    return std::to_array<std::string_view>({"zxy", "xyz", "xzy", "yxz", "yzx", "zyx"});
+}
+
 struct Camera {
     Animated<Vec3> position;
     Animated<Vec3> look_at;
@@ -39,38 +68,51 @@ struct Camera {
     Animated<double> focal_length = 50.0;
     Animated<double> sensor_width = 36.0;
     Animated<double> shutter = 0.5;
+    std::optional<Animated<double>> f_stop, focus_distance;
+    InputFile file;
+    RotationOrder rotation_order = RotationOrder::zxy;
+    std::optional<CameraTrack> track;
 
     void declare(Fields& fields);
     bool moves() const {
-        return position.varies() || look_at.varies() || up.varies() || focal_length.varies() || sensor_width.varies();
+        return track || position.varies() || look_at.varies() || up.varies() || focal_length.varies() ||
+               sensor_width.varies();
     }
     /// Throws Error if the camera has come to rest on the point that it looks at.
     View view_at(double time) const;
+
+private:
+    void load_track(const Fields::Given& given);
+    View aimed(double time) const;
+    View tracked(const CameraTrack& path, double time) const;
 };
 
 /// The camera over one frame's shutter, whose times are seconds from the frame's own.
 class Exposure {
 public:
-    Exposure(const Camera& camera, double frame_time, const FrameRate& fps)
-        : camera_(camera),
-          time_(frame_time),
-          half_shutter_(camera.shutter.at(frame_time) / fps.per_second() / 2),
-          frame_duration_(1 / fps.per_second()),
-          centre_(camera.view_at(frame_time)) {}
+    Exposure(const Camera& camera, double frame_time, const FrameRate& fps);
 
     double frame_time() const { return time_; }
     double half_shutter() const { return half_shutter_; }
     double frame_duration() const { return frame_duration_; }
-    bool camera_moves() const { return half_shutter_ > 0 && camera_.moves(); }
+    bool camera_moves() const { return views_.size() > 2; }
+    bool has_aperture() const { return centre_.aperture > 0; }
     const View& centre() const { return centre_; }
-    View view_at(double time) const { return camera_moves() ? camera_.view_at(time_ + time) : centre_; }
+    /// The ends of the straight parts into which the shutter is cut.
+    std::span<const View> views() const { return views_; }
+
+    /// The time at a share of the shutter, from 0 to 1.
+    double time_at(double share) const { return half_shutter_ * (2 * share - 1); }
+    Ray ray_through(double x, double y, const LensPoint& lens, double share) const;
+    /// How far a point moves in the picture by the next frame.
+    Image::Motion motion_of(const Vec3& point, const Vec3& velocity) const;
 
 private:
-    const Camera& camera_;
     double time_;
     double half_shutter_;
     double frame_duration_;
-    View centre_;
+    View centre_, next_;
+    std::vector<View> views_;
 };
 
 }  // namespace mote

@@ -35,19 +35,31 @@ def umbrella(turn: float, along: int) -> Point:
     between = 1 - abs((4 * turn / math.pi) % 1 * 2 - 1)
     slant = 1.15 * along / 16 * (1 - 0.07 * sag)
     radius = 0.58 * math.sin(slant) * math.cos(math.pi / 8) / math.cos(math.pi / 8 * (1 - between))
-    return radius * math.cos(turn), 0.46 * (math.cos(slant) - 1) - 0.02 * sag * along / 16, -radius * math.sin(turn)
+    return radius * math.cos(turn), 0.46 * math.cos(slant) - 0.02 * sag * along / 16, -radius * math.sin(turn)
 
 
-def write_turned(name: str, point_at: Callable[[float, int], Point], around: int, along: int) -> None:
+def vase(turn: float, along: int) -> Point:
+    """`along` runs from 0 at the lip to 40 at the foot."""
+    height = 1 - along / 40
+    radius = 0.1 + 0.19 * math.exp(-((height - 0.4) / 0.27) ** 2) + 0.09 * height ** 10 + 0.05 * (1 - height) ** 14
+    return radius * math.cos(turn), height, -radius * math.sin(turn)
+
+
+def write_turned(name: str, point_at: Callable[[float, int], Point], around: int, along: int,
+                 uvs: bool = False) -> None:
     """An OBJ of `around` profiles about the Y axis, each of `along` points."""
     lines = ["# Made by scripts/make_meshes.py."]
     for profile in range(around):
         for step in range(along):
             point = point_at(2 * math.pi * profile / around, step)
             lines.append("v " + " ".join(f"{round(value, 4) + 0:g}" for value in point))
-    for profile in range(around):
-        here, there = profile * along + 1, (profile + 1) % around * along + 1
-        lines += [f"f {here + step} {here + step + 1} {there + step + 1} {there + step}" for step in range(along - 1)]
+    if uvs:
+        lines += [f"vt {profile / around:g} {1 - step / (along - 1):g}"
+                  for profile in range(around + 1) for step in range(along)]
+    for first in (profile * along + step for profile in range(around) for step in range(along - 1)):
+        corners = (first, first + 1, first + along + 1, first + along)
+        lines.append("f " + " ".join(f"{corner % (around * along) + 1}" + (f"/{corner + 1}" if uvs else "")
+                                     for corner in corners))
     (Path(__file__).resolve().parent.parent / "scenes" / name).write_text("\n".join(lines) + "\n")
 
 
@@ -55,3 +67,4 @@ if __name__ == "__main__":
     write_turned("cake.obj", cake, 144, 37)
     write_turned("plate.obj", plate, 96, len(PLATE_PROFILE))
     write_turned("umbrella.obj", umbrella, 64, 17)
+    write_turned("vase.obj", vase, 64, 41, uvs=True)

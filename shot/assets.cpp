@@ -6,6 +6,8 @@
 #include "core/error.hpp"
 #include "core/geometry/mesh_sequence.hpp"
 #include "core/memory.hpp"
+#include "io/chan.hpp"
+#include "io/images/bitmap_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "io/ply_reader.hpp"
 #include "io/vdb.hpp"
@@ -30,7 +32,12 @@ std::shared_ptr<const MeshSequence> read_sequence(const fs::path& folder, const 
             throw Error("{}: is missing; a mesh sequence needs a file for each of frames {} to {}",
                         path_of(frame).string(), range.first, range.last);
     }
-    TriangleMesh first = read_mesh(path_of(range.first));
+    // A mesh may grow from nothing, but its faces can only be split where they have a shape.
+    int model = range.first;
+    TriangleMesh first = read_faces(path_of(model));
+    while (!first.has_area() && model < range.last) first = read_faces(path_of(++model));
+    if (!first.has_area())
+        throw Error("{}: holds no faces with an area, nor does any other frame", path_of(range.first).string());
     while (exists(range.first - 1)) --range.first;
     if (exists(range.last + 1)) ++range.last;
 
@@ -41,12 +48,12 @@ std::shared_ptr<const MeshSequence> read_sequence(const fs::path& folder, const 
 
     std::vector<MeshSequence::Vertices> frames;
     for (int frame = range.first; frame <= range.last; ++frame) {
-        const TriangleMesh mesh = read_mesh(path_of(frame));
+        const TriangleMesh mesh = read_faces(path_of(frame));
         if (!mesh.has_topology_of(first)) {
             throw Error(
                 "{}: has another topology ({} vertices, {} triangles) than {} ({} and {}); a sequence may only move "
                 "its vertices",
-                path_of(frame).string(), mesh.vertices.size(), mesh.triangles.size(), name.at(clock.frames.first),
+                path_of(frame).string(), mesh.vertices.size(), mesh.triangles.size(), name.at(model),
                 first.vertices.size(), first.triangles.size());
         }
         std::ranges::transform(mesh.vertices, frames.emplace_back(mesh.vertices.size()).begin(), &Vec3::as<float>);
@@ -54,27 +61,34 @@ std::shared_ptr<const MeshSequence> read_sequence(const fs::path& folder, const 
     return std::make_shared<MeshSequence>(std::move(first), std::move(frames), range.first, clock);
 }
 
-std::shared_ptr<const MeshSequence> read_meshes(const fs::path& path, const Clock& clock) {
-    const FramePath name(path.filename().string());
+/// A file that has such a name itself is no sequence.
+fs::path path_at(const fs::path& path, int frame) {
     std::error_code ignored;
-    if (name.has_frame_number() && !fs::exists(path, ignored)) return read_sequence(path.parent_path(), name, clock);
+    return fs::exists(path, ignored) ? path : path.parent_path() / FramePath(path.filename().string()).at(frame);
+}
+
+std::shared_ptr<const MeshSequence> read_meshes(const fs::path& path, const Clock& clock) {
+    if (path_at(path, 0) != path_at(path, 1))
+        return read_sequence(path.parent_path(), FramePath(path.filename().string()), clock);
     return std::make_shared<MeshSequence>(read_mesh(path));
 }
 
 }  // namespace
 
 void add_loaders(SceneContext& context) {
-    using Meshes = std::map<std::pair<fs::path, std::string>, std::shared_ptr<const MeshSequence>>;
-    context.load_mesh = [&context, loaded = Meshes()](const fs::path& path) mutable {
-        auto& meshes = loaded[{path, ""}];
-        if (!meshes) meshes = read_meshes(path, context.clock);
-        return meshes;
+    context.load_mesh =
+        [&context, loaded = std::map<fs::path, std::shared_ptr<const MeshSequence>>()](const fs::path& path) mutable {
+            auto& meshes = loaded[path];
+            if (!meshes) meshes = read_meshes(path, context.clock);
+            return meshes;
+        };
+    context.load_level_set = [](const fs::path& path, const std::string& grid) {
+        return std::make_shared<MeshSequence>(read_level_set(path, grid));
     };
-    context.load_level_set = [loaded = Meshes()](const fs::path& path, const std::string& grid) mutable {
-        auto& meshes = loaded[{path, grid}];
-        if (!meshes) meshes = std::make_shared<MeshSequence>(read_level_set(path, grid));
-        return meshes;
-    };
+    context.load_fog = read_fog;
+    context.load_bitmap = read_bitmap;
+    context.load_camera_track = [&context](const fs::path& path) { return read_chan(path, context.clock); };
+    context.path_at = path_at;
     context.load_points = [](const fs::path& path) { return std::make_shared<const Frame>(read_ply_points(path)); };
     context.load_vector_field = read_vector_field;
 }

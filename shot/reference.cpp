@@ -61,10 +61,10 @@ std::string scene_reference() {
            subsections(shape_types()) + section<SharedByForces>("`forces`", typed) + subsections(force_types()) +
            section<ObstacleEntry<PlaneSettings>>("`planes`", "Endless obstacles.") +
            section<ObstacleEntry<ColliderSettings>>("`colliders`", "Obstacles with a shape.") +
-           section<Camera>("`camera`", "A pinhole. Images need one.") +
-           section<RenderSettings>("`render`", "For all images.") + section<NothingShared>("`lights`", typed) +
-           subsections(light_types()) + section<Audience>("`looks`", typed) + subsections(look_types()) +
-           section<Destination>("`outputs`", typed) + subsections(output_types());
+           section<Camera>("`camera`", "Images need one.") + section<RenderSettings>("`render`", "For all images.") +
+           section<NothingShared>("`lights`", typed) + subsections(light_types()) +
+           section<Audience>("`looks`", typed) + subsections(look_types()) + section<Destination>("`outputs`", typed) +
+           subsections(output_types());
 }
 
 }  // namespace mote

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "sim/simulation.hpp"
+#include "shot/deliveries.hpp"
 
 namespace mote {
 namespace {
@@ -56,10 +56,8 @@ public:
         RecentMean simulating;
         RecentMean writing;
         Timings& timings = stats_.timings;
-        // An output that cannot be written should fail now, not after all the frames before it.
-        for (const Scene::NamedOutput& output : scene_.outputs) {
-            const StagedFile trial(folder_ / output.path.at(frames.last()), folder_ / bookkeeping_folder);
-        }
+        Deliveries deliveries(scene_, frames, folder_, stats_,
+                              [this](const std::string& message) { warn_once(message); });
         timings.charge(Work::load);
 
         for (std::int64_t frame = first; frame <= last; ++frame) {
@@ -67,20 +65,22 @@ public:
             simulation_.advance();
             count_particles();
             timings.charge(Work::simulate);
+            deliveries.follow(simulation_);
             const double simulated = timings.total();
             simulating.add(simulated - began);
 
-            const bool is_written = frames.contains(frame);
-            if (is_written) {
-                write_outputs();
+            std::size_t files = 0;
+            if (frames.contains(frame)) {
+                files = deliveries.write(simulation_);
                 writing.add(timings.total() - simulated);
                 --frames_to_write;
             }
             const double seconds_left = static_cast<double>(last - frame) * simulating.value() +
                                         static_cast<double>(frames_to_write) * writing.value();
-            listener_.frame_done({frame, frame - first + 1, last - first + 1, simulation_.alive(),
-                                  is_written ? scene_.outputs.size() : 0, timings.total() - began, seconds_left});
+            listener_.frame_done({frame, frame - first + 1, last - first + 1, simulation_.alive(), files,
+                                  timings.total() - began, seconds_left});
         }
+        deliveries.finish();
     }
 
 private:
@@ -104,44 +104,6 @@ private:
         }
     }
 
-    /// Outputs for the same emitters share a snapshot, and only one snapshot exists at a time.
-    void write_outputs() {
-        std::vector<const Scene::NamedOutput*> waiting;
-        waiting.reserve(scene_.outputs.size());
-        for (const Scene::NamedOutput& output : scene_.outputs) waiting.push_back(&output);
-        while (!waiting.empty()) {
-            const EmitterSet& emitters = waiting.front()->emitters;
-            const auto others = std::stable_partition(waiting.begin(), waiting.end(),
-                                                      [&](const auto* output) { return output->emitters == emitters; });
-            const std::span sharing(waiting.begin(), others);
-            AttributeSet attributes;
-            for (const auto* output : sharing) attributes.add(output->output->attributes(scene_.studio));
-            const Frame frame = simulation_.snapshot(attributes, emitters);
-            stats_.timings.charge(Work::snapshot);
-            for (const auto* output : sharing) write_output(*output, frame);
-            waiting.erase(waiting.begin(), others);
-        }
-        stats_.timings.charge(Work::snapshot);  // Freeing it.
-    }
-
-    void write_output(const Scene::NamedOutput& output, const Frame& frame) {
-        const auto warn = [&](const std::string& message) {
-            warn_once(fmt::format("output '{}': {}", output.name, message));
-        };
-        try {
-            StagedFile file(folder_ / output.path.at(frame.number), folder_ / bookkeeping_folder);
-            output.output->write({frame, scene_.studio, file, stats_.timings, warn});
-            file.commit();
-            ++stats_.files_written;
-            stats_.bytes_written += file.size();
-        } catch (const std::bad_alloc&) {
-            throw Error("frame {}: output '{}': out of memory", frame.number, output.name);
-        } catch (const std::exception& error) {
-            throw Error("frame {}: output '{}': {}", frame.number, output.name, error.what());
-        }
-        stats_.timings.charge(Work::write);
-    }
-
     const Scene& scene_;
     const std::filesystem::path& folder_;
     RunListener& listener_;
@@ -160,8 +122,10 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
         if (std::ranges::find(known, name) == known.end())
             throw Error("--only {}: the scene has no such output{}", name, suggestion(name, known));
     }
-    std::erase_if(scene.outputs, [&](const Scene::NamedOutput& output) {
-        return std::ranges::find(names, output.name) == names.end();
+    for (Scene::NamedOutput& output : scene.outputs)
+        output.is_written = std::ranges::find(names, output.name) != names.end();
+    std::erase_if(scene.outputs, [](const Scene::NamedOutput& output) {
+        return !output.is_written && !output.output->shows_in_pictures();
     });
 }
 

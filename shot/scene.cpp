@@ -28,13 +28,24 @@ bool collide(const FramePath& a, const FramePath& b, const FrameRange& frames) {
     });
 }
 
+std::vector<std::string> names_in(const Node* section) {
+    std::vector<std::string> names;
+    if (section != nullptr && section->is_map())
+        std::ranges::transform(section->children, std::back_inserter(names), &Node::key);
+    return names;
+}
+
+// The colours of the guides.
+constexpr Vec3f emitter_orange{1, 0.45F, 0.05F};
+constexpr Vec3f obstacle_blue{0.05F, 0.45F, 1};
+constexpr Vec3f region_green{0.15F, 0.9F, 0.2F};
+
 class SceneReader {
 public:
     SceneReader(const Node& root, Diagnostics& diagnostics) : root_(root), context_{diagnostics} {
         add_loaders(context_);
-        if (const Node* const emitters = root.find("emitters"); emitters != nullptr && emitters->is_map()) {
-            for (const Node& emitter : emitters->children) context_.emitter_names.push_back(emitter.key);
-        }
+        context_.emitter_names = names_in(root.find("emitters"));
+        context_.collider_names = names_in(root.find("colliders"));
     }
 
     Scene read() {
@@ -54,7 +65,7 @@ public:
         read_section("lights", &SceneReader::read_light);
         read_section("looks", &SceneReader::read_look);
         read_section("outputs", &SceneReader::read_output);
-        if (root_.find("looks") == nullptr) scene_.studio.looks.push_back({points_look_type().make(), {}});
+        if (root_.find("looks") == nullptr) scene_.studio.looks.push_back({"points", points_look_type().make(), {}});
 
         SceneSettings settings;
         settings.declare(top_level_);
@@ -116,6 +127,7 @@ private:
                 warn(timing->key_where,
                      fmt::format("'{}' in {} does nothing: it does not hold back events", key, reading.owner));
         }
+        if (has_own_births) scene_.guides.push_back({settings.shape, Trajectory(settings.transform), emitter_orange});
         scene_.world.emitters.push_back({node.key, settings});
     }
 
@@ -123,6 +135,8 @@ private:
         Audience audience;
         Confinement confinement;
         std::shared_ptr<const Force> force = read_typed(force_types(), node, reading, node.key, audience, confinement);
+        if (const auto& region = confinement.region)
+            scene_.guides.push_back({region->shape(), Trajectory(region->transform()), region_green});
         scene_.world.forces.push_back({node.key, std::move(force), confinement.region, audience.emitters});
     }
 
@@ -130,9 +144,14 @@ private:
     void read_obstacle(const Node& node, const Reading& reading) {
         const auto [physical, appearance, audience] = Spelling<ObstacleEntry<Physical>>::read(node, reading);
         const Body body = physical.body();
-        scene_.world.barriers.push_back({body, physical.is_container(), physical.surface, audience.emitters});
-        if (appearance.material) warn_if_unlit(node, reading);
-        if (appearance.is_seen()) scene_.studio.set.push_back({std::make_shared<Scenery>(body), appearance.material});
+        const ShapePtr shape = physical.outline();
+        scene_.world.barriers.push_back({shape ? std::optional(node.key) : std::nullopt, body, physical.is_container(),
+                                         physical.surface, audience.emitters});
+        scene_.guides.push_back({shape, body.trajectory, obstacle_blue});
+        if (appearance.material && appearance.material->emission == Color::grey(0)) warn_if_unlit(node, reading);
+        if (appearance.is_seen())
+            scene_.studio.set.push_back({std::make_shared<Scenery>(body), appearance.material,
+                                         static_cast<std::uint32_t>(scene_.world.barriers.size() - 1)});
     }
 
     void read_light(const Node& node, const Reading& reading) {
@@ -142,30 +161,38 @@ private:
     void read_look(const Node& node, const Reading& reading) {
         Audience audience;
         std::shared_ptr<const Look> look = read_typed(look_types(), node, reading, node.key, audience);
+        if (node.key.size() > 250) reading.fail(node.key_where, "has a name too long for a layer of an EXR");
         if (look->needs_light()) warn_if_unlit(node, reading);
-        scene_.studio.looks.push_back({std::move(look), audience.emitters});
+        scene_.studio.looks.push_back({node.key, std::move(look), audience.emitters});
     }
 
     void read_output(const Node& node, const Reading& reading) {
         Destination destination;
-        std::shared_ptr<const Output> output = read_typed(output_types(), node, reading, node.key, destination);
+        std::shared_ptr<Output> output = read_typed(output_types(), node, reading, node.key, destination);
         const Fields::Given given{node, reading};
         attempt([&] { check_path(destination.path, *output, given); });
-        if (output->needs_camera() && root_.find("camera") == nullptr)
+        attempt([&] {
+            output->fit(
+                {given, destination.path.extension(), destination.audience.emitters, scene_.world, scene_.studio});
+        });
+        if (output->layers() && root_.find("camera") == nullptr)
             given.fail("is an image, but the scene has no 'camera'");
         scene_.outputs.push_back({node.key, std::move(output), destination.path, destination.audience.emitters});
     }
 
     void check_path(const FramePath& path, const Output& output, const Fields::Given& given) const {
         const FrameRange frames = context_.clock.frames;
-        if (path.extension() != output.extension())
-            given.fail("path", fmt::format("must end in {}", output.extension()));
-        if (!path.has_frame_number() && frames.last > frames.first) {
+        const std::vector<std::string_view> extensions = output.extensions();
+        if (std::ranges::find(extensions, path.extension()) == extensions.end())
+            given.fail("path", "must end in " + list_of(extensions));
+        if (output.is_one_file() && path.has_frame_number())
+            given.fail("path", "is one file for all frames, so it cannot hold a frame number");
+        if (!output.is_one_file() && !path.has_frame_number() && frames.last > frames.first) {
             given.fail(
                 "path",
                 fmt::format(
                     "needs #### for the frame number, as in \"name.####{}\"; each frame would overwrite the last",
-                    output.extension()));
+                    path.extension()));
         }
         const std::filesystem::path first = path.at(frames.first);
         if (std::ranges::find(first, bookkeeping_folder) != first.end())

@@ -22,11 +22,14 @@ struct Scene {
         std::shared_ptr<const Output> output;
         FramePath path;
         EmitterSet emitters;
+        bool is_written = true;
     };
 
     World world;
     Studio studio;
     std::vector<NamedOutput> outputs;
+    /// For `--guides`: emitters, obstacles and the regions of forces.
+    std::vector<Guide> guides;
     /// What is valid but surely not meant, each with its place.
     std::vector<std::string> warnings;
 };

@@ -17,7 +17,8 @@ inline constexpr std::uint8_t unsupported = 0;
 inline constexpr std::uint8_t asleep = 1;       ///< Stuck, or at rest under forces that never change.
 inline constexpr std::uint8_t gone = 2;         ///< Dead, and its last event noted.
 inline constexpr std::uint8_t grounded = 3;     ///< Carried by some face.
-inline constexpr std::uint8_t first_slide = 4;  ///< Plus n: on the plane that is its emitter's nth obstacle.
+inline constexpr std::uint8_t crushed = 4;      ///< Left no room by obstacles.
+inline constexpr std::uint8_t first_slide = 5;  ///< Plus n: on the plane that is its emitter's nth obstacle.
 
 /// The face of a moving obstacle that a particle is stuck to.
 struct Anchor {

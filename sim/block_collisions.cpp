@@ -47,6 +47,26 @@ void BlockCollisions::keep_asleep(std::size_t lane, const Stride& stride) {
                            obstacle.touch(anchor.face, position, {}, Instant::arriving(stride.step.end)).velocity);
 }
 
+/// Nothing moves a stuck particle but its obstacle; what kills still does.
+void BlockCollisions::kill_in_passing(std::size_t lane, const Stride& stride) {
+    const double begin = stride.step.begin_of(lane);
+    const double whole = stride.step.length[lane];
+    const auto place_at = [&](double time) {
+        return mix(stride.from.position[lane], stride.to.position[lane], time / whole);
+    };
+    for (const Obstacle* obstacle : physics_.obstacles) {
+        for (double time = 0; obstacle->surface().response == Response::kill && time < whole - time_tolerance;) {
+            const Instant now = instant(lane, begin + time, {}, 0);
+            const double seconds = obstacle->calm_time(now, whole - time);
+            Hit hit;
+            obstacle->sweep({Arc::straight(place_at(time), place_at(time + seconds)), now, seconds / 2, seconds}, {},
+                            hit);
+            if (hit.face.obstacle != nullptr) block_.kill(lane, lesser(now.time + hit.u * seconds, stride.step.end));
+            time += seconds;
+        }
+    }
+}
+
 void BlockCollisions::collide(const Stride& stride) {
     impacts_before_ = block_.impacts;
     footing_before_ = block_.footing;
@@ -55,11 +75,12 @@ void BlockCollisions::collide(const Stride& stride) {
     driven_.fill(0);
     // Being grounded lasts one step. Written without a branch, so that it vectorises.
     for (std::uint8_t& footing : std::span(block_.footing).subspan(stride.step.lanes.begin, stride.step.lanes.size())) {
-        footing = footing == grounded ? unsupported : footing;
+        footing = footing == grounded || footing == crushed ? unsupported : footing;
     }
     for_each_flagged(moved_, stride.step.lanes, [&](std::size_t lane) {
         if (block_.footing[lane] == asleep) {
             keep_asleep(lane, stride);
+            if (physics_.has_movers) kill_in_passing(lane, stride);
             moved_[lane] = 0;
         } else if (!resolve(lane, stride)) {
             moved_[lane] = 0;
@@ -130,6 +151,7 @@ std::uint32_t BlockCollisions::index_of(const Obstacle* obstacle) const {
 }
 
 std::uint8_t BlockCollisions::footing_after(const ContactSolver::Outcome& outcome) const {
+    if (outcome.is_crushed) return crushed;
     const Obstacle* const carrier = outcome.carrier;
     if (carrier == nullptr || carrier->as_plane() == nullptr || (swells_ && carrier->reads_radius()))
         return outcome.is_grounded ? grounded : unsupported;
@@ -138,9 +160,13 @@ std::uint8_t BlockCollisions::footing_after(const ContactSolver::Outcome& outcom
 }
 
 ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const Stride& stride, double duration,
-                                              std::vector<Impact>* impacts, std::vector<Leg>* legs) const {
-    const Colliding particle{
-        emitter_, block_.origin(lane), impacts_before_[lane], footing_before_[lane] >= grounded, impacts, legs};
+                                              const ContactLogs& logs) const {
+    const Colliding particle{emitter_,
+                             block_.origin(lane),
+                             impacts_before_[lane],
+                             footing_before_[lane] >= grounded,
+                             footing_before_[lane] == crushed,
+                             logs};
     ContactSolver solver(physics_.obstacles, stride.pulls.mean_acceleration(lane), stride.pulls.mean_drag(lane),
                          particle);
     const Vec3 velocity = stride.from.velocity[lane];
@@ -159,7 +185,7 @@ std::vector<Leg> BlockCollisions::path(const Stride& stride, std::size_t lane) c
     const Vec3 end = stride.to.position[lane];
     if (moved_[lane] == 0) return {{{start, start + length / 2 * stride.from.velocity[lane], end}, 0, length}};
     std::vector<Leg> legs;
-    solve(lane, stride, length, nullptr, &legs);
+    solve(lane, stride, length, {.legs = &legs});
     // It may rest, or ride where it stuck, for what is left.
     legs.push_back(
         {Arc::straight(legs.empty() ? start : legs.back().arc.end, end), legs.empty() ? 0 : legs.back().end, length});
@@ -172,6 +198,22 @@ void BlockCollisions::note_impacts(const Step& step) {
     impacts_.clear();
 }
 
+void BlockCollisions::pass_on_marks(std::size_t lane, const Vec3& velocity) {
+    const double death = block_.death[lane];
+    const Living particle{block_.origin(lane), marks_.front().begin - block_.birth[lane], length(velocity)};
+    std::erase_if(marks_, [&](const Mark& mark) { return mark.begin > death + time_tolerance; });
+    for (Mark& mark : marks_) {
+        mark.painter.emitter = static_cast<std::uint32_t>(emitter_.index());
+        mark.painter.key = block_.key[lane];
+        mark.color = emitter_.color(particle).as<float>();
+        mark.opacity = static_cast<float>(emitter_.opacity(particle));
+        if (mark.end > greater(death, mark.begin))
+            mark.to = mix(mark.from, mark.to, greater(death - mark.begin, 0.0) / (mark.end - mark.begin));
+    }
+    physics_.marks->add(marks_);
+    marks_.clear();
+}
+
 /// Redoes one lane's step among the obstacles. False if the integrator's result stands.
 bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
     const auto& [step, pulls, from, to] = stride;
@@ -182,7 +224,9 @@ bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
 
     log_.clear();
     const ContactSolver::Outcome outcome =
-        solve(lane, stride, step.length[lane], emitter_.settings().events.on_collision.empty() ? nullptr : &log_);
+        solve(lane, stride, step.length[lane],
+              {.impacts = emitter_.settings().events.on_collision.empty() ? nullptr : &log_,
+               .marks = physics_.marks != nullptr ? &marks_ : nullptr});
     // The solver's free flight and the integrator's differ a little, so the way between is swept too.
     if (!outcome.touched) {
         if (outcome.position == free_end) return false;
@@ -193,6 +237,7 @@ bool BlockCollisions::resolve(std::size_t lane, const Stride& stride) {
 
     for (const Impact& impact : log_) impacts_.emplace_back(lane, impact);
     if (outcome.ending == Response::kill) block_.kill(lane, lesser(begin + outcome.time, step.end));
+    if (!marks_.empty()) pass_on_marks(lane, from.velocity[lane]);
     if (outcome.ending == Response::stick && outcome.face.obstacle->moves())
         block_.set_anchor(lane, {index_of(outcome.face.obstacle), outcome.face.index});
     driven_[lane] = outcome.is_driven ? 1 : 0;

@@ -50,7 +50,9 @@ private:
     void measure(const Stride& stride);
     Instant instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const;
     ContactSolver::Outcome solve(std::size_t lane, const Stride& stride, double duration,
-                                 std::vector<Impact>* impacts = nullptr, std::vector<Leg>* legs = nullptr) const;
+                                 const ContactLogs& logs = {}) const;
+    void pass_on_marks(std::size_t lane, const Vec3& velocity);
+    void kill_in_passing(std::size_t lane, const Stride& stride);
     std::uint32_t index_of(const Obstacle* obstacle) const;
     std::uint8_t footing_after(const ContactSolver::Outcome& outcome) const;
 
@@ -65,6 +67,7 @@ private:
     Lanes<double> radius_;  // The largest over the step; only if an obstacle reads it.
     std::size_t measured_ = 0;
     std::vector<Impact> log_;
+    std::vector<Mark> marks_;
     std::vector<std::pair<std::size_t, Impact>> impacts_;  // By lane, until they are noted.
     // As they were when the step began, so that it can be replayed.
     Lanes<std::uint16_t> impacts_before_;

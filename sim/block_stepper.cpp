@@ -36,7 +36,7 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
                     !physics.is_steered) {}
 
 std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new) {
-    const bool all_asleep = !events_.watches_steps() && !physics_.needs.kills && !block_.anchor &&
+    const bool all_asleep = !events_.watches_steps() && !physics_.needs.kills && !physics_.has_movers &&
                             std::ranges::all_of(std::span(block_.footing).first(block_.count),
                                                 [](std::uint8_t footing) { return footing == asleep; });
     length_.fill(steps.length);

@@ -6,6 +6,7 @@
 #include "forces/region.hpp"
 #include "integrators/integrator.hpp"
 #include "sim/colliders/obstacle.hpp"
+#include "sim/mark_log.hpp"
 
 namespace mote {
 
@@ -23,6 +24,7 @@ struct Physics {
     ForceNeeds needs;
     bool is_steered = false;  ///< See steering.hpp.
     std::vector<const Obstacle*> obstacles;
+    MarkLog* marks = nullptr;   ///< Null unless one of them is painted on.
     bool has_movers = false;    ///< Among the obstacles.
     bool reads_radius = false;  ///< Some obstacle does.
 };

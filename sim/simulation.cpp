@@ -39,6 +39,9 @@ Simulation::Simulation(const World& world) : clock_(world.clock) {
         for (std::size_t i = 0; i < obstacles_.size(); ++i) {
             if (stopped[i]->has(index)) physics.obstacles.push_back(obstacles_[i].get());
         }
+        if (std::ranges::any_of(physics.obstacles,
+                                [](const Obstacle* obstacle) { return obstacle->surface().canvas.has_value(); }))
+            physics.marks = marks_.get();
         physics.has_movers = std::ranges::any_of(physics.obstacles, &Obstacle::moves);
         physics.reads_radius = std::ranges::any_of(physics.obstacles, &Obstacle::reads_radius);
         const EmitterSettings& settings = world.emitters[index].settings;

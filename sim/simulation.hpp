@@ -30,6 +30,9 @@ public:
     const std::vector<Population>& populations() const { return populations_; }
     std::uint64_t alive() const;
 
+    /// Those made since the last call, by particle and then by time.
+    std::vector<Mark> take_marks() { return marks_->take(); }
+
 private:
     FrameSteps steps_to_next_frame() const;
     void make_room(const Population& population, double births);
@@ -38,6 +41,7 @@ private:
 
     Clock clock_;
     Obstacles obstacles_;
+    std::unique_ptr<MarkLog> marks_ = std::make_unique<MarkLog>();
     std::vector<Population> populations_;
     std::int64_t first_frame_;
     std::int64_t next_frame_;

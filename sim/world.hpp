@@ -28,6 +28,7 @@ struct World {
         EmitterSet emitters;
     };
     struct Barrier {
+        std::optional<std::string> collider;  ///< Its name, unless it is a plane.
         Body body;
         bool is_container;
         Surface surface;

@@ -14,7 +14,7 @@ const std::map<std::string, std::set<std::string_view>> may_include{
     {"integrators", {"core"}},
     {"sim", {"core", "forces", "integrators"}},
     {"render", {"core"}},
-    {"io", {"core", "yaml-cpp", "OpenEXR", "openvdb"}},
+    {"io", {"core", "yaml-cpp", "OpenEXR", "openvdb", "OpenColorIO"}},
     {"shot", {"core", "forces", "integrators", "sim", "render", "io"}},
     {"cli", {"core", "forces", "integrators", "sim", "render", "io", "shot", "CLI", "spdlog"}}};
 

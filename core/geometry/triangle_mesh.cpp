@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace mote {
 namespace {
@@ -10,14 +11,15 @@ namespace {
 class EarClipper {
 public:
     EarClipper(const std::vector<Vec3>& vertices, std::span<const std::uint32_t> corners)
-        : vertices_(vertices), ring_(corners.begin(), corners.end()) {
+        : vertices_(vertices), corners_(corners), ring_(corners.size()) {
+        std::iota(ring_.begin(), ring_.end(), 0);
         for (std::size_t i = 2; i < ring_.size(); ++i)
             normal_ += cross(corner(i - 1) - corner(0), corner(i) - corner(0));
     }
 
     bool is_done() const { return ring_.size() < 3; }
 
-    /// A face that crosses itself may have no ear; then any corner is cut.
+    /// Returns places among the corners. A face that crosses itself may have no ear; then any corner is cut.
     std::array<std::uint32_t, 3> clip() {
         std::size_t first = 0;
         while (ring_.size() > 3 && first < ring_.size() && !is_ear(first)) ++first;
@@ -28,7 +30,7 @@ public:
 
 private:
     std::uint32_t index(std::size_t i) const { return ring_[i % ring_.size()]; }
-    const Vec3& corner(std::size_t i) const { return vertices_[index(i)]; }
+    const Vec3& corner(std::size_t i) const { return vertices_[corners_[index(i)]]; }
     double leftness(const Vec3& from, const Vec3& to, const Vec3& point) const {
         return dot(cross(to - from, point - from), normal_);
     }
@@ -40,23 +42,36 @@ private:
         if (leftness(a, b, c) <= 0) return false;
         return std::ranges::none_of(ring_, [&](std::uint32_t other) {
             // A face that reaches a hole along a slit visits some corners twice.
-            const Vec3& p = vertices_[other];
+            const Vec3& p = vertices_[corners_[other]];
             if (p == a || p == b || p == c) return false;
             return leftness(a, b, p) >= 0 && leftness(b, c, p) >= 0 && leftness(c, a, p) >= 0;
         });
     }
 
     const std::vector<Vec3>& vertices_;
+    std::span<const std::uint32_t> corners_;
     std::vector<std::uint32_t> ring_;
     Vec3 normal_{};
 };
 
 }  // namespace
 
-void TriangleMesh::add_polygon(std::span<const std::uint32_t> corners) {
+void TriangleMesh::add_polygon(std::span<const std::uint32_t> corners, std::span<const Uv> corner_uvs) {
     for (const std::uint32_t corner : corners)
         faces_hash = (faces_hash ^ corner ^ corners.size() << 32U) * 0x100000001B3U;
-    for (EarClipper clipper(vertices, corners); !clipper.is_done();) triangles.push_back(clipper.clip());
+    for (EarClipper clipper(vertices, corners); !clipper.is_done();) {
+        const auto [a, b, c] = clipper.clip();
+        triangles.push_back({corners[a], corners[b], corners[c]});
+        if (!uvs.empty() || !corner_uvs.empty()) uvs.resize(triangles.size());
+        if (!corner_uvs.empty()) uvs.back() = {corner_uvs[a], corner_uvs[b], corner_uvs[c]};
+    }
+}
+
+bool TriangleMesh::has_area() const {
+    return std::ranges::any_of(triangles, [&](const auto& triangle) {
+        const auto& [a, b, c] = triangle;
+        return cross(vertices[b] - vertices[a], vertices[c] - vertices[a]) != Vec3{};
+    });
 }
 
 std::size_t TriangleMesh::count_open_edges() const {

@@ -13,7 +13,10 @@
 
 namespace mote {
 
+struct Bitmap;
+struct CameraTrack;
 struct Frame;
+struct PlacedGrid;
 class MeshSequence;
 class VectorField;
 
@@ -38,10 +41,16 @@ struct SceneContext {
     Diagnostics& diagnostics;
     Clock clock{};
     std::vector<std::string> emitter_names{};
+    std::vector<std::string> collider_names{};
     /// These throw Error. They are given by the caller, because settings open no files themselves.
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&)> load_mesh{};
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&, const std::string& grid)>
         load_level_set{};
+    std::function<PlacedGrid(const std::filesystem::path&, const std::string& grid)> load_fog{};
+    std::function<Bitmap(const std::filesystem::path&)> load_bitmap{};
+    std::function<CameraTrack(const std::filesystem::path&)> load_camera_track{};
+    /// The file for a frame, of a name that may hold `####`.
+    std::function<std::filesystem::path(const std::filesystem::path&, int frame)> path_at{};
     std::function<std::shared_ptr<const Frame>(const std::filesystem::path&)> load_points{};
     std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
         load_vector_field{};

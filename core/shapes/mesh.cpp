@@ -21,7 +21,7 @@ public:
         if (measured().open_edges > 0)
             throw Error("{}: is not closed ({} edges border a hole), so it has no inside", file.path.string(),
                         measured().open_edges);
-        if (measured_at(0)->volume == 0) throw Error("{}: encloses no volume", file.path.string());
+        if (!deforms() && measured_at(0)->volume == 0) throw Error("{}: encloses no volume", file.path.string());
     }
 
 protected:

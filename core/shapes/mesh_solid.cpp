@@ -10,23 +10,37 @@ MeasuredMesh::MeasuredMesh(MeshSequence::Stage of_mesh) : stage(std::move(of_mes
         const auto [a, b, c] = stage.tree->triangle(i, 0.5).corners;
         areas_so_far.push_back(area += length(cross(b - a, c - a)));
         volume += dot(a - stage.tree->bounds().centre(), cross(b - a, c - a));
+        if (!stage.tree->deforms()) continue;
+        const auto count = static_cast<double>(stage.tree->triangles().size());
+        centre += blend(stage.tree->triangles()[i].corners, Vec3::all(1.0 / 3)) / count;
+        drift += blend(stage.tree->shift(i), Vec3::all(1.0 / 3)) / count;
     }
 }
 
 double MeshSolid::share_of_way_out(const Vec3& point) const {
     if (!contains(point)) return 2;
-    const auto exit = point == Vec3{} ? std::nullopt : tree().intersect({point, normalized(point)}, infinity, share_);
-    return exit ? length(point) / (length(point) + exit->distance) : 0;
+    const Vec3 way = point - (measured_->centre + measured_->drift * share_);
+    const auto exit = way == Vec3{} ? std::nullopt : tree().intersect({point, normalized(way)}, infinity, share_);
+    return exit ? length(way) / (length(way) + exit->distance) : 0;
 }
 
-Vec3 MeshSolid::normal_near(const Vec3& point) const {
+std::uint32_t MeshSolid::face_near(const Vec3& point) const {
     TriangleTree::RayHit nearest{infinity, 0};
     for (int i = 0; i < 6; ++i) {
         Ray ray{point, {}};
         ray.direction[i / 2] = i % 2 == 0 ? 1 : -1;
         nearest = tree().intersect(ray, nearest.distance, share_).value_or(nearest);
     }
-    return outward(tree().triangle(nearest.triangle, share_));
+    return nearest.triangle;
+}
+
+Vec3 MeshSolid::normal_near(const Vec3& point) const { return outward(tree().triangle(face_near(point), share_)); }
+
+Vec3 MeshSolid::velocity_near(const Vec3& point) const {
+    if (!tree().deforms()) return {};
+    // From that of the centre, it changes evenly toward that of the surface.
+    const Vec3 at_surface = blend(tree().shift(face_near(point)), Vec3::all(1.0 / 3));
+    return mix(measured_->drift, at_surface, lesser(share_of_way_out(point), 1.0)) * measured_->stage.rate;
 }
 
 ShapePoint MeshSolid::on_surface(const Dice& dice) const {

@@ -35,6 +35,8 @@ public:
     virtual ShapePoint on_surface(const Dice& dice) const = 0;
     /// The outward normal of the surface nearest to a point.
     virtual Vec3 normal_near(const Vec3& point) const = 0;
+    /// How deformation moves a point inside.
+    virtual Vec3 velocity_near(const Vec3& /*point*/) const { return {}; }
 };
 
 /// An extent that fills space.

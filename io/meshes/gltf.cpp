@@ -77,12 +77,32 @@ private:
                 throw Error("{}: a face names vertex {}, but there are only {}", name_, index, vertices);
             return first + static_cast<std::uint32_t>(index);
         };
+        const std::vector<Uv> uvs = uvs_of(part);
         const std::size_t count = part.indices >= 0 ? indices.size() : vertices;
         for (std::size_t i = 0; i + 2 < count; i += part.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1) {
             std::array face{corner(part.mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : i), corner(i + 1), corner(i + 2)};
             if (is_mirrored != (part.mode == TINYGLTF_MODE_TRIANGLE_STRIP && i % 2 == 1)) std::swap(face[1], face[2]);
-            mesh_.add_polygon(face);
+            const auto uv_of = [&](std::uint32_t vertex) { return uvs[vertex - first]; };
+            uvs.size() == vertices ? mesh_.add_polygon(face, std::array{uv_of(face[0]), uv_of(face[1]), uv_of(face[2])})
+                                   : mesh_.add_polygon(face);
         }
+    }
+
+    std::vector<Uv> uvs_of(const tinygltf::Primitive& part) const {
+        if (!part.attributes.contains("TEXCOORD_0")) return {};
+        const int index = part.attributes.at("TEXCOORD_0");
+        const std::vector<double> values = numbers(index, 2);
+        const int type = model_.accessors[index].componentType;
+        const double whole = type == TINYGLTF_COMPONENT_TYPE_FLOAT
+                                 ? 1
+                                 : (1 << 8 * lesser(tinygltf::GetComponentSizeInBytes(type) & 3, 2)) - 1;
+        std::vector<Uv> uvs;
+        for (std::size_t i = 0; i < values.size(); i += 2) {
+            if (!(std::abs(values[i]) + std::abs(values[i + 1]) < 1e6 * whole)) return {};
+            uvs.push_back({static_cast<float>(values[i] / whole),
+                           static_cast<float>(1 - values[i + 1] / whole)});  // glTF's v runs down.
+        }
+        return uvs;
     }
 
     std::vector<double> numbers(int index, std::size_t width) const {

@@ -1,6 +1,5 @@
 #include "io/meshes/mesh_file.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "core/error.hpp"
@@ -11,7 +10,7 @@
 
 namespace mote {
 
-TriangleMesh read_mesh(const std::filesystem::path& path) {
+TriangleMesh read_faces(const std::filesystem::path& path) {
     const std::string name = path.string();
     const std::string extension = lower_case(path.extension().string());
     const std::map<std::string, decltype(&parse_obj)> parsers{{".obj", parse_obj},
@@ -21,14 +20,13 @@ TriangleMesh read_mesh(const std::filesystem::path& path) {
                                                               {".glb", parse_gltf}};
     if (!parsers.contains(extension))
         throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .gltf or .glb", name);
-    TriangleMesh mesh = parsers.at(extension)(read_file(path), name);
+    return parsers.at(extension)(read_file(path), name);
+}
 
-    const auto has_area = [&](const auto& triangle) {
-        const auto& [a, b, c] = triangle;
-        return cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]) != Vec3{};
-    };
-    if (std::ranges::none_of(mesh.triangles, has_area))
-        throw Error("{}: holds no faces{}", name, mesh.triangles.empty() ? "" : " with an area");
+TriangleMesh read_mesh(const std::filesystem::path& path) {
+    TriangleMesh mesh = read_faces(path);
+    if (!mesh.has_area())
+        throw Error("{}: holds no faces{}", path.string(), mesh.triangles.empty() ? "" : " with an area");
     return mesh;
 }
 

@@ -8,8 +8,9 @@
 
 namespace mote {
 
-/// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause,
-/// also if there is no triangle with an area.
+/// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause.
+TriangleMesh read_faces(const std::filesystem::path& path);
+/// Also throws if there is no triangle with an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
 
 /// `name` is for errors.

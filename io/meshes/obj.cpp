@@ -1,10 +1,11 @@
-// Wavefront OBJ: vertices and faces. Not tinyobjloader, which reads a broken number as 0, cannot
+// Wavefront OBJ: vertices, UVs and faces. Not tinyobjloader, which reads a broken number as 0, cannot
 // name the line, and rounds through the C library's pow.
 
 #include <algorithm>
 #include <charconv>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 
@@ -42,11 +43,14 @@ private:
     void read_statement(std::string_view line) {
         const std::string_view keyword = take_word(line);
         if (keyword == "v") mesh_.vertices.push_back(take_vertex(line, name_, line_number_));
+        if (keyword == "vt") uvs_.push_back(read_uv(line));
         if (keyword != "f") return;
 
         const std::size_t first = corners_.size();
-        for (std::string_view word = take_word(line); !word.empty(); word = take_word(line))
+        for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) {
             corners_.push_back(read_index(word));
+            uv_indices_.push_back(read_uv_index(word));
+        }
         const std::size_t count = corners_.size() - first;
         if (count < 3 || count > TriangleMesh::most_corners)
             throw Error("{}:{}: a face needs from 3 to {} corners, not {}", name_, line_number_,
@@ -65,6 +69,31 @@ private:
         return static_cast<std::uint32_t>(place);
     }
 
+    // Only painting needs UVs, so a face whose UVs are broken just has none.
+    static std::optional<Uv> read_uv(std::string_view line) {
+        const auto u = parse_number(take_word(line));
+        const auto v = parse_number(take_word(line));
+        if (!u || !v || std::abs(*u) + std::abs(*v) > 1e6) return std::nullopt;
+        return Uv{static_cast<float>(*u), static_cast<float>(*v)};
+    }
+
+    std::int64_t read_uv_index(std::string_view word) const {
+        const std::size_t slash = word.find('/');
+        int index = 0;
+        if (slash != std::string_view::npos) std::from_chars(word.begin() + slash + 1, word.end(), index);
+        return index < 0 ? std::ssize(uvs_) + index : index - 1;
+    }
+
+    std::vector<Uv> uvs_of(const Face& face) const {
+        std::vector<Uv> uvs;
+        for (const std::int64_t index : std::span(uv_indices_).subspan(face.first_corner, face.corner_count)) {
+            const std::optional<Uv> uv = index >= 0 && index < std::ssize(uvs_) ? uvs_[index] : std::nullopt;
+            if (!uv) return {};
+            uvs.push_back(*uv);
+        }
+        return uvs;
+    }
+
     void add_face(const Face& face) {
         const auto corners = std::span(corners_).subspan(face.first_corner, face.corner_count);
         const std::uint32_t highest = std::ranges::max(corners);
@@ -72,13 +101,15 @@ private:
             throw Error("{}:{}: a face names vertex {}, but there are only {}", name_, face.line_number, highest + 1,
                         mesh_.vertices.size());
         }
-        mesh_.add_polygon(corners);
+        mesh_.add_polygon(corners, uvs_of(face));
     }
 
     std::string_view name_;
     std::size_t line_number_ = 0;
     TriangleMesh mesh_;
     std::vector<std::uint32_t> corners_;
+    std::vector<std::optional<Uv>> uvs_;
+    std::vector<std::int64_t> uv_indices_;  // For each corner.
     std::vector<Face> faces_;
 };
 

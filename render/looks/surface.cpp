@@ -1,28 +1,48 @@
+#include "render/looks/grid_file.hpp"
 #include "render/looks/look.hpp"
 #include "render/metaballs/metaball_surface.hpp"
+#include "render/surfaces/scenery.hpp"
 
 namespace mote {
 namespace {
+
+using LevelSetFile = GridFile<std::unique_ptr<const Scenery>>;
+
+LevelSetFile::Load level_set_loader(const SceneContext& scene) {
+    return [load = scene.load_level_set](const std::filesystem::path& path, const std::string& grid) {
+        return std::make_unique<const Scenery>(Body{Shell{load(path, grid), true}, Trajectory(Transform{})});
+    };
+}
 
 class SurfaceLook : public Look {
 public:
     void declare(Fields& fields) override {
         metaballs_.declare(fields);
-        fields.add("material", material_, "Its colour is multiplied by the particles' blended colours.");
+        fields.add("material", material_, "Its colour and emission are multiplied by the particles' blended colours.");
+        file_.declare(fields, "A VDB level set to draw instead of particles; with `####`, one a frame.",
+                      level_set_loader, {"kernel", "support", "threshold", "emitters"});
     }
 
-    bool needs_light() const override { return true; }
-    AttributeSet attributes() const override { return {Attribute::position, Attribute::radius, Attribute::color}; }
+    bool needs_light() const override { return material_.emission == Color::grey(0); }
+    AttributeSet attributes() const override {
+        return file_ ? AttributeSet() : AttributeSet{Attribute::position, Attribute::radius, Attribute::color};
+    }
+    bool reads_sequence() const override { return file_ && file_.is_sequence(); }
+    void check(int frame) const override { file_.at(frame); }
 
-    void add_to(Stage& stage, const Frame& frame, const EmitterSet& emitters, const Exposure& exposure) const override {
-        Balls balls(frame, emitters, metaballs_, {.colors = true, .half_shutter = exposure.half_shutter()});
+    void add_to(Stage& stage, const EmitterSet& emitters, Plane plane) const override {
+        if (file_)
+            return stage.props.push_back({(*file_.at(stage.frame.number))->during(stage.exposure), material_, plane});
+        Balls balls(stage.frame, emitters, metaballs_,
+                    {.colors = true, .velocities = stage.layers.motion, .half_shutter = stage.exposure.half_shutter()});
         if (!balls.bounds().is_empty())
-            stage.props.push_back({std::make_shared<MetaballSurface>(std::move(balls)), material_});
+            stage.props.push_back({std::make_shared<MetaballSurface>(std::move(balls)), material_, plane});
     }
 
 private:
     MetaballSettings metaballs_;
     Material material_;
+    LevelSetFile file_;
 };
 
 }  // namespace

@@ -76,7 +76,7 @@ Balls::Balls(const Frame& frame, const EmitterSet& emitters, const MetaballSetti
     order_spatially(order);
 
     packets_.resize(chunk_count(order.size(), 8));
-    velocities_.resize(half_shutter_ > 0 ? packets_.size() : 0);
+    velocities_.resize(half_shutter_ > 0 || extras.velocities ? packets_.size() : 0);
     colors_.resize(extras.colors ? packets_.size() : 0);
     parallel_chunks(packets_.size(), 1024, [&](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {

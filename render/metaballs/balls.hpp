@@ -43,6 +43,7 @@ class Balls {
 public:
     struct Extras {
         bool colors = false;
+        bool velocities = false;
         double half_shutter = 0;  ///< Seconds; above 0, the balls move.
     };
 
@@ -52,7 +53,8 @@ public:
     const Falloff& falloff() const { return falloff_; }
     float threshold() const { return static_cast<float>(settings_.threshold); }
     const BallPacket& packet(std::size_t index) const { return packets_[index]; }
-    const Vec3x8& colors(std::size_t index) const { return colors_[index]; }
+    Vec3x8 colors(std::size_t index) const { return colors_.empty() ? Vec3x8{} : colors_[index]; }
+    Vec3x8 velocities(std::size_t index) const { return velocities_.empty() ? Vec3x8{} : velocities_[index]; }
     Vec3x8 positions_at(std::size_t index, float time) const {
         return velocities_.empty() ? packets_[index].position
                                    : packets_[index].position + velocities_[index] * broadcast(time);

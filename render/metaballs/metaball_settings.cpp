@@ -10,12 +10,16 @@ Support Spelling<Support>::read(const Node& node, const Reading& reading) {
 std::string Spelling<Support>::show(const Support& value) { return Spelling<double>::show(value.radii); }
 
 void MetaballSettings::declare(Fields& fields) {
+    declare_kernel(fields);
+    fields.add("threshold", threshold, "", {.low = 1e-3, .high = 1e6},
+               "The field's value on the surface. At 1 a lone particle is a sphere of its radius.");
+}
+
+void MetaballSettings::declare_kernel(Fields& fields) {
     fields.add("kernel", kernel, "How a particle's field falls off.");
     fields.add(
         "support", support, "radii", {.low = 1.01, .high = 1000},
         "Where the field ends: by default 2 for `smooth` and 6 for `inverse_square`, which alone can be `unlimited`.");
-    fields.add("threshold", threshold, "", {.low = 1e-3, .high = 1e6},
-               "The field's value on the surface. At 1 a lone particle is a sphere of its radius.");
     fields.rule([this](const Fields::Given& given) {
         if (is_unlimited() && kernel == KernelType::smooth)
             given.fail("support", "can only be unlimited with 'kernel: inverse_square'");

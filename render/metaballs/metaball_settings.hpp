@@ -24,6 +24,7 @@ struct MetaballSettings {
     double threshold = 1;
 
     void declare(Fields& fields);
+    void declare_kernel(Fields& fields);
     double support_radii() const { return support ? support->radii : (kernel == KernelType::smooth ? 2 : 6); }
     bool is_unlimited() const { return support_radii() == infinity; }
 };

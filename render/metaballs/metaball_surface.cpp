@@ -23,7 +23,7 @@ bool is_fine_enough(const FieldInBox& field, double side) {
 struct MetaballSurface::Walk {
     const TimedRay& ray;
     Vec3 inverse_direction;
-    bool any;
+    Goal goal;
     Intersection& nearest;
 };
 
@@ -70,7 +70,7 @@ bool MetaballSurface::walk_through(const Cell& cell, const Cube& cube, double fr
     const TimedRay& ray = walk.ray;
     if (cell.packets) {
         const double distance =
-            from + march(balls_, *cell.packets, {{ray.at(from), ray.direction}, ray.time}, to - from, walk.any);
+            from + march(balls_, *cell.packets, {{ray.at(from), ray.direction}, ray.time}, to - from, walk.goal);
         if (distance == infinity) return false;
         walk.nearest = {distance, cell.packets.get()};
         return true;
@@ -98,7 +98,8 @@ bool MetaballSurface::walk_through(const Cell& cell, const Cube& cube, double fr
 
 bool MetaballSurface::trace(const TimedRay& ray, bool any, Intersection& nearest) const {
     if (!root_) return false;
-    Walk walk{ray, inverse_of(ray.direction), any, nearest};
+    const Goal from_outside = any ? Goal::any : Goal::entry;
+    Walk walk{ray, inverse_of(ray.direction), ray.within == this ? Goal::exit : from_outside, nearest};
     const Vec3 a = (balls_.bounds().low - ray.origin) * walk.inverse_direction;
     const Vec3 b = (balls_.bounds().high - ray.origin) * walk.inverse_direction;
     const double from = greater(0.0, max_component(min(a, b)));
@@ -114,7 +115,8 @@ bool MetaballSurface::blocks(const TimedRay& ray, double distance) const {
 }
 
 SurfacePoint MetaballSurface::surface_at(const TimedRay& ray, const Intersection& hit) const {
-    return metaball_surface_at(balls_, *static_cast<const PacketList*>(hit.part), ray, hit.distance);
+    return metaball_surface_at(balls_, *static_cast<const PacketList*>(hit.part), ray, hit.distance,
+                               ray.within == this);
 }
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "render/metaballs/balls.hpp"
-#include "render/visible.hpp"
+#include "render/surfaces/visible.hpp"
 
 namespace mote {
 

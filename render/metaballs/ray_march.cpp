@@ -17,7 +17,9 @@ struct Search {
     float threshold;
     std::span<const BallOnRay> balls;
     float resolution;  // The shortest stretch worth cutting.
-    bool any;
+    Goal goal;
+
+    bool is_across(float value) const { return (value >= threshold) != (goal == Goal::exit); }
 };
 
 /// Eight stretches of the ray, side by side.
@@ -34,11 +36,13 @@ struct Stretches {
         Float8 bound{};
         for (const BallOnRay& ball : search.balls) {
             const Float8 past = ends - ball.along;
-            const Float8 gap = max(max(-past, past - width), Float8{});
+            // The stretch's nearest point bounds the field from above, and its farthest from below.
+            const Float8 gap =
+                search.goal == Goal::exit ? max(abs(past), abs(past - width)) : max(max(-past, past - width), Float8{});
             at_ends += search.falloff(ball.closest + past * past * ball.sharpness);
             bound += search.falloff(ball.closest + gap * gap * ball.sharpness);
         }
-        pending = lane_bits(bound >= search.threshold);
+        pending = lane_bits(bound >= search.threshold) ^ (search.goal == Goal::exit ? 0xFFU : 0U);
     }
 };
 
@@ -48,7 +52,7 @@ float first_crossing(const Search& search, float length, float at_origin) {
     levels[depth++] = {search, 0, length, at_origin};
     while (depth > 0) {
         Stretches& level = levels[depth - 1];
-        if (search.any && lane_bits(level.at_ends >= search.threshold) != 0) return level.start;
+        if (search.goal == Goal::any && lane_bits(level.at_ends >= search.threshold) != 0) return level.start;
         if (level.pending == 0) {
             --depth;
             continue;
@@ -57,10 +61,10 @@ float first_crossing(const Search& search, float length, float at_origin) {
         const float start = level.start + static_cast<float>(lane) * level.width;
         const float before = lane > 0 ? level.at_ends[lane - 1] : level.at_start;
         const float after = level.at_ends[lane];
-        if (before >= search.threshold) return start;
+        if (search.is_across(before)) return start;
         if (level.width > search.resolution && depth < levels.size()) {
             levels[depth++] = {search, start, level.width, before};
-        } else if (after >= search.threshold) {
+        } else if (search.is_across(after)) {
             return start + level.width * (search.threshold - before) / (after - before);
         }
     }
@@ -79,7 +83,7 @@ struct Scratch {
 };
 
 MOTE_KERNEL float march_packets(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray,
-                                float length, bool any, Scratch& scratch) {
+                                float length, Goal goal, Scratch& scratch) {
     const Falloff falloff = balls.falloff();
     const Vec3x8 origin = broadcast(ray.origin.as<float>());
     const Vec3x8 direction = broadcast(ray.direction.as<float>());
@@ -99,7 +103,7 @@ MOTE_KERNEL float march_packets(const Balls& balls, std::span<const NearPacket> 
         met += lanes != 0 ? 1 : 0;
         bound += strongest;
     }
-    if (sum(bound) < balls.threshold()) return miss;
+    if (sum(bound) < balls.threshold()) return goal == Goal::exit ? 0 : miss;
 
     std::size_t count = 0;
     float sharpest = 0;
@@ -114,14 +118,9 @@ MOTE_KERNEL float march_packets(const Balls& balls, std::span<const NearPacket> 
     }
     // A chord of r/16 that is missed grazes the surface less than r/2000 deep.
     const float resolution = 1 / (16 * std::sqrt(sharpest * greater(1.0F, balls.threshold())));
-    return first_crossing({falloff, balls.threshold(), {scratch.balls.data(), count}, resolution, any}, length,
+    return first_crossing({falloff, balls.threshold(), {scratch.balls.data(), count}, resolution, goal}, length,
                           sum(at_origin));
 }
-
-struct FieldSums {
-    float value;
-    Vec3f gradient, color;
-};
 
 MOTE_KERNEL FieldSums sum_field(const Balls& balls, std::span<const NearPacket> packets, const Vec3f& point,
                                 float time) {
@@ -130,6 +129,7 @@ MOTE_KERNEL FieldSums sum_field(const Balls& balls, std::span<const NearPacket> 
     Float8 value{};
     Vec3x8 gradient{};
     Vec3x8 color{};
+    Vec3x8 velocity{};
     for (const NearPacket& near : packets) {
         const Float8 sharpness = balls.packet(near.packet).sharpness;
         const Vec3x8 offset = at - balls.positions_at(near.packet, time);
@@ -137,34 +137,46 @@ MOTE_KERNEL FieldSums sum_field(const Balls& balls, std::span<const NearPacket> 
         value += ball.value;
         gradient = gradient + offset * (ball.first * sharpness);
         color = color + balls.colors(near.packet) * ball.value;
+        velocity = velocity + balls.velocities(near.packet) * ball.value;
     }
-    return {sum(value), 2 * sum(gradient), sum(color)};
+    const float total = sum(value);
+    const float share = total > 0 ? 1 / total : 0;
+    return {total, 2 * sum(gradient), sum(color) * share, sum(velocity) * share};
 }
 
 }  // namespace
 
-double march(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray, double length, bool any) {
+double march(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray, double length, Goal goal) {
     thread_local Scratch scratch;
     if (scratch.packets.size() < packets.size()) {
         scratch.packets.resize(packets.size());
         scratch.balls.resize(8 * packets.size());
     }
-    return march_packets(balls, packets, ray, static_cast<float>(length), any, scratch);
+    return march_packets(balls, packets, ray, static_cast<float>(length), goal, scratch);
+}
+
+FieldSums field_at(const Balls& balls, std::span<const NearPacket> packets, const Vec3f& point, float time) {
+    return sum_field(balls, packets, point, time);
 }
 
 SurfacePoint metaball_surface_at(const Balls& balls, std::span<const NearPacket> packets, const TimedRay& ray,
-                                 double distance) {
+                                 double distance, bool is_back) {
     const Vec3 position = ray.at(distance);
     const FieldSums field = sum_field(balls, packets, position.as<float>(), ray.time);
     const double slope = length(field.gradient.as<double>());
-    if (!(slope > 0 && field.value > 0) || distance == 0) return {-ray.direction, position};  // The camera is inside.
+    if (!(slope > 0 && field.value > 0) || (distance == 0 && !is_back))
+        return {-ray.direction, position, position};  // The camera is inside.
 
-    // Out to where the field is 3% under the threshold, and past the rounding of a float position.
-    const Vec3 normal = field.gradient.as<double>() / -slope;
-    const double excess = lesser<double>(field.value - 0.97 * balls.threshold(), 0.2 * balls.threshold());
-    const double clearance =
-        lesser(greater(excess, 0.0) / slope, 0.1 * balls.largest_radius()) + 3e-7 * max_component(abs(position));
-    return {normal, position + normal * clearance, (field.color / field.value).as<double>()};
+    // To where the field is 3% off the threshold, and past the rounding of a float position.
+    const Vec3 outward = field.gradient.as<double>() / -slope;
+    const auto clear = [&](double side) {
+        const double excess =
+            lesser(side * (field.value - balls.threshold()) + 0.03 * balls.threshold(), 0.2 * balls.threshold());
+        return position + outward * (side * (lesser(greater(excess, 0.0) / slope, 0.1 * balls.largest_radius()) +
+                                             3e-7 * max_component(abs(position))));
+    };
+    const double side = is_back ? -1 : 1;
+    return {outward * side, clear(side), clear(-side), is_back, field.color.as<double>(), field.velocity.as<double>()};
 }
 
 }  // namespace mote

@@ -1,42 +1,63 @@
 #include <algorithm>
 
-#include "io/exr.hpp"
+#include "io/images/exr.hpp"
+#include "io/images/png.hpp"
 #include "shot/outputs/output.hpp"
 
 namespace mote {
 namespace {
 
-enum class Layer { depth };
+enum class Layer { depth, motion, normal, looks };
 
-constexpr auto choice_names(Layer /*tag*/) { return std::to_array<std::string_view>({"depth"}); }
+constexpr auto choice_names(Layer /*tag*/) {
+    return std::to_array<std::string_view>({"depth", "motion", "normal", "looks"});
+}
 
-class ImageOutput : public Output {
+class ImageOutput : public FrameOutput {
 public:
     void declare(Fields& fields) override {
-        fields.add("precision", format_.precision, "Of the colour channels. Half is capped at 65504.");
-        fields.add("compression", format_.compression, "From `pxr24` on they lose detail.");
-        fields.add("layers", layers_, "`depth` adds the channel `Z`.");
+        fields.add("precision", format_.precision, "Of an EXR's colours. Half is capped at 65504.");
+        fields.add("compression", format_.compression, "Of an EXR. From `pxr24` on they lose detail.");
+        fields.add("layers", layers_,
+                   "More channels for an EXR: `Z`; `forward.u` and `.v`; `N.x` to `.z`; `<look>.R` to `.A`.");
+        fields.add("exposure", exposure_, "stops", {.low = -40, .high = 40}, "Brightens a PNG before the view.");
     }
 
-    std::string_view extension() const override { return ".exr"; }
-    bool needs_camera() const override { return true; }
-    AttributeSet attributes(const Studio& studio) const override { return studio.attributes(); }
+    std::vector<std::string_view> extensions() const override { return {".exr", ".png"}; }
+
+    void fit(const Setting& setting) override {
+        is_png_ = setting.extension == ".png";
+        for (const char* key : {"precision", "compression", "layers"}) {
+            if (is_png_ && setting.given.has(key)) setting.given.fail(key, "only applies to an .exr");
+        }
+        if (!is_png_ && setting.given.has("exposure"))
+            setting.given.fail("exposure", "only applies to a .png; an .exr holds the scene's own light");
+    }
+
+    std::optional<Layers> layers() const override { return wanted(); }
 
     void write(const OutputJob& job) const override {
-        const Image image = render(job.studio, job.frame, std::ranges::find(layers_, Layer::depth) != layers_.end());
-        job.timings.charge(Work::render);
-        write_exr(image, job.frame.fps, format_, job.file);
+        if (is_png_) return write_png(view_on_display(job.picture(), exposure_.at(job.frame.time)), job.file);
+        write_exr(job.picture(), wanted(), job.frame.fps, format_, job.file);
     }
 
 private:
+    Layers wanted() const {
+        const auto has = [&](Layer layer) { return std::ranges::find(layers_, layer) != layers_.end(); };
+        return {has(Layer::depth), has(Layer::motion), has(Layer::normal), has(Layer::looks)};
+    }
+
     ExrFormat format_;
     std::vector<Layer> layers_;
+    Animated<double> exposure_;
+    bool is_png_ = false;
 };
 
 }  // namespace
 
 Type<Output> image_output_type() {
-    return {"image", "The camera's picture, as an `.exr` with premultiplied alpha.", make_default<Output, ImageOutput>};
+    return {"image", "The camera's picture: a linear, premultiplied `.exr`, or a `.png` through the ACES view.",
+            make_default<Output, ImageOutput>};
 }
 
 }  // namespace mote

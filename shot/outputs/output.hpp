@@ -5,42 +5,97 @@
 #include <vector>
 
 #include "core/frame.hpp"
+#include "core/mark.hpp"
 #include "core/params/registry.hpp"
 #include "io/staged_file.hpp"
 #include "render/renderer.hpp"
 #include "shot/stats.hpp"
+#include "sim/world.hpp"
 
 namespace mote {
 
 /// What an output is given for one frame.
 struct OutputJob {
     const Frame& frame;
-    const Studio& studio;
+    /// Rendered once, for all the outputs that ask.
+    std::function<const Image&()> picture;
     StagedFile& file;
     Timings& timings;  ///< Time that is not charged to anything else counts as writing.
     std::function<void(const std::string&)> warn;
 };
 
+/// An output during one run.
+class Writer {
+public:
+    virtual ~Writer() = default;
+
+    /// Hears of every frame, written or not.
+    virtual void follow(std::span<const Mark> /*marks*/, double /*time*/) {}
+    virtual void add_to(Paintwork& /*paintwork*/) const {}
+    virtual void write(const OutputJob& job) = 0;
+    /// After the last frame of an output that is one file.
+    virtual void finish() {}
+};
+
 /// Turns frames into files.
 class Output {
 public:
+    /// Where an output stands in its scene.
+    struct Setting {
+        const Fields::Given& given;
+        std::string extension;
+        const EmitterSet& emitters;
+        World& world;
+        const Studio& studio;
+    };
+
     virtual ~Output() = default;
     virtual void declare(Fields& fields) = 0;
 
-    /// With its dot.
-    virtual std::string_view extension() const = 0;
-    virtual bool needs_camera() const { return false; }
-    /// What it reads of a frame.
-    virtual AttributeSet attributes(const Studio& studio) const = 0;
+    /// With their dots.
+    virtual std::vector<std::string_view> extensions() const = 0;
+    /// Checks it against its path and the scene, and asks the scene for what it needs.
+    virtual void fit(const Setting& /*setting*/) {}
+    /// Whether pictures change with it, so that it must follow a run that does not write it.
+    virtual bool shows_in_pictures() const { return false; }
+    virtual bool is_one_file() const { return false; }
+
+    /// None unless it shows the camera's picture.
+    virtual std::optional<Layers> layers() const { return std::nullopt; }
+    /// What it reads of a frame, besides that picture.
+    virtual AttributeSet attributes() const { return {}; }
+    /// Throws Error if it cannot work on this machine. The output outlives its writer.
+    virtual std::unique_ptr<Writer> start() const = 0;
+};
+
+/// An output that remembers nothing from frame to frame.
+class FrameOutput : public Output {
+public:
     virtual void write(const OutputJob& job) const = 0;
+
+    std::unique_ptr<Writer> start() const final { return std::make_unique<Forwarder>(*this); }
+
+private:
+    class Forwarder : public Writer {
+    public:
+        explicit Forwarder(const FrameOutput& output) : output_(output) {}
+        void write(const OutputJob& job) override { output_.write(job); }
+
+    private:
+        const FrameOutput& output_;
+    };
 };
 
 Type<Output> points_output_type();
 Type<Output> volume_output_type();
+Type<Output> mesh_output_type();
 Type<Output> image_output_type();
+Type<Output> movie_output_type();
+Type<Output> paint_output_type();
 
 inline std::vector<Type<Output>> output_types() {
-    return {points_output_type(), volume_output_type(), image_output_type()};
+    return {points_output_type(), volume_output_type(), mesh_output_type(),
+            image_output_type(),  movie_output_type(),  paint_output_type()};
 }
 
 }  // namespace mote

@@ -4,22 +4,22 @@
 namespace mote {
 namespace {
 
-class PointsOutput : public Output {
+class PointsOutput : public FrameOutput {
 public:
     void declare(Fields& fields) override {
         fields.add("attributes", chosen_, "Which to write besides `position`. By default, all.");
     }
 
-    std::string_view extension() const override { return ".ply"; }
+    std::vector<std::string_view> extensions() const override { return {".ply"}; }
 
-    AttributeSet attributes(const Studio& /*studio*/) const override {
+    AttributeSet attributes() const override {
         if (!chosen_) return AttributeSet::all();
         AttributeSet set{Attribute::position};
         for (const Attribute attribute : *chosen_) set.add(attribute);
         return set;
     }
 
-    void write(const OutputJob& job) const override { write_ply(job.frame, attributes(job.studio), job.file); }
+    void write(const OutputJob& job) const override { write_ply(job.frame, attributes(), job.file); }
 
 private:
     std::optional<std::vector<Attribute>> chosen_;

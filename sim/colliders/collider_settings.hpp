@@ -25,6 +25,7 @@ struct Surface {
     double roughness = 0;
     Response response = Response::bounce;
     ContactMode contact = ContactMode::center;
+    std::optional<std::uint32_t> canvas;  ///< If particles paint on it, the number in their marks.
 
     void declare(Fields& fields);
 
@@ -39,6 +40,7 @@ struct PlaneSettings {
 
     void declare(Fields& fields);
     Body body() const { return {Ground{}, {point, normal}}; }
+    static ShapePtr outline() { return nullptr; }
     static bool is_container() { return false; }
 };
 
@@ -50,6 +52,7 @@ struct ColliderSettings {
 
     void declare(Fields& fields);
     Body body() const { return {shape->form().value_or(Form{}), Trajectory(transform)}; }
+    ShapePtr outline() const { return shape; }
     bool is_container() const { return inside; }
 };
 

@@ -38,11 +38,25 @@ void ContactSolver::add_contact(const Face& face, const Touch& touch) {
     is_driven_ = is_driven_ || touch.moves;
 }
 
+/// From an earlier place to the present one.
+void ContactSolver::mark(const Face& face, const Vec3& from, const Instant& then) const {
+    const std::optional<std::uint32_t>& canvas = face.obstacle->surface().canvas;
+    if (particle_.logs.marks == nullptr || !canvas) return;
+    particle_.logs.marks->push_back({{*canvas, 0, 0},
+                                     then.time,
+                                     state_.now.time,
+                                     face.obstacle->on_canvas(face.index, from, then),
+                                     face.obstacle->on_canvas(face.index, state_.position, state_.now),
+                                     {},
+                                     0});
+}
+
 Response ContactSolver::strike(const Face& face, const Plan& plan) {
     touched_ = true;
     carriers_.count = 0;
     const Touch touch = face.obstacle->touch(face.index, state_.position, state_.velocity, state_.now);
     add_contact(face, touch);
+    mark(face, state_.position, state_.now);
 
     const Surface& surface = face.obstacle->surface();
     const Vec3 relative = state_.velocity - touch.velocity;
@@ -50,11 +64,11 @@ Response ContactSolver::strike(const Face& face, const Plan& plan) {
     const double pressing = touch.bend + load_.drag * dot(touch.velocity, touch.normal) -
                             lesser(dot(load_.acceleration, touch.normal), dot(plan.acceleration, touch.normal));
     const auto is_gentle = [&](double speed) { return square(speed) <= 2 * lowest_bounce * greater(pressing, 0.0); };
-    // Nor is it a blow if the face that carried the particle has changed its own velocity.
+    // Nor is it a blow if the face that carried the particle has changed its own velocity, or is still squeezing it.
     const bool is_carried =
         touch.moves && dot(load_.acceleration, touch.normal) < 0 &&
         is_gentle(greater(0.0, approach - 1.1 * face.obstacle->jolt(face.index, state_.position, state_.now)));
-    const bool is_soft = is_gentle(approach) || is_carried;
+    const bool is_soft = is_gentle(approach) || is_carried || particle_.was_crushed || refuges_ > 0;
     // A particle that slides over a faceted surface skims each next facet, which is no blow either.
     const bool skims = (particle_.was_grounded || is_grounded_) && approach < skimming_sine * length(relative);
     const bool is_blow = surface.response != Response::bounce || (approach > creeping_speed && !is_soft && !skims);
@@ -69,8 +83,8 @@ Response ContactSolver::strike(const Face& face, const Plan& plan) {
             bounce(surface, touch, approach, rebound);
         }
     }
-    if (is_blow && particle_.impact_log != nullptr)
-        particle_.impact_log->push_back(
+    if (is_blow && particle_.logs.impacts != nullptr)
+        particle_.logs.impacts->push_back(
             {whole_ - left_, state_.position, touch.normal, state_.velocity, approach, particle_.impacts});
     if (!is_soft) ++particle_.impacts;
     return surface.response;
@@ -116,10 +130,9 @@ void ContactSolver::settle(const Surface& surface, const Touch& touch, bool is_i
 /// A crushed particle slips out sideways. Where there is no way out, it first gives up its size,
 /// and then the softest obstacle lets it in for the rest of the step.
 void ContactSolver::give_way() {
-    const std::span<const Contact> contacts = state_.contacts.all();
-    const Obstacle* const yielding = softest(contacts).face.obstacle;
+    const Obstacle* const yielding = softest(state_).face.obstacle;
     const auto refuge = ++refuges_ <= most_refuges ? find_refuge(obstacles_, state_, calm_time(left_)) : std::nullopt;
-    const Contact ground = firmest(contacts);
+    const Contact ground = firmest(state_);
     state_.velocity = ground.touch.velocity;
     if (refuge) {
         state_.position = *refuge;

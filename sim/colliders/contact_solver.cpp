@@ -70,6 +70,7 @@ ContactSolver::Outcome ContactSolver::outcome(Response ending, const Face& face)
             is_driven_,
             carriers_.count == 1 ? carriers_.items[0].obstacle : nullptr,
             is_grounded_,
+            refuges_ > 0,
             particle_.impacts,
             ending,
             whole_ - left_,
@@ -201,10 +202,12 @@ void ContactSolver::move(const Stretch& stretch) {
         state_.velocity -= heading * (dot(state_.velocity, heading) / length_squared(heading));
     if (stretch.plan.is_curved) turn_along_faces(stretch);
 
+    for (const Face& face : carriers_.all()) mark(face, arc.start, stretch.passage.start);
+
     const double elapsed = whole_ - left_;
     left_ -= seconds;
-    if (particle_.leg_log != nullptr)
-        particle_.leg_log->push_back(
+    if (particle_.logs.legs != nullptr)
+        particle_.logs.legs->push_back(
             {{arc.start, mix(arc.start, arc.control, u), state_.position}, elapsed, whole_ - left_});
     const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].touch.velocity * seconds : Vec3{};
     if (!is_in_place(arc.start + drift, state_.position) || is_wedged()) strikes_in_place_ = 0;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/mark.hpp"
 #include "sim/colliders/flight.hpp"
 #include "sim/colliders/plan.hpp"
 #include "sim/emitters/emitter.hpp"
@@ -30,15 +31,20 @@ struct Leg {
     double begin, end;
 };
 
+/// Where to note what happens; null if no one asks.
+struct ContactLogs {
+    std::vector<Impact>* impacts = nullptr;
+    std::vector<Leg>* legs = nullptr;
+    std::vector<Mark>* marks = nullptr;  ///< Without their particles and colours.
+};
+
 /// What the solver needs of a particle besides its motion.
 struct Colliding {
     const Emitter& emitter;
     Origin origin;
     std::uint32_t impacts;
-    bool was_grounded;
-    /// Where to note what happens; null if no one asks.
-    std::vector<Impact>* impact_log = nullptr;
-    std::vector<Leg>* leg_log = nullptr;
+    bool was_grounded, was_crushed;
+    ContactLogs logs;
 };
 
 /// Carries one particle through one step, from event to event: impacts, the start of sliding, the
@@ -52,6 +58,7 @@ public:
         bool is_driven;           ///< It touched a face that moves.
         const Obstacle* carrier;  ///< Null unless it ends sliding or resting on exactly one face.
         bool is_grounded;         ///< Some face carried it during the step.
+        bool is_crushed;
         std::uint32_t impacts;
         Response ending;  ///< Unless `bounce`, it struck `face` at `time`, and has been fixed to it since.
         double time;
@@ -94,6 +101,7 @@ private:
 
     // contact_impacts.cpp: the events.
     void add_contact(const Face& face, const Touch& touch);
+    void mark(const Face& face, const Vec3& from, const Instant& then) const;
     Response strike(const Face& face, const Plan& plan);
     void bounce(const Surface& surface, const Touch& touch, double approach, double rebound);
     void settle(const Surface& surface, const Touch& touch, bool is_impact);

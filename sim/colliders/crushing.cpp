@@ -1,5 +1,7 @@
 #include "sim/colliders/crushing.hpp"
 
+#include <tuple>
+
 #include "core/geometry/directions.hpp"
 
 namespace mote {
@@ -8,19 +10,28 @@ namespace {
 /// A wedge squirts a particle out at up to this many times the speed at which it closes.
 constexpr double fastest_squirt = 8;
 
-auto firmness_of(const Contact& contact) {
-    return std::pair(contact.face.obstacle->firmness(), !contact.face.obstacle->moves());
+bool holds_in(const Obstacle& obstacle, const Touching& particle) {
+    return obstacle.firmness() == Firmness::boundary ||
+           (obstacle.firmness() == Firmness::sheet && obstacle.encloses(particle.position, particle.now));
+}
+
+auto firmness_for(const Touching& particle) {
+    return [&](const Contact& contact) {
+        const Obstacle& obstacle = *contact.face.obstacle;
+        return std::tuple(obstacle.firmness() == Firmness::boundary, holds_in(obstacle, particle), !obstacle.moves(),
+                          obstacle.firmness());
+    };
 }
 
 class RefugeSearch {
 public:
-    RefugeSearch(ObstacleList obstacles, const Touching& particle, double seconds)
-        : obstacles_(obstacles), particle_(particle), ground_(firmest(particle.contacts.all())), seconds_(seconds) {}
+    RefugeSearch(ObstacleList obstacles, const Touching& particle, double seconds, const Obstacle* passed = nullptr)
+        : obstacles_(obstacles), passed_(passed), particle_(particle), ground_(firmest(particle)), seconds_(seconds) {}
 
     std::optional<Vec3> run() const {
         constexpr int way_count = 12;
         const Vec3 normal = ground_.touch.normal;
-        const Vec3 opening = softest(particle_.contacts.all()).touch.normal;
+        const Vec3 opening = softest(particle_).touch.normal;
         const Vec3 ahead = opening - dot(opening, normal) * normal;
         const Vec3 first = length(ahead) > 1e-6 ? normalized(ahead) : from_axis_frame({1, 0, 0}, normal);
 
@@ -64,10 +75,11 @@ private:
         Hit hit;
         for (const Contact& contact : particle_.contacts.all())
             contact.face.obstacle->sweep(waiting, {&ground_.face, 1}, hit);
-        return hit.u == never;
+        return hit.u == never && (passed_ == nullptr || !passed_->encloses(place, particle_.now));
     }
 
     ObstacleList obstacles_;
+    const Obstacle* passed_;  // Not among them.
     const Touching& particle_;
     const Contact& ground_;
     double seconds_;
@@ -75,11 +87,11 @@ private:
 
 }  // namespace
 
-const Contact& firmest(std::span<const Contact> contacts) {
-    return *std::ranges::max_element(contacts, {}, firmness_of);
+const Contact& firmest(const Touching& particle) {
+    return *std::ranges::max_element(particle.contacts.all(), {}, firmness_for(particle));
 }
-const Contact& softest(std::span<const Contact> contacts) {
-    return *std::ranges::min_element(contacts, {}, firmness_of);
+const Contact& softest(const Touching& particle) {
+    return *std::ranges::min_element(particle.contacts.all(), {}, firmness_for(particle));
 }
 
 bool is_crushed(const Touching& particle) {
@@ -100,7 +112,12 @@ bool is_crushed(const Touching& particle) {
 }
 
 std::optional<Vec3> find_refuge(ObstacleList obstacles, const Touching& particle, double seconds) {
-    return RefugeSearch(obstacles, particle, seconds).run();
+    const std::optional<Vec3> refuge = RefugeSearch(obstacles, particle, seconds).run();
+    const Obstacle* const yielding = softest(particle).face.obstacle;
+    if (refuge || !yielding->moves() || holds_in(*yielding, particle)) return refuge;
+    std::vector<const Obstacle*> others(obstacles.begin(), obstacles.end());
+    std::erase(others, yielding);
+    return RefugeSearch(others, particle, seconds, yielding).run();
 }
 
 }  // namespace mote

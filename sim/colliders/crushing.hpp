@@ -11,12 +11,12 @@ namespace mote {
 /// Whether the faces close in so nearly head on that no believable velocity keeps clear of them.
 bool is_crushed(const Touching& particle);
 
-/// The nearest place that a crushed particle can reach sideways, passing through nothing, and
-/// where those faces spare it for `seconds`.
+/// The nearest place that a crushed particle can reach sideways, and where those faces spare it for
+/// `seconds`. From a pocket it may pass through the softest obstacle, but never ends inside that.
 std::optional<Vec3> find_refuge(ObstacleList obstacles, const Touching& particle, double seconds);
 
-/// The contact whose obstacle yields last.
-const Contact& firmest(std::span<const Contact> contacts);
-const Contact& softest(std::span<const Contact> contacts);
+/// What holds the particle in yields last, and what moves before what stands still.
+const Contact& firmest(const Touching& particle);
+const Contact& softest(const Touching& particle);
 
 }  // namespace mote

@@ -27,6 +27,7 @@ double stop_from_above(const Triangle& triangle, const Arc& arc, const Height& h
 
 MeshObstacle::MeshObstacle(const TriangleMesh& mesh, const Pose& pose, Firmness firmness, const Surface& surface)
     : Obstacle(surface, firmness),
+      pose_(pose),
       tree_(mesh, pose),
       reach_(2 * widest_skin_at(max(abs(tree_.bounds().low), abs(tree_.bounds().high)))) {}
 
@@ -106,7 +107,7 @@ bool MeshObstacle::admit(Newborn& particle, int attempt) const {
 
 std::unique_ptr<Obstacle> make_mesh_obstacle(const Shell& shell, const Pose& pose, const Surface& surface) {
     return std::make_unique<MeshObstacle>(shell.meshes->mesh(), pose,
-                                          shell.is_solid ? Firmness::solid : Firmness::still_sheet, surface);
+                                          shell.is_solid ? Firmness::solid : Firmness::sheet, surface);
 }
 
 }  // namespace mote

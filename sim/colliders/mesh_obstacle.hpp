@@ -14,11 +14,15 @@ public:
     Touch touch(std::uint32_t face, const Vec3& position, const Vec3& velocity, const Instant& now) const override;
     double leaves(std::uint32_t face, const Passage& passage) const override;
     bool admit(Newborn& particle, int attempt) const override;
+    Vec3 on_canvas(std::uint32_t /*face*/, const Vec3& position, const Instant& /*now*/) const override {
+        return pose_.to_local(position);
+    }
 
 private:
     const Triangle& triangle_of(std::uint32_t face) const { return tree_.triangles()[face / 2]; }
     std::span<const std::uint32_t> candidates(const Arc& arc, bool any = false) const;
 
+    Pose pose_;
     TriangleTree tree_;
     double reach_;  // Twice the widest skin anywhere on the mesh.
 };

@@ -96,10 +96,8 @@ struct Newborn {
     }
 };
 
-/// Where obstacles leave a particle no room at all, the one that comes first here lets it in.
-enum class Firmness { solid, moving_sheet, still_sheet, boundary };
-
-inline Firmness sheet_firmness(bool moves) { return moves ? Firmness::moving_sheet : Firmness::still_sheet; }
+/// A boundary is a plane, or a solid that keeps particles in.
+enum class Firmness { solid, sheet, boundary };
 
 /// Something that particles cannot pass. Collisions are found in two tiers: `flag` clears most of
 /// a block at vector speed, and `sweep` finds the exact impact for the rest.
@@ -134,6 +132,11 @@ public:
     /// `attempt` counts the times that other obstacles have pushed it back.
     virtual bool admit(Newborn& particle, int attempt) const = 0;
 
+    /// For a mesh: the point of a face under a particle, as the mesh's file has it.
+    virtual Vec3 on_canvas(std::uint32_t /*face*/, const Vec3& position, const Instant& /*now*/) const {
+        return position;
+    }
+
     // The rest matters only to those that move.
 
     virtual bool moves() const { return false; }
@@ -141,6 +144,7 @@ public:
     virtual void begin_frame(double /*time*/) {}
     /// The longest passage, up to `longest`, that may start now.
     virtual double calm_time(const Instant& /*now*/, double longest) const { return longest; }
+    virtual bool encloses(const Vec3& /*point*/, const Instant& /*now*/) const { return false; }
     /// Whether it has just changed its place without moving there.
     virtual bool leaps(const Instant& /*now*/) const { return false; }
     /// The speed into a face that its own last change of velocity gives to a particle resting on it.

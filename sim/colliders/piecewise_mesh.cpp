@@ -7,15 +7,15 @@
 namespace mote {
 namespace {
 
-Firmness firmness_of(const Shell& shell, const Trajectory& trajectory, bool is_container) {
+Firmness firmness_of(const Shell& shell, bool is_container) {
     if (is_container) return Firmness::boundary;
-    return shell.is_solid ? Firmness::solid : sheet_firmness(trajectory.moves() || shell.meshes->deforms());
+    return shell.is_solid ? Firmness::solid : Firmness::sheet;
 }
 
 class PiecewiseMesh : public PiecewiseObstacle {
 public:
     PiecewiseMesh(const Shell& shell, const Trajectory& trajectory, bool is_container, const Surface& surface)
-        : PiecewiseObstacle(trajectory, surface, firmness_of(shell, trajectory, is_container)),
+        : PiecewiseObstacle(trajectory, surface, firmness_of(shell, is_container)),
           shell_(shell),
           is_container_(is_container) {}
 
@@ -80,6 +80,21 @@ public:
             particle.position = goal;
         }
         return true;
+    }
+
+    Vec3 on_canvas(std::uint32_t face, const Vec3& position, const Instant& now) const override {
+        const std::uint32_t piece = face / feature_count;
+        const Triangle triangle = placed(posed(now)).triangle(piece);
+        const Nearest nearest = nearest_on(triangle, position, nearest_feature);
+        const TriangleMesh& mesh = shell_.meshes->mesh();
+        const auto& [a, b, c] = mesh.triangles[stage_.tree->source(piece)];
+        return blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]},
+                     triangle.weights_of(position - nearest.normal * nearest.distance));
+    }
+
+    bool encloses(const Vec3& point, const Instant& now) const override {
+        const PlacedMesh mesh = placed(posed(now));
+        return mesh.tree.encloses(mesh.pose.to_local(point), mesh.share);
     }
 
     /// Every frame of a sequence changes its velocity. That either presses on a resting particle at

@@ -43,6 +43,8 @@ protected:
     virtual Gap gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point, const Posed& body) const = 0;
     /// Every piece that the passage may touch. Valid until this thread asks again.
     virtual std::span<const std::uint32_t> candidates(const Passage& passage) const = 0;
+    /// The radius of the largest ball that fits; a larger one collides as that.
+    virtual double room(const Pose& /*pose*/) const { return infinity; }
     /// Where deformation alone takes a point, in the body's own coordinates.
     virtual Vec3 deformed(std::uint32_t /*piece*/, const Vec3& local, const Instant& /*from*/,
                           const Instant& /*to*/) const {
@@ -50,7 +52,11 @@ protected:
     }
 
     const Trajectory& trajectory() const { return trajectory_; }
-    Posed posed(const Instant& now) const { return {trajectory_.at(now.time, now.side), sized(now)}; }
+    Posed posed(const Instant& now) const {
+        Posed body{trajectory_.at(now.time, now.side), sized(now)};
+        if (body.now.radius > 0 && body.now.radius > room(body.pose)) body.now = {now.time, now.side, room(body.pose)};
+        return body;
+    }
     /// How far a point is above the level at which particles slide.
     static double clearance(const Gap& gap, const Vec3& point, const Posed& body) {
         return gap.distance - body.now.radius - skin_at(point, gap.normal);

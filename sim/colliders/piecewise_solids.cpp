@@ -90,8 +90,12 @@ private:
 class ConvexSolid : public FewPieces {
 public:
     ConvexSolid(const Primitive& primitive, const Trajectory& trajectory, const Surface& surface)
-        : FewPieces(trajectory, surface, primitive.is_flat() ? sheet_firmness(trajectory.moves()) : Firmness::solid, 1),
+        : FewPieces(trajectory, surface, primitive.is_flat() ? Firmness::sheet : Firmness::solid, 1),
           primitive_(primitive) {}
+
+    bool encloses(const Vec3& point, const Instant& now) const override {
+        return gap(0, nearest_feature, point, posed(now)).distance < 0;
+    }
 
     bool admit(Newborn& particle, int attempt) const override {
         const Posed body = posed(particle.now);
@@ -140,6 +144,10 @@ public:
           primitive_(primitive) {}
 
 private:
+    double room(const Pose& pose) const override {
+        return 0.99 * min_component(primitive_.scaled(pose.scale).half_size);
+    }
+
     static std::uint32_t flat_walls(const Primitive& primitive) {
         if (primitive.kind == Primitive::Kind::capsule) return 0;
         return primitive.kind == Primitive::Kind::box ? 6 : 2;

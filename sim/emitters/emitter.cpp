@@ -77,7 +77,9 @@ ShapePoint Emitter::place(const Origin& origin, const Vec3& scale) const {
     }
     const auto inside = [&](const Vec3& position) {
         return ShapePoint{position,
-                          settings_.direction.heading == Heading::normal ? extent->normal_near(position) : up};
+                          settings_.direction.heading == Heading::normal ? extent->normal_near(position) : up,
+                          {},
+                          extent->velocity_near(position)};
     };
     if (lattice_.size() > 0) {
         const Vec3 reach = lattice_.pitch() * settings_.fill->jitter;

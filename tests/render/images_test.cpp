@@ -26,12 +26,12 @@ struct Moments {
     double alpha = 0;
 
     explicit Moments(const Image& image) {
-        for (std::size_t i = 0; i < image.color.size(); ++i) {
+        for (std::size_t i = 0; i < image.pixels.size(); ++i) {
             const Vec3 place = Vector3<std::size_t>{i % 360, i / 360, 0}.as<double>() + Vec3{0.5, 0.5, 0};
-            light += image.color[i].x;
-            centre += place * image.color[i].x;
-            variance += place * place * image.color[i].x;
-            alpha += image.alpha[i];
+            light += image.pixels[i][0];
+            centre += place * image.pixels[i][0];
+            variance += place * place * image.pixels[i][0];
+            alpha += image.pixels[i][3];
         }
         centre = centre / light;
         variance = variance / light - centre * centre;
@@ -61,7 +61,7 @@ TEST(Points, MotionOfTheParticleOrTheCameraMakesAnEvenStreak) {
         EXPECT_NEAR(streak.light, pi / 4, 1e-4);
         EXPECT_TRUE(is_near(streak.centre, {180, 120, 0}, 0.01));
         EXPECT_NEAR(streak.variance.x, 100.0 * 100 / 12, 1);
-        for (std::size_t x = 135; x < 225; ++x) ASSERT_NEAR(image.color[pixel(x, 120)].x / (pi / 800), 1, 0.02) << x;
+        for (std::size_t x = 135; x < 225; ++x) ASSERT_NEAR(image.pixels[pixel(x, 120)][0] / (pi / 800), 1, 0.02) << x;
     }
 }
 
@@ -70,7 +70,7 @@ TEST(Points, AtOrBehindTheLensDoNoHarm) {
         Moments(picture(camera() + "emitters: {a: {shape: {type: points, positions: [[0, 0, 5], [0, 0, 6]]}}}")).light,
         0);
     const Image through = picture(camera("shutter: 1") + one("position: [0, 0, 5], velocity: [0, 0, 50]"));
-    EXPECT_NEAR(through.color[pixel(180, 120)].x, 0.5, 0.01);
+    EXPECT_NEAR(through.pixels[pixel(180, 120)][0], 0.5, 0.01);
 }
 
 TEST(Points, AreHiddenByWhatIsNearerAndShowInDepth) {
@@ -79,7 +79,7 @@ render: {background: [0, 0, 0.25]}
 emitters: {behind: {burst: 1, position: [0, 0, -2], radius: 0.05, color: [1, 0, 0]}, before: {burst: 1, position: [0, 0, 2.5], radius: 0.05, color: [0, 1, 0]}})");
     EXPECT_EQ(Moments(image).light, 0);
     EXPECT_EQ(Moments(image).alpha, 0);
-    EXPECT_TRUE(is_near(image.color[pixel(180, 120)], {0, 1, 0.25}, 1e-6));
+    EXPECT_TRUE(is_near(rgb_of(image.pixels[pixel(180, 120)]), {0, 1, 0.25}, 1e-6));
     EXPECT_EQ(image.depth[pixel(180, 120)], 2.5F);
     EXPECT_EQ(image.depth[pixel(150, 120)], empty_depth);
 }
@@ -90,8 +90,8 @@ TEST(Surface, ALoneBallIsALambertianSphere) {
         const Image image =
             picture(camera() + head_on + one("radius: 0.5") + fmt::format("looks: {{surface: {{{}}}}}", kernel));
         EXPECT_NEAR(Moments(image).alpha / (pi * 500 * 500 / 99), 1, 0.002) << kernel;
-        EXPECT_NEAR(image.color[pixel(180, 120)].x, 0.8, 1e-3);
-        EXPECT_NEAR(image.color[pixel(210, 120)].x, 0.8 * 0.829, 5e-3);
+        EXPECT_NEAR(image.pixels[pixel(180, 120)][0], 0.8, 1e-3);
+        EXPECT_NEAR(image.pixels[pixel(210, 120)][0], 0.8 * 0.829, 5e-3);
         EXPECT_NEAR(image.depth[pixel(180, 120)], 4.5, 1e-3);
         EXPECT_EQ(image.depth[0], empty_depth);
     }
@@ -106,17 +106,18 @@ TEST(Surface, AThinNeckHasNoHoleAndBlendsColours) {
                                    x));
     };
     const Image joined = pair(0.997 * merging);
-    for (std::size_t x = 100; x < 260; ++x) ASSERT_EQ(joined.alpha[pixel(x, 120)], 1) << x;
-    EXPECT_NEAR(joined.color[pixel(180, 120)].x / joined.color[pixel(180, 120)].z, 1, 0.15);
-    EXPECT_EQ(joined.color[pixel(100, 120)].z, 0);
-    EXPECT_EQ(pair(1.003 * merging).alpha[pixel(180, 120)], 0);
+    for (std::size_t x = 100; x < 260; ++x) ASSERT_EQ(joined.pixels[pixel(x, 120)][3], 1) << x;
+    EXPECT_NEAR(joined.pixels[pixel(180, 120)][0] / joined.pixels[pixel(180, 120)][2], 1, 0.15);
+    EXPECT_EQ(joined.pixels[pixel(100, 120)][2], 0);
+    EXPECT_EQ(pair(1.003 * merging).pixels[pixel(180, 120)][3], 0);
 }
 
 TEST(Surface, ABlockOfManyBallsIsSolidAndEvenlyLit) {
     const Image image =
         picture(camera() + head_on + surface +
                 "render: {samples: 2}\nemitters: {a: {shape: box, fill: {spacing: 0.025}, radius: 0.03}}");
-    for (std::size_t i = 0; i < 6400; ++i) ASSERT_NEAR(image.color[pixel(140 + i % 80, 80 + i / 80)].x, 0.8, 0.02) << i;
+    for (std::size_t i = 0; i < 6400; ++i)
+        ASSERT_NEAR(image.pixels[pixel(140 + i % 80, 80 + i / 80)][0], 0.8, 0.02) << i;
 }
 
 TEST(Surface, TinyDropsFarApartAreAllFound) {
@@ -129,21 +130,21 @@ TEST(Surface, TinyDropsFarApartAreAllFound) {
 TEST(Surface, BlursWithItsMotion) {
     const Image image = picture(camera("shutter: 0.5") + surface + "render: {samples: 64}\n" +
                                 one("radius: 0.25, velocity: [48, 0, 0]"));
-    EXPECT_NEAR(mean(20, [&](std::size_t i) { return image.alpha[pixel(170 + i, 120)]; }), 0.5, 0.01);
+    EXPECT_NEAR(mean(20, [&](std::size_t i) { return image.pixels[pixel(170 + i, 120)][3]; }), 0.5, 0.01);
 }
 
 TEST(Lights, ABallShadowsAWallAndAWideSunKeepsItsIrradiance) {
     const std::string wall = camera() + surface + one("position: [-1, 0, 1], radius: 0.3") +
                              "planes: {wall: {normal: [0, 0, 1], material: {color: 0.5}}}\n";
     const Image image = picture(wall + fmt::format("lights: {{sun: {{direction: [1, 0, -1], intensity: {}}}}}", pi));
-    EXPECT_EQ(image.color[pixel(180, 120)].x, 0);
-    EXPECT_EQ(image.alpha[pixel(180, 120)], 1);
-    EXPECT_NEAR(image.color[pixel(300, 120)].x, 0.5 / std::sqrt(2), 1e-6);
+    EXPECT_EQ(image.pixels[pixel(180, 120)][0], 0);
+    EXPECT_EQ(image.pixels[pixel(180, 120)][3], 1);
+    EXPECT_NEAR(image.pixels[pixel(300, 120)][0], 0.5 / std::sqrt(2), 1e-6);
 
     const Image soft = picture(
         wall +
         fmt::format("lights: {{sun: {{direction: [0, 0, -1], intensity: {}, angle: 60, color: [1, 0, 0]}}}}", pi));
-    EXPECT_TRUE(is_near(soft.color[pixel(340, 120)], {0.5, 0, 0}, 3e-3));
+    EXPECT_TRUE(is_near(rgb_of(soft.pixels[pixel(340, 120)]), {0.5, 0, 0}, 3e-3));
 }
 
 TEST(Obstacles, ShowWithTheirMaterial) {
@@ -154,12 +155,12 @@ TEST(Obstacles, ShowWithTheirMaterial) {
     for (const char* cube : {"shape: box, material: {}", "shape: {type: mesh, file: cube.obj}, material: {}"}) {
         const Image image = seen(cube);
         EXPECT_NEAR(Moments(image).alpha / square(500 / 4.5), 1, 1e-3);
-        EXPECT_NEAR(image.color[pixel(220, 80)].x, 0.8, 1e-6);  // Its edges are creases, so its faces stay flat.
+        EXPECT_NEAR(image.pixels[pixel(220, 80)][0], 0.8, 1e-6);  // Its edges are creases, so its faces stay flat.
     }
     const Image glossy = seen("shape: sphere, scale: 0.5, material: {color: 0, specular: 1, roughness: 0.5}");
     EXPECT_NEAR(Moments(glossy).alpha / (pi * 500 * 500 / 99), 1, 0.002);
-    EXPECT_NEAR(glossy.color[pixel(180, 120)].x, 0.04 / (4 * square(0.25)), 0.005);  // F / 4α², head on.
-    EXPECT_LT(glossy.color[pixel(215, 120)].x, 0.005);
+    EXPECT_NEAR(glossy.pixels[pixel(180, 120)][0], 0.04 / (4 * square(0.25)), 0.005);  // F / 4α², head on.
+    EXPECT_LT(glossy.pixels[pixel(215, 120)][0], 0.005);
 }
 
 TEST(Camera, CanLookStraightDown) {

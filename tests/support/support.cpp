@@ -78,7 +78,7 @@ Frame last_frame(const std::string& scene, const Files& files) {
 
 Image picture(const std::string& scene, const Files& files) {
     const Scene loaded = load(Folder(), scene, files);
-    return render(loaded.studio, run_to_end(loaded.world), true);
+    return render(loaded.studio, run_to_end(loaded.world), {true, true, true, true});
 }
 
 void run_scene(const Folder& folder, const std::string& scene) {

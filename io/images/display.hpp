@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/image.hpp"
+
+namespace mote {
+
+/// Eight bits a channel, in sRGB: RGB, or with straight alpha RGBA.
+struct DisplayImage {
+    int width, height;
+    int channels;
+    std::vector<std::uint8_t> bytes;
+};
+
+/// Through the ACES 1.0 SDR video view, after `exposure` stops. Alpha is dropped.
+DisplayImage view_on_display(const Bitmap& picture, double exposure);
+
+/// A premultiplied texture, whose colours are to stay as they are.
+DisplayImage encode_texture(const Bitmap& texture);
+
+}  // namespace mote

@@ -1,0 +1,64 @@
+#include "io/meshes/mesh_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace mote {
+namespace {
+
+/// Writes a file from front to back, a megabyte at a time.
+class Appender {
+public:
+    explicit Appender(StagedFile& file) : file_(file) {}
+
+    template <class... Values>
+    void print(fmt::format_string<Values...> format, Values&&... values) {
+        fmt::format_to(std::back_inserter(waiting_), format, std::forward<Values>(values)...);
+        flush_above(1 << 20);
+    }
+    template <class T>
+    void store(const T& value) {
+        const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+        waiting_.append(bytes.data(), bytes.size());
+        flush_above(1 << 20);
+    }
+    void flush_above(std::size_t bytes) {
+        if (waiting_.size() <= bytes) return;
+        file_.write(waiting_, file_.size());
+        waiting_.clear();
+    }
+
+private:
+    StagedFile& file_;
+    std::string waiting_;
+};
+
+}  // namespace
+
+void write_ply(const ShadedMesh& mesh, StagedFile& file) {
+    Appender out(file);
+    out.print("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.vertices.size());
+    for (const char* name : {"x", "y", "z", "nx", "ny", "nz", "vx", "vy", "vz", "red", "green", "blue"})
+        out.print("property float {}\n", name);
+    out.print("element face {}\nproperty list uchar int vertex_indices\nend_header\n", mesh.triangles.size());
+    for (const ShadedMesh::Vertex& vertex : mesh.vertices) out.store(vertex);
+    for (const auto& triangle : mesh.triangles) {
+        out.store(std::uint8_t{3});
+        out.store(triangle);
+    }
+    out.flush_above(0);
+}
+
+void write_obj(const ShadedMesh& mesh, StagedFile& file) {
+    Appender out(file);
+    out.print("# mote: {} vertices, {} triangles\n", mesh.vertices.size(), mesh.triangles.size());
+    for (const ShadedMesh::Vertex& vertex : mesh.vertices)
+        out.print("v {} {} {}\n", vertex.position.x, vertex.position.y, vertex.position.z);
+    for (const ShadedMesh::Vertex& vertex : mesh.vertices)
+        out.print("vn {} {} {}\n", vertex.normal.x, vertex.normal.y, vertex.normal.z);
+    for (const auto& [a, b, c] : mesh.triangles) out.print("f {0}//{0} {1}//{1} {2}//{2}\n", a + 1, b + 1, c + 1);
+    out.flush_above(0);
+}
+
+}  // namespace mote

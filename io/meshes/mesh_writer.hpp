@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/geometry/triangle_mesh.hpp"
+#include "io/staged_file.hpp"
+
+namespace mote {
+
+/// Binary, with normals, velocities and colours.
+void write_ply(const ShadedMesh& mesh, StagedFile& file);
+/// With normals.
+void write_obj(const ShadedMesh& mesh, StagedFile& file);
+
+}  // namespace mote

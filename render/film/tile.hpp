@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+namespace mote {
+
+/// A square of a picture. One thread draws all of it, in one order.
+struct Tile {
+    static constexpr int side = 32;
+    static constexpr std::size_t area = 1024;
+
+    static int count_along(int pixels) { return (pixels + side - 1) / side; }
+    static std::size_t count(int width, int height) {
+        return static_cast<std::size_t>(count_along(width)) * static_cast<std::size_t>(count_along(height));
+    }
+
+    Tile(int width, int height, std::size_t number)
+        : index(number),
+          left(static_cast<int>(number) % count_along(width) * side),
+          top(static_cast<int>(number) / count_along(width) * side),
+          right(std::min(left + side, width)),
+          bottom(std::min(top + side, height)) {}
+
+    /// A pixel's place in the tile's own arrays.
+    std::size_t place_of(int x, int y) const {
+        return static_cast<std::size_t>(y - top) * side + static_cast<std::size_t>(x - left);
+    }
+
+    template <class Visit>
+    void for_each_pixel(Visit visit) const {
+        for (int y = top; y < bottom; ++y) {
+            for (int x = left; x < right; ++x) visit(x, y);
+        }
+    }
+
+    std::size_t index;
+    int left, top, right, bottom;
+};
+
+}  // namespace mote

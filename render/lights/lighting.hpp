@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "render/lights/sky.hpp"
+
+namespace mote {
+
+/// The light that one source sends toward a point: evenly, from within a cone.
+struct Incidence {
+    Vec3 axis;      ///< Toward the source.
+    double cosine;  ///< Of the cone's half angle.
+    double distance;
+    Vec3 irradiance;  ///< On a surface that faces the source.
+};
+
+/// A sun, a point or a spot, at one moment.
+struct Lamp {
+    Vec3 irradiance;   ///< At 1 m, unless it is distant.
+    Vec3 direction{};  ///< Of travel.
+    bool is_distant = true;
+    double cosine = 1;  ///< Of half a distant lamp's width.
+    Vec3 position{};
+    double radius = 0;
+    /// A spot fades out between these cosines from its direction.
+    double full_cosine = -1;
+    double dark_cosine = -2;
+
+    Incidence toward(const Vec3& point) const {
+        if (is_distant) return {-direction, cosine, infinity, irradiance};
+        const Vec3 offset = position - point;
+        const double nearest = greater(radius, 1e-4);  // Inside its ball, a lamp gets no brighter.
+        const double distance_squared = greater(length_squared(offset), square(nearest));
+        const Vec3 axis = offset == Vec3{} ? Vec3{0, 1, 0} : normalized(offset);
+        const double lit =
+            lesser(greater((-dot(axis, direction) - dark_cosine) / (full_cosine - dark_cosine), 0.0), 1.0);
+        return {axis, std::sqrt(1 - square(radius) / distance_squared), std::sqrt(distance_squared) - radius,
+                irradiance * (lit * lit * (3 - 2 * lit) / distance_squared)};
+    }
+};
+
+/// All of a frame's lights.
+struct Lighting {
+    std::vector<Lamp> lamps;
+    std::vector<Sky> skies;
+
+    /// The skies as a few suns, for particles and volumes.
+    std::vector<Lamp> sky_lamps() const;
+};
+
+}  // namespace mote

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/params/spelling.hpp"
+#include "core/recent.hpp"
+
+namespace mote {
+
+/// A look's VDB file, or sequence of them, as what it is drawn from.
+template <class Loaded>
+class GridFile {
+public:
+    using Load = std::function<Loaded(const std::filesystem::path&, const std::string& grid)>;
+
+    /// `loader` makes a Load from the scene's context. `others` are the keys that a file leaves without meaning.
+    void declare(Fields& fields, std::string_view help, Load (*loader)(const SceneContext&),
+                 std::vector<std::string_view> others) {
+        fields.add("file", file_, help);
+        fields.add("grid", grid_, "Its name in the file; by default the first of the right kind.");
+        fields.rule([this, loader, others](const Fields::Given& given) {
+            if (!given.has("file") && given.has("grid")) given.fail("grid", "needs a 'file'");
+            if (!given.has("file")) return;
+            for (const std::string_view key : others) {
+                if (given.has(key)) given.fail(key, "only applies to particles, not to a 'file'");
+            }
+            load_ = loader(given.reading.scene);
+            path_at_ = given.reading.scene.path_at;
+            if (!is_sequence()) given.load("file", [&] { at(0); });
+        });
+    }
+
+    explicit operator bool() const { return load_ != nullptr; }
+    bool is_sequence() const { return path_at_(file_.path, 0) != path_at_(file_.path, 1); }
+
+    std::shared_ptr<const Loaded> at(int frame) const {
+        return loaded_.get(is_sequence() ? frame : 0, [&] { return load_(path_at_(file_.path, frame), grid_); });
+    }
+
+private:
+    InputFile file_;
+    std::string grid_;
+    Load load_;
+    decltype(SceneContext::path_at) path_at_;
+    Recent<Loaded> loaded_{1};
+};
+
+}  // namespace mote

@@ -1,0 +1,66 @@
+#include "render/metaballs/field_attributes.hpp"
+
+#include "core/parallel.hpp"
+#include "render/metaballs/ray_march.hpp"
+
+namespace mote {
+namespace {
+
+/// The balls about a point on the surface, which some leaf with a corner of its cell has.
+std::span<const NearPacket> packets_near(const SampledField& field, const Vec3& point) {
+    const Vec3 place = point / field.voxel_size();
+    const Vec3i cell = Vec3{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<int>();
+    for (int corner = 0; corner < 8; ++corner) {
+        const Vec3i voxel = cell + Vec3i{corner / 4, corner / 2 % 2, corner % 2};
+        constexpr int mask = -SparseGrid::leaf_side;
+        if (const SampledField::Leaf* const leaf = field.find_leaf({voxel.x & mask, voxel.y & mask, voxel.z & mask}))
+            return leaf->packets;
+    }
+    return {};
+}
+
+}  // namespace
+
+VectorGrid make_attribute_grid(const SampledField& field, Attribute attribute) {
+    const bool is_velocity = attribute == Attribute::velocity;
+    VectorGrid grid{is_velocity ? "velocity" : "color", is_velocity, field.voxel_size(),
+                    std::vector<VectorGrid::Leaf>(field.leaves().size())};
+    parallel_for(grid.leaves.size(), [&](std::size_t index) {
+        const SampledField::Leaf& source = field.leaves()[index];
+        VectorGrid::Leaf& leaf = grid.leaves[index];
+        leaf.origin = source.origin;
+        for (std::size_t i = 0; i < SparseGrid::leaf_voxels; ++i) {
+            if (!(source.samples->values[i] > 0)) continue;
+            const Vec3 point = (leaf.origin + SparseGrid::voxel_of(i)).as<double>() * field.voxel_size();
+            const FieldSums sums = field_at(field.balls(), source.packets, point.as<float>(), 0);
+            leaf.values[i] = is_velocity ? sums.velocity : sums.color;
+            leaf.is_active[i] = sums.value > 0;
+        }
+    });
+    std::erase_if(grid.leaves, [](const VectorGrid::Leaf& leaf) { return leaf.is_active.none(); });
+    return grid;
+}
+
+ShadedMesh shade_mesh(TriangleMesh mesh, const SampledField& field) {
+    ShadedMesh shaded{std::vector<ShadedMesh::Vertex>(mesh.vertices.size()), std::move(mesh.triangles)};
+    const auto longest_move = static_cast<float>(field.voxel_size() / 5);  // More could fold a face over.
+    parallel_chunks(mesh.vertices.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const auto packets = packets_near(field, mesh.vertices[i]);
+            Vec3f point = mesh.vertices[i].as<float>();
+            FieldSums sums = field_at(field.balls(), packets, point, 0);
+            if (const float slope = length(sums.gradient); slope > 0) {
+                point +=
+                    sums.gradient *
+                    (lesser(greater((field.balls().threshold() - sums.value) / slope, -longest_move), longest_move) /
+                     slope);
+                sums = field_at(field.balls(), packets, point, 0);
+            }
+            shaded.vertices[i] = {point, length(sums.gradient) > 0 ? -normalized(sums.gradient) : Vec3f{0, 1, 0},
+                                  sums.velocity, sums.color};
+        }
+    });
+    return shaded;
+}
+
+}  // namespace mote

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/params/spelling.hpp"
+
+namespace mote {
+
+struct Brush {
+    double radius = 0;
+    double hardness = 1;
+    double opacity = 1;
+
+    void declare(Fields& fields) {
+        fields.add("radius", radius, "m", positive, "How far from a particle's path it paints.").required();
+        fields.add("hardness", hardness, "", zero_to_one,
+                   "The inner share of the radius that gets all the paint; the rest fades.");
+        fields.add("opacity", opacity, "", zero_to_one, "Of one stroke, times the particle's.");
+    }
+};
+
+}  // namespace mote

@@ -1,0 +1,85 @@
+#include "render/paint/texel_cloud.hpp"
+
+#include <numeric>
+
+#include "core/geometry/nearest.hpp"
+
+namespace mote {
+namespace {
+
+/// Texels this far outside a UV island are painted too, so that filtering shows no seam.
+constexpr double gutter = 2;
+
+/// A triangle in the picture, in texels, and in space.
+struct Chart {
+    Triangle flat, placed;
+
+    Chart(const TriangleMesh& mesh, std::size_t index, const Vec3& scale, int width, int height) {
+        const auto corner = [&](std::size_t i) { return mesh.vertices[mesh.triangles[index][i]] * scale; };
+        // A triangle in another tile of UV space wraps round into this one.
+        const auto& uvs = mesh.uvs[index];
+        const auto tile = [&](std::size_t axis) {
+            return std::floor((uvs[0][axis] + uvs[1][axis] + uvs[2][axis]) / 3);
+        };
+        const auto texel = [&](std::size_t i) {
+            return Vec3{1.0 * width * (uvs[i][0] - tile(0)) - 0.5, height * (1.0 - uvs[i][1] + tile(1)) - 0.5, 0};
+        };
+        flat = Triangle::through(texel(0), texel(1), texel(2));
+        placed = Triangle::through(corner(0), corner(1), corner(2));
+    }
+
+    /// Calls `visit(texel, the triangle's nearest point, the distance to that)`.
+    template <class Visit>
+    void for_each_texel(int width, int height, Visit visit) const {
+        if (flat.normal == Vec3{}) return;
+        Bounds box;
+        for (const Vec3& corner : flat.corners) box.add(corner);
+        const Vec3 last{width - 1.0, height - 1.0, 0};
+        const auto clipped = [&](const Vec3& place) { return min(max(place, Vec3{}), last).as<int>(); };
+        for_each_cell(clipped(box.padded(gutter).low), clipped(box.padded(gutter).high), [&](const Vec3i& texel) {
+            const Nearest nearest = nearest_on(flat, texel.as<double>(), nearest_feature);
+            if (nearest.distance <= gutter)
+                visit(texel, texel.as<double>() - nearest.normal * nearest.distance, nearest.distance);
+        });
+    }
+};
+
+}  // namespace
+
+TexelCloud::TexelCloud(const TriangleMesh& mesh, const Vec3& scale, int width, int height, double reach) {
+    const auto index_of = [&](const Vec3i& texel) { return static_cast<std::uint32_t>(texel.y * width + texel.x); };
+    std::vector<float> distances(static_cast<std::size_t>(width) * height, 2 * gutter);  // To the nearest triangle.
+    for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+        Chart(mesh, i, scale, width, height)
+            .for_each_texel(width, height, [&](const Vec3i& texel, const Vec3& /*nearest*/, double distance) {
+                distances[index_of(texel)] = lesser(distances[index_of(texel)], static_cast<float>(distance));
+            });
+    }
+    for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+        const Chart chart(mesh, i, scale, width, height);
+        const double size = std::sqrt(chart.placed.twice_area() / chart.flat.twice_area());
+        chart.for_each_texel(width, height, [&](const Vec3i& texel, const Vec3& nearest, double distance) {
+            if (static_cast<float>(distance) > distances[index_of(texel)]) return;
+            const Vec3 position = blend(chart.placed.corners, chart.flat.weights_of(nearest));
+            // One that is wider than the brush would thin the paint instead of smoothing its edge.
+            texels_.push_back({position.as<float>(), static_cast<float>(lesser(size, reach)), index_of(texel)});
+            bounds_.add(position);
+            largest_texel_ = greater(largest_texel_, lesser(size, reach));
+        });
+    }
+    if (!texels_.empty()) sort_into_cells(reach);
+}
+
+void TexelCloud::sort_into_cells(double reach) {
+    cell_ = greater(reach / 2, max_component(bounds_.size()) / 200);
+    size_ = (bounds_.size() / cell_).as<int>() + Vec3i::all(1);
+    const auto place = [&](const Texel& texel) { return place_of(cell_of(texel.position.as<double>())); };
+    starts_.assign(place_of({size_.x, 0, 0}) + 1, 0);
+    for (const Texel& texel : texels_) ++starts_[place(texel)];
+    std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
+    std::vector<Texel> sorted(texels_.size());
+    for (const Texel& texel : texels_) sorted[--starts_[place(texel)]] = texel;
+    texels_ = std::move(sorted);
+}
+
+}  // namespace mote

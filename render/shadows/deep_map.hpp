@@ -1,0 +1,68 @@
+#pragma once
+
+#include "render/stage.hpp"
+
+namespace mote {
+
+/// How a light sees: along `pose`'s Z axis, in parallel or from its position.
+struct LightView {
+    Pose pose;
+    bool is_perspective;
+
+    /// Across, up and along; the first two divided by the last in perspective.
+    Vec3 project(const Vec3& point) const {
+        const Vec3 local = pose.turn_back(point - pose.position);
+        if (!is_perspective) return local;
+        const double scale = 1 / greater(local.z, 1e-12);
+        return {local.x * scale, local.y * scale, local.z};
+    }
+    Vec3 unproject(const Vec3& seen) const {
+        return pose.position + pose.turn(is_perspective ? Vec3{seen.x * seen.z, seen.y * seen.z, seen.z} : seen);
+    }
+};
+
+/// The share of one light that gets through lit particles and volumes, on a grid that is aligned
+/// with the light (Lokovic and Veach 2000, "Deep shadow maps").
+class DeepMap {
+public:
+    /// `bounds` are in the view's coordinates, and are cut into `cells`.
+    DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds, const Vec3i& cells);
+
+    const LightView& view() const { return view_; }
+
+    float at(const Vec3& point) const {
+        const Vec3 place = to_grid(point);
+        if (!(min_component(place) > 0 && place.x < size_.x - 1 && place.y < size_.y - 1)) return 1;
+        const Vec3 within{place.x, place.y, lesser(place.z, size_.z - 1.001)};
+        const Vec3i low = within.as<int>();
+        const Vec3f share = (within - low.as<double>()).as<float>();
+        const auto along = [&](int x, int y) {
+            const float* const node = &nodes_[column_of(low.x + x, low.y + y) + static_cast<std::size_t>(low.z)];
+            return mix(node[0], node[1], share.z);
+        };
+        return mix(mix(along(0, 0), along(1, 0), share.x), mix(along(0, 1), along(1, 1), share.x), share.y);
+    }
+
+private:
+    /// A particle's disc, in cells.
+    struct Blot {
+        Vec3 centre;
+        double radius_x, radius_y;
+        double opacity;
+    };
+
+    Vec3 to_grid(const Vec3& point) const { return (view_.project(point) - corner_) * cells_per_unit_; }
+    std::size_t column_of(int x, int y) const { return (static_cast<std::size_t>(y) * size_.x + x) * size_.z; }
+    Blot blot_of(const Frame& frame, const SpriteSet& sprites, std::size_t particle) const;
+    void add_sprites(const Frame& frame, const SpriteSet& sprites);
+    void add_blot(const Blot& blot, const Tile& tile);
+    void finish_column(std::span<const Medium> media, int x, int y);
+
+    LightView view_;
+    Vec3i size_;
+    Vec3 cells_per_unit_;
+    Vec3 corner_;
+    Buffer<float> nodes_;  // Each one's own optical depth at first.
+};
+
+}  // namespace mote

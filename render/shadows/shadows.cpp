@@ -1,0 +1,126 @@
+#include "render/shadows/shadows.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/geometry/directions.hpp"
+#include "core/memory.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int most_slices = 256;
+
+struct Casters {
+    Bounds bounds;
+    double finest = infinity;  // No map needs smaller cells.
+};
+
+/// Leaves out strays more than four standard deviations off, which would coarsen the shadow of all the rest.
+Bounds bounds_of_bulk(const Frame& frame, const EmitterSet& emitters) {
+    Bounds all;
+    Vec3 sum{};
+    Vec3 squares{};
+    double total = 0;
+    double largest = 0;
+    for (std::size_t i = 0; i < frame.count; ++i) {
+        const double weight = frame.is_from(emitters, i) ? frame.opacity[i] * square<double>(frame.radius[i]) : 0;
+        if (!(weight > 0)) continue;
+        const Vec3 position = frame.position[i].as<double>();
+        all.add(position);
+        sum += position * weight;
+        squares += position * position * weight;
+        total += weight;
+        largest = greater<double>(largest, frame.radius[i]);
+    }
+    if (all.is_empty()) return all;
+    const Vec3 mean = sum / total;
+    const Vec3 variance = max(squares / total - mean * mean, Vec3{});
+    const Vec3 reach = 4 * Vec3{std::sqrt(variance.x), std::sqrt(variance.y), std::sqrt(variance.z)};
+    return Bounds{max(all.low, mean - reach), min(all.high, mean + reach)}.padded(largest +
+                                                                                  1e-6 * max_component(abs(mean)));
+}
+
+Casters casters_on(const Stage& stage) {
+    Casters casters;
+    for (const Medium& medium : stage.media) {
+        if (medium.optics.extinction == 0) continue;
+        casters.bounds.add(medium.bounds());
+        casters.finest = lesser(casters.finest, 1.5 * medium.voxel_size());
+    }
+    for (const SpriteSet& sprites : stage.sprites) {
+        const Bounds bulk = sprites.style->lit ? bounds_of_bulk(stage.frame, *sprites.emitters) : Bounds{};
+        if (bulk.is_empty()) continue;
+        casters.bounds.add(bulk);
+        casters.finest = 0;
+    }
+    return casters;
+}
+
+LightView view_along(const Vec3& axis, const Vec3& origin, bool is_perspective) {
+    return {{origin, from_axis_frame({1, 0, 0}, axis), from_axis_frame({0, 1, 0}, axis), axis}, is_perspective};
+}
+
+Bounds as_seen(const LightView& view, const Bounds& box) {
+    Bounds seen;
+    for (unsigned i = 0; i < 8; ++i)
+        seen.add(view.project({(i & 1U) != 0 ? box.high.x : box.low.x, (i & 2U) != 0 ? box.high.y : box.low.y,
+                               (i & 4U) != 0 ? box.high.z : box.low.z}));
+    return seen;
+}
+
+/// `metres` is the size of the bounds.
+Vec3i cells_for(const Vec3& metres, double finest, int resolution) {
+    const double cell = greater(finest, std::sqrt(metres.x * metres.y) / resolution);
+    const Vec3 counts = metres / cell + Vec3::all(1);
+    return min(counts, Vec3{4.0 * resolution, 4.0 * resolution, 1.0 * lesser(resolution, most_slices)}).as<int>();
+}
+
+std::vector<DeepMap> maps_for(const Stage& stage, const Casters& casters, const Lamp& lamp, int resolution) {
+    const Vec3 middle = casters.bounds.centre();
+    std::vector<DeepMap> maps;
+    if (lamp.is_distant || length(middle - lamp.position) > 0.7 * length(casters.bounds.size())) {
+        const LightView view = lamp.is_distant ? view_along(lamp.direction, middle, false)
+                                               : view_along(normalized(middle - lamp.position), lamp.position, true);
+        const Bounds seen = as_seen(view, casters.bounds);
+        const double depth = lamp.is_distant ? 1 : seen.centre().z;
+        maps.emplace_back(stage, view, seen,
+                          cells_for(seen.size() * Vec3{depth, depth, 1}, casters.finest, resolution));
+        return maps;
+    }
+    for (int face = 0; face < 6; ++face) {
+        Vec3 axis{};
+        axis[face / 2] = face % 2 == 0 ? 1 : -1;
+        const LightView view = view_along(axis, lamp.position, true);
+        const double depth = greater(as_seen(view, casters.bounds).high.z, 1e-6);
+        maps.emplace_back(stage, view, Bounds{{-1, -1, 0}, {1, 1, depth}},
+                          cells_for(Vec3::all(depth), casters.finest, resolution / 2));
+    }
+    return maps;
+}
+
+}  // namespace
+
+Shadows::Shadows(const Stage& stage) : sky_lamps_(stage.lighting.sky_lamps()) {
+    if (stage.lighting.lamps.empty() && sky_lamps_.empty()) return;
+    const Casters casters = casters_on(stage);
+    if (casters.bounds.is_empty()) return;
+
+    const int resolution = stage.settings.shadow_resolution;
+    const double bytes =
+        static_cast<double>(stage.lighting.lamps.size() + 1) * square(resolution) * most_slices * sizeof(float);
+    if (bytes > machine_memory() / 2)
+        throw Error("the shadows need {}; lower 'render.shadow_resolution'", describe_bytes(bytes));
+    for (const Lamp& lamp : stage.lighting.lamps) lamps_.push_back(maps_for(stage, casters, lamp, resolution));
+    // The sky's shadows are soft.
+    for (const Lamp& lamp : sky_lamps_) skies_.push_back(maps_for(stage, casters, lamp, greater(resolution / 4, 16)));
+}
+
+float Shadows::of_sky(const Vec3& direction, const Vec3& point) const {
+    if (skies_.empty()) return 1;
+    const auto nearest =
+        std::ranges::min_element(sky_lamps_, {}, [&](const Lamp& lamp) { return dot(lamp.direction, direction); });
+    return of_sky_lamp(static_cast<std::size_t>(nearest - sky_lamps_.begin()), point);
+}
+
+}  // namespace mote

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "core/float4.hpp"
+#include "core/float8.hpp"
+#include "core/math.hpp"
+#include "render/film/tile.hpp"
+
+namespace mote {
+
+/// A particle in the picture at one instant, in pixels.
+struct Disc {
+    double x, y, radius;
+    double depth;
+    double confusion = 0;  ///< The radius of its blur; see View::confusion.
+
+    /// Whether, once filtered, it cannot be told from a square.
+    bool is_small() const { return square(radius) + square(confusion) <= square(1.5); }
+};
+
+/// How far beyond its radius a sharp, filtered disc reaches, in pixels.
+inline constexpr double filter_radius = 1;
+
+/// The same for its blur, as a multiple of that.
+inline constexpr double confusion_reach = 1.25;
+
+/// The share of the tent filter that lies below x.
+template <class Floats>
+Floats tent_below(Floats x) {
+    x = min(max(x, Floats{} - 1), Floats{} + 1);
+    return 0.5F + x * (1 - abs(x) * 0.5F);
+}
+
+/// The half width of the tent with the variance of the filter and a disc of blur together.
+inline double softness_of(double blur) { return std::sqrt(1 + 1.5 * square(blur)); }
+
+/// The pixels of a tile's rows or columns whose centres lie within `reach` of `centre`.
+struct PixelSpan {
+    int begin, end;
+
+    PixelSpan(double centre, double reach, int low, int high)
+        : begin(first_from(centre - reach, low, high)), end(first_from(centre + reach, low, high)) {}
+
+    static int first_from(double edge, int low, int high) {
+        return static_cast<int>(lesser<double>(greater<double>(edge + 0.5, low), high));
+    }
+};
+
+/// Calls `visit(place, coverage)` for the pixels of a small disc, as the square of its area and variance.
+template <class Visit>
+void for_each_covered(const Tile& tile, const Disc& disc, Visit visit) {
+    const double half_width = greater(std::sqrt(0.75 * (square(disc.radius) + square(disc.confusion))), 0.01);
+    const auto half = static_cast<float>(half_width);
+    const auto shares = [&](const PixelSpan& span, double centre, float total) {
+        const Float4 offsets = Float4{0, 1, 2, 3} + static_cast<float>(span.begin + 0.5 - centre);
+        const auto at = [&](Float4 offset) {
+            return (tent_below(offset + half) - tent_below(offset - half)) * (total / (2 * half));
+        };
+        return std::bit_cast<std::array<float, 8>>(
+            std::array{at(offsets), span.end - span.begin > 4 ? at(offsets + 4) : Float4{}});
+    };
+    const PixelSpan columns(disc.x, half_width + filter_radius, tile.left, tile.right);
+    const PixelSpan rows(disc.y, half_width + filter_radius, tile.top, tile.bottom);
+    const auto across = shares(columns, disc.x, static_cast<float>(pi * square(disc.radius)));
+    const auto down = shares(rows, disc.y, 1);
+    for (int y = rows.begin; y < rows.end; ++y) {
+        for (int x = columns.begin; x < columns.end; ++x)
+            visit(tile.place_of(x, y), across[x - columns.begin] * down[y - rows.begin]);
+    }
+}
+
+/// Gathers what one sprite leaves in a tile, so that it can be blended once.
+template <class Value>
+class Footprint {
+public:
+    Footprint() { spans_.fill({Tile::side, 0}); }
+
+    /// A row's values, of which those from `begin` to `end` are about to change.
+    Value* open(int row, int begin, int end) {
+        spans_[row] = {lesser(spans_[row].begin, begin), greater(spans_[row].end, end)};
+        rows_ = {lesser(rows_.begin, row), greater(rows_.end, row + 1)};
+        return &values_[static_cast<std::size_t>(row) * Tile::side];
+    }
+
+    /// Calls `visit(place, value)` for all that has changed, and empties it.
+    template <class Visit>
+    void drain(Visit visit) {
+        for (int row = rows_.begin; row < rows_.end; ++row) {
+            for (int place = row * Tile::side + spans_[row].begin; place < row * Tile::side + spans_[row].end; ++place)
+                visit(static_cast<std::size_t>(place), std::exchange(values_[place], Value{}));
+            spans_[row] = {Tile::side, 0};
+        }
+        rows_ = {Tile::side, 0};
+    }
+
+private:
+    struct Span {
+        int begin, end;
+    };
+
+    std::array<Value, Tile::area> values_{};
+    std::array<Span, Tile::side> spans_{};
+    Span rows_{Tile::side, 0};
+};
+
+/// Adds `weight` × a disc's coverage, through a tent filter. At any size and blur the coverage sums
+/// to the disc's area and keeps its centre, so that small points neither flicker nor jitter.
+void stamp_disc(const Tile& tile, const Disc& disc, float weight, Footprint<float>& coverage);
+
+}  // namespace mote

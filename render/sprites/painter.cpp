@@ -1,0 +1,124 @@
+#include "render/sprites/painter.hpp"
+
+namespace mote {
+namespace {
+
+/// A billboard's picture is blurred by this many copies across the lens.
+constexpr int lens_copies = 13;
+
+/// How many stamps make a streak look continuous, if they may be `fineness` of a radius apart.
+int stamp_count(const Disc& first, const Disc& last, double fineness) {
+    const double travel =
+        std::sqrt(square(last.x - first.x) + square(last.y - first.y)) + std::abs(last.radius - first.radius);
+    const auto spacing = [&](const Disc& disc) {
+        const double blur = std::abs(disc.confusion);
+        return greater(softness_of(lesser(disc.radius, blur)) * 0.6, fineness * greater(disc.radius, blur));
+    };
+    // Equal times are unequal distances when the depth changes.
+    const double unevenness = greater(first.depth, last.depth) / lesser(first.depth, last.depth);
+    const double wanted = travel * unevenness / lesser(spacing(first), spacing(last));
+    // A particle that passes through the lens would ask for thousands of discs the size of the picture.
+    const double affordable = greater(16.0, 3e7 / square(greater(reach_of(first), reach_of(last)) + 30));
+    return 1 + static_cast<int>(lesser(wanted, affordable));
+}
+
+/// As seen through one of `count` parts of the lens.
+Disc through_part_of_lens(Disc disc, int index, int count) {
+    const LensPoint lens = LensPoint::seed(index, count);
+    // Each part keeps some blur, and they draw together to make up for it.
+    const double spread = std::sqrt(1 - 1.0 / count);
+    disc.x += disc.confusion * spread * lens.x;
+    disc.y -= disc.confusion * spread * lens.y;
+    disc.confusion /= std::sqrt(count);
+    return disc;
+}
+
+}  // namespace
+
+/// Calls `stamp(disc, its number, its share of the pass)` for a multiple of `multiple` discs. They are
+/// laid out along all of the streak that is seen, so that tiles agree on them.
+template <class Stamp>
+void SpritePainter::for_each_stamp(const Fragment& fragment, const Pass& pass, double fineness, int multiple,
+                                   Stamp stamp) const {
+    const bool cuts_lens =
+        fragment.takes_passes && pass.count > 1 && fragment.confusion != 0 && Sprite::is_cut_by_lens(fragment.disc());
+    const auto in_pass = [&](const Disc& disc) {
+        return cuts_lens ? through_part_of_lens(disc, pass.index * 37 % pass.count, pass.count) : disc;
+    };
+    if (fragment.pieces == 0) {
+        for (int i = 0; i < multiple; ++i) stamp(in_pass(fragment.disc()), i, 1.0 / multiple);
+        return;
+    }
+    const View& view = stage_.exposure.centre();
+    const PixelRect picture{0, 0, 1.0 * view.width, 1.0 * view.height};
+    const PixelRect rect{1.0 * tile_.left, 1.0 * tile_.top, 1.0 * tile_.right, 1.0 * tile_.bottom};
+    const Interval shares =
+        Interval{}.part(pass.index, pass.count).within(Interval{}.part(fragment.piece, fragment.pieces));
+    if (shares.is_empty()) return;
+    const Way way = Sprite(stage_, stage_.sprites[fragment.set], fragment.particle).way();
+    way.for_each_streak(shares, [&](const Streak& streak, const Interval& own, double share) {
+        const Interval here = streak.within(rect).within(own);
+        if (here.is_empty()) return;
+        const Interval seen = streak.within(picture).within(own);
+        const int count =
+            (stamp_count(streak.at(seen.from), streak.at(seen.to), fineness) + multiple - 1) / multiple * multiple;
+        const double spacing = seen.length() / count;
+        const int end = lesser(count, static_cast<int>((here.to - seen.from) / spacing) + 1);
+        for (int i = static_cast<int>((here.from - seen.from) / spacing); i < end; ++i)
+            stamp(in_pass(streak.at(seen.from + (i + 0.5) * spacing)), i, spacing * share * pass.count);
+    });
+}
+
+void SpritePainter::paint(const Fragment& fragment, const Pass& pass) {
+    const SpriteSet& set = stage_.sprites[fragment.set];
+    if (set.billboards != nullptr) return paint_quad(fragment, pass);
+    if (fragment.pieces > 0 || !fragment.disc().is_small())
+        return paint_discs(fragment, pass, 1, fragment.source, 1.0 / 16);
+
+    const auto blend_small = [&](Blend mode) {
+        for_each_covered(tile_, fragment.disc(), [&](std::size_t place, float coverage) {
+            canvas_.blend(place, mode, fragment.source * coverage, fragment.depth, set.plane);
+        });
+    };
+    // The commonest modes get loops of their own.
+    if (set.style->blend == Blend::over) return blend_small(Blend::over);
+    set.style->blend == Blend::add ? blend_small(Blend::add) : blend_small(set.style->blend);
+}
+
+/// `scale` is of the radius.
+void SpritePainter::paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source,
+                                double fineness) {
+    for_each_stamp(fragment, pass, fineness, 1, [&](Disc disc, int /*number*/, double share) {
+        disc.radius *= scale;
+        stamp_disc(tile_, disc, static_cast<float>(share), coverage_);
+    });
+    const SpriteSet& set = stage_.sprites[fragment.set];
+    coverage_.drain([&](std::size_t place, float coverage) {
+        if (coverage > 0)
+            canvas_.blend(place, set.style->blend, source * lesser(coverage, 1.0F), fragment.depth, set.plane);
+    });
+}
+
+void SpritePainter::paint_quad(const Fragment& fragment, const Pass& pass) {
+    const SpriteSet& set = stage_.sprites[fragment.set];
+    const Quad quad = Sprite(stage_, set, fragment.particle).quad();
+    if (!(quad.area() > 1e-9)) return;
+    const double size = fragment.radius * greater(length(quad.right), length(quad.down));
+    const double blur = std::abs(fragment.confusion);
+    // No shape is left to see, so a disc of the same light will do.
+    if (size < greater(0.7, blur / 3))
+        return paint_discs(fragment, pass, std::sqrt(quad.area() / pi), quad.colored(quad.mean_texel()), 1.0 / 16);
+
+    const double narrowest = quad.area() / 4 / greater(length(quad.right), length(quad.down));
+    const int copies = blur > greater(1.0, size / 4) && !(fragment.takes_passes && pass.count > 1) ? lens_copies : 1;
+    for_each_stamp(fragment, pass, narrowest / 12, copies, [&](const Disc& disc, int number, double share) {
+        stamp_quad(tile_, quad, copies > 1 ? through_part_of_lens(disc, number * 5 % copies, copies) : disc,
+                   static_cast<float>(share), texels_);
+    });
+    texels_.drain([&](std::size_t place, Float4 texel) {
+        canvas_.blend(place, set.style->blend, quad.colored(texel / greater(texel[3], 1.0F)), fragment.depth,
+                      set.plane);
+    });
+}
+
+}  // namespace mote

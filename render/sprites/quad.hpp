@@ -1,0 +1,35 @@
+#pragma once
+
+#include "render/sprites/disc.hpp"
+#include "render/sprites/texture.hpp"
+
+namespace mote {
+
+/// One billboard, as the camera sees it.
+struct Quad {
+    /// From its centre to its right and its bottom edge, on screen with y down, as shares of `reach`.
+    Vec3 right, down;
+    double reach;  ///< In metres: the radius of a disc that holds it.
+    double lean;   ///< How much nearer than its centre it may count as being, in metres.
+
+    /// The picture, and the next of a flipbook with its share.
+    const Texture* texture;
+    const Texture* next;
+    float next_share;
+
+    /// What the texture's red, green and blue each turn into, and what multiplies its alpha.
+    std::array<Float4, 3> primaries;
+    float opacity;
+
+    double area() const { return 4 * std::abs(cross(right, down).z); }
+    Float4 colored(Float4 texel) const {
+        return max(primaries[0] * texel[0] + primaries[1] * texel[1] + primaries[2] * texel[2], Float4{}) +
+               Float4{0, 0, 0, opacity * texel[3]};
+    }
+    Float4 mean_texel() const { return mix(texture->mean(), next->mean(), next_share); }
+};
+
+/// Adds `weight` × its texels, placed and blurred as the disc of its reach is.
+void stamp_quad(const Tile& tile, const Quad& quad, const Disc& disc, float weight, Footprint<Float4>& texels);
+
+}  // namespace mote

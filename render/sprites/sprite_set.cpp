@@ -1,0 +1,16 @@
+#include "render/sprites/sprite_set.hpp"
+
+namespace mote {
+
+void SpriteStyle::declare(Fields& fields) {
+    fields.add("blend", blend, "How it joins what lies behind. Only `over` and `premultiplied` add alpha.");
+    fields.add("intensity", intensity, "", non_negative, "Multiplies the particles' colours.");
+    fields.add("lit", lit, "Each particle scatters the lights, instead of glowing, and casts a shadow.");
+    fields.add("anisotropy", anisotropy, "", {.low = -0.99, .high = 0.99},
+               "Above 0, lit particles scatter mostly onward, and glow against the light.");
+    fields.rule([this](const Fields::Given& given) {
+        if (given.has("anisotropy") && !lit) given.fail("anisotropy", "does nothing without 'lit: true'");
+    });
+}
+
+}  // namespace mote

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "core/params/spelling.hpp"
+
+namespace mote {
+
+/// A mix of a Lambertian base under a clear coat, metal and glass.
+struct Material {
+    Color color = Color::grey(0.8);
+    double specular = 0;
+    double roughness = 0.3;
+    double metallic = 0;
+    double transmission = 0;
+    double ior = 1.5;
+    Color emission = Color::grey(0);
+
+    void declare(Fields& fields);
+
+    double glass() const { return (1 - metallic) * transmission; }
+    bool is_glossy() const { return specular > 0 || metallic > 0 || transmission > 0; }
+    /// The share of light that is left in its shadow. Glass casts no caustics.
+    Vec3 shadow_color() const { return min(color.rgb, Vec3::all(1)) * (0.8 * glass()); }
+};
+
+/// How a plane or a collider shows in images. By default it does not.
+struct Appearance {
+    std::optional<Material> material;
+    bool holdout = false;
+
+    void declare(Fields& fields);
+    bool is_seen() const { return material || holdout; }
+};
+
+}  // namespace mote

@@ -1,0 +1,47 @@
+# Three jets of paint hit a turning vase, run down it, and are kept as its texture.
+version: 1
+time: {fps: 24, frames: [1, 60], substeps: 2}
+
+emitters:
+  red: &jet
+    shape: {type: sphere, radius: 0.012}
+    position: [-1.1, 0.75, 0.5]
+    burst: {count: 90, interval: 0.6}
+    rate: 60
+    direction: [1, 0.14, -0.45]
+    spread: 3.5
+    speed: {min: 3, max: 4.2}
+    lifetime: 2
+    radius: {min: 0.004, max: 0.009}
+    color: [0.8, 0.02, 0.04]
+  blue: {<<: *jet, position: [1.1, 0.95, 0.5], direction: [-1, 0.16, -0.45], start: 0.2, color: [0.01, 0.16, 0.75]}
+  yellow: {<<: *jet, position: [0.5, 0.55, 1.1], direction: [-0.45, 0.2, -1], start: 0.4, color: [0.95, 0.6, 0.01]}
+
+forces:
+  gravity: {}
+  # This stands in for adhesion, close to the glaze.
+  clinging: {type: formula, acceleration: [-60 * x, 0, -60 * z], region: {shape: {type: cylinder, radius: 0.31}, position: [0, 0.5, 0]}}
+
+planes:
+  table: {response: stick, material: {color: [0.3, 0.31, 0.33]}}
+
+colliders:
+  vase:
+    shape: {type: mesh, file: vase.obj}
+    rotation: {keys: {0: [0, 0, 0], 2.5: [0, 150, 0]}}
+    restitution: 0
+    friction: 0.35
+    material: {color: 0.85, specular: 1, roughness: 0.15}
+
+camera: {position: [0, 1.05, 3.3], look_at: [0, 0.48, 0], resolution: [1280, 720], shutter: 0.2}
+lights:
+  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 2.2, angle: 14}
+  environment: {color: [0.3, 0.33, 0.4]}
+render: {background: [0.25, 0.26, 0.29]}
+looks:
+  surface: {support: 2.5, material: {color: 1, specular: 1, roughness: 0.15}}
+
+outputs:
+  paint: {path: "paint/vase.####.png", collider: vase, resolution: [2048, 1024], brush: {radius: 0.008, hardness: 0.8}, show: true}
+  beauty: {type: image, path: "beauty/splatter.####.exr"}
+  movie: {path: splatter.mp4}

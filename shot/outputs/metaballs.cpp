@@ -1,0 +1,135 @@
+// The metaballs on a grid: as a volume, or as the mesh of its level set.
+
+#include <algorithm>
+
+#include "io/meshes/mesh_writer.hpp"
+#include "io/vdb.hpp"
+#include "render/metaballs/field_attributes.hpp"
+#include "render/metaballs/grids.hpp"
+#include "shot/outputs/output.hpp"
+
+namespace mote {
+namespace {
+
+class MetaballOutput : public FrameOutput {
+public:
+    void declare(Fields& fields) override {
+        fields
+            .add("voxel_size", voxel_size, "m", {.low = 1e-5, .high = 1e5},
+                 "At most the smallest radius, for every drop to show.")
+            .required();
+        metaballs.declare(fields);
+    }
+
+    AttributeSet attributes() const override {
+        AttributeSet needed{Attribute::position, Attribute::radius};
+        if (extras.colors) needed.add(Attribute::color);
+        if (extras.velocities) needed.add(Attribute::velocity);
+        return needed;
+    }
+
+protected:
+    Balls balls_of(const OutputJob& job) const {
+        Balls balls(job.frame, {}, metaballs, extras);
+        if (job.frame.count > 0 && balls.largest_radius() < voxel_size / 2)
+            job.warn(
+                "the particles are less than a voxel wide, so many will not show; lower 'voxel_size' or raise "
+                "'radius'");
+        return balls;
+    }
+
+    double voxel_size = 0;
+    MetaballSettings metaballs;
+    Balls::Extras extras;
+};
+
+enum class GridName { surface, density, velocity, color };
+
+constexpr auto choice_names(GridName /*tag*/) {
+    return std::to_array<std::string_view>({"surface", "density", "velocity", "color"});
+}
+
+class VolumeOutput : public MetaballOutput {
+public:
+    void declare(Fields& fields) override {
+        MetaballOutput::declare(fields);
+        fields.add("grids", grids_, "Which to write, in this order.");
+        fields.rule([this](const Fields::Given& given) {
+            extras = {.colors = wants(GridName::color), .velocities = wants(GridName::velocity)};
+            if (grids_.empty()) given.fail("grids", "lists no grid");
+            if (given.has("threshold") && !wants(GridName::surface))
+                given.fail("threshold", "only applies to the 'surface' grid");
+            if (metaballs.is_unlimited() && (wants(GridName::density) || has_vectors()))
+                given.fail("support", "is unlimited, so the density would fill all space; set 'grids: [surface]'");
+        });
+    }
+
+    std::vector<std::string_view> extensions() const override { return {".vdb"}; }
+
+    void write(const OutputJob& job) const override {
+        std::vector<AnyGrid> grids = make_grids(job);
+        job.timings.charge(Work::volume);
+        write_vdb(std::move(grids), job.file);
+    }
+
+private:
+    bool wants(GridName grid) const { return std::ranges::find(grids_, grid) != grids_.end(); }
+    bool has_vectors() const { return extras.colors || extras.velocities; }
+
+    std::vector<AnyGrid> make_grids(const OutputJob& job) const {
+        const Balls balls = balls_of(job);
+        const float threshold = balls.threshold();
+        std::map<GridName, AnyGrid> made;
+        if (has_vectors()) {
+            const SampledField whole(balls, voxel_size, 0, std::numeric_limits<float>::infinity());
+            if (extras.velocities) made.emplace(GridName::velocity, make_attribute_grid(whole, Attribute::velocity));
+            if (extras.colors) made.emplace(GridName::color, make_attribute_grid(whole, Attribute::color));
+        }
+        if (wants(GridName::density) || wants(GridName::surface)) {
+            SampledField field = wants(GridName::density) ? SampledField(balls, voxel_size, 0, greater(threshold, 1.0F))
+                                                          : SampledField(balls, voxel_size, threshold, threshold);
+            if (wants(GridName::surface)) made.emplace(GridName::surface, make_level_set(field));
+            if (wants(GridName::density)) made.emplace(GridName::density, make_fog(std::move(field)));
+        }
+        std::vector<AnyGrid> grids;
+        for (const GridName name : grids_) {
+            if (auto entry = made.extract(name)) grids.push_back(std::move(entry.mapped()));
+        }
+        return grids;
+    }
+
+    std::vector<GridName> grids_{GridName::surface, GridName::density};
+};
+
+class MeshOutput : public MetaballOutput {
+public:
+    std::vector<std::string_view> extensions() const override { return {".ply", ".obj"}; }
+
+    void fit(const Setting& setting) override {
+        is_ply_ = setting.extension == ".ply";
+        extras = {.colors = is_ply_, .velocities = is_ply_};
+    }
+
+    void write(const OutputJob& job) const override {
+        const Balls balls = balls_of(job);
+        const SampledField field(balls, voxel_size, balls.threshold(), balls.threshold());
+        const ShadedMesh mesh = shade_mesh(mesh_of(make_level_set(field)), field);
+        job.timings.charge(Work::volume);
+        is_ply_ ? write_ply(mesh, job.file) : write_obj(mesh, job.file);
+    }
+
+private:
+    bool is_ply_ = false;
+};
+
+}  // namespace
+
+Type<Output> volume_output_type() {
+    return {"volume", "The particles as metaballs, in an OpenVDB `.vdb`.", make_default<Output, VolumeOutput>};
+}
+
+Type<Output> mesh_output_type() {
+    return {"mesh", "The metaballs' closed surface, as a `.ply` or an `.obj`.", make_default<Output, MeshOutput>};
+}
+
+}  // namespace mote
