@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import OpenImageIO
 import pyopenvdb
 
 BENCH = Path(__file__).resolve().parent
@@ -45,6 +46,11 @@ def time_peer(*command: object) -> float:
     return float(json.loads(next(line for line in output.splitlines() if line.startswith("{")))["seconds"])
 
 
+def time_blender(script: str, *arguments: object) -> float:
+    return time_peer("blender", "-b", "--factory-startup", "--python-exit-code", 1, "-P", BENCH / "peers" / script,
+                     "--", *arguments)
+
+
 def ratio(ours: float, peer: str, theirs: float) -> str:
     return f"mote {ours:.2f} s, {peer} {theirs:.2f} s: {theirs / ours:.1f}x"
 
@@ -59,8 +65,7 @@ def thrown_particles(count: int, last_frame: int) -> Scene:
 
 
 def stepping(folder: Path, count: int, mode: str, mean_height: float, slack: float) -> str:
-    theirs = time_peer("blender", "-b", "--factory-startup", "--python-exit-code", 1,
-                       "-P", BENCH / "peers/blender_particles.py", "--", count, mode, folder / "ball.stl")
+    theirs = time_blender("blender_particles.py", count, mode, folder / "ball.stl")
     scene = thrown_particles(count, 24)
     scene["outputs"]["points"]["attributes"] = ["position"]
     if mode == "noise":
@@ -73,10 +78,10 @@ def stepping(folder: Path, count: int, mode: str, mean_height: float, slack: flo
     ours = time_mote(folder, scene, "--frames", "24")
 
     body = (folder / "out/p.0024.ply").read_bytes().partition(b"end_header\n")[2]
-    points = np.frombuffer(body, "<f4").reshape(-1, 3)
-    require(len(points) == count and points[:, 1].min() >= 0, "particles are missing or under the ground")
-    require(abs(points[:, 1].mean() - mean_height) < slack, "the mean height is off")
-    require(mode != "mesh" or np.linalg.norm(points - [0, 0.9, 0], axis=1).min() > 0.899, "the ball leaks")
+    places = np.frombuffer(body, "<f4").reshape(-1, 3)
+    require(len(places) == count and places[:, 1].min() >= 0, "particles are missing or under the ground")
+    require(abs(places[:, 1].mean() - mean_height) < slack, "the mean height is off")
+    require(mode != "mesh" or np.linalg.norm(places - [0, 0.9, 0], axis=1).min() > 0.899, "the ball leaks")
     return ratio(ours, "Blender particles", theirs)
 
 
@@ -91,6 +96,55 @@ def surface(folder: Path) -> str:
     pyopenvdb.read(str(folder / "out/v.vdb"), "surface").copyToArray(distances, ijk=(-120, -120, -120))
     require(1.09 < np.clip(0.5 - distances / voxel, 0, 1).sum(dtype=float) * voxel ** 3 < 1.125, "the volume is off")
     return ratio(ours, "OpenVDB rasterizeSmoothSpheres", time_peer(BUILD / "openvdb_surface"))
+
+
+def ball_of_points(count: int, **look: object) -> Scene:
+    return {"time": {"frames": [0, 0]}, "emitters": {"a": {"shape": "sphere", "burst": count, "radius": 0.001}},
+            "camera": {"position": [0, 0, 3], "shutter": 0}, "looks": {"points": {"blend": "over", **look}},
+            "outputs": {"image": {"path": "i.exr"}}}
+
+
+def read_picture(path: Path) -> Any:
+    return OpenImageIO.ImageBuf(str(path)).get_pixels(OpenImageIO.FLOAT)
+
+
+def points(folder: Path, count: int) -> str:
+    """A ball of opaque white points at 1080p."""
+    ours = time_mote(folder, ball_of_points(count))
+    alpha = read_picture(folder / "out/i.exr")[490:590, 910:1010, 3].mean()
+    require(abs(alpha - 1 + np.exp(-1.5e-6 * count)) < 0.02, "the coverage is off")
+    return ratio(ours, "Cycles", time_blender("cycles_points.py", count))
+
+
+def fog(folder: Path) -> str:
+    """A lumpy cloud, 200 voxels across, in its own shadow: one ray a pixel at 960 x 540."""
+    x, y, z = (np.indices((200,) * 3, np.float32) - 100) / 100
+    lumps = 1 + 0.5 * np.sin(9 * x) * np.sin(11 * y) * np.sin(7 * z)
+    grid = pyopenvdb.FloatGrid()
+    grid.copyFromArray(np.clip(4 * (1 - np.sqrt(x * x + y * y + z * z)), 0, 1) * lumps, ijk=(-100,) * 3)
+    grid.transform, grid.name, grid.gridClass = pyopenvdb.createLinearTransform(0.01), "density", "fog volume"
+    pyopenvdb.write(str(folder / "fog.vdb"), grids=[grid])
+    ours = time_mote(folder, {
+        "time": {"frames": [0, 0]}, "camera": {"position": [0, 0, 5], "resolution": [960, 540]},
+        "render": {"samples": 1}, "looks": {"volume": {"file": "fog.vdb", "extinction": 1.6}},
+        "lights": {"sun": {"direction": [-1, -1, 0], "intensity": 4 * np.pi}}, "outputs": {"image": {"path": "i.exr"}}})
+    # Its coefficients are per voxel, its phase function is 1, and any gain thins its shadows.
+    command = ("vdb_render fog.vdb peer.exr -res 960x540 -translate 0,0,5 -lookat 0,0,0 -aperture 36 -focal 50 "
+               "-absorb 0,0,0 -scatter 0.016,0.016,0.016 -gain 0 -light 1,1,0,1,1,1")
+    start = time.perf_counter()
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    theirs = time.perf_counter() - start
+    difference = abs(read_picture(folder / "out/i.exr") - read_picture(folder / "peer.exr"))
+    require(difference.mean() < 0.01, "the picture differs from the peer's")
+    return ratio(ours, "vdb_render", theirs)
+
+
+def dust(folder: Path) -> str:
+    """Ten million lit particles at 1080p, with motion blur."""
+    scene = ball_of_points(10_000_000, lit=True) | {"lights": {"sun": {}}, "camera": {"position": [0, 0, 3]}}
+    scene["emitters"]["a"] |= {"direction": "random", "speed": 0.1, "radius": 0.0003}
+    seconds = run_mote(folder, scene, "--stats", "s.json")
+    return f"{seconds:.1f} s, {json.loads((folder / 's.json').read_text())['peak_memory_bytes'] / 1e9:.2f} GB"
 
 
 def events(folder: Path) -> str:
@@ -121,6 +175,10 @@ CASES: dict[str, Callable[[Path], str]] = {
     "mesh": lambda folder: stepping(folder, 1_000_000, "mesh", 0.611, 0.02),
     "slide": lambda folder: stepping(folder, 1_000_000, "slide", 0, 0.02),
     "surface": surface,
+    "points": lambda folder: points(folder, 1_000_000),
+    "points_10m": lambda folder: points(folder, 10_000_000),
+    "fog": fog,
+    "dust": dust,
     "events": events,
     "memory": memory,
 }

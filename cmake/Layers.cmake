@@ -16,11 +16,22 @@ target_compile_definitions(mote_options INTERFACE EIGEN_FAST_MATH=0)
 set(MOTE_COMMON_HEADERS <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <string> <variant> <vector> <fmt/core.h>)
 
+# For the linter, whose time goes to library headers: with CMAKE_UNITY_BUILD, each folder is one unit.
+function(mote_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Makes the library mote_<folder> from all the sources in that folder.
 function(mote_layer folder)
   cmake_parse_arguments(LAYER "" "" "USES;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(mote_${folder} STATIC ${sources})
+  mote_unite_by_folder(mote_${folder} ${sources})
   target_link_libraries(mote_${folder} PUBLIC mote_options ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
   target_precompile_headers(mote_${folder} PRIVATE ${MOTE_COMMON_HEADERS})
 endfunction()

@@ -41,8 +41,8 @@ TriangleMesh read_level_set(const std::filesystem::path& path, const std::string
     });
     const auto single = openvdb::gridPtrCast<openvdb::FloatGrid>(grid);
     TriangleMesh mesh = single ? surface_of(*single) : surface_of(*openvdb::gridPtrCast<openvdb::DoubleGrid>(grid));
-    if (mesh.triangles.empty() || !std::ranges::all_of(mesh.vertices, is_finite<double>))
-        throw Error("{}: level set '{}' has no surface, or values that are not finite", path.string(), grid->getName());
+    if (!std::ranges::all_of(mesh.vertices, is_finite<double>))
+        throw Error("{}: level set '{}' has values that are not finite", path.string(), grid->getName());
     return mesh;
 }
 

@@ -33,6 +33,10 @@ struct Stage {
     std::vector<SpriteSet> sprites{};
     std::vector<Medium> media{};
 
+    /// How far a particle moves in half the shutter.
+    Vec3 half_travel(std::size_t particle) const {
+        return exposure.half_shutter() > 0 ? frame.velocity[particle].as<double>() * exposure.half_shutter() : Vec3{};
+    }
     Float4 background() const { return with_alpha(settings.background.rgb.as<float>(), 0); }
 };
 

@@ -6,7 +6,7 @@ emitters:
   flame:
     shape: {type: circle, radius: 0.2}
     position: [0, 0.07, 0]
-    rate: 330000
+    rate: 260000
     prewarm: true
     lifetime: {min: 0.3, max: 0.72}
     radius: 0.0032
@@ -40,13 +40,13 @@ forces:
   billows: {type: curl_noise, emitters: [smoke, embers], strength: 4, frequency: 1.6, evolution: 0.5}
 
 planes:
-  ground: {emitters: [], material: {color: [0.13, 0.1, 0.075]}}
+  ground: {emitters: [], material: {color: [0.1, 0.075, 0.05]}}
 
 colliders:
   log1: &log {shape: {type: cylinder, radius: 0.045, height: 0.62}, position: [0, 0.045, 0.1], rotation: [90, 65, 0], emitters: [], material: {color: [0.07, 0.04, 0.025]}}
   log2: {<<: *log, position: [-0.14, 0.12, 0.03], rotation: [66, 100, 0]}
   log3: {<<: *log, position: [0.15, 0.12, 0.02], rotation: [64, -112, 0]}
-  log4: {<<: *log, position: [0.02, 0.12, -0.12], rotation: [66, -10, 0]}
+  log4: {<<: *log, position: [0.02, 0.12, -0.2], rotation: [66, -10, 0]}
   stone1: &stone {shape: sphere, scale: [0.11, 0.07, 0.085], position: [-0.5, 0.035, 0.12], rotation: [0, 70, 10], emitters: [], material: {color: 0.2}}
   stone2: {<<: *stone, position: [-0.36, 0.03, 0.38], rotation: [0, -40, 5]}
   stone3: {<<: *stone, position: [-0.09, 0.02, 0.52], rotation: [10, 0, -8]}
@@ -55,14 +55,14 @@ colliders:
   stone6: {<<: *stone, position: [0.46, 0.03, -0.2], rotation: [0, -60, 0]}
   stone7: {<<: *stone, position: [-0.42, 0.04, -0.27], rotation: [0, 40, 0]}
 
-camera: {position: [0.3, 1, 3.8], look_at: [0.05, 0.65, 0], resolution: [1280, 720], shutter: 0.3}
+camera: {position: [0.3, 1.1, 4], look_at: [0.05, 0.55, 0], resolution: [1280, 720], shutter: 0.3}
 lights:
   fire: {type: point, position: [0, 0.38, 0], radius: 0.14, color: {kelvin: 1900}, intensity: {keys: {0: 1, 0.3: 1.25, 0.5: 0.9, 0.9: 1.2, 1.2: 1, 1.6: 1.3, 2: 0.9, 2.4: 1.2, 3: 1}, ease: smooth}}
-  moon: {type: sun, direction: [0.6, -0.6, 0.5], color: [0.45, 0.6, 1], intensity: 0.7, angle: 8}
-render: {background: [0.004, 0.006, 0.012]}
+  moon: {type: sun, direction: [0.6, -0.6, 0.5], color: [0.45, 0.6, 1], intensity: 2.2, angle: 8}
+render: {background: [0.012, 0.018, 0.036]}
 looks:
-  fire: {type: volume, emitters: [flame], extinction: 2, color: 0, emission: 42}
-  smoke: {type: volume, emitters: [smoke], extinction: 9, color: 0.7, anisotropy: 0.3}
+  fire: {type: volume, emitters: [flame], extinction: 2, color: 0, emission: 20}
+  smoke: {type: volume, emitters: [smoke], extinction: 10, color: 0.9, anisotropy: 0.3}
   embers: {type: points, emitters: [embers], intensity: 60}
 
 outputs:

@@ -36,7 +36,7 @@ emitters:
     spread: 80
     speed: {min: 7, max: 24}
     lifetime: {min: 0.6, max: 2.2}
-    radius: {min: 0.004, max: 0.014}
+    radius: {min: 0.002, max: 0.009}
     over_life: {color: {0: [1, 0.5, 0.12], 0.6: [0.8, 0.15, 0.01], 1: 0}}
   dust:
     shape: {type: circle, radius: 1}
@@ -44,13 +44,13 @@ emitters:
     position: [0, 0.15, 0]
     burst: 200000
     direction: outward
-    spread: 4
-    speed: {min: 8, max: 26}
+    spread: 9
+    speed: {min: 4, max: 30}
     lifetime: 3
     radius: 0.05
     growth: 0.04
     color: [3, 2.3, 1.6]
-    over_life: {opacity: {0: 0.1, 0.2: 0.2, 1: 0}}
+    over_life: {opacity: {0: 0.03, 0.2: 0.06, 1: 0}}
 
 forces:
   gravity: {emitters: [debris]}
@@ -62,7 +62,7 @@ forces:
 planes:
   ground: {restitution: 0.3, material: {color: [0.2, 0.16, 0.12]}}
 
-camera: {position: [0, 2.2, 25], look_at: [0, 4, 0], resolution: [1280, 720]}
+camera: {position: [0, 2.2, 25], look_at: [0, 3.4, 0], resolution: [1280, 720]}
 lights:
   sun: {direction: [-1, -0.7, -0.35], intensity: 3.2, color: [1, 0.9, 0.78], angle: 2}
   environment: {color: [0.1, 0.14, 0.22]}
@@ -71,7 +71,7 @@ render: {samples: 8, background: [0.045, 0.065, 0.11]}
 looks:
   fire: {type: volume, emitters: [fire], extinction: 1.5, color: 0, emission: 2.6}
   smoke: {type: volume, emitters: [soot, dust], extinction: 6, color: 0.2}
-  debris: {type: points, emitters: [debris], intensity: 70}
+  debris: {type: points, emitters: [debris], intensity: 40}
 
 outputs:
   beauty: {type: image, path: "beauty/explosion.####.exr", layers: [depth, looks]}

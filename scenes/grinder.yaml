@@ -36,7 +36,7 @@ forces:
   drag: {quadratic: 0.5}
 
 planes:
-  bench: {restitution: 0.55, friction: 0.15, roughness: 0.35, material: {color: [0.1, 0.105, 0.12], specular: 1, roughness: 0.45}}
+  bench: {restitution: 0.55, friction: 0.15, roughness: 0.35, material: {color: [0.16, 0.165, 0.18]}}
 
 colliders:
   disc:
@@ -48,13 +48,13 @@ colliders:
   hub: {shape: {type: cylinder, radius: 0.035, height: 0.04}, position: *axle, rotation: [90, 0, 0], emitters: [], material: &steel {color: 0.6, metallic: 1, roughness: 0.35}}
   bar: {shape: {type: cylinder, radius: 0.1, height: 0.7}, position: [-0.66, 0.1, -0.2], rotation: [90, 0, 0], emitters: [], material: *steel}
 
-camera: {position: [0.35, 0.42, 2], look_at: [-0.08, 0.2, 0], resolution: [1280, 720], f_stop: 2}
+camera: {position: [0.45, 0.75, 2], look_at: [-0.08, 0.2, 0], resolution: [1280, 720], f_stop: 2}
 lights:
   cut: {type: point, position: [-0.5, 0.21, 0.06], radius: 0.03, color: {kelvin: 2600}, intensity: 0.07}
-  shower: {type: point, position: [0.1, 0.16, 0.1], radius: 0.12, color: {kelvin: 2100}, intensity: 0.08}
-  shop: {type: sun, direction: [0.5, -1, -0.6], angle: 25, color: [0.6, 0.75, 1], intensity: 0.5}
-  environment: {color: [0.012, 0.018, 0.03]}
-render: {background: [0.003, 0.004, 0.007]}
+  shower: {type: point, position: [0.15, 0.3, 0.1], radius: 0.15, color: {kelvin: 2100}, intensity: 0.16}
+  shop: {type: sun, direction: [0.5, -1, -0.6], angle: 25, color: [0.6, 0.75, 1], intensity: 1}
+  environment: {color: [0.04, 0.06, 0.1]}
+render: {background: [0.016, 0.022, 0.036]}
 looks:
   points: {intensity: 22}
 

@@ -8,7 +8,7 @@ emitters:
     position: &flight {keys: {-1.5: [-10, -5, 4], 0: [-4.5, -2.6, 1], 1.5: [1.5, 0.6, -1], 3: [9, 3.6, -5]}, ease: spline}
     rate: 2600
     direction: random
-    speed: {min: 0.1, max: 0.9}
+    speed: {min: 0.1, max: 1.1}
     inherit_velocity: -0.75
     lifetime: {min: 3, max: 5}
     radius: {min: 0.05, max: 0.11}
@@ -38,7 +38,7 @@ emitters:
 
 forces:
   drag: {rate: 2.2}
-  curl_noise: {strength: 0.75, frequency: 0.7, octaves: 2, evolution: 0.3}
+  curl_noise: {strength: 1.1, frequency: 0.7, octaves: 2, evolution: 0.3}
   gravity: {emitters: [sparks]}
 
 colliders:
@@ -47,21 +47,21 @@ colliders:
     position: *flight
     rotation: {keys: {0: [0, 20, -66], 1.5: [0, 22, -66], 3: [0, 28, -71]}}
     emitters: []
-    material: {color: 0.75, specular: 1}
+    material: {color: [0.12, 0.11, 0.11], specular: 1}
 
 camera:
-  position: [0, -1, 17]
-  look_at: {keys: {0: [-3, -1.6, 0], 3: [3, 1, 0]}}
+  position: [1, -2.5, 10.5]
+  look_at: {keys: {0: [-6, -3.3, 1.5], 1.5: [-0.6, -0.45, -0.4], 3: [5.5, 2.2, -3]}, ease: spline}
   resolution: [1280, 720]
   shutter: 0.25
 lights:
-  sun: {direction: [-1, -0.55, -0.5], intensity: 13, color: [1, 0.72, 0.48]}
-  environment: {color: [0.16, 0.25, 0.48]}
-  exhaust: {type: point, position: *flight, radius: 0.3, color: {kelvin: 2200}, intensity: 9}
-render: {background: [0.035, 0.085, 0.23]}
+  sun: {direction: [0.3, -1, 0.15], intensity: 11, color: [1, 0.68, 0.4]}
+  environment: {color: [0.12, 0.19, 0.38]}
+  exhaust: {type: point, position: *flight, radius: 0.5, color: {kelvin: 2200}, intensity: 7}
+render: {background: [0.04, 0.075, 0.15]}
 looks:
   smoke: {type: billboards, emitters: [trail], texture: smoke, lit: true}
-  flame: {type: billboards, emitters: [flame], texture: soft, blend: add, intensity: 1.5}
+  flame: {type: billboards, emitters: [flame], texture: soft, blend: add, intensity: 0.7}
   sparks: {type: points, emitters: [sparks], intensity: 60}
 
 outputs:

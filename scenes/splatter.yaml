@@ -9,7 +9,7 @@ emitters:
     burst: {count: 90, interval: 0.6}
     rate: 60
     direction: [1, 0.14, -0.45]
-    spread: 3.5
+    spread: 5.5
     speed: {min: 3, max: 4.2}
     lifetime: 2
     radius: {min: 0.004, max: 0.009}
@@ -23,19 +23,19 @@ forces:
   clinging: {type: formula, acceleration: [-60 * x, 0, -60 * z], region: {shape: {type: cylinder, radius: 0.31}, position: [0, 0.5, 0]}}
 
 planes:
-  table: {response: stick, material: {color: [0.3, 0.31, 0.33]}}
+  table: {response: stick, material: {color: [0.5, 0.5, 0.52]}}
 
 colliders:
   vase:
     shape: {type: mesh, file: vase.obj}
     rotation: {keys: {0: [0, 0, 0], 2.5: [0, 150, 0]}}
     restitution: 0
-    friction: 0.35
+    friction: 0.22
     material: {color: 0.85, specular: 1, roughness: 0.15}
 
-camera: {position: [0, 1.05, 3.3], look_at: [0, 0.48, 0], resolution: [1280, 720], shutter: 0.2}
+camera: {position: [0, 1.3, 2.9], look_at: [0, 0.48, 0], resolution: [1280, 720], shutter: 0.08}
 lights:
-  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 2.2, angle: 14}
+  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 3, angle: 14}
   environment: {color: [0.3, 0.33, 0.4]}
 render: {background: [0.25, 0.26, 0.29]}
 looks:

@@ -5,6 +5,7 @@ include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(mote_tests ${test_sources})
+mote_unite_by_folder(mote_tests ${test_sources})
 add_dependencies(mote_tests mote)
 target_include_directories(mote_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE_DIR})
 target_link_libraries(mote_tests PRIVATE mote_shot GTest::gtest_main ${RAPIDCHECK_LIBRARY}

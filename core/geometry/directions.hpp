@@ -33,6 +33,12 @@ inline Vec3 flat_direction(double turns) {
 
 inline Vec3 sphere_direction(double u, double v) { return cap_direction(-1, u, v); }
 
+/// One of `count` directions that spread evenly, from +Y down.
+inline Vec3 spiral_direction(int index, int count) {
+    const Vec3 spiral = sphere_direction((index + 0.5) / count, index * (std::numbers::phi - 1));
+    return {spiral.x, spiral.z, spiral.y};
+}
+
 /// Uniform in solid angle, within the cone about `axis` whose half angle has this cosine.
 inline Vec3 cone_direction(const Vec3& axis, double cosine, double u, double v) {
     return from_axis_frame(cap_direction(cosine, u, v), axis);

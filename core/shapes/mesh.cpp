@@ -74,6 +74,7 @@ public:
         fields.add("grid", grid_, "The level set's name; by default the first in the file.");
         fields.rule([this](const Fields::Given& given) {
             given.load("file", [&] { meshes = given.reading.scene.load_level_set(file.path, grid_); });
+            if (!meshes->mesh().has_area()) given.fail("file", "holds a level set without a surface");
         });
     }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/vec3.hpp"
+
 namespace mote {
 
 /// A square of a picture. One thread draws all of it, in one order.
@@ -25,6 +27,10 @@ struct Tile {
     /// A pixel's place in the tile's own arrays.
     std::size_t place_of(int x, int y) const {
         return static_cast<std::size_t>(y - top) * side + static_cast<std::size_t>(x - left);
+    }
+
+    Vec3i pixel_at(std::size_t place) const {
+        return {left + static_cast<int>(place % side), top + static_cast<int>(place / side), 0};
     }
 
     template <class Visit>

@@ -10,14 +10,11 @@ namespace mote {
 std::vector<Lamp> Lighting::sky_lamps() const {
     constexpr int count = 16;
     std::array<Vec3, count> axes{};
-    for (int i = 0; i < count; ++i) {
-        const Vec3 spiral = sphere_direction((i + 0.5) / count, i * (std::numbers::phi - 1));
-        axes.at(i) = {spiral.x, spiral.z, spiral.y};
-    }
+    for (int i = 0; i < count; ++i) axes.at(i) = spiral_direction(i, count);
     // Each takes the light from the part of the sky nearest to it, and moves to that light's centre.
     std::vector<Lamp> parts(skies.empty() ? 0 : count, Lamp{});
     for (const Sky& sky : skies) {
-        for (const Sky::Patch& patch : sky.patches()) {
+        for (const SkyPatch& patch : sky.patches()) {
             const auto* const nearest =
                 std::ranges::max_element(axes, {}, [&](const Vec3& axis) { return dot(axis, patch.direction); });
             Lamp& part = parts[static_cast<std::size_t>(nearest - axes.begin())];

@@ -8,44 +8,46 @@
 
 namespace mote {
 
+/// A small part of a sky.
+struct SkyPatch {
+    Vec3 direction, irradiance;
+};
+
 /// A lat-long picture of all directions: +Y along the top, −Z in the middle, +X to the right of that.
-/// Directions are drawn in proportion to its light.
+/// Each pixel is even, and is drawn in exact proportion to its light, so that a small sun gives no noise.
 class SkyMap {
 public:
     explicit SkyMap(Bitmap bitmap);
 
-    Vec3 radiance(const Vec3& direction) const;
+    /// `is_sharp` interpolates between pixels, for a mirror.
+    Vec3 radiance(const Vec3& direction, bool is_sharp) const;
     Vec3 draw(double u, double v) const;
     /// Of those draws, per steradian.
     double density(const Vec3& direction) const;
-
-    /// A coarse copy, whose rows are all equal in solid angle.
-    const Bitmap& cells() const { return cells_; }
-    static Vec3 direction_at(double across, double down_in_area);
+    const std::vector<SkyPatch>& patches() const { return patches_; }
 
 private:
-    Bitmap bitmap_;
-    Bitmap cells_;                     // Alpha is the weight in the draws.
-    std::vector<double> row_sums_;     // Running sums of the weights: down the rows,
-    std::vector<double> column_sums_;  // and along each.
+    Float4 pixel_toward(const Vec3& direction) const;
+
+    Bitmap bitmap_;                    // Alpha is the weight in the draws.
+    std::vector<double> row_tops_;     // Their y, and last that of the bottom.
+    std::vector<double> row_sums_;     // Running sums of weight × solid angle: down the rows,
+    std::vector<double> column_sums_;  // and of weight along each.
+    std::vector<SkyPatch> patches_;
 };
 
 /// An environment light at one moment.
 struct Sky {
-    struct Patch {
-        Vec3 direction, irradiance;
-    };
-
     Vec3 color;
     std::shared_ptr<const SkyMap> map;  ///< Null if it is the same all round.
     Pose turn;
 
-    Vec3 radiance(const Vec3& direction) const {
-        return map ? color * map->radiance(turn.turn_back(direction)) : color;
+    Vec3 radiance(const Vec3& direction, bool is_sharp = false) const {
+        return map ? color * map->radiance(turn.turn_back(direction), is_sharp) : color;
     }
     double density(const Vec3& direction) const { return map ? map->density(turn.turn_back(direction)) : 0; }
-    /// Small parts that add up to it.
-    std::vector<Patch> patches() const;
+    /// They add up to it.
+    std::vector<SkyPatch> patches() const;
 };
 
 }  // namespace mote

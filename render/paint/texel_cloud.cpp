@@ -16,7 +16,7 @@ struct Chart {
 
     Chart(const TriangleMesh& mesh, std::size_t index, const Vec3& scale, int width, int height) {
         const auto corner = [&](std::size_t i) { return mesh.vertices[mesh.triangles[index][i]] * scale; };
-        // A triangle in another tile of UV space wraps round into this one.
+        // A triangle in another tile of UV space wraps round into this one, as do its parts in the next.
         const auto& uvs = mesh.uvs[index];
         const auto tile = [&](std::size_t axis) {
             return std::floor((uvs[0][axis] + uvs[1][axis] + uvs[2][axis]) / 3);
@@ -34,12 +34,15 @@ struct Chart {
         if (flat.normal == Vec3{}) return;
         Bounds box;
         for (const Vec3& corner : flat.corners) box.add(corner);
-        const Vec3 last{width - 1.0, height - 1.0, 0};
-        const auto clipped = [&](const Vec3& place) { return min(max(place, Vec3{}), last).as<int>(); };
+        const Vec3i size{width, height, 0};
+        const auto clipped = [&](const Vec3& place) {
+            return min(max(place, (-size).as<double>()), (2 * size).as<double>()).as<int>();
+        };
         for_each_cell(clipped(box.padded(gutter).low), clipped(box.padded(gutter).high), [&](const Vec3i& texel) {
             const Nearest nearest = nearest_on(flat, texel.as<double>(), nearest_feature);
             if (nearest.distance <= gutter)
-                visit(texel, texel.as<double>() - nearest.normal * nearest.distance, nearest.distance);
+                visit(Vec3i{(texel.x + width) % width, (texel.y + height) % height, 0},
+                      texel.as<double>() - nearest.normal * nearest.distance, nearest.distance);
         });
     }
 };

@@ -1,6 +1,7 @@
 #include "render/shadows/deep_map.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.hpp"
 #include "render/film/tile_bins.hpp"
@@ -14,6 +15,9 @@ constexpr Vec3i margin_after{3, 3, 5};
 
 /// A particle's shadow starts this many nodes behind it, so that it never falls on itself.
 constexpr int self_offset = 2;
+
+/// Under this radius, in cells, all of a disc's area can go to one cell.
+constexpr double small_radius = 0.55;
 
 /// −ln(1 − covered), for independent layers.
 float optical_depth(double covered) {
@@ -33,57 +37,87 @@ DeepMap::DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds
     parallel_for(
         rows, [&](std::size_t y) { std::fill_n(&nodes_[column_of(0, static_cast<int>(y))], column_of(0, 1), 0.0F); });
     for (const SpriteSet& sprites : stage.sprites) {
-        if (sprites.style->lit) add_sprites(stage.frame, sprites);
+        if (sprites.style->lit) add_sprites(stage, sprites);
     }
     parallel_for(rows, [&](std::size_t y) {
         for (int x = 0; x < size_.x; ++x) finish_column(stage.media, x, static_cast<int>(y));
     });
 }
 
-DeepMap::Blot DeepMap::blot_of(const Frame& frame, const SpriteSet& sprites, std::size_t particle) const {
-    const Vec3 seen = view_.project(frame.position[particle].as<double>());
-    double radius = frame.radius[particle];
+DeepMap::Blot DeepMap::blot_of(const Stage& stage, const SpriteSet& sprites, std::size_t particle) const {
+    const Vec3 position = stage.frame.position[particle].as<double>();
+    const Vec3 seen = view_.project(position);
+    double radius = stage.frame.radius[particle];
     if (view_.is_perspective) {
         if (seen.z <= radius) return {};
         const double slant = std::sqrt(1 + square(seen.x) + square(seen.y));
         radius *= std::sqrt(slant) / seen.z;
     }
+    // By a short way, since the whole may pass a light.
+    const Vec3 travel = stage.exposure.half_shutter() > 0
+                            ? (view_.project(position + stage.half_travel(particle) / 1024) - seen) * 1024
+                            : Vec3{};
     return {(seen - corner_) * cells_per_unit_, radius * cells_per_unit_.x, radius * cells_per_unit_.y,
-            lesser(frame.opacity[particle] * sprites.shadow_opacity, 1.0)};
+            lesser(stage.frame.opacity[particle] * sprites.shadow_opacity, 1.0),
+            travel * cells_per_unit_ * Vec3{1, 1, 0}};
 }
 
-void DeepMap::add_sprites(const Frame& frame, const SpriteSet& sprites) {
+void DeepMap::add_sprites(const Stage& stage, const SpriteSet& sprites) {
+    const Frame& frame = stage.frame;
     const TileBins bins(size_.x, size_.y, frame.count, [&](std::size_t particle) {
-        const Blot blot = frame.is_from(*sprites.emitters, particle) ? blot_of(frame, sprites, particle) : Blot{};
+        const Blot blot = frame.is_from(*sprites.emitters, particle) ? blot_of(stage, sprites, particle) : Blot{};
         if (!(blot.opacity > 0) || blot.centre.z > size_.z - self_offset - 2) return TileBins::Cover{};
-        return TileBins::Cover::of(Bounds::around(blot.centre, {blot.radius_x + 1, blot.radius_y + 1, 0}), size_.x,
-                                   size_.y);
+        return TileBins::Cover::of(blot.bounds(), size_.x, size_.y);
     });
     parallel_for(Tile::count(size_.x, size_.y), [&](std::size_t index) {
         const Tile tile(size_.x, size_.y, index);
-        for_each_prefetched(bins.of(index), {&frame.position}, {&frame.radius, &frame.opacity},
-                            [&](std::uint32_t particle) { add_blot(blot_of(frame, sprites, particle), tile); });
+        for_each_prefetched(bins.of(index), {&frame.position, &frame.velocity}, {&frame.radius, &frame.opacity},
+                            [&](std::uint32_t particle) {
+                                Blot blot = blot_of(stage, sprites, particle);
+                                if (blot.radius_x * blot.radius_y >= square(small_radius)) return add_blot(blot, tile);
+                                // A small one is stamped along its way.
+                                const int stamps = 1 + static_cast<int>(lesser(length(blot.travel), 63.0));
+                                const Vec3 step = std::exchange(blot.travel, {}) * (2.0 / stamps);
+                                blot.opacity /= stamps;
+                                blot.centre -= step * ((stamps - 1) / 2.0);
+                                for (int stamp = 0; stamp < stamps; ++stamp, blot.centre += step) add_blot(blot, tile);
+                            });
     });
+}
+
+double DeepMap::Blot::covers(const Vec3& offset) const {
+    if (radius_x * radius_y < square(small_radius))
+        return pi * radius_x * radius_y * greater(1 - std::abs(offset.x), 0.0) * greater(1 - std::abs(offset.y), 0.0);
+    // Where it is round, with the radius `mean`.
+    const double mean = std::sqrt(radius_x * radius_y);
+    const Vec3 scale{mean / radius_x, mean / radius_y, 0};
+    const Vec3 place = offset * scale;
+    const double half_way = length(travel * scale);
+    if (half_way < 0.5)
+        return lesser(0.5 + std::sqrt(square(mean) - 1.0 / 12) - length(place), 1.0);  // Softened, it keeps its area.
+    // The share of the time for which a chord of it lies over the place.
+    const double along = dot(place, travel * scale) / half_way;
+    const double half_chord = std::sqrt(greater(square(mean) - length_squared(place) + square(along), 0.0));
+    return (lesser(along + half_chord, half_way) - greater(along - half_chord, -half_way)) / (2 * half_way);
 }
 
 void DeepMap::add_blot(const Blot& blot, const Tile& tile) {
     const double along = greater(blot.centre.z, 0.0);
     const auto slice = static_cast<std::size_t>(along) + self_offset;
     const auto later = static_cast<float>(along - std::floor(along));
-    const double mean = std::sqrt(blot.radius_x * blot.radius_y);
-    const bool is_small = mean < 0.55;                                            // Its area can still go to one cell.
-    const double edge = is_small ? 0 : 0.5 + std::sqrt(square(mean) - 1.0 / 12);  // Softened, it keeps its area.
-    const Vec3 reach = is_small ? Vec3::all(1) : Vec3{blot.radius_x + 1, blot.radius_y + 1, 0};
-    const Vec3i low = max(blot.centre - reach + Vec3::all(1), Vec3i{tile.left, tile.top, 0}.as<double>()).as<int>();
-    const Vec3i high =
-        min(blot.centre + reach + Vec3::all(1), Vec3i{tile.right, tile.bottom, 0}.as<double>()).as<int>();
+    const Bounds bounds = blot.radius_x * blot.radius_y < square(small_radius)
+                              ? Bounds::around(blot.centre, Vec3::all(1))
+                              : blot.bounds();
+    const auto in_tile = [&](const Vec3& place) {
+        return min(max(place + Vec3::all(1), Vec3i{tile.left, tile.top, 0}.as<double>()),
+                   Vec3i{tile.right, tile.bottom, 0}.as<double>())
+            .as<int>();
+    };
+    const Vec3i low = in_tile(bounds.low);
+    const Vec3i high = in_tile(bounds.high);
     for (int y = low.y; y < high.y; ++y) {
         for (int x = low.x; x < high.x; ++x) {
-            const Vec3 offset = abs(Vec3i{x, y, 0}.as<double>() - blot.centre);
-            const double covered = is_small ? pi * blot.radius_x * blot.radius_y * (1 - offset.x) * (1 - offset.y)
-                                            : lesser(edge - mean * std::sqrt(square(offset.x / blot.radius_x) +
-                                                                             square(offset.y / blot.radius_y)),
-                                                     1.0);
+            const double covered = blot.covers(Vec3i{x, y, 0}.as<double>() - blot.centre);
             if (covered <= 0) continue;
             const float depth = optical_depth(covered * blot.opacity);
             nodes_[column_of(x, y) + slice] += depth * (1 - later);

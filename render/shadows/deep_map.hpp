@@ -49,12 +49,16 @@ private:
         Vec3 centre;
         double radius_x, radius_y;
         double opacity;
+        Vec3 travel;  // Across the light, in half the shutter.
+
+        Bounds bounds() const { return Bounds::around(centre, abs(travel) + Vec3{radius_x + 1, radius_y + 1, 0}); }
+        double covers(const Vec3& offset) const;
     };
 
     Vec3 to_grid(const Vec3& point) const { return (view_.project(point) - corner_) * cells_per_unit_; }
     std::size_t column_of(int x, int y) const { return (static_cast<std::size_t>(y) * size_.x + x) * size_.z; }
-    Blot blot_of(const Frame& frame, const SpriteSet& sprites, std::size_t particle) const;
-    void add_sprites(const Frame& frame, const SpriteSet& sprites);
+    Blot blot_of(const Stage& stage, const SpriteSet& sprites, std::size_t particle) const;
+    void add_sprites(const Stage& stage, const SpriteSet& sprites);
     void add_blot(const Blot& blot, const Tile& tile);
     void finish_column(std::span<const Medium> media, int x, int y);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/geometry/bulk.hpp"
 #include "core/geometry/directions.hpp"
 #include "core/memory.hpp"
 
@@ -17,28 +18,25 @@ struct Casters {
 };
 
 /// Leaves out strays more than four standard deviations off, which would coarsen the shadow of all the rest.
-Bounds bounds_of_bulk(const Frame& frame, const EmitterSet& emitters) {
+Bounds bounds_of_bulk(const Stage& stage, const EmitterSet& emitters) {
+    const Frame& frame = stage.frame;
     Bounds all;
-    Vec3 sum{};
-    Vec3 squares{};
-    double total = 0;
+    Bulk bulk;
     double largest = 0;
     for (std::size_t i = 0; i < frame.count; ++i) {
         const double weight = frame.is_from(emitters, i) ? frame.opacity[i] * square<double>(frame.radius[i]) : 0;
         if (!(weight > 0)) continue;
-        const Vec3 position = frame.position[i].as<double>();
-        all.add(position);
-        sum += position * weight;
-        squares += position * position * weight;
-        total += weight;
+        for (const double side : {-1.0, 1.0}) {
+            const Vec3 position = frame.position[i].as<double>() + side * stage.half_travel(i);
+            all.add(position);
+            bulk.add(position, weight);
+        }
         largest = greater<double>(largest, frame.radius[i]);
     }
     if (all.is_empty()) return all;
-    const Vec3 mean = sum / total;
-    const Vec3 variance = max(squares / total - mean * mean, Vec3{});
-    const Vec3 reach = 4 * Vec3{std::sqrt(variance.x), std::sqrt(variance.y), std::sqrt(variance.z)};
-    return Bounds{max(all.low, mean - reach), min(all.high, mean + reach)}.padded(largest +
-                                                                                  1e-6 * max_component(abs(mean)));
+    const Bounds near = bulk.within(4);
+    return Bounds{max(all.low, near.low), min(all.high, near.high)}.padded(largest +
+                                                                           1e-6 * max_component(abs(bulk.mean())));
 }
 
 Casters casters_on(const Stage& stage) {
@@ -49,7 +47,7 @@ Casters casters_on(const Stage& stage) {
         casters.finest = lesser(casters.finest, 1.5 * medium.voxel_size());
     }
     for (const SpriteSet& sprites : stage.sprites) {
-        const Bounds bulk = sprites.style->lit ? bounds_of_bulk(stage.frame, *sprites.emitters) : Bounds{};
+        const Bounds bulk = sprites.style->lit ? bounds_of_bulk(stage, *sprites.emitters) : Bounds{};
         if (bulk.is_empty()) continue;
         casters.bounds.add(bulk);
         casters.finest = 0;

@@ -123,6 +123,8 @@ void Billboards::shape(Quad& quad, const Frame& frame, std::size_t particle, con
     quad.right = place(cos, sin);
     quad.down = place(sin, -cos);
     quad.lean = flatten * quad.reach;
+    if (flatten > 0)
+        quad.normal = cross(view.right, mix(view.up, normalized(cross(Vec3{0, 1, 0}, view.right)), flatten));
 }
 
 void Billboards::choose_picture(Quad& quad, const Frame& frame, std::size_t particle) const {

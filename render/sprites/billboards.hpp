@@ -33,6 +33,7 @@ public:
     void declare(Fields& fields, const Blend& blend);
 
     AttributeSet attributes() const;
+    bool lean_at(double time) const { return flatten_.at(time) > 0; }
     double mean_alpha() const { return pictures_.front().mean()[3]; }
 
     /// `gain` is the particle's light and the look's intensity.

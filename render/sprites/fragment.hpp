@@ -63,6 +63,8 @@ struct Fragment {
     std::uint16_t set;
     std::uint8_t piece, pieces;  ///< No pieces if it stands still.
     bool takes_passes;
+    std::uint8_t band = 0;  ///< A billboard that leans is cut by depth, from near to far.
+    std::uint8_t bands = 1;
 
     Disc disc() const { return {x, y, radius, depth, confusion}; }
 };

@@ -4,7 +4,7 @@ namespace mote {
 namespace {
 
 /// A billboard's picture is blurred by this many copies across the lens.
-constexpr int lens_copies = 13;
+constexpr int lens_copies = 34;
 
 /// How many stamps make a streak look continuous, if they may be `fineness` of a radius apart.
 int stamp_count(const Disc& first, const Disc& last, double fineness) {
@@ -25,11 +25,12 @@ int stamp_count(const Disc& first, const Disc& last, double fineness) {
 /// As seen through one of `count` parts of the lens.
 Disc through_part_of_lens(Disc disc, int index, int count) {
     const LensPoint lens = LensPoint::seed(index, count);
-    // Each part keeps some blur, and they draw together to make up for it.
-    const double spread = std::sqrt(1 - 1.0 / count);
+    // Each part keeps enough blur to overlap the next, and they draw together to make up for it.
+    const double kept = lesser(0.5, 2 / std::sqrt(count));
+    const double spread = std::sqrt(1 - square(kept));
     disc.x += disc.confusion * spread * lens.x;
     disc.y -= disc.confusion * spread * lens.y;
-    disc.confusion /= std::sqrt(count);
+    disc.confusion *= kept;
     return disc;
 }
 
@@ -72,8 +73,7 @@ void SpritePainter::for_each_stamp(const Fragment& fragment, const Pass& pass, d
 void SpritePainter::paint(const Fragment& fragment, const Pass& pass) {
     const SpriteSet& set = stage_.sprites[fragment.set];
     if (set.billboards != nullptr) return paint_quad(fragment, pass);
-    if (fragment.pieces > 0 || !fragment.disc().is_small())
-        return paint_discs(fragment, pass, 1, fragment.source, 1.0 / 16);
+    if (fragment.pieces > 0 || !fragment.disc().is_small()) return paint_discs(fragment, pass, 1, fragment.source);
 
     const auto blend_small = [&](Blend mode) {
         for_each_covered(tile_, fragment.disc(), [&](std::size_t place, float coverage) {
@@ -86,9 +86,8 @@ void SpritePainter::paint(const Fragment& fragment, const Pass& pass) {
 }
 
 /// `scale` is of the radius.
-void SpritePainter::paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source,
-                                double fineness) {
-    for_each_stamp(fragment, pass, fineness, 1, [&](Disc disc, int /*number*/, double share) {
+void SpritePainter::paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source) {
+    for_each_stamp(fragment, pass, 1.0 / 16, 1, [&](Disc disc, int /*number*/, double share) {
         disc.radius *= scale;
         stamp_disc(tile_, disc, static_cast<float>(share), coverage_);
     });
@@ -99,23 +98,39 @@ void SpritePainter::paint_discs(const Fragment& fragment, const Pass& pass, doub
     });
 }
 
+int SpritePainter::band_at(std::size_t place, const Vec3& position, const Quad& quad, int bands) const {
+    const View& view = stage_.exposure.centre();
+    const Vec3i pixel = tile_.pixel_at(place);
+    const Ray ray = view.ray_through(pixel.x + 0.5, pixel.y + 0.5);
+    const double distance = dot(quad.normal, position - ray.origin) / dot(quad.normal, ray.direction);
+    if (!(distance > 0)) return bands - 1;
+    const double beyond = dot(ray.at(lesser(distance, 1e12)) - position, view.forward);
+    return static_cast<int>(lesser(greater((beyond / quad.lean + 1) / 2 * bands, 0.0), bands - 1.0));
+}
+
 void SpritePainter::paint_quad(const Fragment& fragment, const Pass& pass) {
     const SpriteSet& set = stage_.sprites[fragment.set];
-    const Quad quad = Sprite(stage_, set, fragment.particle).quad();
+    const Sprite sprite(stage_, set, fragment.particle);
+    const Quad quad = sprite.quad();
     if (!(quad.area() > 1e-9)) return;
     const double size = fragment.radius * greater(length(quad.right), length(quad.down));
     const double blur = std::abs(fragment.confusion);
     // No shape is left to see, so a disc of the same light will do.
-    if (size < greater(0.7, blur / 3))
-        return paint_discs(fragment, pass, std::sqrt(quad.area() / pi), quad.colored(quad.mean_texel()), 1.0 / 16);
+    if (size < greater(0.7, blur / 2)) {
+        if (fragment.band == 0)
+            paint_discs(fragment, pass, std::sqrt(quad.area() / pi), quad.colored(quad.mean_texel()));
+        return;
+    }
 
     const double narrowest = quad.area() / 4 / greater(length(quad.right), length(quad.down));
-    const int copies = blur > greater(1.0, size / 4) && !(fragment.takes_passes && pass.count > 1) ? lens_copies : 1;
+    const bool is_blurred = blur > greater(1.0, size / 4) && !(fragment.takes_passes && pass.count > 1);
+    const int copies = is_blurred ? lens_copies : 1;
     for_each_stamp(fragment, pass, narrowest / 12, copies, [&](const Disc& disc, int number, double share) {
         stamp_quad(tile_, quad, copies > 1 ? through_part_of_lens(disc, number * 5 % copies, copies) : disc,
                    static_cast<float>(share), texels_);
     });
     texels_.drain([&](std::size_t place, Float4 texel) {
+        if (fragment.bands > 1 && band_at(place, sprite.position(), quad, fragment.bands) != fragment.band) return;
         canvas_.blend(place, set.style->blend, quad.colored(texel / greater(texel[3], 1.0F)), fragment.depth,
                       set.plane);
     });

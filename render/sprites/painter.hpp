@@ -21,7 +21,8 @@ public:
 private:
     template <class Stamp>
     void for_each_stamp(const Fragment& fragment, const Pass& pass, double fineness, int multiple, Stamp stamp) const;
-    void paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source, double fineness);
+    void paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source);
+    int band_at(std::size_t place, const Vec3& position, const Quad& quad, int bands) const;
     void paint_quad(const Fragment& fragment, const Pass& pass);
 
     const Stage& stage_;

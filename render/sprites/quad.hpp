@@ -10,7 +10,8 @@ struct Quad {
     /// From its centre to its right and its bottom edge, on screen with y down, as shares of `reach`.
     Vec3 right, down;
     double reach;  ///< In metres: the radius of a disc that holds it.
-    double lean;   ///< How much nearer than its centre it may count as being, in metres.
+    double lean;   ///< How far it reaches in depth from its centre, in metres.
+    Vec3 normal;   ///< Only if it leans.
 
     /// The picture, and the next of a flipbook with its share.
     const Texture* texture;

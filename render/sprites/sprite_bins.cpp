@@ -100,10 +100,16 @@ void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vec
                       0,
                       passes_ > 1 && sprite.passes_wanted(centre, travel) > 1};
     const bool meets_props = !stage_.props.empty();
-    const double lean = meets_props && stage_.sprites[set].billboards != nullptr ? sprite.quad().lean : 0;
+    const Billboards* const billboards = stage_.sprites[set].billboards;
+    const double lean =
+        meets_props && billboards != nullptr && billboards->lean_at(stage_.frame.time) ? sprite.quad().lean : 0;
+    if (lean > 0) fragment.bands = static_cast<std::uint8_t>(lesser<double>(1 + centre.radius / 4, most_pieces));
     const auto add = [&](double depth) {
-        fragment.depth = static_cast<float>(greater(depth - lean, near_distance));
-        fragments.push_back(fragment);
+        for (fragment.band = 0; fragment.band < fragment.bands; ++fragment.band) {
+            fragment.depth =
+                static_cast<float>(greater(depth + lean * (2.0 * fragment.band / fragment.bands - 1), near_distance));
+            fragments.push_back(fragment);
+        }
     };
     if (travel < least_travel) return add(centre.depth);
 
@@ -147,9 +153,7 @@ void SpriteBins::mark(const Tile& tile, DataLayers& layers) const {
             if (stage_.sprites[set].billboards != nullptr && disc.radius > 1) {
                 if (const Quad quad = sprite.quad(); quad.area() > 1e-9) stamp_quad(tile, quad, disc, 1, *texels);
                 texels->drain([&](std::size_t place, Float4 texel) {
-                    if (texel[3] >= 0.25F)
-                        layers.offer(tile.left + static_cast<int>(place % Tile::side),
-                                     tile.top + static_cast<int>(place / Tile::side), seen);
+                    if (texel[3] >= 0.25F) layers.offer(tile.pixel_at(place).x, tile.pixel_at(place).y, seen);
                 });
                 continue;
             }

@@ -9,12 +9,10 @@ namespace {
 constexpr int most_turns = 12;
 
 /// A path that weighs less than this goes on only by chance, with its weight made up to this.
-constexpr double faint = 0.02;
+/// Without a sky, most reflections are of darkness, and can be followed less often.
+double faint_weight(const Lighting& lighting) { return lighting.skies.empty() ? 0.15 : 0.02; }
 
 }  // namespace
-
-// The recursion is as deep as a path has turns.
-// NOLINTBEGIN(misc-no-recursion)
 
 Vec3 Shader::shade(const TimedRay& ray, const Prop& prop, const Material& material, const SurfacePoint& point,
                    const Path& path) {
@@ -114,7 +112,7 @@ Vec3 Shader::from_gloss(const Spot& spot, const Prop& prop) {
 
 /// `density` is that with which the direction was drawn; infinite if no sky could have drawn it too.
 Vec3 Shader::trace(const TimedRay& ray, const Path& path, double density) {
-    const double chance = lesser(path.weight / faint, 1.0);
+    const double chance = lesser(path.weight / faint_weight(stage_.lighting), 1.0);
     if (chance < 1 && sampler_.next_pair()[0] >= chance) return {};
     // Light that is still trapped in glass has most likely come from the sky.
     if (path.turns > most_turns) return ray.within != nullptr ? sky_light(ray, infinity) / chance : Vec3{};
@@ -132,13 +130,12 @@ Vec3 Shader::trace(const TimedRay& ray, const Path& path, double density) {
     return (rgb_of(fog).as<double>() + radiance * (1 - fog[3])) / chance;
 }
 
-// NOLINTEND(misc-no-recursion)
-
 Vec3 Shader::sky_light(const TimedRay& ray, double density) const {
     Vec3 radiance{};
     for (const Sky& sky : stage_.lighting.skies) {
         const bool is_shared = sky.map && density < infinity;
-        radiance += sky.radiance(ray.direction) * (is_shared ? density / (density + sky.density(ray.direction)) : 1);
+        radiance += sky.radiance(ray.direction, density > 1e4) *
+                    (is_shared ? density / (density + sky.density(ray.direction)) : 1);
     }
     return radiance;
 }

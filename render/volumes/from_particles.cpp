@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/geometry/bulk.hpp"
 #include "core/kernel.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
@@ -16,7 +17,7 @@ namespace {
 constexpr double affordable_voxel_visits = 1.5e9;
 constexpr double affordable_bricks = 40000;
 
-constexpr int most_stamps = 32;
+constexpr int most_stamps = 400;
 
 /// A particle in voxels. One smaller than a voxel is widened to it, and thinned to match.
 struct Puff {
@@ -40,12 +41,14 @@ MOTE_KERNEL void add_puff(const Puff& puff, Falloff falloff, float support, bool
     for (int stamp = 0; stamp < stamps; ++stamp) {
         const Vec3f centre =
             puff.centre + puff.travel * (static_cast<float>(2 * stamp + 1) / static_cast<float>(stamps) - 1);
-        if (centre.z + reach < 0 || centre.z - reach > 7) continue;
+        if (min_component(centre) + reach < 0 || max_component(centre) - reach > 7) continue;
         const Float8 uz = square(lane_numbers() - centre.z) * sharpness;
         for (int x = bound(centre.x - reach); x < bound(centre.x + reach); ++x) {
             const float ux = square(static_cast<float>(x) - centre.x) * sharpness;
             for (int y = bound(centre.y - reach); y < bound(centre.y + reach); ++y) {
-                const Float8 kernel = falloff(uz + (ux + square(static_cast<float>(y) - centre.y) * sharpness));
+                const float uxy = ux + square(static_cast<float>(y) - centre.y) * sharpness;
+                if (uxy >= square(support)) continue;
+                const Float8 kernel = falloff(uz + uxy);
                 const Float8 weight = min(kernel, broadcast(1.0F)) * (puff.weight / static_cast<float>(stamps));
                 RowSums& row = rows[SparseGrid::row_of(x, y)];
                 row.weight += weight;
@@ -61,15 +64,9 @@ public:
     Voxelizer(const Stage& stage, const EmitterSet& emitters, const MetaballSettings& metaballs)
         : stage_(stage), frame_(stage.frame), metaballs_(metaballs), support_(metaballs.support_radii()) {
         for (std::uint32_t i = 0; i < frame_.count; ++i) {
-            if (!frame_.is_from(emitters, i) || !(frame_.radius[i] > 0 && frame_.opacity[i] > 0)) continue;
-            particles_.push_back(i);
-            const double reach = support_ * frame_.radius[i];
-            bounds_.add(
-                Bounds::around(frame_.position[i].as<double>(), abs(travel(i)).as<double>() + Vec3::all(reach)));
-            cubes_ += 8 * reach * reach * reach;
-            radii_ += frame_.radius[i];
-            positions_ += frame_.position[i].as<double>();
+            if (frame_.is_from(emitters, i) && frame_.radius[i] > 0 && frame_.opacity[i] > 0) particles_.push_back(i);
         }
+        measure();
     }
 
     Medium build(std::optional<double> voxel_size) {
@@ -107,10 +104,37 @@ private:
                 describe_bytes(machine_memory())};
     }
 
-    Vec3f travel(std::size_t particle) const {
-        const auto seconds = static_cast<float>(stage_.exposure.half_shutter());
-        return seconds > 0 ? frame_.velocity[particle] * seconds : Vec3f{};
+    void measure() {
+        bounds_ = {};
+        bulk_ = {};
+        cubes_ = mean_radius_ = 0;
+        for (const std::uint32_t i : particles_) {
+            const double reach = support_ * frame_.radius[i];
+            bounds_.add(
+                Bounds::around(frame_.position[i].as<double>(), abs(travel(i)).as<double>() + Vec3::all(reach)));
+            cubes_ += 8 * reach * square(reach);
+            mean_radius_ += frame_.radius[i] / static_cast<double>(particles_.size());
+            bulk_.add(frame_.position[i].as<double>(), reach * square(reach));
+        }
     }
+
+    /// A few that have flown far out of the picture should not coarsen the rest.
+    void make_room_for(double voxel) {
+        if (fits_directory(voxel)) return;
+        const View& view = stage_.exposure.centre();
+        const Bounds near = bulk_.within(6);
+        std::erase_if(particles_, [&](std::uint32_t i) {
+            const Vec3 position = frame_.position[i].as<double>();
+            const double reach = support_ * frame_.radius[i] + length(travel(i));
+            const Vec3 seen = view.project(position);
+            const bool is_out = greater(std::abs(seen.x) / view.width, std::abs(seen.y) / view.height) >
+                                seen.z + reach * (1 + view.focal / lesser(view.width, view.height));
+            return is_out && !near.padded(reach).overlaps({position, position});
+        });
+        measure();
+    }
+
+    Vec3f travel(std::size_t particle) const { return stage_.half_travel(particle).as<float>(); }
 
     Puff puff_of(std::size_t particle, const Vec3i& origin) const {
         const auto per_metre = static_cast<float>(1 / medium_.voxel_size());
@@ -148,8 +172,11 @@ private:
 
     /// Counts the particles of each place, and returns how many places have any.
     std::size_t lay_out_exactly(double voxel) {
-        if (!fits_directory(voxel) || square(support_ * radii_ / static_cast<double>(particles_.size()) / voxel) > 1e7)
-            throw too_fine();
+        make_room_for(voxel);
+        if (!fits_directory(voxel))
+            throw Error("the volume's particles spread over more than 1e10 voxels; raise its 'voxel_size'");
+        if (cubes_ / (voxel * square(voxel)) > 1e13)
+            throw Error("the volume would take hours to fill; raise its 'voxel_size'");
         const Vec3 low = bounds_.low / voxel - Vec3::all(support_);
         medium_.placement = {.position = Vec3{std::floor(low.x), std::floor(low.y), std::floor(low.z)} * voxel,
                              .scale = Vec3::all(voxel)};
@@ -161,11 +188,11 @@ private:
 
     /// Every limit on the size changes smoothly from frame to frame, so that the detail does not pop.
     std::size_t lay_out_affordably() {
-        const auto count = static_cast<double>(particles_.size());
         const View& view = stage_.exposure.centre();
-        const double pixel = length(positions_ / count - view.position) / view.focal;
+        const double pixel = length(bulk_.mean() - view.position) / view.focal;
         double voxel =
-            greater(greater(pixel, radii_ / count / 12), portable::pow(cubes_ / affordable_voxel_visits, 1.0 / 3));
+            greater(greater(pixel, mean_radius_ / 12), portable::pow(cubes_ / affordable_voxel_visits, 1.0 / 3));
+        make_room_for(voxel);
         while (!fits_directory(voxel)) voxel *= 1.02;
         while (true) {
             const std::size_t bricks = lay_out_exactly(voxel);
@@ -200,10 +227,9 @@ private:
     double support_;
     std::vector<std::uint32_t> particles_;
     Bounds bounds_;
-    // Sums over the particles.
-    double cubes_ = 0;
-    double radii_ = 0;
-    Vec3 positions_{};
+    double cubes_ = 0;  // The sum of the volumes of the particles' bounds.
+    double mean_radius_ = 0;
+    Bulk bulk_;
     Medium medium_;
     std::vector<std::uint32_t> counts_;
 };

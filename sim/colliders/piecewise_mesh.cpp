@@ -17,7 +17,8 @@ public:
     PiecewiseMesh(const Shell& shell, const Trajectory& trajectory, bool is_container, const Surface& surface)
         : PiecewiseObstacle(trajectory, surface, firmness_of(shell, is_container)),
           shell_(shell),
-          is_container_(is_container) {}
+          is_container_(is_container),
+          is_closed_(shell.is_solid || shell.meshes->mesh().count_open_edges() == 0) {}
 
     bool moves() const override { return PiecewiseObstacle::moves() || shell_.meshes->deforms(); }
 
@@ -94,7 +95,7 @@ public:
 
     bool encloses(const Vec3& point, const Instant& now) const override {
         const PlacedMesh mesh = placed(posed(now));
-        return mesh.tree.encloses(mesh.pose.to_local(point), mesh.share);
+        return is_closed_ && mesh.tree.encloses(mesh.pose.to_local(point), mesh.share);
     }
 
     /// Every frame of a sequence changes its velocity. That either presses on a resting particle at
@@ -168,6 +169,7 @@ private:
 
     Shell shell_;
     bool is_container_;
+    bool is_closed_;
     MeshSequence::Stage stage_, earlier_;
 };
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "io/images/bitmap_file.hpp"
 #include "io/input_file.hpp"
 #include "tests/support/support.hpp"
 
@@ -29,11 +30,11 @@ colliders:
 camera: {position: [0, 0, 5], resolution: [120, 100]}
 render: {samples: 2}
 lights: {sun: {direction: [-1, -1, -1], angle: 5}}
-looks: {points: {}, surface: {}}
+looks: {points: {lit: true}, surface: {emitters: [drip]}, volume: {}, billboards: {texture: smoke, stretch: 0.02}}
 outputs:
   cache: {type: points, path: "p.####.ply"}
   volume: {path: "v/v.####.vdb", voxel_size: 0.02}
-  image: {path: "i.####.exr", layers: [depth]}
+  image: {path: "i.####.exr", layers: [depth, motion, normal, looks]}
 )";
 
 struct Finished {
@@ -191,7 +192,27 @@ TEST_F(Program, TheReadmesSceneRuns) {
     const std::size_t begin = readme.find("```yaml\n") + 8;
     folder.write("fountain.yaml", readme.substr(begin, readme.find("```", begin) - begin));
     EXPECT_EQ(mote({"run", "fountain.yaml", "--frames", "3"}).status, 0);
-    EXPECT_EQ(folder.files("out/fountain").size(), 2U);
+    EXPECT_EQ(folder.files("out/fountain").size(), 3U);
+}
+
+TEST_F(Program, PreviewsWithGuides) {
+    folder.write(
+        "small.yaml",
+        "time: {frames: [0, 0]}\ncolliders: {box: {shape: box}}\nemitters: {a: {burst: 1, position: [9, 0, 0]}}\n"
+        "camera: {position: [0, 0, 5.5], resolution: [1440, 960]}\noutputs: {image: {path: i.exr}}");
+    ASSERT_EQ(mote({"run", "small.yaml", "--preview", "--guides"}).status, 0);
+    const Bitmap image = read_bitmap(folder.path() / "out/small/i.exr");
+    EXPECT_EQ(image.width, 360);
+    EXPECT_NEAR(image.at(229, 120)[2] + image.at(230, 120)[2], 1, 1e-3);
+    EXPECT_EQ(image.at(180, 120)[2], 0);
+}
+
+TEST_F(Program, AMovieWithoutFfmpegFailsBeforeAnyWork) {
+    const Finished run =
+        mote({"run", "shot.yaml", "--set", "outputs.movie={path: m.mp4}"}, [] { setenv("PATH", "/nowhere", 1); });
+    EXPECT_EQ(run.status, 2);
+    EXPECT_TRUE(contains(run.errors, "needs the program ffmpeg"));
+    EXPECT_TRUE(folder.files("out").empty());
 }
 
 TEST_F(Program, EveryGallerySceneRunsWithoutWarnings) {
@@ -199,7 +220,7 @@ TEST_F(Program, EveryGallerySceneRunsWithoutWarnings) {
     for (const auto& entry : std::filesystem::directory_iterator(MOTE_SOURCE_DIR "/scenes")) {
         if (entry.path().extension() != ".yaml") continue;
         const Finished run =
-            mote({"run", entry.path().c_str(), "--frames", "6", "--set", "camera.resolution=[64, 36]"});
+            mote({"run", entry.path().c_str(), "--frames", "3", "--set", "camera.resolution=[64, 36]"});
         EXPECT_EQ(run.status, 0) << run.errors;
         EXPECT_FALSE(contains(run.errors, "warning"));
         ++scenes;

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "tests/support/support.hpp"
+#include "tests/render/pictures.hpp"
 
 namespace mote::test {
 namespace {
@@ -195,6 +195,54 @@ TEST(LevelSetShape, EmitsCollidesAndContains) {
 
     EXPECT_TRUE(contains(scene_errors("colliders: {c: {shape: {type: vdb, file: v.vdb, grid: density}}}", files),
                          "v.vdb: has no level set 'density'"));
+}
+
+TEST(Looks, DrawALevelSetAndFogFromFiles) {
+    const Files files = ball_file();
+    const Image solid = picture(camera() + head_on + "looks: {surface: {file: v.vdb}}", files);
+    EXPECT_NEAR(color_at(solid).x, 0.8, 2e-3);
+    EXPECT_NEAR(solid.depth[solid.index_of(180, 120)], 4, 2e-3);
+
+    const Image from_file = picture(camera() + "looks: {volume: {file: v.vdb, color: 0}}", files);
+    const Image from_particles = picture(camera() + one("radius: 1") + "looks: {volume: {color: 0}}");
+    for (const int x : {180, 260, 330}) EXPECT_NEAR(from_file.at(x, 120)[3], from_particles.at(x, 120)[3], 5e-3) << x;
+}
+
+TEST(Looks, AnEmptyLevelSetShowsNothing) {
+    const Folder folder;
+    run_scene(folder, clock(0) + "emitters: {a: {rate: 1}}\noutputs: {volume: {path: v.vdb, voxel_size: 0.05}}");
+    EXPECT_EQ(Moments(picture(camera() + "looks: {surface: {file: v.vdb}, volume: {file: v.vdb}}", folder.files("out")))
+                  .alpha,
+              0);
+}
+
+TEST(Looks, AMissingFrameOfFogStopsTheRunBeforeItStarts) {
+    const Folder folder;
+    folder.write("v.0.vdb", ball_file().at("v.vdb"));
+    const std::string scene =
+        clock(1) +
+        "camera: {position: [0, 0, 5]}\nlooks: {volume: {file: 'v.#.vdb'}}\noutputs: {image: {path: 'i.#.exr'}}";
+    EXPECT_TRUE(contains(error_of([&] { run_scene(folder, scene); }), "v.1.vdb: cannot be read"));
+    EXPECT_TRUE(folder.files("out").empty());
+}
+
+TEST(Volumes, CarryVelocityAndColour) {
+    const Folder folder;
+    run_scene(folder, clock(0) + R"(emitters:
+  a: {burst: 1, radius: 0.2, position: [-0.1, 0, 0], velocity: [2, 0, 0], color: [1, 0, 0]}
+  b: {burst: 1, radius: 0.2, position: [0.1, 0, 0], velocity: [0, 4, 0], color: [0, 0, 1]}
+outputs: {volume: {path: v.vdb, voxel_size: 0.05, grids: [velocity, color, density]}})");
+    openvdb::initialize();
+    openvdb::io::File file(folder.path() / "out/v.vdb");
+    file.open(false);
+    for (const auto& [name, middle] : std::map<std::string, Vec3>{{"velocity", {1, 2, 0}}, {"color", {0.5, 0, 0.5}}}) {
+        const auto grid = openvdb::gridPtrCast<openvdb::Vec3SGrid>(file.readGrid(name));
+        const openvdb::Vec3s value = grid->tree().getValue(openvdb::Coord(0, 1, 0));
+        EXPECT_TRUE(is_near(Vec3f{value.x(), value.y(), value.z()}, middle, 1e-5));
+        EXPECT_NEAR(static_cast<double>(grid->activeVoxelCount()) /
+                        static_cast<double>(file.readGrid("density")->activeVoxelCount()),
+                    1, 0.01);
+    }
 }
 
 TEST(Volumes, AGridThatCannotFitIsRefusedByName) {

@@ -1,42 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/support/support.hpp"
+#include "tests/render/pictures.hpp"
 
 namespace mote::test {
 namespace {
 
-/// Looks down −Z with a focal length of 500 pixels: at the origin, a metre is 100 pixels.
-std::string camera(const std::string& more = "shutter: 0") {
-    return clock(0) + "camera: {position: [0, 0, 5], resolution: [360, 240], " + more + "}\n";
-}
-
-std::string one(const std::string& settings) { return "emitters: {a: {burst: 1, " + settings + "}}\n"; }
-
-const std::string head_on = fmt::format("lights: {{sun: {{direction: [0, 0, -1], intensity: {}}}}}\n", pi);
 const std::string surface = "looks: {surface: {}}\n";
 
 std::size_t pixel(std::size_t x, std::size_t y) { return y * 360 + x; }
-
-/// Sums over the red channel.
-struct Moments {
-    double light = 0;
-    Vec3 centre{};
-    Vec3 variance{};
-    double alpha = 0;
-
-    explicit Moments(const Image& image) {
-        for (std::size_t i = 0; i < image.pixels.size(); ++i) {
-            const Vec3 place = Vector3<std::size_t>{i % 360, i / 360, 0}.as<double>() + Vec3{0.5, 0.5, 0};
-            light += image.pixels[i][0];
-            centre += place * image.pixels[i][0];
-            variance += place * place * image.pixels[i][0];
-            alpha += image.pixels[i][3];
-        }
-        centre = centre / light;
-        variance = variance / light - centre * centre;
-    }
-};
 
 TEST(Points, KeepTheLightAndTheCentreOfTheirDisc) {
     for (const double pixels : {0.01, 0.3, 1.0, 1.49, 1.51, 3.0, 40.0}) {

@@ -8,7 +8,7 @@ namespace {
 const Files cube{{"cube.obj", cube_obj}};
 const std::array<std::string, 3> blocks{"box", "{type: mesh, file: cube.obj}", "{type: cylinder, radius: 0.5}"};
 
-std::string one(const std::string& position, const std::string& more = "") {
+std::string lone(const std::string& position, const std::string& more = "") {
     return fmt::format("emitters: {{a: {{burst: 1, position: {}, {}}}}}\n", position, more);
 }
 
@@ -32,7 +32,7 @@ TEST(MovingColliders, ABatAddsItsOwnSpeedAtAnyStep) {
         for (const std::string& time : {clock(1, 1, 1), clock(24, 7)}) {
             // Its face starts 1 m away at 4 m/s; the particle leaves at 4 × (1 + 0.5).
             const Frame frame = last_frame(
-                time + one("[0, 0.1, 0]") + collider(shape, "position: {keys: {0: [-1.5, 0, 0], 1: [2.5, 0, 0]}}"),
+                time + lone("[0, 0.1, 0]") + collider(shape, "position: {keys: {0: [-1.5, 0, 0], 1: [2.5, 0, 0]}}"),
                 cube);
             EXPECT_TRUE(is_near(frame.position[0], {4.5, 0.1, 0}, 1e-4)) << shape;
             EXPECT_TRUE(is_near(frame.velocity[0], {6, 0, 0}, 1e-5)) << shape;
@@ -42,9 +42,9 @@ TEST(MovingColliders, ABatAddsItsOwnSpeedAtAnyStep) {
 
 TEST(MovingColliders, AGrowingSphereAndARisingPlaneThrow) {
     const Frame swollen =
-        last_frame(clock(24) + one("[2, 0, 0]") + collider("sphere", "restitution: 1, scale: {keys: {0: 1, 1: 3}}"));
+        last_frame(clock(24) + lone("[2, 0, 0]") + collider("sphere", "restitution: 1, scale: {keys: {0: 1, 1: 3}}"));
     EXPECT_TRUE(is_near(swollen.position[0], {4, 0, 0}, 1e-4));
-    const Frame lifted = last_frame(clock(24) + one("[0, 1, 0]") +
+    const Frame lifted = last_frame(clock(24) + lone("[0, 1, 0]") +
                                     "planes: {p: {restitution: 1, point: {keys: {0: [0, 0, 0], 1: [0, 2, 0]}}}}");
     EXPECT_TRUE(is_near(lifted.position[0], {0, 3, 0}, 1e-4));
 }
@@ -59,7 +59,7 @@ TEST(MovingColliders, AFastThinSheetMissesNothing) {
 TEST(MovingColliders, ABeltBringsAParticleUpToItsSpeed) {
     // Friction of 5 m/s² takes 0.4 s, in which the particle falls 0.4 m behind.
     for (const int substeps : {1, 8}) {
-        const Frame frame = last_frame(clock(24, substeps) + gravity + one("[0, 0, 0]") +
+        const Frame frame = last_frame(clock(24, substeps) + gravity + lone("[0, 0, 0]") +
                                        "planes: {p: {friction: 0.5, point: {keys: {0: [0, 0, 0], 2: [4, 0, 0]}}}}");
         EXPECT_TRUE(is_near(frame.position[0], {1.6, 0, 0}, 2e-4));
         EXPECT_TRUE(is_near(frame.velocity[0], {2, 0, 0}, 1e-6));
@@ -85,7 +85,7 @@ TEST(MovingColliders, ATurntableHoldsUntilFrictionGivesOut) {
 TEST(MovingColliders, APaddleFlingsAlongTheHyperbolicCosine) {
     // Struck without a bounce, a particle on a frictionless paddle is at r₀·cosh ωt.
     for (const int substeps : {1, 8}) {
-        const Frame frame = last_frame(clock(24, substeps) + one("[1, 0.00001, 0]") +
+        const Frame frame = last_frame(clock(24, substeps) + lone("[1, 0.00001, 0]") +
                                        collider("{type: rectangle, size: [20, 1]}",
                                                 "restitution: 0, rotation: {keys: {0: [0, 0, 0], 1: [0, 0, 90]}}"));
         EXPECT_TRUE(is_near(frame.position[0], {0, std::cosh(pi / 2), 0}, 3e-3));
@@ -116,7 +116,7 @@ TEST(MovingColliders, RidingSpawnsNothing) {
 
 TEST(MovingColliders, StuckParticlesRideAlong) {
     for (const std::string& shape : blocks) {
-        const Frame frame = last_frame(clock(24, 3) + one("[0.25, 1, 0]", "velocity: [0, -5, 0], radius: 0.1") +
+        const Frame frame = last_frame(clock(24, 3) + lone("[0.25, 1, 0]", "velocity: [0, -5, 0], radius: 0.1") +
                                            collider(shape,
                                                     "response: stick, contact: radius, rotation: {keys: {0.5: [0, 0, "
                                                     "0], 1: [0, 0, 90]}}, scale: {keys: {0.5: 1, 0.75: 2}}"),
@@ -124,7 +124,7 @@ TEST(MovingColliders, StuckParticlesRideAlong) {
         EXPECT_TRUE(is_near(frame.position[0], {-1.1, 0.5, 0}, 1e-5)) << shape;
         EXPECT_TRUE(is_near(frame.velocity[0], {-0.5 * pi, -pi, 0}, 1e-4)) << shape;
     }
-    const Frame on_mesh = last_frame(clock(24) + one("[0.2, 1, 0.1]") + collider(sequence, "response: stick"),
+    const Frame on_mesh = last_frame(clock(24) + lone("[0.2, 1, 0.1]") + collider(sequence, "response: stick"),
                                      sheets([](int frame) { return frame / 8.0; }));
     EXPECT_TRUE(is_near(on_mesh.position[0], {0.2, 3, 0.1}, 1e-5));
     EXPECT_TRUE(is_near(on_mesh.velocity[0], {0, 3, 0}, 1e-5));
@@ -145,6 +145,46 @@ TEST(MovingColliders, APressSqueezesParticlesOutAndNotThrough) {
     }
 }
 
+TEST(MovingColliders, APocketPressedOntoABoxLosesNoOne) {
+    // An open pyramid, whose rim meets the table first.
+    const Files bell{
+        {"bell.obj", "v 0 0.3 0\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 5\nf 1 5 2\n"}};
+    const Frame frame = last_frame(
+        clock(24) + gravity + "emitters: {a: {burst: 20, shape: {type: circle, radius: 0.5}}}\n" + R"(colliders:
+  table: {shape: {type: box, size: [20, 0.05, 20]}, position: [0, -0.025, 0]}
+  bell: {shape: {type: mesh, file: bell.obj}, position: {keys: {0: [0, 0.2, 0], 1: [0, -0.6, 0]}}})",
+        bell);
+    for (const Vec3f& position : frame.position) EXPECT_GE(position.y, 0);
+}
+
+TEST(MovingColliders, ARollerSpawnsNoMoreAtFinerSteps) {
+    const auto children = [](int substeps) {
+        return last_frame(clock(48, substeps) + gravity + "planes: {floor: {friction: 0.5}}\n" +
+                          "emitters: {a: {burst: 1, on_collision: {emit: b}}, b: {}}\n" +
+                          collider("{type: cylinder, radius: 0.5}",
+                                   "friction: 0.5, position: {keys: {0: [-1, 0.5, 0], 2: [1, 0.5, 0]}}, "
+                                   "rotation: {keys: {0: [90, 0, 0], 2: [90, 0, -229]}}"))
+                   .count -
+               1;
+    };
+    EXPECT_LE(children(16), children(1) + 2);
+}
+
+TEST(MovingColliders, WhatKillsStillKillsTheStuck) {
+    const std::string scene = lone("[0, 0.5, 0]", "velocity: [0, -1, 0]") +
+                              "planes: {p: {point: [0, -1, 0], response: kill}}\n" +
+                              collider("box", "response: stick, position: {keys: {0.1: [0, 0, 0], 1.1: [0, -3, 0]}}");
+    EXPECT_EQ(last_frame(clock(14) + scene).count, 1);
+    EXPECT_EQ(last_frame(clock(15) + scene).count, 0);
+}
+
+TEST(WholeSphere, TooLargeForItsContainerComesToRest) {
+    const Frame frame = last_frame(clock(24) + gravity + lone("[0, 0, 0]", "radius: 0.3") +
+                                   collider("{type: sphere, radius: 0.25}", "inside: true, contact: radius"));
+    EXPECT_TRUE(is_near(frame.position[0], {}, 3e-3));
+    EXPECT_TRUE(is_near(frame.velocity[0], {}, 0));
+}
+
 TEST(MovingColliders, ALeapPushesNoOneButBuriesNoOne) {
     const Frame frame =
         last_frame(clock(24) + "emitters: {a: {shape: {type: points, positions: [[2, 0, 0], [4, 0.4, 0]]}}}\n" +
@@ -158,7 +198,7 @@ TEST(WholeSphere, RestsOneRadiusFromEveryShape) {
     for (const std::string& shape :
          {blocks[0], blocks[1], blocks[2], std::string("{type: capsule, radius: 0.25, height: 0.5}")}) {
         const Frame frame = last_frame(
-            clock(48) + gravity + one("[0, 1, 0]", "radius: 0.2") + collider(shape, "contact: radius"), cube);
+            clock(48) + gravity + lone("[0, 1, 0]", "radius: 0.2") + collider(shape, "contact: radius"), cube);
         EXPECT_TRUE(is_near(frame.position[0], {0, 0.7, 0}, 1e-5)) << shape;
         EXPECT_TRUE(is_near(frame.velocity[0], {}, 0)) << shape;
     }
@@ -169,7 +209,7 @@ TEST(WholeSphere, GlancesOffAnEdge) {
     for (const std::string& shape : blocks) {
         const Frame frame = last_frame(
             clock(24) +
-                one(fmt::format("[-2, {}, 0]", 0.5 + 0.2 * std::sqrt(0.5)), "radius: 0.2, velocity: [3, 0, 0]") +
+                lone(fmt::format("[-2, {}, 0]", 0.5 + 0.2 * std::sqrt(0.5)), "radius: 0.2, velocity: [3, 0, 0]") +
                 collider(shape, "contact: radius, restitution: 1"),
             cube);
         EXPECT_TRUE(is_near(frame.velocity[0], {0, 3, 0}, 1e-4)) << shape;
@@ -177,7 +217,7 @@ TEST(WholeSphere, GlancesOffAnEdge) {
 }
 
 TEST(WholeSphere, SlidesOverSeamsAndFliesOffTheEnd) {
-    const Frame frame = last_frame(clock(24) + gravity + one("[-1.5, 0.6, 0.3]", "radius: 0.1, velocity: [4, 0, 0]") +
+    const Frame frame = last_frame(clock(24) + gravity + lone("[-1.5, 0.6, 0.3]", "radius: 0.1, velocity: [4, 0, 0]") +
                                        collider(blocks[1], "contact: radius, scale: [3, 1, 3]"),
                                    cube);
     EXPECT_TRUE(is_near(frame.position[0], {2.5, 0.6 - 5 * square(0.25), 0.3}, 1e-3));
@@ -185,7 +225,7 @@ TEST(WholeSphere, SlidesOverSeamsAndFliesOffTheEnd) {
 
 TEST(WholeSphere, AGrowingBallRisesWithoutHopping) {
     const Frame frame = last_frame(clock(24, 4) + gravity + "planes: {floor: {contact: radius, restitution: 0.9}}\n" +
-                                   one("[0, 0, 0]", "radius: 0.1, growth: 0.01"));
+                                   lone("[0, 0, 0]", "radius: 0.1, growth: 0.01"));
     EXPECT_TRUE(is_near(frame.position[0], {0, 0.11, 0}, 1e-5));
     EXPECT_TRUE(is_near(frame.velocity[0], {0, 0.01, 0}, 1e-6));
 }
@@ -193,10 +233,10 @@ TEST(WholeSphere, AGrowingBallRisesWithoutHopping) {
 TEST(RoundColliders, ReflectAboutTheirTrueNormals) {
     // At 30° round a cylinder's side, a ray along −X leaves at 60°.
     const Frame side =
-        last_frame(clock(24) + one("[3, 0, 0.5]", "velocity: [-4, 0, 0]") + collider("cylinder", "restitution: 1"));
+        last_frame(clock(24) + lone("[3, 0, 0.5]", "velocity: [-4, 0, 0]") + collider("cylinder", "restitution: 1"));
     EXPECT_TRUE(is_near(side.velocity[0], {2, 0, 2 * std::sqrt(3.0)}, 1e-5));
     // From one focus of an ellipse to the other, along a path as long as its major axis.
-    const Frame focus = last_frame(clock(24) + one("[-4, 0, 0]", "velocity: [6, 0, 8]") +
+    const Frame focus = last_frame(clock(24) + lone("[-4, 0, 0]", "velocity: [6, 0, 8]") +
                                    collider("cylinder", "restitution: 1, inside: true, scale: [5, 1, 3]"));
     EXPECT_TRUE(is_near(focus.position[0], {4, 0, 0}, 1e-4));
 }

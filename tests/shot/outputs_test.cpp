@@ -1,0 +1,105 @@
+#include <cmath>
+
+#include "core/color.hpp"
+#include "io/images/bitmap_file.hpp"
+#include "io/meshes/mesh_file.hpp"
+#include "tests/render/pictures.hpp"
+
+namespace mote::test {
+namespace {
+
+TEST(PngOutput, GoesThroughTheAcesView) {
+    const Folder folder;
+    run_scene(folder, camera() + one("radius: 0.3, color: 0.09") + "outputs: {image: {path: i.png, exposure: 1}}");
+    EXPECT_NEAR(linear_to_srgb(color_at(read_bitmap(folder.path() / "out/i.png")).y), 0.356, 0.004);
+}
+
+TEST(Bitmaps, HalfAFileIsRefusedByName) {
+    const Folder folder;
+    run_scene(folder, camera() + one("radius: 0.3, color: 3") +
+                          "outputs: {image: {path: i.png}, linear: {type: image, path: i.exr}}");
+    EXPECT_EQ(color_at(read_bitmap(folder.path() / "out/i.exr")), Vec3f::all(3));
+    Files files = folder.files("out");
+    files["i.hdr"] = "#?RADIANCE\n\n-Y 9 +X 9\n" + std::string(324, 'x');
+    files["i.jpg"] = "\xff\xd8\xff\xe0" + std::string(40, 'x');
+    for (const auto& [name, bytes] : files)
+        EXPECT_TRUE(contains(
+            scene_errors("looks: {billboards: {texture: " + name + "}}", {{name, bytes.substr(0, bytes.size() / 2)}}),
+            name + ": is "));
+}
+
+TEST(MeshOutput, IsTheClosedSurface) {
+    const Folder folder;
+    run_scene(
+        folder,
+        clock(0) + one("radius: 0.5") +
+            "outputs: {mesh: {path: m.obj, voxel_size: 0.03}, other: {type: mesh, path: m.ply, voxel_size: 0.03}}");
+    for (const char* name : {"out/m.obj", "out/m.ply"}) {
+        const TriangleMesh mesh = read_mesh(folder.path() / name);
+        double volume = 0;
+        for (const auto& [a, b, c] : mesh.triangles)
+            volume += dot(mesh.vertices[a], cross(mesh.vertices[b], mesh.vertices[c])) / 6;
+        EXPECT_NEAR(volume, pi / 6, 2e-3);
+        EXPECT_EQ(mesh.count_open_edges(), 0);
+        for (const Vec3& vertex : mesh.vertices) ASSERT_NEAR(length(vertex), 0.5, 1e-4);
+    }
+}
+
+TEST(MovieOutput, IsOneFileUnderAnyName) {
+    const Folder folder;
+    run_scene(folder, clock(3) + "camera: {position: [0, 0, 5], resolution: [33, 21]}\n" + one("radius: 1") +
+                          "outputs: {movie: {path: '-a b; $(c):.mp4'}}");
+    const Files files = folder.files("out");
+    ASSERT_EQ(files.size(), 1);
+    EXPECT_EQ(files.at("-a b; $(c):.mp4").substr(4, 4), "ftyp");
+}
+
+/// A square metre in two UV islands, which are swapped: x from 0 to ½ lies in the right half.
+const std::string canvas_obj =
+    "v 0 0 0\nv .5 0 0\nv .5 0 -1\nv 0 0 -1\nv 1 0 0\nv 1 0 -1\nvt .5 0\nvt 1 0\nvt 1 1\nvt .5 1\nvt 0 0\nvt 0 1\nf "
+    "1/1 2/2 3/3 4/4\nf 2/5 5/1 6/4 3/6\n";
+
+Bitmap painted(const std::string& emitter, const std::string& collider, const std::string& brush) {
+    const Folder folder;
+    folder.write("c.obj", canvas_obj);
+    run_scene(folder,
+              clock(12, 3) + gravity + one("color: [1, 0, 0], " + emitter) +
+                  "colliders: {c: {shape: {type: mesh, file: c.obj}, restitution: 0, " + collider + "}}\n" +
+                  "outputs: {paint: {path: 't.##.exr', collider: c, resolution: [200, 200], brush: {radius: 0.05, " +
+                  brush + "}}}");
+    return read_bitmap(folder.path() / "out/t.12.exr");
+}
+
+TEST(PaintOutput, OneStrokeIsEvenAndCrossesASeam) {
+    const std::array<std::pair<std::string, std::string>, 2> ways{
+        {{"velocity: [1, 0, 0]", ""}, {"velocity: [0, 0, 0]", "position: {keys: {0: [0, 0, 0], 1: [-1, 0, 0]}}"}}};
+    for (const auto& [emitter, collider] : ways) {
+        const Bitmap paint = painted("position: [0.2, 0, -0.75], " + emitter, collider, "opacity: 0.5");
+        EXPECT_NEAR(mean_around(paint, 3, 100, 100, 100), 0.5 * (0.05 + pi * 0.0025), 3e-4);
+        for (const int x : {0, 20, 40, 141, 170, 199})
+            EXPECT_TRUE(is_near(color_at(paint, x, 50), {0.5, 0, 0}, 1e-3)) << x;
+        EXPECT_EQ(paint.at(100, 50)[3], 0);
+    }
+}
+
+TEST(PaintOutput, ASoftDabFades) {
+    const Bitmap paint = painted("position: [0.2025, 0.1, -0.7475]", "response: kill", "hardness: 0");
+    EXPECT_NEAR(paint.at(140, 50)[3], 1, 1e-3);
+    EXPECT_NEAR(paint.at(145, 50)[3], 0.57, 0.02);
+    EXPECT_EQ(paint.at(151, 50)[3], 0);
+}
+
+TEST(Outputs, WhatCannotWorkIsRefused) {
+    const std::string colliders = "colliders: {bare: {shape: {type: mesh, file: cube.obj}}, ball: {shape: sphere}}\n";
+    for (const auto& [output, message] :
+         Files{{"paint: {path: a.exr, collider: bare, brush: {radius: 1}}", "has no UVs"},
+               {"paint: {path: a.exr, collider: ball, brush: {radius: 1}}", "not a mesh"},
+               {"paint: {path: a.exr, collider: bar, brush: {radius: 1}}", "did you mean 'bare'"},
+               {"image: {path: a.png, layers: [depth]}", "only applies to an .exr"},
+               {"movie: {path: 'a.##.mp4'}", "cannot hold a frame number"}})
+        EXPECT_TRUE(contains(scene_errors(camera() + colliders + "outputs: {" + output + "}", {{"cube.obj", cube_obj}}),
+                             message));
+}
+
+}  // namespace
+}  // namespace mote::test
