@@ -141,7 +141,8 @@ def fog(folder: Path) -> str:
 
 def dust(folder: Path) -> str:
     """Ten million lit particles at 1080p, with motion blur."""
-    scene = ball_of_points(10_000_000, lit=True) | {"lights": {"sun": {}}, "camera": {"position": [0, 0, 3]}}
+    scene: Scene = ball_of_points(10_000_000, lit=True)
+    scene |= {"lights": {"sun": {}}, "camera": {"position": [0, 0, 3]}}
     scene["emitters"]["a"] |= {"direction": "random", "speed": 0.1, "radius": 0.0003}
     seconds = run_mote(folder, scene, "--stats", "s.json")
     return f"{seconds:.1f} s, {json.loads((folder / 's.json').read_text())['peak_memory_bytes'] / 1e9:.2f} GB"

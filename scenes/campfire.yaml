@@ -4,7 +4,7 @@ time: {fps: 24, frames: [1, 72], substeps: 1}
 
 emitters:
   flame:
-    shape: {type: circle, radius: 0.2}
+    shape: {type: circle, radius: 0.24}
     position: [0, 0.07, 0]
     rate: 260000
     prewarm: true
@@ -55,11 +55,11 @@ colliders:
   stone6: {<<: *stone, position: [0.46, 0.03, -0.2], rotation: [0, -60, 0]}
   stone7: {<<: *stone, position: [-0.42, 0.04, -0.27], rotation: [0, 40, 0]}
 
-camera: {position: [0.3, 1.1, 4], look_at: [0.05, 0.55, 0], resolution: [1280, 720], shutter: 0.3}
+camera: {position: [0.3, 1.3, 3.5], look_at: [0.05, 0.5, 0], resolution: [1280, 720], shutter: 0.3}
 lights:
   fire: {type: point, position: [0, 0.38, 0], radius: 0.14, color: {kelvin: 1900}, intensity: {keys: {0: 1, 0.3: 1.25, 0.5: 0.9, 0.9: 1.2, 1.2: 1, 1.6: 1.3, 2: 0.9, 2.4: 1.2, 3: 1}, ease: smooth}}
   moon: {type: sun, direction: [0.6, -0.6, 0.5], color: [0.45, 0.6, 1], intensity: 2.2, angle: 8}
-render: {background: [0.012, 0.018, 0.036]}
+render: {background: [0.011, 0.012, 0.014]}
 looks:
   fire: {type: volume, emitters: [flame], extinction: 2, color: 0, emission: 20}
   smoke: {type: volume, emitters: [smoke], extinction: 10, color: 0.9, anisotropy: 0.3}

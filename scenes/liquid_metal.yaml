@@ -6,7 +6,7 @@ emitters:
   gold: &drops
     shape: {type: sphere, radius: 0.3}
     position: [-0.4, 0.75, 0]
-    burst: 170
+    burst: 240
     velocity: [0, 0.2, 1]
     radius: {min: 0.025, max: 0.06}
     color: [1, 0.66, 0.24]
@@ -18,21 +18,12 @@ forces:
   curl_noise: {strength: 1.3, frequency: 1.6, evolution: 0.4}
   drag: {rate: 1.3}
 
-planes:
-  floor: {material: {color: [0.3, 0.31, 0.34], specular: 1, roughness: 0.12}}
-
-colliders:
-  top: &softbox {shape: {type: rectangle, size: [3.4, 2]}, position: [0, 3, 2.4], rotation: [35, 0, 0], emitters: [], material: {color: 0, emission: 2.5}}
-  left: {<<: *softbox, position: [-3.4, 1.4, 2], rotation: [0, 0, 90], scale: [0.7, 1, 1]}
-  right: {<<: *softbox, position: [3.6, 1.4, 0.8], rotation: [0, 0, 90], scale: [0.7, 1, 0.4], material: {color: 0, emission: [2, 3, 5]}}
-
-camera: {position: [0, 1.9, 3.9], look_at: [0, 0.62, 0], resolution: [1280, 720], shutter: 0.25}
+camera: {position: [0, 0.95, 3.3], look_at: [0, 0.75, 0], resolution: [1280, 720], shutter: 0.25}
 lights:
-  environment: {color: [0.3, 0.32, 0.38]}
-  sun: {direction: [0.1, -1, 0.15], angle: 30, intensity: 0.6}
-render: {background: [0.25, 0.27, 0.32]}
+  environment: {file: studio.hdr, intensity: 1.8}
+render: {samples: 32, background: [0.014, 0.017, 0.024]}
 looks:
-  surface: {support: 3, threshold: 1.1, material: {color: 1, metallic: 1, roughness: 0.1}}
+  surface: {support: 3, threshold: 1.1, material: {color: 1, metallic: 1, roughness: 0.08}}
 
 outputs:
   beauty: {type: image, path: "beauty/liquid_metal.####.exr", layers: [depth, motion, normal]}

@@ -55,8 +55,8 @@ camera:
   resolution: [1280, 720]
   shutter: 0.25
 lights:
-  sun: {direction: [0.3, -1, 0.15], intensity: 11, color: [1, 0.68, 0.4]}
-  environment: {color: [0.12, 0.19, 0.38]}
+  sun: {direction: [0.1, -1, -0.25], intensity: 11, color: [1, 0.68, 0.4]}
+  environment: {color: [0.24, 0.3, 0.46]}
   exhaust: {type: point, position: *flight, radius: 0.5, color: {kelvin: 2200}, intensity: 7}
 render: {background: [0.04, 0.075, 0.15]}
 looks:

@@ -20,24 +20,24 @@ emitters:
 forces:
   gravity: {}
   # This stands in for adhesion, close to the glaze.
-  clinging: {type: formula, acceleration: [-60 * x, 0, -60 * z], region: {shape: {type: cylinder, radius: 0.31}, position: [0, 0.5, 0]}}
+  clinging: {type: formula, acceleration: [-110 * x, 0, -110 * z], region: {shape: {type: cylinder, radius: 0.31}, position: [0, 0.5, 0]}}
 
 planes:
-  table: {response: stick, material: {color: [0.5, 0.5, 0.52]}}
+  table: {response: stick, material: {color: [0.12, 0.125, 0.14]}}
 
 colliders:
   vase:
     shape: {type: mesh, file: vase.obj}
     rotation: {keys: {0: [0, 0, 0], 2.5: [0, 150, 0]}}
     restitution: 0
-    friction: 0.22
+    friction: 0.17
     material: {color: 0.85, specular: 1, roughness: 0.15}
 
-camera: {position: [0, 1.3, 2.9], look_at: [0, 0.48, 0], resolution: [1280, 720], shutter: 0.08}
+camera: {position: [0, 1.3, 2.9], look_at: [0, 0.52, 0], resolution: [1280, 720], shutter: 0.08}
 lights:
-  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 3, angle: 14}
-  environment: {color: [0.3, 0.33, 0.4]}
-render: {background: [0.25, 0.26, 0.29]}
+  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 1.6, angle: 14}
+  environment: {file: studio.hdr, intensity: 0.8}
+render: {samples: 32, background: [0.08, 0.08, 0.09]}
 looks:
   surface: {support: 2.5, material: {color: 1, specular: 1, roughness: 0.15}}
 
