@@ -68,7 +68,8 @@ private:
     static void add_pass(const std::vector<Float4>& planes, float share, const Tile& tile, Image& image) {
         tile.for_each_pixel([&](int x, int y) {
             const std::size_t place = tile.place_of(x, y);
-            if (!is_finite(rgb_of(image.at(x, y) += planes[place] * share)))
+            image.at(x, y) += planes[place] * share;
+            if (!is_finite(rgb_of(image.at(x, y))))
                 throw Error("pixel ({}, {}) is too bright for a 32-bit float; lower the colours or intensities", x, y);
             for (std::size_t look = 0; look < image.looks.size(); ++look)
                 image.looks[look].bitmap.at(x, y) += planes[(look + 1) * Tile::area + place] * share;

@@ -55,12 +55,12 @@ public:
 
     double share_of_way_out(const Vec3& point) const override {
         const double by_side = length(across(point)) / radius_;
-        const double up = std::abs(point.y) * height_ / 2;
+        const double lift = std::abs(point.y) * height_ / 2;
         if (std::abs(point.y) <= by_side * height_ / 2) return by_side;
         // The s at which point / s lies on an end's sphere.
         return length_squared(point) /
-               (up +
-                std::sqrt(greater(0.0, square(up) + length_squared(point) * (square(radius_) - square(height_ / 2)))));
+               (lift + std::sqrt(greater(
+                           0.0, square(lift) + length_squared(point) * (square(radius_) - square(height_ / 2)))));
     }
 
     Vec3 normal_near(const Vec3& point) const override {

@@ -13,7 +13,7 @@ public:
 
     /// `loader` makes a Load from the scene's context. `others` are the keys that a file leaves without meaning.
     void declare(Fields& fields, std::string_view help, Load (*loader)(const SceneContext&),
-                 std::vector<std::string_view> others) {
+                 const std::vector<std::string_view>& others) {
         fields.add("file", file_, help);
         fields.add("grid", grid_, "Its name in the file; by default the first of the right kind.");
         fields.rule([this, loader, others](const Fields::Given& given) {

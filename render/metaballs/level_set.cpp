@@ -10,7 +10,6 @@
 namespace mote {
 namespace {
 
-constexpr int side = SparseGrid::leaf_side;
 constexpr float half_width = 3;
 
 /// Any point of a resolved surface is within this many voxels of a patch.
@@ -59,10 +58,12 @@ float distance_to(const SurfacePatch& patch, const Vec3f& point) {
 /// Calls `visit(offset)` for a leaf and its 26 neighbours.
 template <class Visit>
 void for_each_neighbour(Visit visit) {
-    for (int i = 0; i < 27; ++i) visit(side * Vec3i{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1});
+    for (int i = 0; i < 27; ++i) visit(SparseGrid::leaf_side * Vec3i{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1});
 }
 
-bool reaches_leaf(const Bounds& patches) { return patches.overlaps(Bounds{{}, Vec3::all(side - 1)}.padded(reach)); }
+bool reaches_leaf(const Bounds& patches) {
+    return patches.overlaps(Bounds{{}, Vec3::all(SparseGrid::leaf_side - 1)}.padded(reach));
+}
 
 class LevelSetBuilder {
 public:
@@ -143,7 +144,7 @@ SparseGrid make_level_set(const SampledField& field) {
     for (const SampledField::Leaf& leaf : field.leaves()) {
         // A leaf that the surface passes through replaces its tile, so one voxel speaks for it.
         if (!leaf.samples || leaf.samples->values[0] >= field.balls().threshold())
-            grid.tiles.push_back({leaf.origin, side});
+            grid.tiles.push_back({leaf.origin, SparseGrid::leaf_side});
     }
 
     const LevelSetBuilder builder(field);

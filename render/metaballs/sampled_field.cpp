@@ -13,8 +13,6 @@
 namespace mote {
 namespace {
 
-constexpr int side = SparseGrid::leaf_side;
-
 /// A leaf's samples, its surface points, its distances, and its copies in OpenVDB and the file.
 constexpr double bytes_per_leaf = 12e3;
 
@@ -73,11 +71,11 @@ public:
                         max_component(max(abs(bounds.low), abs(bounds.high))), largest_coordinate);
         }
         // One ball alone may show at once that the grid is too fine.
-        const double radius = field_.balls_.largest_radius() / field_.voxel_size_ / side;
+        const double radius = field_.balls_.largest_radius() / field_.voxel_size_ / SparseGrid::leaf_side;
         check_size(floor_ > 0 ? 4 * pi * square(radius) : 4 * square(radius) * radius);
 
         // Eight cubes, aligned to their own size, always cover bounds that are no larger than one.
-        int size = side;
+        int size = SparseGrid::leaf_side;
         while (size < max_component(voxels.size()) + 1) size *= 2;
         const auto align = [&](double voxel) { return static_cast<int>(std::floor(voxel / size)) * size; };
         visit_children({align(voxels.low.x), align(voxels.low.y), align(voxels.low.z)}, size,
@@ -96,7 +94,7 @@ private:
             const auto step = [&](unsigned bit) { return (child & bit) != 0 ? child_size : 0; };
             visit(origin + Vec3i{step(4), step(2), step(1)}, child_size, packets);
         };
-        if (child_size > side) return parallel_for(8, visit_child);
+        if (child_size > SparseGrid::leaf_side) return parallel_for(8, visit_child);
         for (std::size_t child = 0; child < 8; ++child) visit_child(child);
     }
 
@@ -110,7 +108,7 @@ private:
             field_.tiles_.push_back({origin, size});
             return;
         }
-        if (size > side) return visit_children(origin, size / 2, inside.packets);
+        if (size > SparseGrid::leaf_side) return visit_children(origin, size / 2, inside.packets);
 
         auto samples = std::make_unique_for_overwrite<SparseGrid::Leaf>();
         samples->origin = origin;
@@ -147,7 +145,7 @@ const SampledField::Leaf* SampledField::find_leaf(const Vec3i& origin) const {
 }
 
 bool SampledField::is_in_tile(const Vec3i& voxel) const {
-    for (int size = side; size <= largest_coordinate && !tiles_.empty(); size *= 2) {
+    for (int size = SparseGrid::leaf_side; size <= largest_coordinate && !tiles_.empty(); size *= 2) {
         const Vec3i origin{voxel.x & -size, voxel.y & -size, voxel.z & -size};
         const auto found = std::ranges::lower_bound(tiles_, origin, comes_before, &SparseGrid::Tile::origin);
         if (found != tiles_.end() && found->origin == origin && found->side >= size) return true;

@@ -5,8 +5,6 @@
 namespace mote {
 namespace {
 
-constexpr int side = SparseGrid::leaf_side;
-
 struct FieldPoint {
     float value;
     Vec3f gradient;
@@ -98,15 +96,15 @@ std::vector<SurfacePatch> find_surface_patches(const SampledField& field, const 
         Vec3i step{};
         step[axis] = 1;
         // No edge into a dropped cube or a tile crosses the surface.
-        const SampledField::Leaf* const next_leaf = field.find_leaf(leaf.origin + side * step);
+        const SampledField::Leaf* const next_leaf = field.find_leaf(leaf.origin + SparseGrid::leaf_side * step);
         if (!leaf.samples && (next_leaf == nullptr || !next_leaf->samples)) continue;
         for (std::size_t index = 0; index < SparseGrid::leaf_voxels; ++index) {
             const Vec3i voxel = SparseGrid::voxel_of(index);
-            const bool leaves_leaf = voxel[axis] == side - 1;
+            const bool leaves_leaf = voxel[axis] == SparseGrid::leaf_side - 1;
             if (leaves_leaf && next_leaf == nullptr) continue;
             const float here = sample(leaf, voxel);
-            const float there =
-                leaves_leaf ? sample(*next_leaf, voxel - (side - 1) * step) : sample(leaf, voxel + step);
+            const float there = leaves_leaf ? sample(*next_leaf, voxel - (SparseGrid::leaf_side - 1) * step)
+                                            : sample(leaf, voxel + step);
             if ((here >= threshold) == (there >= threshold)) continue;
             if (!nearby) nearby.emplace(field, leaf);
             patches.push_back(nearby->crossing(voxel.as<float>(), axis, here, there));

@@ -96,7 +96,7 @@ public:
     Disc closing() const { return disc_of(exposure_.views().back(), position_at(1), radius_); }
     double depth_at(double share) const {
         const auto& views = exposure_.views();
-        return views[static_cast<std::size_t>(share * static_cast<double>(views.size() - 1) + 0.5)]
+        return views[static_cast<std::size_t>(std::lround(share * static_cast<double>(views.size() - 1)))]
             .project(position_at(share))
             .z;
     }

@@ -187,11 +187,10 @@ TEST(LevelSetShape, EmitsCollidesAndContains) {
     const std::string spray =
         clock(24) +
         "emitters: {a: {burst: 200, shape: {type: sphere, radius: 2}, direction: random, speed: 3, radius: 0.2}}\n";
-    for (const Vec3f& position : last_frame(spray + "colliders: {c: {" + shape + "}}", files).position)
-        EXPECT_GT(length(position), 0.997);
-    for (const Vec3f& position :
-         last_frame(spray + "colliders: {c: {inside: true, contact: radius, " + shape + "}}", files).position)
-        EXPECT_LT(length(position), 0.801);
+    const Frame outside = last_frame(spray + "colliders: {c: {" + shape + "}}", files);
+    for (const Vec3f& position : outside.position) EXPECT_GT(length(position), 0.997);
+    const Frame inside = last_frame(spray + "colliders: {c: {inside: true, contact: radius, " + shape + "}}", files);
+    for (const Vec3f& position : inside.position) EXPECT_LT(length(position), 0.801);
 
     EXPECT_TRUE(contains(scene_errors("colliders: {c: {shape: {type: vdb, file: v.vdb, grid: density}}}", files),
                          "v.vdb: has no level set 'density'"));

@@ -31,7 +31,8 @@ TEST(Lights, HalfASkyGivesHalfTheLightAndTurns) {
          std::map<std::string, double>{{"[0, 0, 0]", 0.5}, {"[90, 0, 0]", 1}, {"[-90, 0, 0]", 0}}) {
         const Image image =
             picture(camera() + wall +
-                        "render: {samples: 4}\nlights: {environment: {file: sky.hdr, rotation: " + rotation + "}}",
+                        fmt::format("render: {{samples: 4}}\nlights: {{environment: {{file: sky.hdr, rotation: {}}}}}",
+                                    rotation),
                     half_sky());
         EXPECT_NEAR(mean_around(image, 0, 40), light, 0.01) << rotation;
     }

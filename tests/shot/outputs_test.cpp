@@ -97,8 +97,9 @@ TEST(Outputs, WhatCannotWorkIsRefused) {
                {"paint: {path: a.exr, collider: bar, brush: {radius: 1}}", "did you mean 'bare'"},
                {"image: {path: a.png, layers: [depth]}", "only applies to an .exr"},
                {"movie: {path: 'a.##.mp4'}", "cannot hold a frame number"}})
-        EXPECT_TRUE(contains(scene_errors(camera() + colliders + "outputs: {" + output + "}", {{"cube.obj", cube_obj}}),
-                             message));
+        EXPECT_TRUE(contains(
+            scene_errors(fmt::format("{}{}outputs: {{{}}}", camera(), colliders, output), {{"cube.obj", cube_obj}}),
+            message));
 }
 
 }  // namespace
