@@ -18,7 +18,7 @@ forces:
   curl_noise: {strength: 1.3, frequency: 1.6, evolution: 0.4}
   drag: {rate: 1.3}
 
-camera: {position: [0, 0.95, 3.3], look_at: [0, 0.75, 0], resolution: [1280, 720], shutter: 0.25}
+camera: {position: [0, 0.95, 3.7], look_at: [0, 0.75, 0], resolution: [1280, 720], shutter: 0.25}
 lights:
   environment: {file: studio.hdr, intensity: 1.8}
 render: {samples: 32, background: [0.014, 0.017, 0.024]}
