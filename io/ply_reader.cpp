@@ -152,6 +152,22 @@ private:
     std::vector<Element> elements_;
 };
 
+/// Only painting needs them, so a mesh whose UVs are broken just has none.
+std::vector<Uv> uvs_of(const PlyFile& file) {
+    std::vector<Uv> uvs;
+    for (const auto& [u_name, v_name] :
+         {std::pair("s", "t"), std::pair("u", "v"), std::pair("texture_u", "texture_v")}) {
+        const Property* const u = file.find("vertex", u_name);
+        const Property* const v = file.find("vertex", v_name);
+        if (u == nullptr || v == nullptr || !uvs.empty()) continue;
+        for (std::size_t i = 0; i < lesser(u->values.size(), v->values.size()); ++i) {
+            if (!(std::abs(u->values[i]) + std::abs(v->values[i]) <= 1e6)) return {};
+            uvs.push_back({static_cast<float>(u->values[i]), static_cast<float>(v->values[i])});
+        }
+    }
+    return uvs;
+}
+
 void store(const std::vector<Vec3>& vectors, Buffer<Vec3f>& column) {
     for (const Vec3& vector : vectors) column.push_back(vector.as<float>());
 }
@@ -164,10 +180,7 @@ TriangleMesh parse_ply_mesh(
     TriangleMesh mesh{file.vectors("x", "y", "z"), {}};
     const Property* faces = file.find("face", "vertex_indices", true);
     if (faces == nullptr) faces = file.find("face", "vertex_index", true);
-    std::vector<Vec3> uvs;
-    for (const auto& [u, v] : {std::pair("s", "t"), std::pair("u", "v"), std::pair("texture_u", "texture_v")}) {
-        if (uvs.size() != mesh.vertices.size()) uvs = file.vectors(u, v, v);
-    }
+    const std::vector<Uv> uvs = uvs_of(file);
     std::vector<std::uint32_t> corners;
     for (std::size_t at = 0, face = 0; faces != nullptr && at < faces->values.size();
          at += corners.size() + 1, ++face) {
@@ -184,7 +197,7 @@ TriangleMesh parse_ply_mesh(
             throw Error("{}: face {} has more than {} corners", name, face, TriangleMesh::most_corners);
         std::vector<Uv> corner_uvs;
         for (std::size_t i = 0; i < corners.size() && uvs.size() == mesh.vertices.size(); ++i)
-            corner_uvs.push_back({static_cast<float>(uvs[corners[i]].x), static_cast<float>(uvs[corners[i]].y)});
+            corner_uvs.push_back(uvs[corners[i]]);
         mesh.add_polygon(corners, corner_uvs);
     }
     return mesh;

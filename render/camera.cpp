@@ -116,12 +116,12 @@ View Camera::view_at(double time) const {
     return view;
 }
 
-Exposure::Exposure(const Camera& camera, double frame_time, const FrameRate& fps)
+Exposure::Exposure(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion)
     : time_(frame_time),
       half_shutter_(camera.shutter.at(frame_time) / fps.per_second() / 2),
       frame_duration_(1 / fps.per_second()),
       centre_(camera.view_at(frame_time)),
-      next_(camera.view_at(frame_time + frame_duration_)),
+      next_(with_motion ? camera.view_at(frame_time + frame_duration_) : centre_),
       views_(2, centre_) {
     if (half_shutter_ == 0 || !camera.moves()) return;
     const auto view_at = [&](double share) { return camera.view_at(time_ + time_at(share)); };

@@ -90,7 +90,8 @@ private:
 /// The camera over one frame's shutter, whose times are seconds from the frame's own.
 class Exposure {
 public:
-    Exposure(const Camera& camera, double frame_time, const FrameRate& fps);
+    /// Only `with_motion` is the camera read at the next frame, for `motion_of`.
+    Exposure(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion);
 
     double frame_time() const { return time_; }
     double half_shutter() const { return half_shutter_; }

@@ -103,7 +103,7 @@ void Studio::reduce_to_preview() {
 
 Image render(const Studio& studio, const Frame& frame, const Layers& layers, const Paintwork& paintwork) {
     if (!studio.camera) throw Error("the scene has no 'camera'");
-    const Exposure exposure(*studio.camera, frame.time, frame.fps);
+    const Exposure exposure(*studio.camera, frame.time, frame.fps, layers.motion);
     Image image = blank_image(studio, exposure.centre(), layers);
     Stage stage{frame, exposure, studio.settings, layers};
     fill(stage, studio, paintwork);

@@ -161,7 +161,6 @@ private:
     void read_look(const Node& node, const Reading& reading) {
         Audience audience;
         std::shared_ptr<const Look> look = read_typed(look_types(), node, reading, node.key, audience);
-        if (node.key.size() > 250) reading.fail(node.key_where, "has a name too long for a layer of an EXR");
         if (look->needs_light()) warn_if_unlit(node, reading);
         scene_.studio.looks.push_back({node.key, std::move(look), audience.emitters});
     }

@@ -30,6 +30,9 @@ public:
         for (const char* key : {"precision", "compression", "layers"}) {
             if (is_png_ && setting.given.has(key)) setting.given.fail(key, "only applies to an .exr");
         }
+        const auto is_too_long = [](const Studio::AppliedLook& look) { return look.name.size() > 250; };
+        if (wanted().looks && std::ranges::any_of(setting.studio.looks, is_too_long))
+            setting.given.fail("layers", "cannot name a layer after a look whose name has over 250 bytes");
         if (!is_png_ && setting.given.has("exposure"))
             setting.given.fail("exposure", "only applies to a .png; an .exr holds the scene's own light");
     }

@@ -68,7 +68,7 @@ Response ContactSolver::strike(const Face& face, const Plan& plan) {
     const bool is_carried =
         touch.moves && dot(load_.acceleration, touch.normal) < 0 &&
         is_gentle(greater(0.0, approach - 1.1 * face.obstacle->jolt(face.index, state_.position, state_.now)));
-    const bool is_soft = is_gentle(approach) || is_carried || particle_.was_crushed || refuges_ > 0;
+    const bool is_soft = is_gentle(approach) || is_carried || touch.is_tight || particle_.was_crushed || refuges_ > 0;
     // A particle that slides over a faceted surface skims each next facet, which is no blow either.
     const bool skims = (particle_.was_grounded || is_grounded_) && approach < skimming_sine * length(relative);
     const bool is_blow = surface.response != Response::bounce || (approach > creeping_speed && !is_soft && !skims);

@@ -66,6 +66,7 @@ struct Touch {
     bool moves = false;        ///< Also if it is the particle that grows.
     Vec3 velocity{};           ///< That of a particle which rests on it.
     Vec3 acceleration{};       ///< How that changes under the particle as it goes.
+    bool is_tight = false;     ///< The particle is too large for the hollow that this is a wall of.
 
     /// Whether it stays the same as the particle slides.
     bool is_plain() const { return radius == infinity && lift == 0 && !moves; }

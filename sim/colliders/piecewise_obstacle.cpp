@@ -127,7 +127,8 @@ Touch PiecewiseObstacle::touch(std::uint32_t face, const Vec3& position, const V
                 .radius = greater(skin, here.radius + (here.hollow == infinity ? here.distance : -here.distance)),
                 .lift = std::abs(lift) > 1e-3 * skin ? lift : 0,
                 .moves = moves() || body.now.growth != 0,
-                .velocity = here.velocity + body.now.growth * here.normal};
+                .velocity = here.velocity + body.now.growth * here.normal,
+                .is_tight = body.now.radius < sized(now).radius};
     if (touch.radius == infinity && !touch.moves) return touch;
 
     // One small step ahead gives curvature, turning, stretching and their cross terms together.

@@ -121,6 +121,19 @@ TEST(PlyMesh, ReadsTextAndBothByteOrdersAndRefusesHalfAFile) {
     }
 }
 
+TEST(PlyMesh, HasItsUvsUnlessTheyAreBroken) {
+    const auto triangle = [](const std::string& last_v) {
+        return parse_ply_mesh(
+            "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+            "property float s\nproperty float t\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+            "0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 " +
+                last_v + "\n3 0 1 2\n",
+            "m");
+    };
+    EXPECT_EQ(triangle("0.5").uvs.at(0)[2], (Uv{0, 0.5F}));
+    EXPECT_TRUE(triangle("1e30").uvs.empty());
+}
+
 TEST(StagedFile, ReplacesTheTargetOnlyOnCommit) {
     const Folder folder;
     const auto target = folder.write("out/a", "old");

@@ -185,6 +185,13 @@ TEST(WholeSphere, TooLargeForItsContainerComesToRest) {
     EXPECT_TRUE(is_near(frame.velocity[0], {}, 0));
 }
 
+TEST(WholeSphere, DoesNotRattleInAContainerThatClosesOnIt) {
+    const Frame frame =
+        last_frame(clock(48) + gravity + "emitters: {a: {burst: 1, radius: 0.05, on_collision: {emit: b}}, b: {}}\n" +
+                   collider("box", "inside: true, contact: radius, scale: {keys: {0: 2, 1: [2, 0.04, 2]}}"));
+    EXPECT_LT(frame.count, 40);
+}
+
 TEST(MovingColliders, ALeapPushesNoOneButBuriesNoOne) {
     const Frame frame =
         last_frame(clock(24) + "emitters: {a: {shape: {type: points, positions: [[2, 0, 0], [4, 0.4, 0]]}}}\n" +
