@@ -10,7 +10,7 @@ void Canvas::begin(const DeepTile& deep, Float4 background, std::size_t planes) 
     planes_ = planes;
     colors_.assign(planes * Tile::area, Float4{});
     std::fill_n(colors_.begin(), Tile::area, background);
-    pending_.fill(deep.is_empty() ? 0.0F : std::numeric_limits<float>::infinity());
+    pending_.fill(deep.is_empty() ? 0.0F : std::numeric_limits<float>::max());
     for (std::size_t pixel = 0; pixel < Tile::area && !deep.is_empty(); ++pixel)
         progress_[pixel] = {deep.solid_ranges[pixel].end, deep.slab_ranges[pixel].end, 0, 1};
 }

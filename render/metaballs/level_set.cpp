@@ -15,11 +15,11 @@ constexpr float half_width = 3;
 /// Any point of a resolved surface is within this many voxels of a patch.
 constexpr float patch_radius = 0.87F;
 /// So a voxel of the band has a patch this near.
-constexpr float reach = half_width + patch_radius;
+constexpr float search_radius = half_width + patch_radius;
 
 /// For a row of eight voxels; −1 where no patch is within reach.
 struct NearestInRow {
-    Float8 distance_squared = broadcast(square(reach));
+    Float8 distance_squared = broadcast(square(search_radius));
     Int8 index = Int8{} - 1;
 };
 using NearestPatches = std::array<NearestInRow, 64>;
@@ -27,8 +27,8 @@ using NearestPatches = std::array<NearestInRow, 64>;
 MOTE_KERNEL void find_nearest(std::span<const SurfacePatch> patches, NearestPatches& nearest) {
     for (std::size_t i = 0; i < patches.size(); ++i) {
         const Vec3f centre = patches[i].position;
-        const auto first = [](float c) { return static_cast<int>(greater(c - reach + 1, 0.0F)); };
-        const auto end = [](float c) { return static_cast<int>(lesser(c + reach + 1, 8.0F)); };
+        const auto first = [](float c) { return static_cast<int>(greater(c - search_radius + 1, 0.0F)); };
+        const auto end = [](float c) { return static_cast<int>(lesser(c + search_radius + 1, 8.0F)); };
         const Float8 dy = lane_numbers() - centre.y;
         const Float8 dz = lane_numbers() - centre.z;
         const Float8 dy2 = dy * dy;
@@ -62,7 +62,7 @@ void for_each_neighbour(Visit visit) {
 }
 
 bool reaches_leaf(const Bounds& patches) {
-    return patches.overlaps(Bounds{{}, Vec3::all(SparseGrid::leaf_side - 1)}.padded(reach));
+    return patches.overlaps(Bounds{{}, Vec3::all(SparseGrid::leaf_side - 1)}.padded(search_radius));
 }
 
 class LevelSetBuilder {
@@ -125,7 +125,7 @@ private:
             if (leaf == nullptr) return;
             for (SurfacePatch patch : patches_[static_cast<std::size_t>(leaf - field_.leaves().data())]) {
                 patch.position += offset.as<float>();
-                if (max_component(abs(patch.position - Vec3f::all(3.5F))) < 3.5F + reach) near.push_back(patch);
+                if (max_component(abs(patch.position - Vec3f::all(3.5F))) < 3.5F + search_radius) near.push_back(patch);
             }
         });
         return near;
