@@ -16,7 +16,6 @@ struct Interval {
 
     bool is_empty() const { return !(from < to); }
     double length() const { return to - from; }
-    double middle() const { return (from + to) / 2; }
     Interval within(const Interval& other) const { return {greater(from, other.from), lesser(to, other.to)}; }
     Interval part(int index, int count) const {
         return {mix(from, to, 1.0 * index / count), mix(from, to, (index + 1.0) / count)};

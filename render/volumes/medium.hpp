@@ -64,8 +64,6 @@ public:
 
     /// The first k at which there may be something.
     int next() const { return next_; }
-    /// No later k has anything.
-    int last() const { return last_; }
 
     /// The value at `next`, after which that moves on.
     Float4 take() {
