@@ -22,15 +22,19 @@ struct alignas(alignof(T) > 1 ? 64 : 32) Lanes : std::array<T, block_size> {};
 /// Vectors as a structure of three arrays.
 template <class Array>
 struct Vec3Array {
+    using Value = Vector3<typename Array::value_type>;
+
     Array x, y, z;
 
-    Vec3 operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
-    void set(std::size_t i, const Vec3& value) {
+    Value operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+    void set(std::size_t i, const Value& value) {
         x[i] = value.x;
         y[i] = value.y;
         z[i] = value.z;
     }
-    void add(std::size_t i, const Vec3& value) { set(i, (*this)[i] + value); }
+    void add(std::size_t i, const Value& value) { set(i, (*this)[i] + value); }
+    Array& axis(int index) { return index == 0 ? x : (index == 1 ? y : z); }
+    const Array& axis(int index) const { return index == 0 ? x : (index == 1 ? y : z); }
 };
 
 using Vec3Lanes = Vec3Array<Lanes<double>>;

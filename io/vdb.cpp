@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 #include "io/vdb_grids.hpp"
 
 namespace mote {
@@ -27,6 +27,25 @@ public:
         metadata.insertMeta("creator", openvdb::StringMetadata("mote"));
         write(stream, grids, true, metadata);
         return std::move(stream).str();
+    }
+};
+
+/// A grid that compresses its leaves on all threads, into the bytes that OpenVDB would write on one.
+template <class Grid>
+class QuickToWrite : public Grid {
+public:
+    explicit QuickToWrite(Grid& grid) : Grid(grid, openvdb::ShallowCopy()) {}
+
+    void writeBuffers(std::ostream& stream) const override {
+        std::vector<const typename Grid::TreeType::LeafNodeType*> leaves;
+        this->constTree().getNodes(leaves);
+        const auto bytes_of = [&](std::size_t begin, std::size_t end) {
+            std::ostringstream part(std::ios::binary);
+            part.copyfmt(stream);  // OpenVDB keeps its settings there.
+            for (std::size_t i = begin; i < end; ++i) leaves[i]->writeBuffers(part, this->saveFloatAsHalf());
+            return std::move(part).str();
+        };
+        for (std::string& part : parallel_parts(leaves.size(), 64, bytes_of)) stream << std::exchange(part, {});
     }
 };
 
@@ -57,12 +76,15 @@ openvdb::Vec3SGrid::Ptr convert_vectors(const VectorGrid& source) {
     grid->setName(source.name);
     grid->setVectorType(source.is_velocity ? openvdb::VEC_CONTRAVARIANT_RELATIVE : openvdb::VEC_INVARIANT);
     grid->setTransform(openvdb::math::Transform::createLinearTransform(source.voxel_size));
-    for (const VectorGrid::Leaf& own : source.leaves) {
-        auto& leaf = *grid->tree().touchLeaf(coord_of(own.origin));
+    std::vector<std::unique_ptr<openvdb::Vec3STree::LeafNodeType>> leaves(source.leaves.size());
+    parallel_for(leaves.size(), [&](std::size_t index) {
+        const VectorGrid::Leaf& own = source.leaves[index];
+        leaves[index] = std::make_unique<openvdb::Vec3STree::LeafNodeType>(coord_of(own.origin));
         for (openvdb::Index i = 0; i < VdbLeaf::SIZE; ++i) {
-            if (own.is_active[i]) leaf.setValueOn(i, {own.values[i].x, own.values[i].y, own.values[i].z});
+            if (own.is_active[i]) leaves[index]->setValueOn(i, {own.values[i].x, own.values[i].y, own.values[i].z});
         }
-    }
+    });
+    for (auto& leaf : leaves) grid->tree().addLeaf(leaf.release());
     return grid;
 }
 
@@ -93,9 +115,10 @@ void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
     openvdb::initialize();
     openvdb::GridCPtrVec converted;
     for (AnyGrid& grid : grids) {
-        if (auto* const scalars = std::get_if<SparseGrid>(&grid)) converted.emplace_back(convert_grid(*scalars));
+        if (auto* const scalars = std::get_if<SparseGrid>(&grid))
+            converted.emplace_back(std::make_shared<QuickToWrite<openvdb::FloatGrid>>(*convert_grid(*scalars)));
         if (const auto* const vectors = std::get_if<VectorGrid>(&grid))
-            converted.emplace_back(convert_vectors(*vectors));
+            converted.emplace_back(std::make_shared<QuickToWrite<openvdb::Vec3SGrid>>(*convert_vectors(*vectors)));
     }
     write_grids(converted, file);
 }

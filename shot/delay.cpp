@@ -15,11 +15,10 @@ public:
     void delay(Node& scene) const {
         for (Node& section : scene.children) {
             for (Node& entry : section.children) {
-                const std::string type = type_name_of(entry);
                 if (section.key == "emitters") delay_births(entry, scene.find("time"));
-                if (section.key == "forces" && type == "formula") delay_formulas(entry);
+                if (section.key == "forces" && type_name_of(entry) == "formula") delay_formulas(entry);
                 if (section.key == "emitters" || section.key == "forces" || section.key == "colliders" ||
-                    section.key == "looks" || (section.key == "lights" && (type == "point" || type == "spot")))
+                    section.key == "looks" || (section.key == "lights" && is_placed_light(entry)))
                     delay_keys(entry);
             }
         }

@@ -146,7 +146,7 @@ private:
             if (Node* const pin = springs->find("pin"); pin != nullptr && pin->is_map()) place_transform(*pin, pose_);
         }
         if (Node* const matter = emitter.find("matter")) {
-            if (matter->is_scalar()) *matter = matter->wrapped_under("type");
+            expand_short_form(*matter);
             scale_lengths(*matter, table_for(matter_types(), *matter));
         }
     }
@@ -187,12 +187,11 @@ private:
     }
 
     void place_light(Node& light) const {
-        const std::string type = type_name_of(light);
-        if (type != "point" && type != "spot") return;
+        if (!is_placed_light(light)) return;
         scale_lengths(light, table_for(light_types(), light));
         move(light, "position", "[0, 0, 0]", pose_);
         move(light, "look_at", "", pose_);
-        if (type == "spot" && light.find("look_at") == nullptr) turn(light, "direction", "[0, -1, 0]");
+        if (type_name_of(light) == "spot" && light.find("look_at") == nullptr) turn(light, "direction", "[0, -1, 0]");
         change_setting(light, "intensity", "1", times(square(scale_)));  // It is that at 1 m.
     }
 

@@ -98,10 +98,17 @@ std::string reworded(const std::string& formula, const std::function<std::string
     return text + word_for(word);
 }
 
+void expand_short_form(Node& node) {
+    if (node.is_scalar() && (node.key == "shape" || node.key == "matter")) node = node.wrapped_under("type");
+    if (node.is_scalar() && node.key == "extends") node = node.wrapped_under("file");
+}
+
 std::string type_name_of(const Node& entry) {
     const Node* const type = entry.find("type");
     return lower_case(type != nullptr ? type->text : entry.key);
 }
+
+bool is_placed_light(const Node& light) { return type_name_of(light) == "point" || type_name_of(light) == "spot"; }
 
 bool emits_by_itself(const Node& emitter) {
     const Node* const shape = emitter.find("shape");

@@ -24,8 +24,13 @@ void change_setting(Node& map, std::string_view path, const std::string& fallbac
 /// A formula with each of its names replaced.
 std::string reworded(const std::string& formula, const std::function<std::string(const std::string&)>& word_for);
 
+/// Lets `shape: sphere` take a `radius` from a later file or an override, and `extends: a.yaml` a `scale`.
+void expand_short_form(Node& node);
+
 /// In lower case.
 std::string type_name_of(const Node& entry);
+/// Whether a light is part of an effect, and goes where that is placed, rather than part of its surroundings.
+bool is_placed_light(const Node& light);
 /// Whether an emitter has births other than those of events.
 bool emits_by_itself(const Node& emitter);
 

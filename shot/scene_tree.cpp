@@ -9,18 +9,13 @@
 #include "io/yaml/yaml.hpp"
 #include "shot/gallery.hpp"
 #include "shot/placement.hpp"
+#include "shot/rewriting.hpp"
 
 namespace mote {
 namespace {
 
 void remove_key(Node& map, const std::string& key) {
     std::erase_if(map.children, [&](const Node& entry) { return entry.key == key; });
-}
-
-/// Lets `shape: sphere` take a `radius` from a later file or an override, and `extends: a.yaml` a `scale`.
-void expand_short_form(Node& node) {
-    if (node.is_scalar() && (node.key == "shape" || node.key == "matter")) node = node.wrapped_under("type");
-    if (node.is_scalar() && node.key == "extends") node = node.wrapped_under("file");
 }
 
 /// Whether two maps spell one value in different ways, which would merge into nonsense.

@@ -1,42 +1,22 @@
 #include "sim/nursery.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "core/buffer.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 
 namespace mote {
 namespace {
 
-struct TimedLitter {
-    double time;
-    const Litter* litter;
-};
-
-/// A stable merge sort. The times are copied, since reading them through the pointers would miss the cache.
-Buffer<TimedLitter> in_order_of_time(std::span<const Litter* const> litters) {
-    constexpr std::size_t first_run = 1 << 13;
-    Buffer<TimedLitter> sorted(litters.size());
-    TimedLitter* const all = sorted.data();
-    parallel_chunks(litters.size(), first_run, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) all[i] = {litters[i]->time, litters[i]};
-        std::ranges::stable_sort(all + begin, all + end, {}, &TimedLitter::time);
-    });
-    for (std::size_t run = first_run; run < litters.size(); run *= 2) {
-        parallel_chunks(litters.size(), 2 * run, [&](std::size_t begin, std::size_t end) {
-            std::ranges::inplace_merge(all + begin, all + lesser(begin + run, end), all + end, {}, &TimedLitter::time);
-        });
-    }
-    return sorted;
+std::uint64_t key_at(const BirthSchedule& schedule, const BirthSchedule::Progress& progress) {
+    return static_cast<std::uint64_t>(lesser(schedule.births(progress), 0x1p63));
 }
 
 }  // namespace
 
 void Nursery::begin_frame(std::vector<double> ends) {
     earlier_ends_ = std::move(ends);
-    batches_ = std::vector<Batch>();
-    in_order_ = std::vector<std::uint32_t>();
+    batches_ = Buffer<Batch>();
+    turns_ = Buffer<Turn>();
     numbered_ = 0;
     is_sorted_ = true;
 }
@@ -52,6 +32,13 @@ double Nursery::most_own_births(const Emitter& emitter, const FrameSteps& steps)
     const double due = schedule.births(schedule.progress_at(steps.end())) - schedule.births(progress_);
     const auto& cap = emitter.settings().timing.max_particles;
     return cap ? lesser(due, static_cast<double>(*cap)) : due;
+}
+
+std::span<Batch> Nursery::extend(const Emitter& emitter, std::size_t batches, double births, double first_time) {
+    if (booked() + births > most_ids) throw too_many_births(emitter);
+    is_sorted_ = is_sorted_ && (batches_.empty() || batches_.back().time <= first_time);
+    batches_.resize(batches_.size() + batches);
+    return std::span(batches_).last(batches);
 }
 
 bool Nursery::book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count,
@@ -70,22 +57,51 @@ bool Nursery::book(const Emitter& emitter, double time, std::uint64_t first_key,
         has_skipped_ = has_skipped_ || admitted < count;
     }
     if (admitted > 0) {
-        if (booked() + admitted > most_ids) throw too_many_births(emitter);
-        is_sorted_ = is_sorted_ && (batches_.empty() || batches_.back().time <= time);
-        batches_.push_back({time, first_key, litter, static_cast<std::uint32_t>(admitted), booked()});
+        const std::uint32_t first = booked();
+        extend(emitter, 1, static_cast<double>(admitted), time)[0] = {
+            time, first_key, litter, static_cast<std::uint32_t>(admitted), first, 0};
     }
     return admitted == count;
+}
+
+void Nursery::book_flow(const Emitter& emitter, double count, double time, double after, double until) {
+    const BirthSchedule& schedule = emitter.schedule();
+    const std::uint32_t first = booked();
+    time = greater(time, schedule.rate_time(progress_.from_rate, after, until));
+    const std::span<Batch> flow = extend(emitter, static_cast<std::size_t>(lesser(count, 0x1p32)), count, time);
+    parallel_chunks(flow.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        double latest = time;
+        for (std::size_t i = begin; i < end; ++i) {
+            const BirthSchedule::Progress own{progress_.bursts, progress_.from_rate + static_cast<double>(i)};
+            latest = greater(latest, schedule.rate_time(own.from_rate, after, until));
+            flow[i] = {latest, key_at(schedule, own), nullptr, 1, static_cast<std::uint32_t>(first + i), 0};
+        }
+    });
+    // Rounding must not reverse the order from chunk to chunk either.
+    for (std::size_t begin = list_chunk; begin < flow.size(); begin += list_chunk) {
+        for (std::size_t i = begin; i < flow.size() && flow[i].time < flow[i - 1].time; ++i)
+            flow[i].time = flow[i - 1].time;
+    }
+    progress_.from_rate += count;
 }
 
 std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameSteps& steps) {
     const std::size_t first = batches_.size();
     const BirthSchedule& schedule = emitter.schedule();
+    const bool has_cap = emitter.settings().timing.max_particles.has_value();
     begin_wave();
+    const double from_rate = schedule.progress_at(steps.end()).from_rate - progress_.from_rate;
+    if (!has_cap && from_rate > 0 && from_rate <= most_ids)
+        batches_.reserve(first + static_cast<std::size_t>(from_rate) + steps.count());
     for (std::size_t step = 0; step < steps.count(); ++step) {
         const double until = steps.boundaries[step + 1];
         const BirthSchedule::Progress goal = schedule.progress_at(until);
         double time = steps.boundaries[step];
         while (progress_.bursts < goal.bursts || progress_.from_rate < goal.from_rate) {
+            if (!has_cap && progress_.bursts >= goal.bursts) {
+                book_flow(emitter, goal.from_rate - progress_.from_rate, time, steps.boundaries[step], until);
+                break;
+            }
             const double burst_time =
                 progress_.bursts < goal.bursts ? lesser(schedule.burst_time(progress_.bursts), until) : infinity;
             const double rate_time = progress_.from_rate < goal.from_rate
@@ -93,7 +109,7 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
                                          : infinity;
             const bool is_burst = burst_time <= rate_time;
             time = greater(time, lesser(burst_time, rate_time));
-            const auto key = static_cast<std::uint64_t>(lesser(schedule.births(progress_), 0x1p63));
+            const std::uint64_t key = key_at(schedule, progress_);
             ++(is_burst ? progress_.bursts : progress_.from_rate);
             if (book(emitter, time, key, is_burst ? schedule.burst_size() : 1, nullptr)) continue;
             // It is full, so all the rate's births up to the next death are skipped at once.
@@ -108,31 +124,64 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
 std::span<const Batch> Nursery::book_children(const Emitter& emitter, std::span<const Litter* const> litters) {
     const std::size_t first = batches_.size();
     begin_wave();
-    const Buffer<TimedLitter> sorted = in_order_of_time(litters);
-    if (batches_.empty()) batches_.reserve(sorted.size());
     const std::optional<int> last_generation = emitter.settings().events.max_generations;
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
-        __builtin_prefetch(sorted[lesser(i + 16, sorted.size() - 1)].litter);
-        const Litter* const litter = sorted[i].litter;
-        if (!last_generation || litter->generation <= *last_generation)
-            book(emitter, litter->time, litter->is_respawn ? litter->key : emitter.first_child_key(litter->key),
-                 litter->count, litter);
+    Buffer<Batch> sorted = parallel_list_if(
+        litters.size(),
+        [&](std::size_t i) {
+            return litters[i]->count > 0 && (!last_generation || litters[i]->generation <= *last_generation);
+        },
+        [&](std::size_t i) {
+            const Litter& litter = *litters[i];
+            return Batch{litter.time, litter.is_respawn ? litter.key : emitter.first_child_key(litter.key),
+                         &litter,     litter.count,
+                         0,           0};
+        });
+    parallel_stable_sort(sorted, &Batch::time);
+    if (emitter.settings().timing.max_particles) {
+        for (const Batch& batch : sorted) book(emitter, batch.time, batch.first_key, batch.count, batch.litter);
+    } else if (!sorted.empty()) {
+        const std::vector<std::size_t> offsets =
+            chunk_offsets(sorted.size(), [&](std::size_t i) { return sorted[i].count; });
+        const std::uint32_t before = booked();
+        const std::span<Batch> wave =
+            extend(emitter, sorted.size(), static_cast<double>(offsets.back()), sorted.front().time);
+        parallel_chunks(wave.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+            auto place = static_cast<std::uint32_t>(before + offsets[begin / list_chunk]);
+            for (std::size_t i = begin; i < end; place += sorted[i++].count) {
+                wave[i] = sorted[i];
+                wave[i].first = place;
+            }
+        });
     }
     return std::span(batches_).subspan(first);
 }
 
+void Nursery::put_in_order() {
+    turns_ = parallel_list(batches_.size(), [&](std::size_t i) {
+        return Turn{batches_[i].time, static_cast<std::uint32_t>(i), batches_[i].first};
+    });
+    if (is_sorted_) return;
+    parallel_stable_sort(turns_, &Turn::time);
+    const auto births_in = [&](std::size_t turn) { return batches_[turns_[turn].batch].count; };
+    const std::vector<std::size_t> offsets = chunk_offsets(turns_.size(), births_in);
+    parallel_chunks(turns_.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        auto before = static_cast<std::uint32_t>(offsets[begin / list_chunk]);
+        for (std::size_t i = begin; i < end; before += births_in(i++)) turns_[i].before = before;
+    });
+}
+
 void Nursery::number_until(double time, std::uint64_t& next_id) {
-    if (in_order_.size() < batches_.size()) {
-        in_order_.resize(batches_.size());
-        std::iota(in_order_.begin(), in_order_.end(), 0);
-        if (!is_sorted_)
-            std::ranges::stable_sort(in_order_, {}, [&](std::uint32_t index) { return batches_[index].time; });
-    }
-    for (; numbered_ < in_order_.size() && batches_[in_order_[numbered_]].time <= time; ++numbered_) {
-        Batch& batch = batches_[in_order_[numbered_]];
-        batch.first_id = static_cast<std::int32_t>(std::min(next_id, most_ids));
-        next_id += batch.count;
-    }
+    if (turns_.size() < batches_.size()) put_in_order();
+    const std::span<const Turn> left = std::span(turns_).subspan(numbered_);
+    const std::span<const Turn> due(left.begin(), std::ranges::upper_bound(left, time, {}, &Turn::time));
+    if (due.empty()) return;
+    parallel_chunks(due.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        for (const Turn& turn : due.subspan(begin, end - begin))
+            batches_[turn.batch].first_id =
+                static_cast<std::int32_t>(std::min(next_id + (turn.before - due.front().before), most_ids));
+    });
+    next_id += due.back().before - due.front().before + batches_[due.back().batch].count;
+    numbered_ += due.size();
 }
 
 void Nursery::give_ids(Block& block) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/archive.hpp"
+#include "core/buffer.hpp"
 #include "core/error.hpp"
 #include "sim/block_stepper.hpp"
 #include "sim/events/litter.hpp"
@@ -23,7 +24,7 @@ struct Batch {
     const Litter* litter;  ///< Null for an emitter's own births.
     std::uint32_t count;
     std::uint32_t first;  ///< How many the frame's earlier batches hold.
-    std::int32_t first_id = 0;
+    std::int32_t first_id;
 };
 
 /// Books one emitter's births for a frame, within its `max_particles`. They come in waves: its
@@ -59,13 +60,24 @@ public:
 private:
     using Ends = std::priority_queue<double, std::vector<double>, std::greater<>>;
 
+    struct Turn {
+        double time;
+        std::uint32_t batch;
+        std::uint32_t before;  ///< How many are born in earlier turns.
+    };
+
     /// Books as many as there is room for, and returns whether that was all.
     bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
     void begin_wave();
+    /// Room for more batches, which will hold `births` from `first_time` on.
+    std::span<Batch> extend(const Emitter& emitter, std::size_t batches, double births, double first_time);
+    /// Without a cap: the rate's next births, none before `time`. They lie between `after` and `until`.
+    void book_flow(const Emitter& emitter, double count, double time, double after, double until);
+    void put_in_order();
 
     BirthSchedule::Progress progress_;
-    std::vector<Batch> batches_;
-    std::vector<std::uint32_t> in_order_;  // Indices of the batches, by time.
+    Buffer<Batch> batches_;
+    Buffer<Turn> turns_;  // The batches by time.
     std::size_t numbered_ = 0;
     bool is_sorted_ = true;
     std::vector<double> earlier_ends_;  // Of all that came before this wave.

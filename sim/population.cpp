@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/kernel.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 #include "sim/steering.hpp"
 
 namespace mote {
@@ -230,11 +230,14 @@ void Population::sort_newborn() {
     const std::vector<std::unique_ptr<Block>> waves(
         std::make_move_iterator(blocks_.begin() + static_cast<std::ptrdiff_t>(old_blocks_)),
         std::make_move_iterator(blocks_.end()));
-    std::vector<Seat> seats;
-    for (const auto& block : waves) {
-        for (std::uint32_t lane = 0; lane < block->count; ++lane) seats.push_back({block->id[lane], lane, block.get()});
-    }
-    std::ranges::stable_sort(seats, {}, &Seat::id);
+    std::vector<std::size_t> firsts{0};
+    for (const auto& block : waves) firsts.push_back(firsts.back() + block->count);
+    Buffer<Seat> seats(firsts.back());
+    parallel_for(waves.size(), [&](std::size_t i) {
+        for (std::uint32_t lane = 0; lane < waves[i]->count; ++lane)
+            seats[firsts[i] + lane] = {waves[i]->id[lane], lane, waves[i].get()};
+    });
+    parallel_stable_sort(seats, &Seat::id);
 
     blocks_.resize(old_blocks_ + chunk_count(seats.size(), block_size));
     parallel_chunks(seats.size(), block_size, [&](std::size_t begin, std::size_t end) {

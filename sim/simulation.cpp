@@ -25,6 +25,33 @@ Physics forces_on(std::size_t emitter, const World& world) {
     return physics;
 }
 
+/// Each emitter's, in the order that they come in.
+std::vector<Buffer<const Litter*>> sorted_by_emitter(std::span<const Population::Litters> litters,
+                                                     std::size_t emitters) {
+    std::vector<std::span<const Litter>> chunks;
+    for (const Population::Litters& own : litters)
+        std::ranges::copy_if(own, std::back_inserter(chunks), [](const auto& chunk) { return !chunk.empty(); });
+    // For each chunk and emitter: first a count, and then a place.
+    std::vector<std::size_t> places(chunks.size() * emitters);
+    constexpr std::size_t chunks_per_task = 16;
+    const auto for_each_litter = [&](auto visit) {
+        parallel_chunks(chunks.size(), chunks_per_task, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) {
+                for (const Litter& litter : chunks[i]) visit(litter, places[i * emitters + litter.emitter]++);
+            }
+        });
+    };
+    for_each_litter([](const Litter& /*litter*/, std::size_t /*place*/) {});
+    std::vector<Buffer<const Litter*>> sorted(emitters);
+    for (std::size_t emitter = 0; emitter < emitters; ++emitter) {
+        std::size_t count = 0;
+        for (std::size_t i = emitter; i < places.size(); i += emitters) count += std::exchange(places[i], count);
+        sorted[emitter].resize(count);
+    }
+    for_each_litter([&](const Litter& litter, std::size_t place) { sorted[litter.emitter][place] = &litter; });
+    return sorted;
+}
+
 }  // namespace
 
 Simulation::Simulation(const World& world) : clock_(world.clock) {
@@ -103,12 +130,7 @@ void Simulation::make_room(const Population& population, double births) {
 void Simulation::advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps) {
     constexpr int most_rounds = 20000;
     for (int round = 0;; ++round) {
-        std::vector<std::vector<const Litter*>> by_emitter(populations_.size());
-        for (const Population::Litters& chunks : litters) {
-            for (const std::vector<Litter>& chunk : chunks) {
-                for (const Litter& litter : chunk) by_emitter[litter.emitter].push_back(&litter);
-            }
-        }
+        const std::vector<Buffer<const Litter*>> by_emitter = sorted_by_emitter(litters, populations_.size());
         const auto busy = std::ranges::find_if(by_emitter, [](const auto& waiting) { return !waiting.empty(); });
         if (busy == by_emitter.end()) return;
         if (round == most_rounds) {
@@ -129,6 +151,8 @@ void Simulation::advance_children(std::vector<Population::Litters> litters, cons
         std::vector<Population::Litters> next(populations_.size());
         parallel_for(populations_.size(),
                      [&](std::size_t i) { next[i] = populations_[i].advance_wave(waves[i], steps); });
+        for (Population::Litters& chunks : litters)
+            parallel_for(chunks.size(), [&](std::size_t i) { chunks[i] = std::vector<Litter>(); });
         litters = std::move(next);
     }
 }

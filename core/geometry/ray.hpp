@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/vec3.hpp"
+#include "core/geometry/bounds.hpp"
 
 namespace mote {
 
@@ -16,5 +16,13 @@ struct Ray {
 
     Vec3 at(double distance) const { return origin + direction * distance; }
 };
+
+/// A cheap test that most rays in a picture fail: they start outside the box, and go farther from it.
+inline bool leads_away(const Ray& ray, const Bounds& box) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (ray.direction[axis] > 0 ? ray.origin[axis] > box.high[axis] : ray.origin[axis] < box.low[axis]) return true;
+    }
+    return false;
+}
 
 }  // namespace mote

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/hash.hpp"
+#include "core/parallel_lists.hpp"
 
 namespace mote {
 namespace {
@@ -19,25 +20,74 @@ int longest_axis(std::span<const IndexedPoint> points) {
     return largest_axis(high - low);
 }
 
+/// Moves the points below `low` to the front and those above `high` to the back, and returns where the rest begin and
+/// end.
 template <float Vec3f::*Axis>
-void split_at(std::span<IndexedPoint> points, std::size_t middle) {
+std::array<std::size_t, 2> split_in_three(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch, float low,
+                                          float high) {
+    using Counts = std::array<std::size_t, 3>;
+    std::vector<Counts> places = parallel_parts(points.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        std::size_t below = 0;
+        std::size_t above = 0;
+        for (std::size_t i = begin; i < end; ++i) {
+            scratch[i] = points[i];
+            below += static_cast<std::size_t>(points[i].position.*Axis < low);
+            above += static_cast<std::size_t>(points[i].position.*Axis > high);
+        }
+        return Counts{below, end - begin - below - above, above};
+    });
+    std::size_t place = 0;
+    for (std::size_t third = 0; third < 3; ++third) {
+        for (Counts& chunk : places) place += std::exchange(chunk[third], place);
+    }
+    parallel_chunks(points.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        Counts next = places[begin / list_chunk];
+        for (const IndexedPoint& point : scratch.subspan(begin, end - begin)) {
+            const float key = point.position.*Axis;
+            points[next[1 + static_cast<std::size_t>(key > high) - static_cast<std::size_t>(key < low)]++] = point;
+        }
+    });
+    return {places[0][1], places[0][2]};
+}
+
+/// With `scratch`, a sample first narrows a long list down to the few points about the middle (Floyd and Rivest 1975).
+template <float Vec3f::*Axis>
+void split_at(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch, std::size_t middle) {
+    while (!scratch.empty() && points.size() > 2 * list_chunk) {
+        std::array<float, 512> keys{};
+        for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = points[scramble(i) % points.size()].position.*Axis;
+        std::ranges::sort(keys);
+        constexpr std::size_t doubt = 32;  // Three standard deviations of a rank.
+        const std::size_t rank = middle * keys.size() / points.size();
+        const float low = keys[rank - lesser(rank, doubt)];
+        const float high = keys[lesser(rank + doubt, keys.size() - 1)];
+        const auto [begin, end] = split_in_three<Axis>(points, scratch, low, high);
+        const bool is_between = begin <= middle && middle < end;
+        if (is_between && low == high) return;
+        if (end - begin == points.size()) break;
+        points = is_between ? points.subspan(begin, end - begin)
+                            : (middle < begin ? points.first(begin) : points.subspan(end));
+        middle -= is_between ? begin : (middle < begin ? 0 : end);
+    }
     std::nth_element(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(middle), points.end(),
                      [](const IndexedPoint& a, const IndexedPoint& b) { return a.position.*Axis < b.position.*Axis; });
 }
 
-}  // namespace
-
-void order_spatially(std::span<IndexedPoint> points) {
+void order_part(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch) {
     if (points.size() <= 8) return;
     std::size_t run = 8;
     while (run * 8 < points.size()) run *= 8;
     const std::size_t middle = (chunk_count(points.size(), run) + 1) / 2 * run;
 
     const int axis = longest_axis(points);
-    (axis == 0 ? split_at<&Vec3f::x> : (axis == 1 ? split_at<&Vec3f::y> : split_at<&Vec3f::z>))(points, middle);
+    (axis == 0 ? split_at<&Vec3f::x> : (axis == 1 ? split_at<&Vec3f::y> : split_at<&Vec3f::z>))(points, scratch,
+                                                                                                middle);
 
     const auto order_half = [&](std::size_t half) {
-        order_spatially(half == 0 ? points.first(middle) : points.subspan(middle));
+        const auto own = [&](std::span<IndexedPoint> all) {
+            return all.empty() ? all : (half == 0 ? all.first(middle) : all.subspan(middle));
+        };
+        order_part(own(points), own(scratch));
     };
     if (points.size() > 4096) {
         parallel_for(2, order_half);
@@ -45,6 +95,13 @@ void order_spatially(std::span<IndexedPoint> points) {
         order_half(0);
         order_half(1);
     }
+}
+
+}  // namespace
+
+void order_spatially(std::span<IndexedPoint> points, Splitting splitting) {
+    Buffer<IndexedPoint> scratch(splitting == Splitting::shared ? points.size() : 0);
+    order_part(points, scratch);
 }
 
 }  // namespace mote

@@ -12,8 +12,12 @@ struct IndexedPoint {
     std::uint32_t index;
 };
 
+/// The two give different orders. Checkpoints name an obstacle's faces by the `plain` one, whose first splits
+/// each take one thread.
+enum class Splitting { plain, shared };
+
 /// Reorders points by median splits, so that each aligned run of 8, 64, 512… is compact in space.
 /// The result does not depend on the number of threads.
-void order_spatially(std::span<IndexedPoint> points);
+void order_spatially(std::span<IndexedPoint> points, Splitting splitting);
 
 }  // namespace mote

@@ -166,7 +166,7 @@ std::vector<std::uint32_t> TriangleTree::spatial_order(const TriangleMesh& mesh,
         }
     });
     std::erase_if(centres, [](const IndexedPoint& centre) { return centre.index == left_out; });
-    order_spatially(centres);
+    order_spatially(centres, Splitting::plain);
     std::vector<std::uint32_t> order(centres.size());
     std::ranges::transform(centres, order.begin(), &IndexedPoint::index);
     return order;
@@ -274,11 +274,7 @@ void TriangleTree::find(const Corridor& corridor, std::vector<std::uint32_t>& fo
 
 std::optional<TriangleTree::RayHit> TriangleTree::intersect(const Ray& ray, double limit, double share,
                                                             bool any) const {
-    // Most rays in a picture start outside the bounds and lead away.
-    for (int axis = 0; axis < 3; ++axis) {
-        if (ray.direction[axis] > 0 ? ray.origin[axis] > bounds_.high[axis] : ray.origin[axis] < bounds_.low[axis])
-            return std::nullopt;
-    }
+    if (leads_away(ray, bounds_)) return std::nullopt;
     return deforms() ? Probe<true>::nearest(*this, ray, limit, share, any)
                      : Probe<false>::nearest(*this, ray, limit, share, any);
 }

@@ -8,13 +8,13 @@
 #include <OpenEXR/ImfOutputFile.h>
 #include <OpenEXR/ImfStandardAttributes.h>
 #include <OpenEXR/ImfStdIO.h>
-#include <OpenEXR/ImfThreading.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <span>
 
-#include "core/buffer.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 
 namespace mote {
 namespace {
@@ -25,10 +25,20 @@ Imath::M44f matrix_of(const Image::Matrix& values) {
     return matrix;
 }
 
+/// The rows that the format compresses together.
+std::size_t rows_in_block(Compression compression) {
+    constexpr std::array<std::size_t, 10> rows{1, 1, 1, 16, 32, 16, 32, 32, 32, 256};
+    return rows.at(static_cast<std::size_t>(compression));
+}
+
+/// OpenEXR compresses on a pool of threads of its own, beyond the number that a run may use. So each strip of rows is
+/// written on one of ours as a file of its own, and their blocks are joined under one header and one table of offsets.
 class ExrWriter {
 public:
     ExrWriter(const Bitmap& bitmap, const FrameRate& fps, const ExrFormat& format)
-        : header_(bitmap.width, bitmap.height), precision_(format.precision) {
+        : header_(bitmap.width, bitmap.height),
+          precision_(format.precision),
+          block_rows_(rows_in_block(format.compression)) {
         header_.compression() = static_cast<Imf::Compression>(format.compression);
         Imf::addChromaticities(header_, Imf::Chromaticities());  // The default is Rec. 709.
         Imf::addFramesPerSecond(header_, Imf::guessExactFps(fps.per_second()));
@@ -51,33 +61,71 @@ public:
 
     void add_colors(const std::string& prefix, const Bitmap& bitmap) {
         if (precision_ == Precision::single) return add(prefix, {"R", "G", "B", "A"}, Imf::FLOAT, bitmap.pixels);
-        auto& halves = halves_.emplace_back(bitmap.pixels.size());
-        parallel_chunks(halves.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i) {
-                const Float4 color = max(min(bitmap.pixels[i], splat(HALF_MAX)), splat(-HALF_MAX));
-                halves[i] = {half(color[0]), half(color[1]), half(color[2]), half(color[3])};
-            }
-        });
-        add(prefix, {"R", "G", "B", "A"}, Imf::HALF, halves);
+        for (const char name : color_names) header_.channels().insert(prefix + name, Imf::Channel(Imf::HALF));
+        halved_.emplace_back(prefix, &bitmap);
     }
 
-    /// Through memory, because OpenEXR hides a failure in the last write to a file.
     void write(StagedFile& file) const {
-        Imf::setGlobalThreadCount(thread_count() > 1 ? thread_count() : 0);
+        static_assert(std::endian::native == std::endian::little);
+        const auto rows = static_cast<std::size_t>(header_.dataWindow().size().y) + 1;
+        const std::vector<std::string> strips =
+            parallel_parts(rows, greater<std::size_t>(block_rows_, 16), std::bind_front(&ExrWriter::blocks_of, this));
+
         Imf::StdOSStream stream;
-        {
-            Imf::OutputFile exr(stream, header_);
-            exr.setFrameBuffer(slices_);
-            exr.writePixels(header_.dataWindow().size().y + 1);
+        const Imf::OutputFile blank(stream, header_, 0);
+        std::string head = stream.str();
+        std::size_t entry = head.size() - chunk_count(rows, block_rows_) * sizeof(std::uint64_t);
+        std::uint64_t offset = head.size();
+        for (std::string_view strip : strips) {
+            for (; !strip.empty(); entry += sizeof offset) {
+                std::memcpy(&head[entry], &offset, sizeof offset);
+                std::array<std::uint32_t, 2> row_and_size{};
+                std::memcpy(row_and_size.data(), strip.data(), sizeof row_and_size);
+                strip.remove_prefix(sizeof row_and_size + row_and_size[1]);
+                offset += sizeof row_and_size + row_and_size[1];
+            }
         }
-        file.write(stream.str());
+        file.append(head);
+        for (const std::string& strip : strips) file.append(strip);
     }
 
 private:
+    static constexpr std::string_view color_names = "RGBA";
+
+    std::string blocks_of(std::size_t top, std::size_t bottom) const {
+        Imf::Header header = header_;
+        Imath::Box2i& window = header.dataWindow();
+        window.min.y = static_cast<int>(top);
+        window.max.y = static_cast<int>(bottom) - 1;
+        const auto width = static_cast<std::size_t>(window.max.x) + 1;
+        const std::size_t count = width * (bottom - top);
+
+        Imf::FrameBuffer slices = slices_;
+        Buffer<std::array<half, 4>> halves(count * halved_.size());
+        std::array<half, 4>* own = halves.data();
+        for (const auto& [prefix, bitmap] : halved_) {
+            for (std::size_t i = 0; i < count; ++i) {
+                const Float4 color = max(min(bitmap->pixels[top * width + i], splat(HALF_MAX)), splat(-HALF_MAX));
+                own[i] = {half(color[0]), half(color[1]), half(color[2]), half(color[3])};
+            }
+            for (std::size_t i = 0; i < color_names.size(); ++i)
+                slices.insert(prefix + color_names[i], Imf::Slice::Make(Imf::HALF, &(*own)[i], window, sizeof *own));
+            own += count;
+        }
+
+        Imf::StdOSStream stream;
+        Imf::OutputFile exr(stream, header, 0);
+        const std::uint64_t head_size = stream.tellp();
+        exr.setFrameBuffer(slices);
+        exr.writePixels(static_cast<int>(bottom - top));
+        return stream.str().substr(head_size);
+    }
+
     Imf::Header header_;
     Precision precision_;
+    std::size_t block_rows_;
     Imf::FrameBuffer slices_;
-    std::vector<Buffer<std::array<half, 4>>> halves_;
+    std::vector<std::pair<std::string, const Bitmap*>> halved_;  // By prefix.
 };
 
 }  // namespace

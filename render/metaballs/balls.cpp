@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "core/kernel.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 
 namespace mote {
 namespace {
@@ -66,14 +66,13 @@ MOTE_KERNEL std::size_t survey_box(const SurveyInput& input, std::span<const Nea
 
 Balls::Balls(const Frame& frame, const EmitterSet& emitters, const MetaballSettings& settings, const Extras& extras)
     : settings_(settings), falloff_(settings), half_shutter_(static_cast<float>(extras.half_shutter)) {
-    std::vector<IndexedPoint> order;
-    order.reserve(frame.count);
-    for (std::size_t i = 0; i < frame.count; ++i) {
-        if (frame.is_from(emitters, i) && frame.radius[i] >= smallest_radius)
-            order.push_back({frame.position[i], static_cast<std::uint32_t>(i)});
-    }
+    Buffer<IndexedPoint> order = parallel_list_if(
+        frame.count, [&](std::size_t i) { return frame.is_from(emitters, i) && frame.radius[i] >= smallest_radius; },
+        [&](std::size_t i) {
+            return IndexedPoint{frame.position[i], static_cast<std::uint32_t>(i)};
+        });
     measure(frame, order);
-    order_spatially(order);
+    order_spatially(order, Splitting::shared);
 
     packets_.resize(chunk_count(order.size(), 8));
     velocities_.resize(half_shutter_ > 0 || extras.velocities ? packets_.size() : 0);
@@ -99,13 +98,26 @@ Balls::Balls(const Frame& frame, const EmitterSet& emitters, const MetaballSetti
 
 void Balls::measure(const Frame& frame, std::span<const IndexedPoint> order) {
     const double reach = settings_.is_unlimited() ? 0 : settings_.support_radii();
+    struct Extent {
+        Bounds bounds;
+        double largest_radius = 0, squared_radii = 0;
+    };
+    const auto extent_of = [&](std::size_t begin, std::size_t end) {
+        Extent extent;
+        for (const auto& [position, particle] : order.subspan(begin, end - begin)) {
+            const double radius = frame.radius[particle];
+            const Vec3 travel = half_shutter_ > 0 ? abs(frame.velocity[particle] * half_shutter_).as<double>() : Vec3{};
+            extent.bounds.add(Bounds::around(position.as<double>(), travel + Vec3::all(reach * radius)));
+            extent.largest_radius = greater(extent.largest_radius, radius);
+            extent.squared_radii += square(radius);
+        }
+        return extent;
+    };
     double squared_radii = 0;
-    for (const auto& [position, particle] : order) {
-        const double radius = frame.radius[particle];
-        const Vec3 travel = half_shutter_ > 0 ? abs(frame.velocity[particle] * half_shutter_).as<double>() : Vec3{};
-        bounds_.add(Bounds::around(position.as<double>(), travel + Vec3::all(reach * radius)));
-        largest_radius_ = greater(largest_radius_, radius);
-        squared_radii += square(radius);
+    for (const Extent& extent : parallel_parts(order.size(), list_chunk, extent_of)) {
+        bounds_.add(extent.bounds);
+        largest_radius_ = greater(largest_radius_, extent.largest_radius);
+        squared_radii += extent.squared_radii;
     }
     // Farther than this from every ball, all of them together stay under the threshold.
     if (settings_.is_unlimited()) bounds_ = bounds_.padded(1.001 * std::sqrt(squared_radii / settings_.threshold));

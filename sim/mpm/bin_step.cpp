@@ -59,16 +59,24 @@ public:
         work_.seconds = static_cast<float>(step.seconds);
     }
 
-    void run(std::vector<Leaver>& leavers) {
+    void run(Convoy& leavers, std::vector<Casualty>& killed) {
+        leavers.substance = bin_.substance;
         open_tile(bin_, substance_.wall_set(), tile_);
         bin_.top_speed = 0;
         bin_.stiffening = 1;
         for (std::size_t index = 0; index < bin_.packets.size(); ++index) step_packet(index);
         bin_.top_speed = std::sqrt(bin_.top_speed);
         // From the back, so that no other leaver's place changes.
-        for (Exit& exit : std::views::reverse(exits_)) {
+        for (const Exit& exit : std::views::reverse(exits_)) {
             const Grain grain = bin_.grain(exit.index);
-            leavers.push_back({grain, bin_.first_node() + grain.place.as<double>(), std::move(exit.thrown)});
+            if (!exit.thrown) {
+                leavers.add(bin_.first_node() + grain.place.as<double>(), {grain, {}});
+            } else if (exit.thrown->death) {
+                killed.push_back({grain.seat, *exit.thrown->death});
+            } else {
+                substance_.report(grain.seat, exit.thrown->position, exit.thrown->velocity);
+                substance_.launch(grain, exit.thrown->position, exit.thrown->velocity, leavers);
+            }
             bin_.remove(exit.index);
         }
     }
@@ -76,6 +84,7 @@ public:
 private:
     struct Exit {
         std::size_t index;
+        /// Set if an obstacle killed it, or threw it beyond the tile before its load was spread.
         std::unique_ptr<Substance::Passing> thrown;
     };
 
@@ -135,8 +144,9 @@ private:
 
 }  // namespace
 
-void step_bin(Bin& bin, const Substance& substance, const MpmStep& step, std::vector<Leaver>& leavers) {
-    BinStepper(bin, substance, step).run(leavers);
+void step_bin(Bin& bin, const Substance& substance, const MpmStep& step, Convoy& leavers,
+              std::vector<Casualty>& killed) {
+    BinStepper(bin, substance, step).run(leavers, killed);
 }
 
 }  // namespace mote

@@ -11,16 +11,14 @@ struct MpmStep {
     bool reports;  ///< The blocks get their particles' motion.
 };
 
-/// A grain that has been taken out of its bin.
-struct Leaver {
-    Grain grain;
-    Vec3 cells;  ///< Its place, from the origin.
-    /// Set if an obstacle killed it, or threw it beyond the tile before its load was spread.
-    std::unique_ptr<Substance::Passing> thrown;
+struct Casualty {
+    std::uint32_t seat;
+    Impact impact;  ///< Its time counts from the step's beginning.
 };
 
 /// Takes a bin's particles from one step's nodes to the next one's in a single pass: gathers,
-/// moves, deforms and scatters them. Those that leave it are added to `leavers`.
-void step_bin(Bin& bin, const Substance& substance, const MpmStep& step, std::vector<Leaver>& leavers);
+/// moves, deforms and scatters them. Those that leave it join `leavers`, or `killed` if an obstacle has done that.
+void step_bin(Bin& bin, const Substance& substance, const MpmStep& step, Convoy& leavers,
+              std::vector<Casualty>& killed);
 
 }  // namespace mote

@@ -4,8 +4,33 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "core/parallel.hpp"
+#include "sim/mpm/transfers.hpp"
 
 namespace mote {
+namespace {
+
+void take_in(const Arrival& arrival, Bin& bin) {
+    const Grain& grain = arrival.grain;
+    bin.add(grain);
+    if (!arrival.velocity) return;
+    const float mass = bin.density * grain.volume;
+    deposit(grain.place,
+            NodeLoad::of(arrival.velocity->as<float>() * mass, mass, grain.acceleration * mass, grain.drag * mass),
+            bin);
+    bin.top_speed = greater(bin.top_speed, static_cast<float>(length(*arrival.velocity)));
+}
+
+}  // namespace
+
+void Convoy::add(const Vec3& cells, Arrival arrival) {
+    if (!is_finite(cells) || max_component(abs(cells)) > 4e9) throw Error("is more than 4e9 cells from the origin");
+    const Vec3 blocks = (cells - Vec3::all(bin_low)) / block_side;
+    const Vec3i block = Vec3{std::floor(blocks.x), std::floor(blocks.y), std::floor(blocks.z)}.as<int>();
+    arrival.grain.place = (cells - block.as<double>() * block_side).as<float>();
+    const auto party = std::ranges::find(parties.rbegin(), parties.rend(), block, &Party::block);
+    (party != parties.rend() ? *party : parties.emplace_back(Party{block})).arrivals.push_back(arrival);
+}
 
 void Bin::add(const Grain& grain) {
     if (count == packets.size() * packet_size) {
@@ -53,13 +78,21 @@ Bin& Grid::bin_at(const Key& key) {
     return *bin;
 }
 
-Bin& Grid::insert(std::uint32_t substance, const Vec3& cells, Grain grain) {
-    if (!is_finite(cells) || max_component(abs(cells)) > 4e9) throw Error("is more than 4e9 cells from the origin");
-    const Vec3 blocks = (cells - Vec3::all(bin_low)) / block_side;
-    Bin& bin = bin_at({Vec3{std::floor(blocks.x), std::floor(blocks.y), std::floor(blocks.z)}.as<int>(), substance});
-    grain.place = (cells - bin.first_node()).as<float>();
-    bin.add(grain);
-    return bin;
+void Grid::receive(std::span<Convoy> convoys) {
+    std::vector<Bin*> hosts;
+    for (Convoy& convoy : convoys) {
+        for (Convoy::Party& party : convoy.parties) {
+            Bin& bin = bin_at({party.block, convoy.substance});
+            if (bin.expected.empty()) hosts.push_back(&bin);
+            bin.expected.push_back(&party);
+        }
+    }
+    parallel_for(hosts.size(), [&](std::size_t i) {
+        for (Convoy::Party* party : hosts[i]->expected) {
+            for (const Arrival& arrival : std::exchange(party->arrivals, {})) take_in(arrival, *hosts[i]);
+        }
+        hosts[i]->expected.clear();
+    });
 }
 
 void Grid::prune() {

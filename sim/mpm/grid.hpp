@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -46,6 +48,10 @@ constexpr std::size_t block_index(const Vec3i& node) {
 /// is kept apart so that a step's length can be chosen after the particles have been spread.
 struct alignas(32) NodeLoad {
     Float8 sums;
+
+    static NodeLoad of(const Vec3f& momentum, float mass, const Vec3f& force, float braking) {
+        return {Float8{momentum.x, momentum.y, momentum.z, mass, force.x, force.y, force.z, braking}};
+    }
 };
 
 /// Velocity, and crowding.
@@ -53,6 +59,26 @@ using NodeVelocities = std::array<Float4, 64>;
 using TileVelocities = std::array<Float4, 512>;
 
 struct NodeBlock;
+
+/// A grain on its way into a bin.
+struct Arrival {
+    Grain grain;
+    std::optional<Vec3> velocity;  ///< If its load is not on the grid yet.
+};
+
+/// Grains of one substance, sorted by the bins that they are bound for.
+struct Convoy {
+    struct Party {
+        Vec3i block;
+        std::vector<Arrival> arrivals{};
+    };
+
+    /// For a place in cells from the origin. Throws Error if that is beyond any bin.
+    void add(const Vec3& cells, Arrival arrival);
+
+    std::uint32_t substance = 0;
+    std::vector<Party> parties{};
+};
 
 /// Nearby particles of one emitter, and what they put on the nodes around them. Since each bin has
 /// a tile of its own, bins need no order among themselves.
@@ -72,6 +98,8 @@ struct Bin {
     float density = 1;  ///< Of its matter at rest.
     float top_speed = 0;
     float stiffening = 1;
+
+    std::vector<Convoy::Party*> expected{};  ///< Only while the grid receives.
 
     Vec3 first_node() const { return block.as<double>() * block_side; }
     std::size_t count_in(std::size_t packet) const { return lesser(packet_size, count - packet * packet_size); }
@@ -116,9 +144,8 @@ public:
     const std::vector<std::unique_ptr<Bin>>& bins() const { return bins_; }
     const std::vector<std::unique_ptr<NodeBlock>>& blocks() const { return blocks_; }
 
-    /// Puts a grain in the bin for a place in cells from the origin, and returns that bin. The
-    /// grain is then its last. Throws Error if the place is beyond any bin.
-    Bin& insert(std::uint32_t substance, const Vec3& cells, Grain grain);
+    /// Puts their grains in bins, in order.
+    void receive(std::span<Convoy> convoys);
     /// Drops the bins that have neither particles nor a load on the grid, and the blocks of no bin.
     void prune();
 

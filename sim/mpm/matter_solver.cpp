@@ -131,25 +131,17 @@ void MatterSolver::take_step(const MpmStep& step) {
     });
     const auto& bins = grid_.bins();
     for (const auto& bin : bins) particle_steps_[bin->substance] += bin->count;
-    std::vector<std::vector<Leaver>> leavers(bins.size());
-    parallel_for(bins.size(),
-                 [&](std::size_t i) { step_bin(*bins[i], substances_[bins[i]->substance], step, leavers[i]); });
-    for (std::size_t i = 0; i < leavers.size(); ++i) {
-        for (const Leaver& leaver : leavers[i]) rehouse(bins[i]->substance, leaver, step.begin);
+    std::vector<Convoy> leavers(bins.size());
+    std::vector<std::vector<Casualty>> killed(bins.size());
+    parallel_for(bins.size(), [&](std::size_t i) {
+        step_bin(*bins[i], substances_[bins[i]->substance], step, leavers[i], killed[i]);
+    });
+    for (std::size_t i = 0; i < killed.size(); ++i) {
+        for (const auto& [seat, impact] : killed[i])
+            substances_[bins[i]->substance].kill(seat, step.begin + impact.time, impact);
     }
+    grid_.receive(leavers);
     grid_.prune();
-}
-
-void MatterSolver::rehouse(std::uint32_t substance, const Leaver& leaver, double begin) {
-    if (!leaver.thrown) {
-        grid_.insert(substance, leaver.cells, leaver.grain);
-        return;
-    }
-    const Substance::Passing& passing = *leaver.thrown;
-    if (passing.death)
-        return substances_[substance].kill(leaver.grain.seat, begin + passing.death->time, *passing.death);
-    substances_[substance].report(leaver.grain.seat, passing.position, passing.velocity);
-    substances_[substance].launch(leaver.grain, passing.position, passing.velocity, grid_);
 }
 
 }  // namespace mote

@@ -28,7 +28,6 @@ private:
     double take_substep(double begin, double end, bool is_last, std::uint64_t& taken);
     double steps_a_second() const;
     void take_step(const MpmStep& step);
-    void rehouse(std::uint32_t substance, const Leaver& leaver, double begin);
 
     double cell_size_;
     Boundary boundary_;

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/vec3.hpp"
+#include "core/lanes.hpp"
 
 namespace mote {
 
@@ -19,18 +19,7 @@ inline float largest_of(const Row<float>& values, std::size_t count, float least
     return least;
 }
 
-struct Vec3Rows {
-    Row<float> x, y, z;
-
-    Vec3f operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
-    void set(std::size_t i, const Vec3f& value) {
-        x[i] = value.x;
-        y[i] = value.y;
-        z[i] = value.z;
-    }
-    Row<float>& axis(int index) { return index == 0 ? x : (index == 1 ? y : z); }
-    const Row<float>& axis(int index) const { return index == 0 ? x : (index == 1 ? y : z); }
-};
+using Vec3Rows = Vec3Array<Row<float>>;
 
 /// A symmetric 3 × 3 matrix.
 struct Symmetric {

@@ -7,13 +7,6 @@
 #include "sim/mpm/transfers.hpp"
 
 namespace mote {
-namespace {
-
-NodeLoad load_of(const Vec3f& momentum, float mass, const Vec3f& force, float braking) {
-    return {Float8{momentum.x, momentum.y, momentum.z, mass, force.x, force.y, force.z, braking}};
-}
-
-}  // namespace
 
 Substance::Substance(std::uint32_t index, Population& population, const Boundary& boundary, double cell_size)
     : index_(index),
@@ -132,8 +125,8 @@ void Substance::reload(Grid& grid) {
             const auto& [acceleration, kick, drag] = changes[packet.seat[lane]];
             const float mass = density * packet.volume[lane];
             deposit(packet.place[lane],
-                    load_of(kick * mass, 0, (acceleration - packet.acceleration[lane]) * mass,
-                            (drag - packet.drag[lane]) * mass),
+                    NodeLoad::of(kick * mass, 0, (acceleration - packet.acceleration[lane]) * mass,
+                                 (drag - packet.drag[lane]) * mass),
                     bin);
             packet.acceleration.set(lane, acceleration);
             packet.drag[lane] = drag;
@@ -150,24 +143,36 @@ double Substance::next_birth() const {
 
 // Old blocks may end with children that flew freely through the last frame, and join now.
 void Substance::admit_until(double time, Grid& grid) {
+    std::vector<std::pair<std::size_t, LaneRange>> due;
     for (; next_block_ < blocks_.size(); ++next_block_, next_lane_ = 0) {
         const Block& block = *blocks_[next_block_];
         while (next_lane_ < block.count && (*block.seat)[next_lane_] != unseated) ++next_lane_;
-        LaneRange due{next_lane_, next_lane_};
-        while (due.end < block.count && block.birth[due.end] <= time) ++due.end;
-        if (!due.empty()) admit(next_block_, due, time, grid);
-        next_lane_ = due.end;
-        if (next_lane_ < block.count) return;
+        LaneRange lanes{next_lane_, next_lane_};
+        while (lanes.end < block.count && block.birth[lanes.end] <= time) ++lanes.end;
+        if (!lanes.empty()) due.emplace_back(next_block_, lanes);
+        next_lane_ = lanes.end;
+        if (next_lane_ < block.count) break;
+    }
+    constexpr std::size_t blocks_at_once = 4096;  // Bounds the memory of the convoys.
+    for (std::size_t first = 0; first < due.size(); first += blocks_at_once) {
+        std::vector<Convoy> convoys(lesser(blocks_at_once, due.size() - first), Convoy{index_});
+        std::vector<float> drags(convoys.size());
+        parallel_for(convoys.size(), [&](std::size_t i) {
+            drags[i] = admit(due[first + i].first, due[first + i].second, time, convoys[i]);
+        });
+        note_drag(std::ranges::max(drags), time);
+        grid.receive(convoys);
     }
 }
 
-void Substance::admit(std::size_t index, LaneRange lanes, double time, Grid& grid) {
+float Substance::admit(std::size_t index, LaneRange lanes, double time, Convoy& convoy) {
     Block& block = *blocks_[index];
     const bool is_newborn = index >= population_.old_blocks();
     EventWatcher events(emitter(), block, litters_[index]);
     BlockCollisions collisions(physics_, emitter(), block, events);
     Loading loading;
     find_loading(block, lanes, time, loading);
+    float most_drag = 0;
     for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) {
         const auto seat = static_cast<std::uint32_t>(index * block_size + lane);
         (*block.seat)[lane] = seat;
@@ -194,20 +199,17 @@ void Substance::admit(std::size_t index, LaneRange lanes, double time, Grid& gri
                                           (matter().density * square(cell_size_) * cell_size_));
         grain.acceleration = loading.pull.acceleration[lane].as<float>();
         grain.drag = static_cast<float>(loading.pull.drag[lane]);
-        note_drag(grain.drag, time);
+        most_drag = greater(most_drag, grain.drag);
         grain.history = matter().first_history(moved.position, emitter().seed());
         grain.seat = seat;
-        launch(grain, moved.position, block.motion.velocity[lane], grid);
+        launch(grain, moved.position, block.motion.velocity[lane], convoy);
     }
+    return most_drag;
 }
 
-void Substance::launch(const Grain& grain, const Vec3& position, const Vec3& velocity, Grid& grid) const {
+void Substance::launch(const Grain& grain, const Vec3& position, const Vec3& velocity, Convoy& convoy) const {
     try {
-        Bin& bin = grid.insert(index_, position / cell_size_, grain);
-        const float mass = static_cast<float>(matter().density) * grain.volume;
-        deposit(bin.grain(bin.count - 1).place,
-                load_of(velocity.as<float>() * mass, mass, grain.acceleration * mass, grain.drag * mass), bin);
-        bin.top_speed = greater(bin.top_speed, static_cast<float>(length(velocity)));
+        convoy.add(position / cell_size_, {grain, velocity});
     } catch (const Error& error) {
         throw Error("a particle of emitter '{}' {}", emitter().name(), error.what());
     }

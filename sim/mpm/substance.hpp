@@ -44,8 +44,8 @@ public:
                  double wall_travel) const;
     void report(std::uint32_t seat, const Vec3& position, const Vec3& velocity) const;
     void kill(std::uint32_t seat, double time, const Impact& impact);
-    /// Puts a grain on the grid with its momentum and the scene's forces.
-    void launch(const Grain& grain, const Vec3& position, const Vec3& velocity, Grid& grid) const;
+    /// Sends a grain to the grid with its momentum and the scene's forces.
+    void launch(const Grain& grain, const Vec3& position, const Vec3& velocity, Convoy& convoy) const;
 
 private:
     /// The scene's forces on some lanes, from one time to the end of the substep.
@@ -61,7 +61,8 @@ private:
     void find_loading(Block& block, LaneRange lanes, double begin, Loading& loading) const;
     void note_drag(double rate, double time);
     void reload(Grid& grid);
-    void admit(std::size_t index, LaneRange lanes, double time, Grid& grid);
+    /// Returns the greatest drag rate among them.
+    float admit(std::size_t index, LaneRange lanes, double time, Convoy& convoy);
     void watch(std::size_t index);
     void watch_contact(Block& block, std::size_t lane, const Stride& stride, EventWatcher& events) const;
 

@@ -187,11 +187,13 @@ void SpringSolver::note_torn_triangles() {
         return std::ranges::any_of(net_.links_of(a),
                                    [&](const SpringNet::Link& link) { return link.other == b && link.share == 0; });
     };
-    for (std::size_t i = 0; i < weave.mesh.triangles.size(); ++i) {
-        const auto& [a, b, c] = weave.mesh.triangles[i];
-        if (is_torn(a, b) || is_torn(b, c) || is_torn(c, a))
-            torn[a] |= static_cast<std::int32_t>(1U << weave.tear_bits[i]);
-    }
+    parallel_chunks(weave.mesh.triangles.size(), 1024, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const auto& [a, b, c] = weave.mesh.triangles[i];
+            if (is_torn(a, b) || is_torn(b, c) || is_torn(c, a))
+                std::atomic_ref(torn[a]) |= static_cast<std::int32_t>(1U << weave.tear_bits[i]);
+        }
+    });
 }
 
 }  // namespace mote

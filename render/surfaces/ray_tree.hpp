@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/buffer.hpp"
+#include "core/float8.hpp"
+#include "core/geometry/bounds.hpp"
+#include "core/geometry/ray.hpp"
+#include "core/geometry/triangle.hpp"
+#include "core/geometry/triangle_mesh.hpp"
+
+namespace mote {
+
+/// A hierarchy for rays alone, which they cross in half the time of a `TriangleTree`, over a mesh whose vertices move
+/// at their velocities. Eight boxes, or at the bottom eight triangles, are tested at once in single precision; every
+/// hit that counts comes from a double-precision test.
+class RayTree {
+public:
+    struct Hit {
+        double distance;
+        std::uint32_t triangle;  ///< Its place in the mesh.
+    };
+
+    /// It holds for times within `half_shutter` of 0. The mesh must outlive it.
+    RayTree(const ShadedMesh& mesh, float half_shutter);
+
+    /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
+    std::optional<Hit> intersect(const Ray& ray, double limit, float time, bool any) const;
+    Triangle triangle(std::uint32_t index, float time) const;
+
+private:
+    /// Of eight things, at time 0.
+    struct Coordinate {
+        Float8 value, rate;
+    };
+    struct alignas(32) Node {
+        std::array<Coordinate, 6> sides;  ///< Low and high along X, then Y and Z.
+        std::array<std::uint32_t, 8> children;
+    };
+    struct alignas(32) Leaf {
+        std::array<std::array<Coordinate, 3>, 3> corners;  ///< By axis, and then by corner.
+        std::array<std::uint32_t, 8> triangles;
+    };
+    static constexpr std::uint32_t leaf_bit = 1U << 31U;
+    static constexpr std::uint32_t no_triangle = ~0U;
+    /// Below the uneven levels each one at least halves its triangles, so a search needs only a small stack.
+    static constexpr int uneven_levels = 16;
+    static constexpr std::size_t most_levels = uneven_levels + 30;
+    /// All that single precision can lose in a test, as a share of the largest coordinate.
+    static constexpr double rounding_share = 1e-6;
+    class Builder;
+    class Search;
+
+    float within_shutter(float time) const { return lesser(greater(time, -half_shutter_), half_shutter_); }
+
+    const ShadedMesh& mesh_;
+    float half_shutter_;
+    Buffer<Node> nodes_;  // The first is the root.
+    Buffer<Leaf> leaves_;
+    Bounds bounds_;     // Over the whole shutter.
+    double reach_ = 0;  // Of those, from the origin.
+};
+
+}  // namespace mote
