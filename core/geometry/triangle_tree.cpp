@@ -5,6 +5,7 @@
 #include "core/geometry/spatial_order.hpp"
 #include "core/kernel.hpp"
 #include "core/parallel.hpp"
+#include "core/prefetch.hpp"
 
 namespace mote {
 namespace {
@@ -141,10 +142,7 @@ private:
     }
 
     void prefetch_child(std::size_t level, std::uint32_t child) const {
-        const auto fetch = [](const auto& item) {
-            for (std::size_t offset = 0; offset <= sizeof item; offset += 64)
-                __builtin_prefetch(reinterpret_cast<const char*>(&item) + offset);
-        };
+        const auto fetch = [](const auto& item) { prefetch_bytes(&item, sizeof item + 1); };
         if (level == 0) return Deforms ? fetch(tree_.ends_[child]) : fetch(tree_.triangles_[child]);
         fetch(tree_.levels_[level - 1][child]);
         if (Deforms) fetch(tree_.level_shifts_[level - 1][child]);

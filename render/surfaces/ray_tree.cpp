@@ -4,14 +4,15 @@
 #include <bit>
 
 #include "core/kernel.hpp"
+#include "core/prefetch.hpp"
 
 namespace mote {
 
 class RayTree::Search {
 public:
     MOTE_KERNEL static Hit run(const RayTree& tree, const Ray& ray, double limit, float time, bool any) {
-        Search search(tree, ray, limit, time);
-        search.descend(any);
+        Search search(tree, ray, limit, time, any);
+        search.descend();
         return search.nearest_;
     }
 
@@ -19,10 +20,10 @@ private:
     /// Where a child's box is entered, and below that the child, so that whole numbers sort by distance.
     using Waiting = std::uint64_t;
 
-    Search(const RayTree& tree, const Ray& ray, double limit, float time)
+    Search(const RayTree& tree, const Ray& ray, double limit, float time, bool any)
         : tree_(tree),
           ray_(ray),
-          time_(time),
+          time_(time), any_(any),
           scale_(max_component(abs(ray.origin)) + tree.reach_),
           rounding_(static_cast<float>(rounding_share * scale_)) {
         shorten({limit, no_triangle});
@@ -54,7 +55,7 @@ private:
 
     Float8 now(const Coordinate& coordinate) const { return coordinate.value + coordinate.rate * time_; }
 
-    void descend(bool any) {
+    void descend() {
         std::array<Waiting, 7 * most_levels> stack;
         std::size_t count = 0;
         for (std::uint32_t next = 0;;) {
@@ -62,7 +63,7 @@ private:
                 if (open(tree_.nodes_[next], next, stack.data(), count)) continue;
             } else {
                 test(tree_.leaves_[next ^ leaf_bit]);
-                if (any && nearest_.triangle != no_triangle) return;
+                if (any_ && nearest_.triangle != no_triangle) return;
             }
             do {
                 if (count == 0) return;
@@ -105,8 +106,7 @@ private:
         const bool is_leaf = (child & leaf_bit) != 0;
         const char* const first = is_leaf ? reinterpret_cast<const char*>(tree_.leaves_.data())
                                           : reinterpret_cast<const char*>(tree_.nodes_.data());
-        const char* const own = first + (child & ~leaf_bit) * (is_leaf ? sizeof(Leaf) : sizeof(Node));
-        for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(own + 64 * line);
+        prefetch_bytes(first + (child & ~leaf_bit) * (is_leaf ? sizeof(Leaf) : sizeof(Node)), 4 * cache_line);
     }
 
     // The triangles as the ray sees them, with itself at the origin (Woop, Benthin and Wald 2013, "Watertight
@@ -148,12 +148,19 @@ private:
         // The margin seals shared edges.
         if (!is_on_line && !Triangle{corners, normalized(normal)}.covers(ray_.at(distance), 1e-10 * scale_)) return;
         shorten({distance, leaf.triangles[lane]});
+        if (any_) return;
+        // For its shading.
         __builtin_prefetch(&tree_.mesh_.triangles[nearest_.triangle]);
+        for (const std::uint32_t vertex : leaf.vertices[lane]) {
+            __builtin_prefetch(&tree_.mesh_.vertices[vertex].position);
+            __builtin_prefetch(&tree_.mesh_.vertices[vertex].color.z);
+        }
     }
 
     const RayTree& tree_;
     const Ray& ray_;
     float time_;
+    bool any_;
     double scale_;
     float rounding_;
     Hit nearest_{};

@@ -38,9 +38,10 @@ private:
         std::array<Coordinate, 6> sides;  ///< Low and high along X, then Y and Z.
         std::array<std::uint32_t, 8> children;
     };
-    struct alignas(32) Leaf {
+    struct alignas(64) Leaf {
         std::array<std::array<Coordinate, 3>, 3> corners;  ///< By axis, and then by corner.
         std::array<std::uint32_t, 8> triangles;
+        std::array<std::array<std::uint32_t, 3>, 8> vertices;
     };
     static constexpr std::uint32_t leaf_bit = 1U << 31U;
     static constexpr std::uint32_t no_triangle = ~0U;

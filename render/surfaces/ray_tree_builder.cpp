@@ -28,6 +28,18 @@ struct BoxedTriangle {
     FloatBox box() const { return {with_alpha(low, 0), with_alpha(high, 0)}; }
 };
 
+Buffer<BoxedTriangle> boxed_triangles(const ShadedMesh& mesh) {
+    Buffer<BoxedTriangle> triangles(mesh.triangles.size());
+    parallel_chunks(triangles.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            FloatBox box;
+            for (const std::uint32_t corner : mesh.triangles[i]) box.add(mesh.vertices[corner].position);
+            triangles[i] = {rgb_of(box.low), rgb_of(box.high), static_cast<std::uint32_t>(i)};
+        }
+    });
+    return triangles;
+}
+
 struct Patch {
     std::span<BoxedTriangle> triangles;
     FloatBox box;
@@ -166,15 +178,7 @@ public:
     explicit Builder(RayTree& tree) : tree_(tree) {}
 
     void build() {
-        const ShadedMesh& mesh = tree_.mesh_;
-        Buffer<BoxedTriangle> triangles(mesh.triangles.size());
-        parallel_chunks(triangles.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i) {
-                FloatBox box;
-                for (const std::uint32_t corner : mesh.triangles[i]) box.add(mesh.vertices[corner].position);
-                triangles[i] = {rgb_of(box.low), rgb_of(box.high), static_cast<std::uint32_t>(i)};
-            }
-        });
+        Buffer<BoxedTriangle> triangles = boxed_triangles(tree_.mesh_);
         // The most that there can be. What stays unused is never touched.
         tree_.leaves_.resize(triangles.size() / fewest_in_leaf + 1);
         tree_.nodes_.resize(tree_.leaves_.size() * 2 / 3 + 1);
@@ -193,8 +197,9 @@ private:
         for (auto& axis : leaf.corners) axis.fill({broadcast(std::numeric_limits<float>::quiet_NaN()), Float8{}});
         for (std::size_t lane = 0; lane < triangles.size(); ++lane) {
             leaf.triangles[lane] = triangles[lane].index;
+            leaf.vertices[lane] = tree_.mesh_.triangles[triangles[lane].index];
             for (std::size_t corner = 0; corner < 3; ++corner) {
-                const auto& vertex = tree_.mesh_.vertices[tree_.mesh_.triangles[triangles[lane].index][corner]];
+                const auto& vertex = tree_.mesh_.vertices[leaf.vertices[lane][corner]];
                 for (int axis = 0; axis < 3; ++axis) {
                     leaf.corners[axis][corner].value[lane] = vertex.position[axis];
                     leaf.corners[axis][corner].rate[lane] = vertex.velocity[axis];

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/kernel.hpp"
+#include "core/prefetch.hpp"
 #include "sim/mpm/transfers.hpp"
 
 namespace mote {
@@ -61,6 +62,8 @@ public:
 
     void run(Convoy& leavers, std::vector<Casualty>& killed) {
         leavers.substance = bin_.substance;
+        prefetch_half(0, 0);
+        prefetch_half(0, 1);
         open_tile(bin_, substance_.wall_set(), tile_);
         bin_.top_speed = 0;
         bin_.stiffening = 1;
@@ -90,10 +93,18 @@ private:
 
     Vec3 position_of(const Vec3f& place) const { return (bin_.first_node() + place.as<double>()) * step_.cell_size; }
 
+    /// A whole packet at once would be more reads than a processor keeps in flight.
+    void prefetch_half(std::size_t index, std::size_t half) const {
+        constexpr std::size_t bytes = sizeof(Packet) / 2;
+        if (index < bin_.packets.size())
+            prefetch_bytes(reinterpret_cast<const char*>(bin_.packets[index].get()) + half * bytes, bytes);
+    }
+
     void step_packet(std::size_t index) {
         Packet& packet = *bin_.packets[index];
         const auto cell_size = static_cast<float>(step_.cell_size);
         work_.count = bin_.count_in(index);
+        prefetch_half(index + 1, 0);
         gather(packet, tile_, cell_size, work_);
         const Vec3Rows before = packet.place;
         Advected moved = advect(packet, work_, cell_size, static_cast<float>(lesser(step_.wall_travel, 1e30)));
@@ -117,6 +128,7 @@ private:
             moved.strayed |= stray > bin_slack ? 1U << lane : 0;
         }
         bin_.stiffening = greater(bin_.stiffening, substance_.matter().respond(packet, work_));
+        prefetch_half(index + 1, 1);
         scatter(packet, work_, cell_size, absent, bin_);
 
         for (std::size_t lane = 0; step_.reports && lane < work_.count; ++lane)

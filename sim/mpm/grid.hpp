@@ -82,15 +82,14 @@ struct Convoy {
 
 /// Nearby particles of one emitter, and what they put on the nodes around them. Since each bin has
 /// a tile of its own, bins need no order among themselves.
-struct Bin {
-    Vec3i block;  ///< Its first.
-    std::uint32_t substance;
+struct Bin : InSlabs<Bin> {
+    Vec3i block{};  ///< Its first.
+    std::uint32_t substance = 0;
     std::array<NodeBlock*, 8> blocks{};
 
     std::vector<std::unique_ptr<Packet>> packets{};
     std::size_t count = 0;
 
-    std::array<NodeLoad, 512> tile{};
     NodeBox touched{};  ///< The tile is zero outside it.
     /// Near a sheet: mass times its offset from the node, in cells, and mass.
     std::unique_ptr<TileVelocities> moments{};
@@ -100,6 +99,8 @@ struct Bin {
     float stiffening = 1;
 
     std::vector<Convoy::Party*> expected{};  ///< Only while the grid receives.
+
+    alignas(64) std::array<NodeLoad, 512> tile{};
 
     Vec3 first_node() const { return block.as<double>() * block_side; }
     std::size_t count_in(std::size_t packet) const { return lesser(packet_size, count - packet * packet_size); }

@@ -4,6 +4,7 @@
 
 #include "core/parallel.hpp"
 #include "sim/coupling.hpp"
+#include "sim/mpm/transfers.hpp"
 
 namespace mote {
 namespace {
@@ -127,7 +128,10 @@ double MatterSolver::steps_a_second() const {
 void MatterSolver::take_step(const MpmStep& step) {
     const auto& blocks = grid_.blocks();
     parallel_chunks(blocks.size(), 16, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) boundary_.update(*blocks[i], step.seconds);
+        for (std::size_t i = begin; i < end; ++i) {
+            if (i + 1 < end) prefetch_loads(*blocks[i + 1]);
+            boundary_.update(*blocks[i], step.seconds);
+        }
     });
     const auto& bins = grid_.bins();
     for (const auto& bin : bins) particle_steps_[bin->substance] += bin->count;

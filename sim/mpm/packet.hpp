@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/huge_pages.hpp"
 #include "core/lanes.hpp"
 
 namespace mote {
@@ -64,7 +65,7 @@ struct Grain {
 };
 
 /// Grains as a structure of arrays. Lanes beyond the count hold harmless values.
-struct Packet {
+struct alignas(64) Packet : InSlabs<Packet> {
     Vec3Rows place, acceleration;
     SymmetricRows strain;
     Row<float> history, volume, drag, clearance;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/kernel.hpp"
+#include "core/prefetch.hpp"
 
 namespace mote {
 namespace {
@@ -105,6 +106,7 @@ void for_each_line(const NodeBox& box, Visit visit) {
 }  // namespace
 
 MOTE_KERNEL void open_tile(Bin& bin, std::size_t wall_set, TileVelocities& tile) {
+    for (const NodeBlock* block : bin.blocks) prefetch_bytes(&block->velocities[wall_set], sizeof(NodeVelocities));
     for (int octant = 0; octant < 8; ++octant) {
         const Vec3i corner = Vec3i{octant / 4, octant / 2 % 2, octant % 2} * block_side;
         const NodeVelocities& source = bin.blocks[octant]->velocities[wall_set];
@@ -124,30 +126,40 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
     const auto& weights = stencils.weights;
     // The sum of weight × velocity, and the same with each node's offset from the middle one along x, y and z.
     std::array<std::array<Float4, packet_size>, 4> sums;
-    for (std::size_t i = 0; i < step.count; ++i) {
+    // Two particles at a time, one in each half of the vectors.
+    for (std::size_t i = 0; i < step.count; i += 2) {
         struct Three {
-            Float4 sum, moment;
+            Float8 sum, moment;
         };
-        const auto blend = [&](int axis, Float4 a, Float4 b, Float4 c) {
-            const Float4 first = a * weights[0].axis(axis)[i];
-            const Float4 last = c * weights[2].axis(axis)[i];
-            return Three{first + last + b * weights[1].axis(axis)[i], last - first};
+        const auto weight = [&](std::size_t node, int axis) {
+            const Row<float>& row = weights[node].axis(axis);
+            return __builtin_shufflevector(splat(row[i]), splat(row[i + 1]), 0, 1, 2, 3, 4, 5, 6, 7);
         };
-        const auto line = [&](const Float4* nodes) { return blend(2, nodes[0], nodes[1], nodes[2]); };
-        const auto plane = [&](const Float4* nodes) {
-            const std::array lines{line(nodes), line(nodes + tile_side), line(nodes + std::size_t{2} * tile_side)};
+        const auto blend = [&](int axis, Float8 a, Float8 b, Float8 c) {
+            const Float8 first = a * weight(0, axis);
+            const Float8 last = c * weight(2, axis);
+            return Three{first + last + b * weight(1, axis), last - first};
+        };
+        const Float4* const nodes = tile.data() + stencils.first[i];
+        const Float4* const others = tile.data() + stencils.first[i + 1];
+        const auto pair = [&](std::size_t node) {
+            return __builtin_shufflevector(nodes[node], others[node], 0, 1, 2, 3, 4, 5, 6, 7);
+        };
+        const auto line = [&](std::size_t node) { return blend(2, pair(node), pair(node + 1), pair(node + 2)); };
+        struct Plane { Float8 sum, y, z; };
+        const auto plane = [&](std::size_t node) {
+            const std::array lines{line(node), line(node + tile_side), line(node + std::size_t{2} * tile_side)};
             const Three across = blend(1, lines[0].sum, lines[1].sum, lines[2].sum);
-            return std::array{across.sum, across.moment,
-                              blend(1, lines[0].moment, lines[1].moment, lines[2].moment).sum};
+            return Plane{across.sum, across.moment, blend(1, lines[0].moment, lines[1].moment, lines[2].moment).sum};
         };
         constexpr std::size_t next_plane = tile_index({1, 0, 0});
-        const Float4* const nodes = tile.data() + stencils.first[i];
-        const std::array planes{plane(nodes), plane(nodes + next_plane), plane(nodes + 2 * next_plane)};
-        const Three whole = blend(0, planes[0][0], planes[1][0], planes[2][0]);
-        sums[0][i] = whole.sum;
-        sums[1][i] = whole.moment;
-        sums[2][i] = blend(0, planes[0][1], planes[1][1], planes[2][1]).sum;
-        sums[3][i] = blend(0, planes[0][2], planes[1][2], planes[2][2]).sum;
+        const std::array planes{plane(0), plane(next_plane), plane(2 * next_plane)};
+        const Three whole = blend(0, planes[0].sum, planes[1].sum, planes[2].sum);
+        const auto store = [&](std::size_t which, Float8 both) { std::memcpy(&sums[which][i], &both, sizeof both); };
+        store(0, whole.sum);
+        store(1, whole.moment);
+        store(2, blend(0, planes[0].y, planes[1].y, planes[2].y).sum);
+        store(3, blend(0, planes[0].z, planes[1].z, planes[2].z).sum);
     }
     for (std::size_t i = step.count; i < lanes; ++i) {
         for (auto& sum : sums) sum[i] = Float4{};
@@ -234,6 +246,14 @@ void find_moments(Bin& bin) {
                    Float4{0, -mass, 0, 0}, Float4{0, 0, -mass, 0},
                    [&](std::size_t node, Float4 value) { moments[node] += value; });
         }
+    }
+}
+
+void prefetch_loads(const NodeBlock& block) {
+    for (const NodeBlock::Share& share : block.shares) {
+        for_each_line(within_block(share.bin->touched, share.corner), [&](const Vec3i& node) {
+            prefetch_bytes(&share.bin->tile[tile_index(share.corner + node)], block_side * sizeof(NodeLoad));
+        });
     }
 }
 

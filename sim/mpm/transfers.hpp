@@ -24,4 +24,7 @@ void find_moments(Bin& bin);
 /// From the sums of all the tiles over a block, after a step. False if none touches it.
 bool find_velocities(const NodeBlock& block, float seconds, NodeVelocities& velocities);
 
+/// Starts to read what `find_velocities` will.
+void prefetch_loads(const NodeBlock& block);
+
 }  // namespace mote
