@@ -29,6 +29,20 @@ def fountain(last_frame: int) -> Scene:
                         "shown": {"type": "image", "path": "i.#.png"}}}
 
 
+def banner() -> Scene:
+    """A cloth of 250,000 particles, for one frame."""
+    cloth = {"shape": {"type": "grid", "size": [5, 5], "count": [500, 500]}, "mass": 0.001,
+             "springs": {"stiffness": 90, "damping": 0.002, "tear": 2}}
+    return {"time": {"frames": [0, 1]}, "emitters": {"a": cloth}, "forces": {"gravity": {}, "curl_noise": {}}}
+
+
+def shower() -> Scene:
+    """2 million births at a rate, whose deaths give as many children."""
+    drops = {"rate": 2e6, "lifetime": {"min": 0.2, "max": 0.6}, "speed": 3, "on_death": {"emit": "b"}}
+    return {"time": {"frames": [0, 24]}, "emitters": {"a": drops, "b": {"lifetime": 0.4, "speed": 1}},
+            "forces": {"gravity": {}}}
+
+
 def best_of_three(folder: Path, scene: Scene, *flags: str) -> dict[str, Any]:
     return min((stats_of(folder, scene, *flags) for _ in range(3)), key=lambda stats: float(stats["wall"]))
 
@@ -39,11 +53,14 @@ def threads(folder: Path) -> str:
     jobs: dict[str, tuple[Any, ...]] = {
         "particles": ("simulate", bouncing(2_000_000, 24), "--frames", "24"),
         "matter": ("simulate", pool(100, a=water_block([0.64] * 3)), "--frames", "1"),
-        "cloth": ("simulate", from_gallery("flag"), "--frames", "3", "--only", "beauty", "--preview"),
+        "births and events": ("simulate", shower()),
+        "cloth": ("simulate", banner()),
         "points": ("render", ball_of_points(10_000_000)),
         "volume look": ("render", from_gallery("explosion", camera=small), "--frames", "20", "--only", "beauty"),
         "surface look": ("render", from_gallery("pour"), "--frames", "20", "--only", "beauty"),
+        "meshed glass": ("render", from_gallery("jelly", camera=small), "--frames", "5", "--only", "beauty"),
         "surfacing": ("volume", block_of_metaballs()),
+        "VDB": ("write", block_of_metaballs()),
         "EXR, PNG and PLY": ("write", fountain(4)),
         "whole shot": ("total", fountain(24))}
     lines = [""]

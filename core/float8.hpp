@@ -13,7 +13,11 @@ namespace mote {
 using Float8 = float __attribute__((vector_size(32), aligned(16)));
 using Int8 = std::int32_t __attribute__((vector_size(32), aligned(16)));
 
-inline Float8 broadcast(float value) { return Float8{value, value, value, value, value, value, value, value}; }
+/// By a shuffle, since GCC would fill a list of eight lane by lane in a clone.
+inline Float8 broadcast(float value) {
+    const Float8 one{value};
+    return __builtin_shufflevector(one, one, 0, 0, 0, 0, 0, 0, 0, 0);
+}
 inline Float8 lane_numbers() { return Float8{0, 1, 2, 3, 4, 5, 6, 7}; }
 inline Float8 min(Float8 a, Float8 b) { return a < b ? a : b; }
 inline Float8 max(Float8 a, Float8 b) { return a > b ? a : b; }

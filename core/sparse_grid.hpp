@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "core/geometry/pose.hpp"
 
 namespace mote {
@@ -54,7 +55,7 @@ struct SparseGrid {
 /// A grid from a file, whose voxel (i, j, k) may be anywhere. It has no tiles.
 struct PlacedGrid {
     Pose placement;
-    std::vector<SparseGrid::Leaf> leaves;
+    Buffer<SparseGrid::Leaf> leaves;
 };
 
 /// A vector for each active voxel, laid out as a SparseGrid.

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/vdb.hpp"
@@ -75,10 +76,12 @@ PlacedGrid place_fog(Grid& grid) {
     if (40 * voxels > memory_limit())
         throw Error("has {:.3g} voxels, too many for {}", voxels, describe_memory_limit());
     grid.tree().voxelizeActiveTiles();
-    PlacedGrid placed{placement_of(grid.transform()), {}};
-    placed.leaves.reserve(grid.tree().leafCount());
-    for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
-        SparseGrid::Leaf& own = placed.leaves.emplace_back();
+    std::vector<const typename Grid::TreeType::LeafNodeType*> leaves;
+    grid.constTree().getNodes(leaves);
+    PlacedGrid placed{placement_of(grid.transform()), Buffer<SparseGrid::Leaf>(leaves.size())};
+    parallel_for(leaves.size(), [&](std::size_t index) {
+        const auto* const leaf = leaves[index];
+        SparseGrid::Leaf& own = placed.leaves[index];
         own.origin = {leaf->origin().x(), leaf->origin().y(), leaf->origin().z()};
         const auto* const values = leaf->buffer().data();
         for (openvdb::Index i = 0; i < SparseGrid::leaf_voxels; ++i) {
@@ -86,7 +89,7 @@ PlacedGrid place_fog(Grid& grid) {
             if (!std::isfinite(value)) throw Error("holds a value that is not finite");
             own.values[i] = greater(value, 0.0F);
         }
-    }
+    });
     return placed;
 }
 

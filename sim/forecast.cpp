@@ -115,6 +115,11 @@ std::vector<Remark> forecast_idleness(const World& world, std::span<const Popula
             warnings.push_back(
                 {events.on_collision[0].emit.where,
                  fmt::format("'on_collision' in emitter '{}' never happens: it meets no plane or collider", name)});
+        if (settings.timing.respawn && !settings.lifetime && !can_be_killed(populations[i]))
+            warnings.push_back(
+                {where,
+                 fmt::format("'respawn' in emitter '{}' never happens: it has no 'lifetime', and nothing kills it",
+                             name)});
         if (!events.on_death.empty() && !settings.lifetime && !can_be_killed(populations[i]))
             warnings.push_back(
                 {events.on_death[0].emit.where,

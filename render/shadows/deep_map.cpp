@@ -1,9 +1,12 @@
 #include "render/shadows/deep_map.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "core/kernel.hpp"
 #include "core/parallel.hpp"
+#include "core/sparse_grid.hpp"
 #include "render/film/tile_bins.hpp"
 
 namespace mote {
@@ -25,6 +28,54 @@ float optical_depth(double covered) {
                                              : -portable::log(greater(1 - covered, 1e-6)));
 }
 
+/// A brick's voxels as a light sees them.
+struct SeenBrick {
+    Vec3f first;
+    std::array<Vec3f, 3> steps;
+    bool is_perspective;
+    Vec3f corner, cells_per_unit;  // Of the map, as is the size.
+    Vec3i size;
+};
+
+MOTE_KERNEL void look_up_brick(const SeenBrick& brick, const float* nodes, BrickShares& shares) {
+    const Vec3x8 along_row = broadcast(brick.steps[2]) * lane_numbers();
+    const Vec3x8 last = broadcast((brick.size - Vec3i::all(1)).as<float>());
+    const auto next_x = static_cast<std::size_t>(brick.size.z);
+    const std::size_t next_y = next_x * brick.size.x;
+    for (int row = 0; row < 64; ++row) {
+        const Vec3f voxel = SparseGrid::voxel_of(8 * row).as<float>();
+        Vec3x8 seen = broadcast(brick.first + brick.steps[0] * voxel.x + brick.steps[1] * voxel.y) + along_row;
+        if (brick.is_perspective) {
+            const Float8 scale = 1 / max(seen.z, broadcast(1e-12F));
+            seen = {seen.x * scale, seen.y * scale, seen.z};
+        }
+        const Vec3x8 place = (seen - broadcast(brick.corner)) * broadcast(brick.cells_per_unit);
+        const Int8 is_inside = (min(place.x, min(place.y, place.z)) > 0) & (place.x < last.x) & (place.y < last.y);
+        struct Cell {
+            Int8 low;
+            Float8 share;
+        };
+        const auto cell_of = [&](Float8 coordinate) {
+            const Float8 within = is_inside ? coordinate : Float8{};
+            const Int8 low = __builtin_convertvector(within, Int8);
+            return Cell{low, within - __builtin_convertvector(low, Float8)};
+        };
+        const Cell x = cell_of(place.x);
+        const Cell y = cell_of(place.y);
+        const Cell z = cell_of(min(place.z, last.z - 0.001F));
+        Float8 clear{};
+        for (int lane = 0; lane < 8; ++lane) {
+            const float* const node = nodes + y.low[lane] * next_y + x.low[lane] * next_x + z.low[lane];
+            const auto corners = [&](const float* own) { return Float4{own[0], own[1], own[next_x], own[next_x + 1]}; };
+            const Float4 four = mix(corners(node), corners(node + next_y), y.share[lane]);
+            const Float4 two = mix(four, __builtin_shufflevector(four, four, 2, 3, 0, 1), x.share[lane]);
+            clear[lane] = mix(two[0], two[1], z.share[lane]);
+        }
+        clear = is_inside ? clear : broadcast(1.0F);
+        std::memcpy(&shares[8 * static_cast<std::size_t>(row)], &clear, sizeof clear);
+    }
+}
+
 }  // namespace
 
 DeepMap::DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds, const Vec3i& cells)
@@ -42,6 +93,18 @@ DeepMap::DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds
     parallel_for(rows, [&](std::size_t y) {
         for (int x = 0; x < size_.x; ++x) finish_column(stage.media, x, static_cast<int>(y));
     });
+}
+
+void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
+    const auto seen = [&](const Vec3& offset) { return view_.pose.turn_back(offset).as<float>(); };
+    look_up_brick({seen(placement.position - view_.pose.position),
+                   {seen(placement.x_axis * placement.scale.x), seen(placement.y_axis * placement.scale.y),
+                    seen(placement.z_axis * placement.scale.z)},
+                   view_.is_perspective,
+                   corner_.as<float>(),
+                   cells_per_unit_.as<float>(),
+                   size_},
+                  nodes_.data(), shares);
 }
 
 DeepMap::Blot DeepMap::blot_of(const Stage& stage, const SpriteSet& sprites, std::size_t particle) const {

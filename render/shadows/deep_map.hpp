@@ -21,6 +21,9 @@ struct LightView {
     }
 };
 
+/// For each voxel of a brick.
+using BrickShares = std::array<float, Medium::brick_voxels>;
+
 /// The share of one light that gets through lit particles and volumes, on a grid that is aligned
 /// with the light (Lokovic and Veach 2000, "Deep shadow maps").
 class DeepMap {
@@ -42,6 +45,9 @@ public:
         };
         return mix(mix(along(0, 0), along(1, 0), share.x), mix(along(0, 1), along(1, 1), share.x), share.y);
     }
+
+    /// The same for a brick's voxels, which `placement` takes to the world.
+    void at_voxels(const Pose& placement, BrickShares& shares) const;
 
 private:
     /// A particle's disc, in cells.

@@ -14,11 +14,12 @@ public:
     Inscatter(const Stage& stage, const Shadows& shadows, double anisotropy)
         : stage_(stage), shadows_(shadows), anisotropy_(anisotropy) {}
 
-    /// As if there were no props.
-    Vec3 from_lamp(std::size_t lamp, const Vec3& point) const {
-        const Incidence light = stage_.lighting.lamps[lamp].toward(point);
-        return light.irradiance * (phase(point, light.axis, anisotropy_) * shadows_.of_lamp(lamp, point));
+    /// As if nothing cast a shadow.
+    Vec3 from_lamp(const Lamp& lamp, const Vec3& point) const {
+        const Incidence light = lamp.toward(point);
+        return light.irradiance * phase(point, light.axis, anisotropy_);
     }
+    bool is_even(const Lamp& lamp) const { return lamp.is_distant && anisotropy_ == 0; }
 
     Vec3 past_props(const Lamp& lamp, const Vec3& point) const {
         if (stage_.props.empty()) return Vec3::all(1);
@@ -67,18 +68,17 @@ public:
 
     bool is_even() const { return is_even_; }
 
-    Vec3 at(const Vec3i& voxel) const {
-        if (is_even_) return rgb_of(values_[0]).as<double>();
-        const Vec3f place = voxel.as<float>() * (static_cast<float>(side_ - 1) / Medium::brick_cells);
+    Float4 at(std::size_t voxel) const {
+        if (is_even_) return values_[0];
+        const Vec3f place =
+            SparseGrid::voxel_of(voxel).as<float>() * (static_cast<float>(side_ - 1) / Medium::brick_cells);
         const Vec3i low = min(place.as<int>(), Vec3i::all(side_ - 2));
         const Vec3f share = place - low.as<float>();
         const auto along_z = [&](int x, int y) {
             const std::size_t index = index_of(low + Vec3i{x, y, 0});
             return mix(values_[index], values_[index + 1], share.z);
         };
-        return rgb_of(
-                   mix(mix(along_z(0, 0), along_z(0, 1), share.y), mix(along_z(1, 0), along_z(1, 1), share.y), share.x))
-            .as<double>();
+        return mix(mix(along_z(0, 0), along_z(0, 1), share.y), mix(along_z(1, 0), along_z(1, 1), share.y), share.x);
     }
 
 private:
@@ -91,36 +91,46 @@ private:
     bool is_even_ = true;
 };
 
-void light_brick(const Stage& stage, const Inscatter& inscatter, const Medium& medium, Medium::Brick& brick) {
+Float4 color_of(const Vec3& rgb) { return with_alpha(rgb.as<float>(), 0); }
+
+void light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& inscatter, const Medium& medium,
+                 Medium::Brick& brick) {
     const Optics& optics = medium.optics;
-    std::array<Vec3, Medium::brick_voxels> light{};
-    const auto for_each_voxel = [&](auto visit) {
+    std::array<Float4, Medium::brick_voxels> light{};
+    const auto add = [&](auto light_of) {
         for (std::size_t i = 0; i < Medium::brick_voxels; ++i) {
-            if (brick.voxels[i][3] > 0) visit(SparseGrid::voxel_of(i), light[i]);
+            if (brick.voxels[i][3] > 0) light[i] += light_of(i);
         }
     };
     const bool scatters = optics.extinction > 0 && optics.albedo != Vec3{};
     if (scatters && !stage.lighting.skies.empty()) {
         const BrickLattice sky(2, medium, brick, [&](const Vec3& point) { return inscatter.from_sky(point); });
-        for_each_voxel([&](const Vec3i& voxel, Vec3& sum) { sum += sky.at(voxel); });
+        add([&](std::size_t i) { return sky.at(i); });
     }
-    for (std::size_t lamp = 0; scatters && lamp < stage.lighting.lamps.size(); ++lamp) {
-        const auto past_props = [&](const Vec3& point) {
-            return inscatter.past_props(stage.lighting.lamps[lamp], point);
-        };
+    Pose placement = medium.placement;
+    placement.position = placement.to_world(brick.origin.as<double>());
+    for (std::size_t index = 0; scatters && index < stage.lighting.lamps.size(); ++index) {
+        const Lamp& lamp = stage.lighting.lamps[index];
+        const auto past_props = [&](const Vec3& point) { return inscatter.past_props(lamp, point); };
         BrickLattice passing(3, medium, brick, past_props);
         if (!passing.is_even()) passing = BrickLattice(5, medium, brick, past_props);
-        for_each_voxel([&](const Vec3i& voxel, Vec3& sum) {
-            sum += passing.at(voxel) *
-                   inscatter.from_lamp(lamp, medium.placement.to_world((brick.origin + voxel).as<double>()));
-        });
+        const BrickShares clear = shadows.of_lamp(index, placement);
+        const auto unshadowed = [&](std::size_t i) {
+            return color_of(inscatter.from_lamp(lamp, placement.to_world(SparseGrid::voxel_of(i).as<double>())));
+        };
+        if (inscatter.is_even(lamp)) {
+            add([&, even = unshadowed(0)](std::size_t i) { return even * passing.at(i) * clear[i]; });
+        } else {
+            add([&](std::size_t i) { return unshadowed(i) * passing.at(i) * clear[i]; });
+        }
     }
+    const Float4 albedo = color_of(optics.albedo);
+    const Float4 emission = color_of(optics.emission);
+    const auto extinction = static_cast<float>(optics.extinction);
     for (std::size_t i = 0; i < Medium::brick_voxels; ++i) {
-        const Vec3 tint = rgb_of(brick.voxels[i]).as<double>();
-        const float density = brick.voxels[i][3];
-        const Vec3 per_metre =
-            min(optics.albedo * tint, Vec3::all(1)) * light[i] * optics.extinction + optics.emission * tint;
-        brick.voxels[i] = with_alpha(per_metre.as<float>() * density, density);
+        const Float4 tint = brick.voxels[i];
+        const Float4 per_metre = min(albedo * tint, splat(1)) * light[i] * extinction + emission * tint;
+        brick.voxels[i] = with_alpha(rgb_of(per_metre * tint[3]), tint[3]);
     }
 }
 
@@ -135,8 +145,11 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
             if (!frame.is_from(*sprites.emitters, i)) continue;
             const Vec3 point = frame.position[i].as<double>();
             Vec3 radiance = inscatter.from_sky(point);
-            for (std::size_t lamp = 0; lamp < stage.lighting.lamps.size(); ++lamp)
-                radiance += inscatter.from_lamp(lamp, point) * inscatter.past_props(stage.lighting.lamps[lamp], point);
+            for (std::size_t index = 0; index < stage.lighting.lamps.size(); ++index) {
+                const Lamp& lamp = stage.lighting.lamps[index];
+                radiance += inscatter.from_lamp(lamp, point) * shadows.of_lamp(index, point) *
+                            inscatter.past_props(lamp, point);
+            }
             sprites.light[i] = radiance.as<float>();
         }
     });
@@ -145,7 +158,7 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
 void light_medium(const Stage& stage, const Shadows& shadows, Medium& medium) {
     const Inscatter inscatter(stage, shadows, medium.optics.anisotropy);
     parallel_for(medium.bricks.size(),
-                 [&](std::size_t i) { light_brick(stage, inscatter, medium, *medium.bricks[i]); });
+                 [&](std::size_t i) { light_brick(stage, shadows, inscatter, medium, *medium.bricks[i]); });
 }
 
 }  // namespace mote

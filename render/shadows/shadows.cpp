@@ -7,6 +7,7 @@
 #include "core/geometry/directions.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "core/sparse_grid.hpp"
 
 namespace mote {
 namespace {
@@ -134,6 +135,17 @@ Shadows::Shadows(const Stage& stage) : sky_lamps_(stage.lighting.sky_lamps()) {
     parallel_for(skies_.size(), [&](std::size_t i) {
         skies_[i] = maps_for(stage, casters, sky_lamps_[i], greater(resolution / 4, 16));
     });
+}
+
+BrickShares Shadows::of_lamp(std::size_t lamp, const Pose& placement) const {
+    BrickShares shares;
+    if (!lamps_.empty() && lamps_[lamp].size() == 1) {
+        lamps_[lamp][0].at_voxels(placement, shares);
+        return shares;
+    }
+    for (std::size_t i = 0; i < shares.size(); ++i)
+        shares[i] = of_lamp(lamp, placement.to_world(SparseGrid::voxel_of(i).as<double>()));
+    return shares;
 }
 
 float Shadows::of_sky(const Vec3& direction, const Vec3& point) const {

@@ -13,6 +13,8 @@ public:
     float of_lamp(std::size_t lamp, const Vec3& point) const {
         return lamps_.empty() ? 1 : through(lamps_[lamp], point);
     }
+    /// The same for a brick's voxels, which `placement` takes to the world.
+    BrickShares of_lamp(std::size_t lamp, const Pose& placement) const;
 
     std::span<const Lamp> sky_lamps() const { return sky_lamps_; }
     float of_sky_lamp(std::size_t lamp, const Vec3& point) const {

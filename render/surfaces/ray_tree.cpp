@@ -23,7 +23,8 @@ private:
     Search(const RayTree& tree, const Ray& ray, double limit, float time, bool any)
         : tree_(tree),
           ray_(ray),
-          time_(time), any_(any),
+          time_(time),
+          any_(any),
           scale_(max_component(abs(ray.origin)) + tree.reach_),
           rounding_(static_cast<float>(rounding_share * scale_)) {
         shorten({limit, no_triangle});
@@ -81,7 +82,7 @@ private:
             return (now(node.sides[near_side_[axis] ^ 1]) - far_origin_[axis]) * inverse_[axis];
         };
         const Float8 entry = max(max(near(0), near(1)), max(near(2), Float8{}));
-        unsigned met = lane_bits(entry <= min(min(far(0), far(1)), min(far(2), box_limit_ - Float8{})));
+        unsigned met = lane_bits(entry <= min(min(far(0), far(1)), min(far(2), broadcast(box_limit_))));
         if (met == 0) return false;
         const int first = take_lane(met);
         next = node.children[first];

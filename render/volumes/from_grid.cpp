@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <map>
 
 #include "core/error.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 #include "render/volumes/sources.hpp"
 
 namespace mote {
@@ -47,20 +46,33 @@ Medium medium_of_grid(const PlacedGrid& grid) {
     medium.placement = grid.placement;
     medium.placement.position = grid.placement.to_world(corner.as<double>());
 
-    std::map<std::size_t, std::vector<const SparseGrid::Leaf*>> by_place;
-    for (const SparseGrid::Leaf& leaf : grid.leaves) {
+    struct Overlap {
+        std::size_t place;
+        const SparseGrid::Leaf* leaf;
+    };
+    // A leaf reaches two or three bricks along each axis.
+    const auto overlap_at = [&](std::size_t i) {
+        const SparseGrid::Leaf& leaf = grid.leaves[i / 27];
         const Vec3i origin = leaf.origin - corner;
-        for_each_cell((origin - Vec3i::all(1)) / Medium::brick_cells,
-                      (origin + Vec3i::all(leaf_side - 1)) / Medium::brick_cells,
-                      [&](const Vec3i& brick) { by_place[medium.place_of(brick)].push_back(&leaf); });
-    }
-    const std::vector places(by_place.begin(), by_place.end());
-    medium.bricks.resize(places.size());
-    parallel_for(places.size(), [&](std::size_t i) {
-        auto& brick = medium.bricks[i] = std::make_unique_for_overwrite<Medium::Brick>();
-        brick->origin = medium.brick_at(places[i].first) * Medium::brick_cells;
+        const Vec3i brick = (origin - Vec3i::all(1)) / Medium::brick_cells +
+                            Vector3<std::size_t>{i / 9 % 3, i / 3 % 3, i % 3}.as<int>();
+        const bool is_reached = max_component(brick * Medium::brick_cells - origin) < leaf_side;
+        return Overlap{medium.place_of(brick), is_reached ? &leaf : nullptr};
+    };
+    Buffer<Overlap> overlaps = parallel_list_if(
+        27 * grid.leaves.size(), [&](std::size_t i) { return overlap_at(i).leaf != nullptr; }, overlap_at);
+    parallel_stable_sort(overlaps, &Overlap::place);
+    const Buffer<std::size_t> firsts = parallel_list_if(
+        overlaps.size(), [&](std::size_t i) { return i == 0 || overlaps[i].place != overlaps[i - 1].place; },
+        [](std::size_t i) { return i; });
+    medium.bricks.resize(firsts.size());
+    parallel_for(firsts.size(), [&](std::size_t index) {
+        const std::size_t place = overlaps[firsts[index]].place;
+        auto& brick = medium.bricks[index] = std::make_unique_for_overwrite<Medium::Brick>();
+        brick->origin = medium.brick_at(place) * Medium::brick_cells;
         brick->voxels.fill(Float4{1, 1, 1, 0});
-        for (const SparseGrid::Leaf* leaf : places[i].second) copy_overlap(*leaf, leaf->origin - corner, *brick);
+        for (std::size_t i = firsts[index]; i < overlaps.size() && overlaps[i].place == place; ++i)
+            copy_overlap(*overlaps[i].leaf, overlaps[i].leaf->origin - corner, *brick);
     });
     medium.index();
     return medium;

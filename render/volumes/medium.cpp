@@ -35,11 +35,18 @@ MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3
     const AxisPlaces z(start.z + step.z * steps, medium.size.z);
     const Int8 places = (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick;
     const Int8 corners = x.voxel << 6 | y.voxel << 3 | z.voxel;
+    // All eight are asked for before any is waited for.
+    static constexpr std::array<Float4, 74> nothing{};
+    std::array<const Float4*, MediumCursor::run_length> firsts{};
     for (int lane = 0; lane < MediumCursor::run_length; ++lane) {
         const std::int32_t entry = medium.directory[places[lane]];
-        values[lane] = Float4{};
-        if (entry < 0 || (lanes >> lane & 1U) == 0) continue;
-        const Float4* const corner = &medium.bricks[entry]->voxels[corners[lane]];
+        const bool is_there = entry >= 0 && (lanes >> lane & 1U) != 0;
+        firsts[lane] = is_there ? &medium.bricks[entry]->voxels[corners[lane]] : nothing.data();
+        for (const int row : {0, 8, 64, 72}) __builtin_prefetch(firsts[lane] + row);
+    }
+#pragma GCC unroll 8
+    for (int lane = 0; lane < MediumCursor::run_length; ++lane) {
+        const Float4* const corner = firsts[lane];
         // A voxel and the next in z lie side by side.
         const auto pair = [&](int offset) {
             Float8 both;

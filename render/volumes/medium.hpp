@@ -31,7 +31,7 @@ struct Medium {
     struct Brick : InSlabs<Brick> {
         Vec3i origin;  ///< In voxels.
         /// Alpha is the density. The colour is a tint at first; once lit, the light sent to the camera per metre.
-        std::array<Float4, brick_voxels> voxels;
+        alignas(64) std::array<Float4, brick_voxels> voxels;
         std::vector<Vec3f> velocities{};  ///< Only for the motion layer.
     };
 

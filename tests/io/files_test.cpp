@@ -5,7 +5,9 @@
 #include <cstring>
 
 #include "io/images/bitmap_file.hpp"
+#include "io/images/exr.hpp"
 #include "io/images/png.hpp"
+#include "io/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "io/staged_file.hpp"
 #include "tests/support/support.hpp"
@@ -207,6 +209,29 @@ outputs: {image: {path: half.exr}, full: {type: image, path: float.exr, precisio
     const Imf::RgbaInputFile float_file((folder.path() / "out/float.exr").c_str());
     EXPECT_EQ(float_file.header().compression(), Imf::ZIP_COMPRESSION);
     for (const char* channel : {"R", "A", "Z"}) EXPECT_EQ(float_file.header().channels()[channel].type, Imf::FLOAT);
+}
+
+TEST(Exr, StripsJoinIntoTheFileThatOpenExrWritesWhole) {
+    const Folder folder;
+    Bitmap bitmap = Bitmap::blank(37, 301);
+    std::vector<Imf::Rgba> halves;
+    for (std::size_t i = 0; i < bitmap.pixels.size(); ++i) {
+        const Float4 color = Float4{0.01F, 0.2F, -3, 0.001F} * static_cast<float>(i * i % 997);
+        bitmap.pixels[i] = color;
+        halves.emplace_back(color[0], color[1], color[2], color[3]);
+    }
+    for (std::size_t code = 0; code < choice_names(Compression{}).size(); ++code) {
+        StagedFile file(folder.path() / "strips.exr");
+        write_exr(bitmap, {}, {Precision::half, static_cast<Compression>(code)}, file);
+        file.commit();
+        {
+            const Imf::RgbaInputFile strips((folder.path() / "strips.exr").c_str());
+            Imf::RgbaOutputFile whole((folder.path() / "whole.exr").c_str(), strips.header());
+            whole.setFrameBuffer(halves.data(), 1, 37);
+            whole.writePixels(301);
+        }
+        EXPECT_TRUE(read_file(folder.path() / "strips.exr") == read_file(folder.path() / "whole.exr")) << code;
+    }
 }
 
 TEST(Png, LibpngReadsBackAPictureOfManyStrips) {

@@ -215,6 +215,23 @@ TEST(Emitters, IdsGoByStepThenEmitter) {
     EXPECT_EQ(frame.id, (Buffer<std::int32_t>{0, 1, 2, 3, 4, 5}));
 }
 
+// Births under a cap are booked one by one, and others on all threads.
+TEST(Emitters, ACapThatIsNeverReachedChangesNothing) {
+    const auto with = [](const char* cap) {
+        return last_frame(clock(2, 2, 10) + fmt::format(R"(emitters:
+  a: {{rate: {{keys: {{0: 2e5, 1: 9e5}}}}, burst: {{count: 5, interval: 0.13}}, lifetime: {{min: 0, max: 0.1}}, speed: 1,
+      on_death: {{emit: b, count: 2}}{0}}}
+  b: {{rate: 3e5, speed: 2{0}}})",
+                                                        cap));
+    };
+    const Frame free = with("");
+    const Frame capped = with(", max_particles: 1e8");
+    EXPECT_GT(free.count, 100000U);
+    EXPECT_TRUE(free.id == capped.id);
+    EXPECT_TRUE(free.position == capped.position);
+    EXPECT_TRUE(std::ranges::is_sorted(free.id, std::less_equal()));
+}
+
 TEST(Emitters, ParticlesKeepTheirIdentityAsOthersDie) {
     const std::string emitter = "{rate: 30000, velocity: {min: [0, 0, 0], max: [1, 0, 0]}, lifetime: {min: 0, max: 1}}";
     const auto frames = simulate(clock(40, 2) + "emitters: {a: " + emitter + ", b: " + emitter + "}");

@@ -1,60 +1,16 @@
-// Resuming, stopping, limits, and the commands for batch work.
-
-#include <sys/resource.h>
+// Runs that are stopped, split up, repeated or moved to another machine give the same files.
 
 #include <algorithm>
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <thread>
 
-#include "core/memory.hpp"
-#include "io/images/bitmap_file.hpp"
 #include "shot/batch/recipes.hpp"
 #include "shot/frame_path.hpp"
 #include "shot/frame_selection.hpp"
-#include "tests/cli/terminal.hpp"
+#include "tests/cli/batch.hpp"
 
 namespace mote::test {
 namespace {
-
-namespace fs = std::filesystem;
-
-class Batch : public Terminal {
-protected:
-    Batch() { fs::copy(MOTE_SOURCE_DIR "/tests/batch", folder.path(), fs::copy_options::recursive); }
-
-    /// The statistics of a run that must succeed.
-    nlohmann::json run(const std::vector<const char*>& arguments, const char* command = "run") const {
-        const Finished finished = mote(joined({command, "--stats", "-"}, arguments));
-        EXPECT_EQ(finished.status, 0) << finished.errors;
-        return nlohmann::json::parse(finished.printed);
-    }
-
-    std::string refusal(const std::vector<const char*>& arguments) const {
-        const Finished finished = mote(arguments);
-        EXPECT_EQ(finished.status, 2) << finished.errors;
-        return finished.errors;
-    }
-
-    std::vector<fs::path> checkpoint_files(const std::string& out) const {
-        std::vector<fs::path> files;
-        for (const auto& entry : fs::recursive_directory_iterator(folder.path() / out / ".mote/checkpoints")) {
-            if (entry.is_regular_file() && entry.path().extension() != ".pinned") files.push_back(entry.path());
-        }
-        return files;
-    }
-
-    void flip_a_bit(const fs::path& file) const {
-        std::string bytes = read_file(folder.path() / file);
-        bytes[bytes.size() / 2] ^= 1;
-        folder.write(file, bytes);
-    }
-};
-
-Files without_movies(Files files) {
-    std::erase_if(files, [](const auto& file) { return file.first.ends_with(".mp4"); });
-    return files;
-}
 
 TEST_F(Batch, EveryKindOfStateGoesOnFromACheckpointToTheSameBytes) {
     for (const char* scene : {"events.yaml", "springs.yaml", "matter.yaml", "paint.yaml"}) {
@@ -214,143 +170,6 @@ TEST_F(Batch, AMovieIsJoinedFromTheFramesOfSeveralRuns) {
     EXPECT_EQ(joined["files_written"], 1);
 }
 
-TEST_F(Batch, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
-    for (const char* output :
-         {"points, path: f.ply", "points, path: f.bgeo", "points, path: f.usda", "points, path: f.prt",
-          "points, path: f.vdb", "points, path: f.csv", "volume, path: f.vdb, voxel_size: 0.01",
-          "mesh, path: f.ply, voxel_size: 0.01", "mesh, path: f.obj, voxel_size: 0.01", "image, path: f.exr",
-          "image, path: f.png", "movie, path: f.mp4", "paint, path: f.exr, collider: block, brush: {radius: 0.1}"}) {
-        const std::string setting = fmt::format("outputs={{it: {{type: {}}}}}", output);
-        std::vector<const char*> arguments{"run",   "paint.yaml",   "--set", "time={frames: [1, 1], preroll: 0.6}",
-                                           "--set", setting.c_str()};
-        ASSERT_EQ(mote(arguments).status, 0) << output;
-        const Files approved = folder.files("out");
-        arguments.insert(arguments.end(), {"--set", "seed=9"});
-        const Finished failed = mote(arguments, [] {
-            const rlimit small{1000, 1000};
-            setrlimit(RLIMIT_FSIZE, &small);
-        });
-        EXPECT_EQ(failed.status, 2) << output;
-        EXPECT_TRUE(folder.files("out") == approved) << output;
-    }
-}
-
-TEST_F(Batch, NoOutputMayOverwriteAnInput) {
-    fs::create_symlink(".", folder.path() / "here");
-    const Files before = folder.files("");
-    for (const char* out : {".", "here", "new/.."}) {
-        EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "-o", out, "--set", "time.frames=[1, 1]", "--set",
-                                      "outputs.mesh={path: cube.obj, voxel_size: 1}"}),
-                             "output 'mesh': would overwrite the input cube.obj"));
-    }
-    EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "--stats", "cube.obj"}), "would overwrite the input cube.obj"));
-    EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "--stats", "out/matter/p.0003.ply"}), "by the statistics"));
-    EXPECT_EQ(read_file(folder.path() / "cube.obj"), before.at("cube.obj"));
-}
-
-TEST_F(Batch, TooMuchIsRefusedByName) {
-    const auto limited = [&](const char* setting) {
-        return refusal({"run", "events.yaml", "--memory-limit", "200M", "--set", setting});
-    };
-    EXPECT_TRUE(contains(limited("emitters.motes={burst: 2e6}"), "'motes' would bring the scene to 2e+06 particles"));
-    EXPECT_TRUE(contains(limited("camera.resolution=[4000, 4000]"), "output 'image': 4000 × 4000 pixels need"));
-    EXPECT_TRUE(folder.files("out").empty());
-    EXPECT_TRUE(contains(limited("outputs.volume={path: v.#.vdb, voxel_size: 1e-4}"), "'voxel_size'"));
-    EXPECT_TRUE(contains(limited("emitters.shells.trail.rate=1e7"), "the --memory-limit of 200M"));
-
-    folder.write("slow.yaml", "time: {frames: [1, 2400]}\nemitters:\n  a: {rate: 1e5, lifetime: {min: 0, max: 60}}");
-    EXPECT_TRUE(contains(refusal({"check", "slow.yaml", "--memory-limit", "256M"}), "slow.yaml:3:3: by frame 4"));
-    EXPECT_EQ(mote({"check", "slow.yaml", "--memory-limit", "512M"}).status, 0);
-}
-
-TEST_F(Batch, RunningOutOfMemoryKeepsThePictureBefore) {
-#ifdef __SANITIZE_ADDRESS__
-    GTEST_SKIP() << "the sanitizer's own memory would count";
-#endif
-    folder.write("late.yaml", R"(time: {frames: [1, 3], substeps: 1}
-emitters: {a: {shape: sphere, burst: 200000, radius: 0.01, start: 3f}}
-camera: {position: [0, 0, 5], resolution: [1600, 900]}
-outputs: {image: {path: i.#.png}, volume: {path: v.#.vdb, voxel_size: 0.002}})");
-    const std::string errors = refusal({"run", "late.yaml", "-o", "out", "--threads", "2", "--memory-limit", "400M"});
-    EXPECT_TRUE(contains(errors, "frame 3: output 'volume'"));
-    EXPECT_TRUE(folder.files("out").contains("i.2.png"));
-}
-
-TEST_F(Batch, ReadsSizesAndTheLimitsOfCgroups) {
-    EXPECT_EQ(parse_memory_size("8G"), 0x1p33);
-    EXPECT_EQ(parse_memory_size("1.5 GiB"), 0x3p29);
-    EXPECT_EQ(parse_memory_size("512mb"), 0x1p29);
-    for (const char* size : {"8", "", "G", "-1G", "8X", "1,5G"})
-        EXPECT_NE(error_of([&] { parse_memory_size(size); }), "");
-
-    folder.write("cg/slurm/memory.max", "4000\n");
-    folder.write("cg/slurm/job/memory.max", "max\n");
-    folder.write("cg/memory/memory.limit_in_bytes", "3000\n");
-    EXPECT_EQ(cgroup_memory_limit("0::/slurm/job\n", folder.path() / "cg"), 4000);
-    EXPECT_EQ(cgroup_memory_limit("5:cpu:/\n4:memory:/docker/1\n0::/\n", folder.path() / "cg"), 3000);
-    EXPECT_EQ(cgroup_memory_limit("0::/\n", folder.path() / "cg"), std::nullopt);
-}
-
-TEST_F(Batch, CheckPointsAtEveryErrorAndWarning) {
-    folder.write("bad.yaml", "emitters:\n  é: {brust: 1}\n  b: {mass: -1}\n");
-    EXPECT_EQ(refusal({"check", "bad.yaml"}),
-              "bad.yaml:2:8: unknown key 'brust' in emitter 'é'; did you mean 'burst'?\n"
-              "    2 |   é: {brust: 1}\n      |       ^\n"
-              "bad.yaml:3:13: 'mass' in emitter 'b' must be above 0, not -1\n"
-              "    3 |   b: {mass: -1}\n      |             ^\n");
-    folder.write("bad.yaml", "emitters:\n\ta: {}\n  b: \"open\n");
-    EXPECT_EQ(std::ranges::count(refusal({"check", "bad.yaml"}), '^'), 2);
-
-    folder.write("odd.yaml", R"(emitters:
-  idle: {on_birth: {emit: orphan}}
-  orphan: {}
-  late: {burst: 1, position: {keys: {1: [0, 0, 0], 48: [1, 0, 0]}}, on_death: {emit: late}, max_generations: 2}
-  brief: {rate: 9, lifetime: 0}
-forces: {gravity: {emitters: []}}
-outputs: {points: {path: p.#.ply}})");
-    const Finished odd = mote({"check", "odd.yaml"});
-    EXPECT_EQ(odd.printed, "odd.yaml: no errors, 6 warnings\n");
-    for (const char* warning :
-         {"odd.yaml:2:3: emitter 'idle' emits nothing", "'orphan' emits nothing", "write a frame as 48f",
-          "'on_death' in emitter 'late' never happens", "its 'lifetime' is 0", "acts on no emitter"})
-        EXPECT_TRUE(contains(odd.errors, warning));
-    EXPECT_FALSE(fs::exists(folder.path() / "out"));
-}
-
-TEST_F(Batch, AWedgeMultipliesAndEachVariantIsAPlainRun) {
-    ASSERT_EQ(mote({"wedge", "events.yaml", "--vary", "seed=1,2", "--vary", "emitters.shells.color=[9, 0, 0], '#00f',1",
-                    "--frames", "9", "-o", "w"})
-                  .status,
-              0);
-    const auto variants = nlohmann::json::parse(read_file(folder.path() / "w/wedge.json"))["variants"];
-    ASSERT_EQ(variants.size(), 6U);
-    EXPECT_EQ(variants[3]["folder"], "4_seed_2_color_9_0_0");
-    run({"events.yaml", "--set", "seed=2", "--set", "emitters.shells.color=[9, 0, 0]", "--frames", "9"});
-    EXPECT_TRUE(folder.files("w/4_seed_2_color_9_0_0") == folder.files("out/events"));
-
-    const Bitmap sheet = read_bitmap(folder.path() / "w/contact_sheet.png");
-    EXPECT_EQ(sheet.width, 3 * 652 + 12);
-    const auto brightest = [&](int top, int rows) {
-        float most = 0;
-        for_each_cell({12, top, 0}, {650, top + rows, 0},
-                      [&](const Vec3i& at) { most = greater(most, sheet.at(at.x, at.y)[0]); });
-        return most;
-    };
-    EXPECT_GT(brightest(40, 350), 0.1);  // The picture.
-    EXPECT_GT(brightest(402, 36), 0.5);  // Its label.
-}
-
-TEST_F(Batch, AWedgeChecksFirstAndOutlivesAVariantThatFails) {
-    EXPECT_TRUE(contains(refusal({"wedge", "springs.yaml", "--vary", "emitters.rope.mass=1,-1"}), "must be above 0"));
-    EXPECT_TRUE(contains(refusal({"wedge", "springs.yaml", "--vary", "seed=1,,2"}), "expected PATH=A,B,C"));
-    EXPECT_TRUE(folder.files("out").empty());
-    EXPECT_TRUE(contains(refusal({"wedge", "springs.yaml", "--set", "forces.tether={stiffness: 1}", "--vary",
-                                  "forces.tether.stiffness=1e12,1"}),
-                         "1 of 2 variants failed"));
-    const Files files = folder.files("out/springs");
-    EXPECT_TRUE(files.contains("contact_sheet.png") && files.contains("2_stiffness_1/p.0030.ply"));
-}
-
 TEST_F(Batch, SubmitPrintsScriptsThatDoTheShotAndNoticeAnEdit) {
     // Stands in for sbatch, and runs each task at once.
     folder.write("bin/sbatch", R"sh(#!/bin/sh
@@ -374,16 +193,6 @@ echo '7;cluster'
     folder.write("paint.yaml", read_file(folder.path() / "paint.yaml") + "seed: 1\n");
     EXPECT_NE(std::system(command.c_str()), 0);
     EXPECT_TRUE(contains(read_file(folder.path() / "log"), "has changed since this job was submitted"));
-}
-
-TEST_F(Batch, AWedgeNamesEveryBadValueAndKeepsVariantsApart) {
-    const std::string faults = refusal({"wedge", "events.yaml", "--vary", "time.substeps=0,2,-1"});
-    for (const char* value : {"0", "-1"})
-        EXPECT_NE(faults.find(fmt::format("--vary time.substeps={}:", value)), std::string::npos) << faults;
-    EXPECT_NE(
-        refusal({"wedge", "events.yaml", "--vary", "seed=1,2", "--set", "outputs.up={type: points, path: ../a.#.ply}"})
-            .find("would overwrite the last"),
-        std::string::npos);
 }
 
 TEST_F(Batch, AnInputThatChangesAfterLoadingIsNotTakenForTheOneThatWasUsed) {
@@ -410,40 +219,6 @@ TEST_F(Batch, ResumingAPartKeepsTheWholeMovieAndPinsAndWarnsOfLeftovers) {
     const std::string log = mote({"run", "a.yaml", "--resume", "--set", "time.frames=[1, 2]"}).errors;
     EXPECT_NE(log.find("frames 3-4 are left from another run"), std::string::npos) << log;
     EXPECT_NE(log.find("redoing 3 files made from other settings"), std::string::npos) << log;
-}
-
-TEST_F(Batch, SlipsOfTypingAreNamed) {
-    folder.write("base.yaml", "emitters: {a: {rate: 9, speed: {mean: 2, spread: 1}}}\nforces: {gravity: {}}");
-    const auto cases = std::to_array<std::pair<const char*, const char*>>({
-        {"emitters: {a: {color: #ff8800}}", "1:23: # starts a comment"},
-        {"emitters: {a: {rate:10}}", "space after the colon"},
-        {"emitters: {a: {rate: 10,000}}", "thousands as 1_000"},
-        {"emitters: {a: {position: [0,5, 1,5, 2]}}", "decimals with a point"},
-        {"outputs: {points: {path: “a.#.ply”}}", "curly quotes"},
-        {"outputs: {points: {path: $JOB/a.#.ply}}", "does not expand"},
-        {"outputs: {b: {type: points, path: /dev/null/a.#.ply}}", "it is not a folder"},
-        {"extends: base.yaml\nforces:\n", "'forces' is empty, which removes"},
-        {"extends: base.yaml\nforces: {gravty: null}", "no 'gravty' to remove"},
-    });
-    for (const auto& [scene, message] : cases) {
-        folder.write("a.yaml", scene);
-        const std::string said = mote({"check", "a.yaml"}).errors;
-        EXPECT_NE(said.find(message), std::string::npos) << scene << ": " << said;
-    }
-    folder.write("a.yaml", "extends: base.yaml\nemitters: {a: {speed: {min: 1, max: 2}}}");
-    EXPECT_EQ(mote({"check", "a.yaml"}).status, 0);
-    const std::string twin =
-        fmt::format("outputs={{a: {{type: points, path: a.#.ply}}, b: {{type: points, path: {}/o/a.#.ply}}}}",
-                    folder.path().string());
-    EXPECT_NE(refusal({"run", "a.yaml", "-o", "o", "--set", twin.c_str()}).find("the same files as output 'a'"),
-              std::string::npos);
-}
-
-TEST_F(Batch, FrameNumbersHaveSeveralSpellings) {
-    for (const char* name : {"a.###.b", "a.%03d.b", "a.$F3.b", "a.${F3}.b"})
-        EXPECT_EQ(FramePath(name).at(7), "a.007.b");
-    for (const char* list : {"-9--7,-1-5x3,9", "1,3", "4-5,7"})
-        EXPECT_EQ(frame_list(FrameSelection(list).list()), list);
 }
 
 // Uncompressed files, so that no library's version counts. A change here changes users' frames.
