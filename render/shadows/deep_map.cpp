@@ -30,7 +30,7 @@ float optical_depth(double covered) {
 
 /// A brick's voxels as a light sees them.
 struct SeenBrick {
-    Vec3f first;
+    Vec3f first;  // Its depth counts from the map's corner, since a lamp may be too far away for a float.
     std::array<Vec3f, 3> steps;
     bool is_perspective;
     Vec3f corner, cells_per_unit;  // Of the map, as is the size.
@@ -46,10 +46,11 @@ MOTE_KERNEL void look_up_brick(const SeenBrick& brick, const float* nodes, Brick
         const Vec3f voxel = SparseGrid::voxel_of(8 * row).as<float>();
         Vec3x8 seen = broadcast(brick.first + brick.steps[0] * voxel.x + brick.steps[1] * voxel.y) + along_row;
         if (brick.is_perspective) {
-            const Float8 scale = 1 / max(seen.z, broadcast(1e-12F));
+            const Float8 scale = 1 / max(seen.z + brick.corner.z, broadcast(1e-12F));
             seen = {seen.x * scale, seen.y * scale, seen.z};
         }
-        const Vec3x8 place = (seen - broadcast(brick.corner)) * broadcast(brick.cells_per_unit);
+        const Vec3x8 place =
+            (seen - broadcast(Vec3f{brick.corner.x, brick.corner.y, 0})) * broadcast(brick.cells_per_unit);
         const Int8 is_inside = (min(place.x, min(place.y, place.z)) > 0) & (place.x < last.x) & (place.y < last.y);
         struct Cell {
             Int8 low;
@@ -97,7 +98,7 @@ DeepMap::DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds
 
 void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
     const auto seen = [&](const Vec3& offset) { return view_.pose.turn_back(offset).as<float>(); };
-    look_up_brick({seen(placement.position - view_.pose.position),
+    look_up_brick({seen(placement.position - view_.pose.position - view_.pose.z_axis * corner_.z),
                    {seen(placement.x_axis * placement.scale.x), seen(placement.y_axis * placement.scale.y),
                     seen(placement.z_axis * placement.scale.z)},
                    view_.is_perspective,

@@ -82,7 +82,7 @@ private:
             return (now(node.sides[near_side_[axis] ^ 1]) - far_origin_[axis]) * inverse_[axis];
         };
         const Float8 entry = max(max(near(0), near(1)), max(near(2), Float8{}));
-        unsigned met = lane_bits(entry <= min(min(far(0), far(1)), min(far(2), broadcast(box_limit_))));
+        unsigned met = lane_bits(entry <= min(min(far(0), far(1)), min(far(2), broadcast(box_limit_)))) & node.lanes;
         if (met == 0) return false;
         const int first = take_lane(met);
         next = node.children[first];
@@ -173,8 +173,9 @@ private:
 };
 
 std::optional<RayTree::Hit> RayTree::intersect(const Ray& ray, double limit, float time, bool any) const {
-    if (leads_away(ray, bounds_)) return std::nullopt;
-    const Hit hit = Search::run(*this, ray, limit, within_shutter(time), any);
+    const Ray local{ray.origin - centre_.as<double>(), ray.direction};
+    if (leads_away(local, bounds_)) return std::nullopt;
+    const Hit hit = Search::run(*this, local, limit, within_shutter(time), any);
     return hit.triangle != no_triangle ? std::optional(hit) : std::nullopt;
 }
 

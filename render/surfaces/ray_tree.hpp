@@ -30,13 +30,14 @@ public:
     Triangle triangle(std::uint32_t index, float time) const;
 
 private:
-    /// Of eight things, at time 0.
+    /// Of eight things at time 0, from the `centre_`.
     struct Coordinate {
         Float8 value, rate;
     };
-    struct alignas(32) Node {
+    struct alignas(64) Node {
         std::array<Coordinate, 6> sides;  ///< Low and high along X, then Y and Z.
         std::array<std::uint32_t, 8> children;
+        unsigned lanes;  ///< A bit for each child that there is.
     };
     struct alignas(64) Leaf {
         std::array<std::array<Coordinate, 3>, 3> corners;  ///< By axis, and then by corner.
@@ -59,8 +60,9 @@ private:
     float half_shutter_;
     Buffer<Node> nodes_;  // The first is the root.
     Buffer<Leaf> leaves_;
-    Bounds bounds_;     // Over the whole shutter.
-    double reach_ = 0;  // Of those, from the origin.
+    Vec3f centre_{};
+    Bounds bounds_;     // Over the whole shutter, from the centre.
+    double reach_ = 0;  // Of those.
 };
 
 }  // namespace mote

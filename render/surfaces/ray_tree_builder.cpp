@@ -165,6 +165,12 @@ private:
     Float4 scale_;
 };
 
+/// The middle of a box along each axis where that is far from 0. Subtracting it then rounds nothing (Sterbenz's lemma).
+Vec3f exact_centre(const FloatBox& box) {
+    const Float4 middle = box.low / 2 + box.high / 2;
+    return rgb_of(box.high - box.low < abs(middle) / 2 ? middle : Float4{});
+}
+
 /// Boxes when the shutter opens and when it closes. Those between hold what moves in straight lines.
 struct Sweep {
     FloatBox first, last;
@@ -182,7 +188,9 @@ public:
         // The most that there can be. What stays unused is never touched.
         tree_.leaves_.resize(triangles.size() / fewest_in_leaf + 1);
         tree_.nodes_.resize(tree_.leaves_.size() * 2 / 3 + 1);
-        auto [whole, last] = fill_node(Patch::of(triangles), tree_.nodes_[0], 0);
+        const Patch all = Patch::of(triangles);
+        tree_.centre_ = exact_centre(all.box);
+        auto [whole, last] = fill_node(all, tree_.nodes_[0], 0);
         whole.add(last);
         const Bounds bounds{rgb_of(whole.low).as<double>(), rgb_of(whole.high).as<double>()};
         tree_.reach_ = max_component(max(abs(bounds.low), abs(bounds.high)));
@@ -200,12 +208,13 @@ private:
             leaf.vertices[lane] = tree_.mesh_.triangles[triangles[lane].index];
             for (std::size_t corner = 0; corner < 3; ++corner) {
                 const auto& vertex = tree_.mesh_.vertices[leaf.vertices[lane][corner]];
+                const Vec3f place = vertex.position - tree_.centre_;
                 for (int axis = 0; axis < 3; ++axis) {
-                    leaf.corners[axis][corner].value[lane] = vertex.position[axis];
+                    leaf.corners[axis][corner].value[lane] = place[axis];
                     leaf.corners[axis][corner].rate[lane] = vertex.velocity[axis];
                 }
-                sweep.first.add(vertex.position - vertex.velocity * tree_.half_shutter_);
-                sweep.last.add(vertex.position + vertex.velocity * tree_.half_shutter_);
+                sweep.first.add(place - vertex.velocity * tree_.half_shutter_);
+                sweep.last.add(place + vertex.velocity * tree_.half_shutter_);
             }
         }
         return sweep;
@@ -226,6 +235,7 @@ private:
 
         std::array<Sweep, 8> sweeps;
         node.children = {};
+        node.lanes = (1U << count) - 1;
         const auto fill_child = [&](std::size_t i) {
             const std::uint32_t index = patches[i].is_leaf() ? leaves_taken_++ : nodes_taken_++;
             node.children[i] = patches[i].is_leaf() ? index | leaf_bit : index;

@@ -118,6 +118,12 @@ TEST(VolumeLook, ScattersOnceInItsOwnShadow) {
     }
 }
 
+TEST(VolumeLook, AFarLampShadowsItAsASunDoes) {
+    const std::string ball = camera() + one("radius: 0.3") + "looks: {volume: {extinction: 5}}\n";
+    const Image lamp = picture(ball + "lights: {point: {position: [0, 0, 1e7], intensity: 3.14159e14}}");
+    EXPECT_NEAR(color_at(lamp).x / color_at(picture(ball + head_on)).x, 1, 0.01);
+}
+
 TEST(VolumeLook, DimsOnlyWhatIsInOrBehindIt) {
     const std::string fog =
         camera() + "looks: {volume: {extinction: 2, color: 0, emitters: [fog]}, points: {emitters: [a]}}\n";

@@ -61,6 +61,21 @@ TEST(RayTree, FindsWhatTestingEveryTriangleFinds) {
     }
 }
 
+TEST(RayTree, ASweepTooLongForAFloatDoesNoHarm) {
+    ShadedMesh mesh = rippled_sheet(5, {});
+    for (ShadedMesh::Vertex& vertex : mesh.vertices) vertex.velocity.x = 3e38F;
+    EXPECT_FALSE(RayTree(mesh, 2).intersect({{0, 1, 0}, {0, -1, 0}}, 0.5, 0, false));
+}
+
+TEST(RayTree, ClothThatLiesExactlyOnAFloorCoversIt) {
+    const Image image = picture(clock(0) + R"(emitters:
+  a: {shape: {type: grid, size: [9, 9], count: [7, 7]}, springs: {stiffness: 1}}
+planes: {floor: {material: {color: 0}}}
+camera: {position: [0.1, 2, 1], look_at: [0, 0, 0], resolution: [16, 12]}
+looks: {cloth: {material: {color: 0, emission: 1}}})");
+    for (const Float4 pixel : image.pixels) EXPECT_NEAR(pixel[0], 1, 1e-5);
+}
+
 TEST(RayTree, NoRaySlipsThroughACornerOrAnEdgeAndThreadsChangeNoHit) {
     for (const Vec3& middle : {Vec3{}, Vec3{3000, -200, 10}}) {
         constexpr std::uint32_t side = 150;
