@@ -257,7 +257,11 @@ private:
             all.first.add(first);
             all.last.add(last);
             for (std::size_t side = 0; side < node.sides.size(); ++side) {
-                const auto of = [&](const FloatBox& box) { return (side % 2 == 0 ? box.low : box.high)[side / 2]; };
+                const auto of = [&](const FloatBox& box) {
+                    // GCC 12's sanitizers miscompile a subscript of the choice itself.
+                    const Float4 corner = side % 2 == 0 ? box.low : box.high;
+                    return corner[side / 2];
+                };
                 const float half_way = (of(last) - of(first)) / 2;
                 node.sides[side].value[i] = of(first) + half_way;
                 node.sides[side].rate[i] = half_way == 0 ? 0 : half_way / tree_.half_shutter_;
