@@ -1,6 +1,9 @@
 #include "render/volumes/marcher.hpp"
 
 #include <algorithm>
+#include <cstring>
+
+#include "core/kernel.hpp"
 
 namespace mote {
 namespace {
@@ -13,76 +16,106 @@ constexpr int most_buckets = 512;
 constexpr int run_length = MediumCursor::run_length;
 
 /// (1 − e^−τ) / τ
-Float4 mean_transmittance(Float4 depths) {
-    Float4 means = 1 / (1 + depths * (0.5F + depths * (1.0F / 12)));
-    for (int i = 0; i < 4; ++i) {
-        if (depths[i] >= 0.5F) means[i] = static_cast<float>((1 - portable::exp(-depths[i])) / depths[i]);
+Float8 mean_transmittance(Float8 depths) {
+    Float8 means = 1 / (1 + depths * (0.5F + depths * (1.0F / 12)));
+    for (unsigned thick = lane_bits(depths >= 0.5F); thick != 0;) {
+        const int i = take_lane(thick);
+        means[i] = static_cast<float>((1 - portable::exp(-depths[i])) / depths[i]);
     }
     return means;
+}
+
+Float8 two_from(const MediumCursor::Run& values, std::size_t first) {
+    Float8 both;
+    std::memcpy(&both, &values[first], sizeof both);
+    return both;
+}
+
+/// One medium along a run of steps.
+struct Strand {
+    MediumCursor cursor;
+    Float4 scale;  ///< From its values to colour and optical depth, over a step.
+    MediumCursor::Run values{};
+    Float4 light{};  ///< Of the whole run, as it reaches the ray's origin.
+};
+
+struct Dimming {
+    Float8 weights;  ///< The share of each step's light that reaches the origin.
+    Float8 clears;   ///< And of what lies behind it.
+};
+
+/// For a ray of which `clear` is left.
+MOTE_KERNEL void dim_run(std::span<Strand> strands, float clear, Dimming& dimming) {
+    Float8 depths{};
+    for (const Strand& strand : strands) {
+        const auto densities = [&](std::size_t i) {
+            return __builtin_shufflevector(two_from(strand.values, i), two_from(strand.values, i + 2), 3, 7, 11, 15, 3,
+                                           7, 11, 15);
+        };
+        depths += __builtin_shufflevector(densities(0), densities(4), 0, 1, 2, 3, 12, 13, 14, 15) * strand.scale[3];
+    }
+    const Float8 means = mean_transmittance(depths);
+    // A running product in three strides.
+    const Float8 ones = broadcast(1.0F);
+    Float8 kept = 1 - means * depths;
+    kept *= __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14);
+    kept *= __builtin_shufflevector(ones, kept, 0, 1, 8, 9, 10, 11, 12, 13);
+    kept *= __builtin_shufflevector(ones, kept, 0, 1, 2, 3, 8, 9, 10, 11);
+    const Float8 weights = __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14) * clear * means;
+    dimming = {weights, kept * clear};
+    for (Strand& strand : strands) {
+        const Float8 sum =
+            (two_from(strand.values, 0) * __builtin_shufflevector(weights, weights, 0, 0, 0, 0, 1, 1, 1, 1) +
+             two_from(strand.values, 2) * __builtin_shufflevector(weights, weights, 2, 2, 2, 2, 3, 3, 3, 3)) +
+            (two_from(strand.values, 4) * __builtin_shufflevector(weights, weights, 4, 4, 4, 4, 5, 5, 5, 5) +
+             two_from(strand.values, 6) * __builtin_shufflevector(weights, weights, 6, 6, 6, 6, 7, 7, 7, 7));
+        strand.light = (__builtin_shufflevector(sum, sum, 0, 1, 2, 3) + __builtin_shufflevector(sum, sum, 4, 5, 6, 7)) *
+                       strand.scale;
+    }
 }
 
 /// One ray through all the media, in even steps.
 class Walk {
 public:
     void begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step) {
-        media_ = media;
-        length_ = static_cast<float>(length(step));
-        cursors_.clear();
-        for (const Medium& medium : media) cursors_.emplace_back(medium, origin, step);
-        values_.resize(media.size());
+        const auto metres = static_cast<float>(length(step));
+        strands_.clear();
+        for (const Medium& medium : media)
+            strands_.push_back(
+                {{medium, origin, step}, Float4{1, 1, 1, static_cast<float>(medium.optics.extinction)} * metres});
         clear_ = 1;
     }
 
     int next() const {
         int least = MediumCursor::done;
-        for (const MediumCursor& cursor : cursors_) least = lesser(least, cursor.next());
+        for (const Strand& strand : strands_) least = lesser(least, strand.cursor.next());
         return clear_ > opaque ? least : MediumCursor::done;
     }
-    const MediumCursor& cursor(std::size_t medium) const { return cursors_[medium]; }
+    const MediumCursor& cursor(std::size_t medium) const { return strands_[medium].cursor; }
 
     /// Takes a run of steps from k on, but none from `end` on.
     void take(int k, int end) {
-        std::array<Float4, 2> depths{};
-        for (std::size_t medium = 0; medium < cursors_.size(); ++medium) {
-            MediumCursor::Run& values = values_[medium];
-            cursors_[medium].take(k, values);
-            if (end - k < run_length) std::fill(values.begin() + (end - k), values.end(), Float4{});
-            const auto densities = [&](int i) {
-                return Float4{values[i][3], values[i + 1][3], values[i + 2][3], values[i + 3][3]};
-            };
-            depths[0] += densities(0) * scale_of(medium)[3];
-            depths[1] += densities(4) * scale_of(medium)[3];
+        for (Strand& strand : strands_) {
+            strand.cursor.take(k, strand.values);
+            if (end - k < run_length) std::fill(strand.values.begin() + (end - k), strand.values.end(), Float4{});
         }
-        float clear = clear_;
-        for (int half = 0; half < 2; ++half) {
-            const Float4 means = mean_transmittance(depths[half]);
-            const Float4 kept = 1 - means * depths[half];
-            for (int i = 0; i < 4; ++i) {
-                weights_[4 * half + i] = clear * means[i];
-                clears_[4 * half + i] = clear *= kept[i];
-            }
-        }
-        clear_ = clear;
+        dim_run(strands_, clear_, dimming_);
+        clear_ = clear_after(run_length - 1);
     }
 
     /// Colour and alpha as they reach the ray's origin, from some steps of that run.
     Float4 light(std::size_t medium, int from = 0, int to = run_length) const {
+        const Strand& strand = strands_[medium];
+        if (to - from == run_length) return strand.light;
         Float4 sum{};
-        for (int i = from; i < to; ++i) sum += values_[medium][i] * weights_[i];
-        return sum * scale_of(medium);
+        for (int i = from; i < to; ++i) sum += strand.values[i] * dimming_.weights[i];
+        return sum * strand.scale;
     }
-    float clear_after(int step) const { return clears_[step]; }
+    float clear_after(int step) const { return dimming_.clears[step]; }
 
 private:
-    Float4 scale_of(std::size_t medium) const {
-        return Float4{1, 1, 1, static_cast<float>(media_[medium].optics.extinction)} * length_;
-    }
-
-    std::span<const Medium> media_;
-    std::vector<MediumCursor> cursors_;
-    std::vector<MediumCursor::Run> values_;
-    std::array<float, run_length> weights_{}, clears_{};
-    float length_ = 0;
+    std::vector<Strand> strands_;
+    Dimming dimming_{};
     float clear_ = 1;
 };
 

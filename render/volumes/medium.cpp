@@ -16,10 +16,10 @@ struct AxisPlaces {
     Int8 brick, voxel;
     Float8 share;
 
-    AxisPlaces(Float8 points, int bricks) {
+    AxisPlaces(Float8 points, float limit) {
         constexpr int cells = Medium::brick_cells;
-        points = min(max(points, Float8{}), broadcast(static_cast<float>(bricks * cells)));
-        brick = __builtin_convertvector(min(points * (1.0F / cells), broadcast(static_cast<float>(bricks - 1))), Int8);
+        points = min(max(points, Float8{}), broadcast(limit));
+        brick = __builtin_convertvector(min(points, broadcast(limit - 1)) * (1.0F / cells), Int8);
         const Float8 within = points - __builtin_convertvector(brick, Float8) * static_cast<float>(cells);
         voxel = __builtin_convertvector(min(within, broadcast(cells - 1)), Int8);
         share = within - __builtin_convertvector(voxel, Float8);
@@ -27,36 +27,36 @@ struct AxisPlaces {
 };
 
 /// At start + step × (first + lane), for the lanes whose bits are set.
-MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3f& step, int first, unsigned lanes,
-                            MediumCursor::Run& values) {
+MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3f& step, const Vec3f& limit, int first,
+                            unsigned lanes, MediumCursor::Run& values) {
     const Float8 steps = static_cast<float>(first) + lane_numbers();
-    const AxisPlaces x(start.x + step.x * steps, medium.size.x);
-    const AxisPlaces y(start.y + step.y * steps, medium.size.y);
-    const AxisPlaces z(start.z + step.z * steps, medium.size.z);
+    const AxisPlaces x(start.x + step.x * steps, limit.x);
+    const AxisPlaces y(start.y + step.y * steps, limit.y);
+    const AxisPlaces z(start.z + step.z * steps, limit.z);
     const Int8 places = (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick;
     const Int8 corners = x.voxel << 6 | y.voxel << 3 | z.voxel;
-    // All eight are asked for before any is waited for.
-    static constexpr std::array<Float4, 74> nothing{};
-    std::array<const Float4*, MediumCursor::run_length> firsts{};
-    for (int lane = 0; lane < MediumCursor::run_length; ++lane) {
-        const std::int32_t entry = medium.directory[places[lane]];
-        const bool is_there = entry >= 0 && (lanes >> lane & 1U) != 0;
-        firsts[lane] = is_there ? &medium.bricks[entry]->voxels[corners[lane]] : nothing.data();
-        for (const int row : {0, 8, 64, 72}) __builtin_prefetch(firsts[lane] + row);
-    }
-#pragma GCC unroll 8
-    for (int lane = 0; lane < MediumCursor::run_length; ++lane) {
-        const Float4* const corner = firsts[lane];
-        // A voxel and the next in z lie side by side.
+    const std::int32_t* const directory = medium.directory.data();
+    const std::unique_ptr<Medium::Brick>* const bricks = medium.bricks.data();
+    // A voxel and the next in z lie side by side.
+    const auto along_z = [&](int lane) {
+        const std::int32_t entry = directory[places[lane]];
+        if (entry < 0 || (lanes >> lane & 1U) == 0) return Float8{};
+        const Float4* const corner = &bricks[entry]->voxels[corners[lane]];
         const auto pair = [&](int offset) {
             Float8 both;
             std::memcpy(&both, corner + offset, sizeof both);
             return both;
         };
+        return mix(mix(pair(0), pair(8), y.share[lane]), mix(pair(64), pair(72), y.share[lane]), x.share[lane]);
+    };
+    for (int lane = 0; lane < MediumCursor::run_length; lane += 2) {
+        const Float8 own = along_z(lane);
+        const Float8 next = along_z(lane + 1);
         const Float8 both =
-            mix(mix(pair(0), pair(8), y.share[lane]), mix(pair(64), pair(72), y.share[lane]), x.share[lane]);
-        values[lane] = mix(__builtin_shufflevector(both, both, 0, 1, 2, 3),
-                           __builtin_shufflevector(both, both, 4, 5, 6, 7), z.share[lane]);
+            mix(__builtin_shufflevector(own, next, 0, 1, 2, 3, 8, 9, 10, 11),
+                __builtin_shufflevector(own, next, 4, 5, 6, 7, 12, 13, 14, 15),
+                __builtin_shufflevector(splat(z.share[lane]), splat(z.share[lane + 1]), 0, 1, 2, 3, 4, 5, 6, 7));
+        std::memcpy(&values[lane], &both, sizeof both);
     }
 }
 
@@ -89,13 +89,14 @@ MediumCursor::MediumCursor(const Medium& medium, const Vec3& origin, const Vec3&
     last_ = static_cast<int>(chord.exit);
     start_ = (from + along * first_).as<float>();
     step_ = along.as<float>();
+    steps_per_voxel_ = abs(inverse_of(along)).as<float>();
     skip_empty_space();
 }
 
 void MediumCursor::take(int k, Run& values) {
     if (next_ - k >= run_length) return values.fill(Float4{});
     const unsigned lanes = (2U << lesser(last_ - k, run_length - 1)) - (1U << (next_ - k));
-    sample_run(*medium_, start_, step_, k - first_, lanes, values);
+    sample_run(*medium_, start_, step_, limit_, k - first_, lanes, values);
     next_ = last_ - k >= run_length ? k + run_length : done;
     if (values.back()[3] == 0) skip_empty_space();
 }
@@ -106,13 +107,13 @@ void MediumCursor::skip_empty_space() {
         const Vec3i brick = brick_of(point);
         const std::int32_t entry = medium_->directory[medium_->place_of(brick)];
         if (entry >= 0) return;
+        // Across the empty cube, to the sides that lie ahead.
         const int bricks = entry == -2 ? Medium::block_side : 1;
-        const Vec3 low =
-            ((entry == -2 ? brick / Medium::block_side : brick) * (bricks * Medium::brick_cells)).as<double>();
-        const double exit =
-            chord_through({low, low + Vec3::all(bricks * Medium::brick_cells)}, point.as<double>(), step_.as<double>())
-                .exit;
-        const double next = next_ + greater(std::ceil(exit), 1.0);
+        const auto side = static_cast<float>(bricks * Medium::brick_cells);
+        const Vec3f within = point - (entry == -2 ? brick / Medium::block_side : brick).as<float>() * side;
+        const auto ahead = [&](int axis) { return step_[axis] < 0 ? within[axis] : side - within[axis]; };
+        const float exit = min_component(Vec3f{ahead(0), ahead(1), ahead(2)} * steps_per_voxel_);
+        const std::int64_t next = next_ + static_cast<std::int64_t>(lesser(greater(exit, 0.0F), 2e9F)) + 1;
         next_ = next <= last_ ? static_cast<int>(next) : done;
     }
 }

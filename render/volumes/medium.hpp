@@ -85,6 +85,7 @@ private:
 
     const Medium* medium_;
     Vec3f start_{}, step_{}, limit_;  // In voxels.
+    Vec3f steps_per_voxel_{};
     int first_ = 0;
     int next_ = done;
     int last_ = -1;
