@@ -37,9 +37,9 @@ def banner() -> Scene:
 
 
 def shower() -> Scene:
-    """2 million births at a rate, whose deaths give as many children."""
-    drops = {"rate": 2e6, "lifetime": {"min": 0.2, "max": 0.6}, "speed": 3, "on_death": {"emit": "b"}}
-    return {"time": {"frames": [0, 24]}, "emitters": {"a": drops, "b": {"lifetime": 0.4, "speed": 1}},
+    """10 million births a second, whose deaths give as many children."""
+    drops = {"rate": 1e7, "lifetime": {"min": 0.2, "max": 0.6}, "speed": 3, "on_death": {"emit": "b"}}
+    return {"time": {"frames": [0, 16]}, "emitters": {"a": drops, "b": {"lifetime": 0.4, "speed": 1}},
             "forces": {"gravity": {}}}
 
 
@@ -62,10 +62,12 @@ def threads(folder: Path) -> str:
         "surfacing": ("volume", block_of_metaballs()),
         "VDB": ("write", block_of_metaballs()),
         "EXR, PNG and PLY": ("write", fountain(4)),
-        "whole shot": ("total", fountain(24))}
+        "whole shot": ("total", fountain(16))}
     lines = [""]
     for name, (stage, scene, *flags) in jobs.items():
-        one, two = (best_of_three(folder, scene, *flags, "--threads", count) for count in "12")
+        # In turns, since a shared machine's pace drifts.
+        runs = [[stats_of(folder, scene, *flags, "--threads", count) for count in "12"] for _ in range(3)]
+        one, two = (min(own, key=lambda stats: float(stats["seconds"][stage])) for own in zip(*runs))
         alone, paired = one["seconds"][stage], two["seconds"][stage]
         lines.append(f"  {name} ({stage}): {alone:.2f} s on one, {paired:.2f} s on two: {alone / paired:.2f}x; "
                      f"{one['serial_seconds'][stage] / alone:.1%} serial")

@@ -153,7 +153,7 @@ void Substance::admit_until(double time, Grid& grid) {
         next_lane_ = lanes.end;
         if (next_lane_ < block.count) break;
     }
-    constexpr std::size_t blocks_at_once = 4096;  // Bounds the memory of the convoys.
+    constexpr std::size_t blocks_at_once = 512;  // Bounds the memory of the convoys.
     for (std::size_t first = 0; first < due.size(); first += blocks_at_once) {
         std::vector<Convoy> convoys(lesser(blocks_at_once, due.size() - first), Convoy{index_});
         std::vector<float> drags(convoys.size());
