@@ -146,7 +146,9 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
             return __builtin_shufflevector(nodes[node], others[node], 0, 1, 2, 3, 4, 5, 6, 7);
         };
         const auto line = [&](std::size_t node) { return blend(2, pair(node), pair(node + 1), pair(node + 2)); };
-        struct Plane { Float8 sum, y, z; };
+        struct Plane {
+            Float8 sum, y, z;
+        };
         const auto plane = [&](std::size_t node) {
             const std::array lines{line(node), line(node + tile_side), line(node + std::size_t{2} * tile_side)};
             const Three across = blend(1, lines[0].sum, lines[1].sum, lines[2].sum);
