@@ -33,7 +33,8 @@ def banner() -> Scene:
     """A cloth of 250,000 particles, for one frame."""
     cloth = {"shape": {"type": "grid", "size": [5, 5], "count": [500, 500]}, "mass": 0.001,
              "springs": {"stiffness": 90, "damping": 0.002, "tear": 2}}
-    return {"time": {"frames": [0, 1]}, "emitters": {"a": cloth}, "forces": {"gravity": {}, "curl_noise": {"strength": 3}}}
+    return {"time": {"frames": [0, 1]}, "emitters": {"a": cloth},
+            "forces": {"gravity": {}, "curl_noise": {"strength": 3}}}
 
 
 def shower() -> Scene:

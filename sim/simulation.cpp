@@ -26,8 +26,8 @@ Physics forces_on(std::size_t emitter, const World& world) {
 }
 
 /// Each emitter's, in the order that they come in.
-std::vector<Buffer<const Litter*>> sorted_by_emitter(std::span<const Population::Litters> litters,
-                                                     std::size_t emitters) {
+std::vector<std::vector<const Litter*>> sorted_by_emitter(std::span<const Population::Litters> litters,
+                                                          std::size_t emitters) {
     std::vector<std::span<const Litter>> chunks;
     for (const Population::Litters& own : litters)
         std::ranges::copy_if(own, std::back_inserter(chunks), [](const auto& chunk) { return !chunk.empty(); });
@@ -42,7 +42,7 @@ std::vector<Buffer<const Litter*>> sorted_by_emitter(std::span<const Population:
         });
     };
     for_each_litter([](const Litter& /*litter*/, std::size_t /*place*/) {});
-    std::vector<Buffer<const Litter*>> sorted(emitters);
+    std::vector<std::vector<const Litter*>> sorted(emitters);
     for (std::size_t emitter = 0; emitter < emitters; ++emitter) {
         std::size_t count = 0;
         for (std::size_t i = emitter; i < places.size(); i += emitters) count += std::exchange(places[i], count);
@@ -130,7 +130,7 @@ void Simulation::make_room(const Population& population, double births) {
 void Simulation::advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps) {
     constexpr int most_rounds = 20000;
     for (int round = 0;; ++round) {
-        const std::vector<Buffer<const Litter*>> by_emitter = sorted_by_emitter(litters, populations_.size());
+        const std::vector<std::vector<const Litter*>> by_emitter = sorted_by_emitter(litters, populations_.size());
         const auto busy = std::ranges::find_if(by_emitter, [](const auto& waiting) { return !waiting.empty(); });
         if (busy == by_emitter.end()) return;
         if (round == most_rounds) {

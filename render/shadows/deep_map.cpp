@@ -42,7 +42,7 @@ MOTE_KERNEL void look_up_brick(const SeenBrick& brick, const float* nodes, Brick
     const Vec3x8 last = broadcast((brick.size - Vec3i::all(1)).as<float>());
     const auto next_x = static_cast<std::size_t>(brick.size.z);
     const std::size_t next_y = next_x * brick.size.x;
-    for (int row = 0; row < 64; ++row) {
+    for (std::size_t row = 0; row < 64; ++row) {
         const Vec3f voxel = SparseGrid::voxel_of(8 * row).as<float>();
         Vec3x8 seen = broadcast(brick.first + brick.steps[0] * voxel.x + brick.steps[1] * voxel.y) + along_row;
         if (brick.is_perspective) {
@@ -73,7 +73,7 @@ MOTE_KERNEL void look_up_brick(const SeenBrick& brick, const float* nodes, Brick
             clear[lane] = mix(two[0], two[1], z.share[lane]);
         }
         clear = is_inside ? clear : broadcast(1.0F);
-        std::memcpy(&shares[8 * static_cast<std::size_t>(row)], &clear, sizeof clear);
+        std::memcpy(&shares[8 * row], &clear, sizeof clear);
     }
 }
 

@@ -46,12 +46,12 @@ struct Patch {
 
     static Patch of(std::span<BoxedTriangle> triangles) {
         const auto box_of = [&](std::size_t begin, std::size_t end) {
-            FloatBox box;
-            for (std::size_t i = begin; i < end; ++i) box.add(triangles[i].box());
-            return box;
+            FloatBox part;
+            for (std::size_t i = begin; i < end; ++i) part.add(triangles[i].box());
+            return part;
         };
         Patch patch{triangles, {}};
-        for (const FloatBox& box : parallel_parts(triangles.size(), list_chunk, box_of)) patch.box.add(box);
+        for (const FloatBox& part : parallel_parts(triangles.size(), list_chunk, box_of)) patch.box.add(part);
         return patch;
     }
     bool is_leaf() const { return triangles.size() <= 8; }
