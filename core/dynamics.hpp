@@ -26,6 +26,7 @@ struct ForceNeeds {
     bool quadratic = false;  ///< It has quadratic drag.
 
     bool is_constant() const { return !position && !velocity && !time; }
+    bool is_uniform() const { return is_constant() && !mass && !identity; }
 
     friend ForceNeeds operator|(const ForceNeeds& a, const ForceNeeds& b) {
         return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass,

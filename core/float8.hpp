@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/float4.hpp"
 #include "core/vec3.hpp"
 
 namespace mote {
@@ -18,6 +19,9 @@ inline Float8 broadcast(float value) {
     const Float8 one{value};
     return __builtin_shufflevector(one, one, 0, 0, 0, 0, 0, 0, 0, 0);
 }
+inline Float8 joined(Float4 low, Float4 high) { return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7); }
+inline Float4 low_half(Float8 a) { return __builtin_shufflevector(a, a, 0, 1, 2, 3); }
+inline Float4 high_half(Float8 a) { return __builtin_shufflevector(a, a, 4, 5, 6, 7); }
 inline Float8 lane_numbers() { return Float8{0, 1, 2, 3, 4, 5, 6, 7}; }
 inline Float8 min(Float8 a, Float8 b) { return a < b ? a : b; }
 inline Float8 max(Float8 a, Float8 b) { return a > b ? a : b; }

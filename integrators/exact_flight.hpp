@@ -13,11 +13,15 @@ template <bool HasOneRate = false, class Drag, class Body>
 void for_each_decay(const Step& step, double share, Drag drag, Body body) {
     const LaneRange lanes = step.lanes;
     const double first_rate = drag(lanes.begin);
-    std::size_t different = step.begins != nullptr ? 1 : 0;
+    const double first_length = step.length[lanes.begin];
+    std::size_t different = 0;
+    if (step.begins != nullptr) {
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) different += step.length[i] != first_length ? 1 : 0;
+    }
     for (std::size_t i = lanes.begin; !HasOneRate && i < lanes.end; ++i) different += drag(i) != first_rate ? 1 : 0;
 
     if (different == 0) {
-        const Decay decay = Decay::over(share * step.length[lanes.begin], first_rate);
+        const Decay decay = Decay::over(share * first_length, first_rate);
         MOTE_INDEPENDENT
         for (std::size_t i = lanes.begin; i < lanes.end; ++i) body(i, decay);
     } else {

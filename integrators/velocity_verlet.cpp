@@ -24,7 +24,7 @@ MOTE_KERNEL void correct_velocity(const Step& step, const Motion& from, const Pu
 StepPulls advance_velocity_verlet(const Advance& advance) {
     const auto [step, forces, from, to, start, end] = advance;
     const ForceNeeds needs = forces.needs();
-    fly(step, 1, from, start, to, needs.is_constant() && !needs.mass && !needs.identity);
+    fly(step, 1, from, start, to, needs.is_uniform());
     if (needs.is_constant()) return {&start, &start};
     const Pull& after = forces.evaluate(to, step, 1, end);
     correct_velocity(step, from, start, after, to);

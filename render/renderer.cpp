@@ -51,7 +51,7 @@ public:
         SpritePainter painter(stage, tile, canvas_);
         for (int pass = 0; pass < passes; ++pass) {
             canvas_.begin(deep_, stage.background(), 1 + image.looks.size());
-            for (const Fragment& fragment : fragments_) painter.paint(fragment, {pass, passes});
+            painter.paint(fragments_, {pass, passes});
             add_pass(canvas_.finish(), 1 / static_cast<float>(passes), tile, image);
         }
         if (!stage.layers.has_data()) return;

@@ -56,12 +56,6 @@ struct Block : InSlabs<Block> {
 
     Origin origin(std::size_t lane) const { return {key[lane], birth[lane]}; }
 
-    /// Into the second-level cache.
-    void prefetch() const {
-        for (std::size_t i = 0; i < sizeof motion; i += 64)
-            __builtin_prefetch(reinterpret_cast<const char*>(&motion) + i, 0, 2);
-    }
-
     Anchor anchor_of(std::size_t lane) const { return anchor ? (*anchor)[lane] : Anchor{}; }
     void set_anchor(std::size_t lane, const Anchor& value) {
         if (!anchor && value.obstacle != Anchor::none) anchor = std::make_unique<Lanes<Anchor>>();

@@ -31,6 +31,18 @@ void add_within(const Region& region, const Force& force, const ForceInput& inpu
 
 }  // namespace
 
+std::shared_ptr<const Pull> find_uniform_pull(const Physics& physics) {
+    if (!physics.needs.is_uniform()) return nullptr;
+    const Motion motion{};
+    const Traits traits{};
+    const Lanes<double> no_time{};
+    const Step step{{0, block_size}, 0, 0, nullptr, no_time};
+    auto pull = std::make_shared<Pull>();
+    for (const Physics::AppliedForce& applied : physics.forces)
+        applied.force->add_to({motion, traits, step, step.lanes, 0, applied.seed}, *pull);
+    return pull;
+}
+
 BlockForces::BlockForces(const Physics& physics, const Emitter& emitter, const Block& block)
     : physics_(physics), count_(block.count) {
     for (std::size_t i = 0; physics.needs.mass && i < count_; ++i) traits_.mass[i] = emitter.mass(block.origin(i));
@@ -69,6 +81,7 @@ void BlockForces::sum(const Motion& motion, const Traits& traits, const Step& st
 }
 
 const Pull& BlockForces::evaluate(const Motion& motion, const Step& step, double fraction, Pull& storage) {
+    if (physics_.uniform_pull) return *physics_.uniform_pull;
     if (!physics_.needs.is_constant()) {
         sum(motion, traits_, step, fraction, storage);
         return storage;

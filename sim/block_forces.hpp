@@ -6,6 +6,9 @@
 
 namespace mote {
 
+/// For `Physics::uniform_pull`.
+std::shared_ptr<const Pull> find_uniform_pull(const Physics& physics);
+
 /// Sums a scene's forces over one block.
 class BlockForces : public ForceField {
 public:

@@ -35,11 +35,15 @@ BlockStepper::BlockStepper(const Physics& physics, const Emitter& emitter, Block
       carries_pull_(physics.integrator.ends_with_pull && !physics.needs.is_constant() && !physics.needs.jumps &&
                     !physics.is_steered && !physics.is_coupled) {}
 
-std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new) {
+std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new, const Block* next) {
     const bool all_asleep = !EventWatcher::watches_steps(emitter_) && !physics_.needs.kills && !physics_.has_movers &&
                             std::ranges::all_of(std::span(block_.footing).first(block_.count),
                                                 [](std::uint8_t footing) { return footing == asleep; });
     begin(is_new);
+    if (next != nullptr) {
+        next_motion_ = {&next->motion, sizeof(Motion), 3 * steps.count()};
+        prefetch_bytes(&next->impacts, sizeof(Block::impacts) + sizeof(Block::footing) + 2 * cache_line);
+    }
     for (std::size_t index = 0; index < steps.count(); ++index) {
         if (!all_asleep) {
             step(steps.boundaries[index], steps.boundaries[index + 1], steps.length);
@@ -153,7 +157,9 @@ void BlockStepper::take_step(const Step& step, bool has_start) {
 void BlockStepper::advance(const Step& step, bool has_start, ForceField& field) {
     const bool must_evaluate = !has_start && physics_.integrator.needs_start(field.needs());
     const Pull& start = must_evaluate ? field.evaluate(*from_, step, 0, *start_) : *start_;
+    next_motion_.fetch_part();
     const StepPulls pulls = physics_.integrator.advance({step, field, *from_, *to_, start, *end_});
+    next_motion_.fetch_part();
     if (physics_.is_steered) {
         Steering steering(forces_, emitter_, block_, step);
         interact({step, steering.add(pulls, *from_, *to_), *from_, *to_});
@@ -161,6 +167,7 @@ void BlockStepper::advance(const Step& step, bool has_start, ForceField& field) 
     } else {
         interact({step, pulls, *from_, *to_});
     }
+    next_motion_.fetch_part();
 }
 
 void BlockStepper::interact(const Stride& stride) {

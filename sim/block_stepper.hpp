@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "sim/block.hpp"
 #include "sim/block_collisions.hpp"
 #include "sim/block_forces.hpp"
@@ -27,7 +28,8 @@ public:
     BlockStepper(const Physics& physics, const Emitter& emitter, Block& block, std::vector<Litter>& litters);
 
     /// All of a new block's particles are born during these steps. Returns the particle-steps taken.
-    std::uint64_t run(const FrameSteps& steps, bool is_new);
+    /// Meanwhile the `next` block, if there is one, is brought into the cache.
+    std::uint64_t run(const FrameSteps& steps, bool is_new, const Block* next = nullptr);
 
     // The same a step at a time, for blocks that must keep pace with one another.
 
@@ -61,6 +63,7 @@ private:
     BlockCollisions collisions_;
     bool carries_pull_;  // The pull at one step's end serves as the next one's start.
 
+    Lookahead next_motion_;
     std::size_t born_ = 0;
     bool has_stepped_ = false;
     std::uint64_t particle_steps_ = 0;

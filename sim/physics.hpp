@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "forces/region.hpp"
@@ -22,7 +23,8 @@ struct Physics {
     Integrator integrator{};
     std::vector<AppliedForce> forces;
     ForceNeeds needs;
-    bool is_steered = false;  ///< See steering.hpp.
+    std::shared_ptr<const Pull> uniform_pull;  ///< Null unless all particles always feel the same.
+    bool is_steered = false;                   ///< See steering.hpp.
     std::vector<const Obstacle*> obstacles;
     MarkLog* marks = nullptr;   ///< Null unless one of them is painted on.
     bool has_movers = false;    ///< Among the obstacles.

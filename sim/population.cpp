@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/kernel.hpp"
@@ -149,33 +150,35 @@ void Population::give_birth(Block& block, std::span<const Batch> wave, std::uint
     block.seat.reset();
     block.flow.reset();
     auto batch = std::prev(std::ranges::upper_bound(wave, first, {}, &Batch::first));
-    Lanes<const Litter*> litters;
-    for (std::uint32_t place = first; place < end; ++place) {
-        if (place == batch->first + batch->count) ++batch;
-        litters[place - first] = batch->litter;
-        if (batch->litter != nullptr) __builtin_prefetch(&batch->litter->parent.velocity);
-        block.key[place - first] = batch->first_key + (place - batch->first);
-        block.birth[place - first] = batch->time;
+    const std::size_t count = block.count = end - first;
+    Lanes<const Parent*> parents;
+    for (std::size_t lane = 0; lane < count;) {
+        const Litter* const litter = batch->litter;
+        const std::size_t skipped = first + lane - batch->first;
+        const std::size_t run = lesser(batch->count - skipped, count - lane);
+        if (wave.end() - batch > 8 && batch[8].litter != nullptr) prefetch_bytes(batch[8].litter, sizeof(Litter));
+        const Parent* const parent = litter != nullptr && !litter->is_respawn ? &litter->parent : nullptr;
+        const std::uint16_t generation = litter != nullptr ? litter->generation : 0;
+        const Batch own = *batch++;
+        for (std::size_t i = 0; i < run; ++i, ++lane) {
+            parents[lane] = parent;
+            block.generation[lane] = generation;
+            block.key[lane] = own.first_key + skipped + i;
+            block.birth[lane] = own.time;
+        }
     }
-    block.count = end - first;
-    Emitter::Draws draws;
-    emitter_.draw_together(std::span(block.key).first(block.count), draws);
-    for (std::size_t lane = 0; lane < block.count; ++lane) {
-        const Litter* const litter = litters[lane];
-        const Origin origin = block.origin(lane);
-        const Emitter::Launch launch =
-            emitter_.launch(origin, litter != nullptr && !litter->is_respawn ? &litter->parent : nullptr, &draws, lane);
-        block.motion.position.set(lane, launch.position);
-        block.motion.velocity.set(lane, launch.velocity);
-        if (block.birth_velocity) block.birth_velocity->set(lane, launch.velocity);
-        block.death[lane] = infinity;
-        block.kill(lane, emitter_.death(origin));
-        block.id[lane] = static_cast<std::int32_t>(first + lane);
-        block.generation[lane] = litter != nullptr ? litter->generation : 0;
-        block.impacts[lane] = 0;
-        block.footing[lane] = unsupported;
-        block.set_anchor(lane, {});
+    emitter_.launch_all(std::span(block.key).first(count), block.birth, parents, block.motion);
+    if (block.birth_velocity) {
+        for (std::size_t lane = 0; lane < count; ++lane) block.birth_velocity->set(lane, block.motion.velocity[lane]);
     }
+    double first_death = block.first_death;
+    for (std::size_t lane = 0; lane < count; ++lane)
+        first_death = lesser(first_death, block.death[lane] = emitter_.death(block.origin(lane)));
+    block.first_death = first_death;
+    std::iota(block.id.begin(), block.id.begin() + count, static_cast<std::int32_t>(first));
+    std::fill_n(block.impacts.begin(), count, 0);
+    std::fill_n(block.footing.begin(), count, unsupported);
+    if (block.anchor) std::fill_n(block.anchor->begin(), count, Anchor{});
 }
 
 Population::Litters Population::step_blocks(std::size_t first, const FrameSteps& steps,
@@ -192,8 +195,9 @@ Population::Litters Population::step_blocks(std::size_t first, const FrameSteps&
             const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
             prepare(index);
             Block& block = *blocks_[index];
-            if (!is_new && index + 1 < first + end && blocks_[index + 1]) blocks_[index + 1]->prefetch();
-            taken += BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new);
+            // The next task is most likely this thread's too.
+            const Block* const next = !is_new && index + 1 < blocks_.size() ? blocks_[index + 1].get() : nullptr;
+            taken += BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new, next);
             if (emitter_.settings().timing.max_particles) {
                 const std::scoped_lock lock(ends_mutex);
                 note_ends(block, ends);

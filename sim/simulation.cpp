@@ -22,6 +22,7 @@ Physics forces_on(std::size_t emitter, const World& world) {
         physics.forces.push_back({force.get(), region ? &*region : nullptr, needs, named_seed(world.seed, name)});
         physics.needs = physics.needs | needs;
     }
+    physics.uniform_pull = find_uniform_pull(physics);
     return physics;
 }
 

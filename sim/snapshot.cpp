@@ -64,20 +64,29 @@ Lanes<std::size_t> rows_of(const Block& block, std::size_t block_index, std::siz
 
 void copy_block(const Block& block, const Population& population, const Lanes<std::size_t>& rows, Frame& frame) {
     const Emitter& emitter = population.emitter();
-    const auto fill = [&]<class T>(Buffer<T>& column, auto value_of) {
+    const AttributeSet shared = emitter.shared_attributes();
+    const std::size_t count = block.count;
+    const auto fill = [&]<class T>(Attribute attribute, Buffer<T>& column, auto value_of) {
         if (column.empty()) return;
-        double largest = 0;
-        for (std::size_t lane = 0; lane < block.count; ++lane) {
+        std::uint64_t faults = 0;
+        const auto stored = [&](std::size_t lane) {
             const auto value = value_of(lane);
             if constexpr (std::is_same_v<T, Vec3f>) {
-                column[rows[lane]] = value.template as<float>();
-                largest = greater(largest, max_component(abs(value)));
+                faults |= static_cast<std::uint64_t>(max_component(abs(value)) > largest_float);
+                return value.template as<float>();
             } else {
-                column[rows[lane]] = static_cast<T>(value);
-                largest = greater(largest, std::abs(static_cast<double>(value)));
+                faults |= static_cast<std::uint64_t>(std::abs(static_cast<double>(value)) > largest_float);
+                return static_cast<T>(value);
             }
+        };
+        T* const values = column.data();
+        if (shared.has(attribute)) {
+            const T value = stored(0);
+            for (std::size_t lane = 0; lane < count; ++lane) values[rows[lane]] = value;
+        } else {
+            for (std::size_t lane = 0; lane < count; ++lane) values[rows[lane]] = stored(lane);
         }
-        if (largest > largest_float)
+        if (faults != 0)
             throw Error("frame {}: a particle of emitter '{}' has an attribute that is too large for a 32-bit float",
                         frame.number, emitter.name());
     };
@@ -87,21 +96,23 @@ void copy_block(const Block& block, const Population& population, const Lanes<st
     const auto living = [&](std::size_t i) {
         return Living{block.origin(i), frame.time - block.birth[i], reads_speed ? length(velocities[i]) : 0};
     };
-    fill(frame.position, [&](std::size_t i) { return block.motion.position[i]; });
-    fill(frame.velocity, [&](std::size_t i) { return velocities[i]; });
-    fill(frame.radius, [&](std::size_t i) { return emitter.radius(living(i)); });
-    fill(frame.color, [&](std::size_t i) { return emitter.color(living(i)); });
-    fill(frame.opacity, [&](std::size_t i) { return emitter.opacity(living(i)); });
-    fill(frame.id, [&](std::size_t i) { return block.id[i]; });
-    fill(frame.emitter, [&](std::size_t /*i*/) { return emitter.index(); });
-    fill(frame.age, [&](std::size_t i) { return living(i).age; });
-    fill(frame.life, [&](std::size_t i) { return lesser<double>(emitter.lifetime(block.origin(i)), unlimited_life); });
-    fill(frame.mass, [&](std::size_t i) { return emitter.mass(block.origin(i)); });
-    fill(frame.angle, [&](std::size_t i) { return emitter.angle(living(i)); });
+    fill(Attribute::position, frame.position, [&](std::size_t i) { return block.motion.position[i]; });
+    fill(Attribute::velocity, frame.velocity, [&](std::size_t i) { return velocities[i]; });
+    fill(Attribute::radius, frame.radius, [&](std::size_t i) { return emitter.radius(living(i)); });
+    fill(Attribute::color, frame.color, [&](std::size_t i) { return emitter.color(living(i)); });
+    fill(Attribute::opacity, frame.opacity, [&](std::size_t i) { return emitter.opacity(living(i)); });
+    fill(Attribute::id, frame.id, [&](std::size_t i) { return block.id[i]; });
+    fill(Attribute::emitter, frame.emitter, [&](std::size_t /*i*/) { return emitter.index(); });
+    fill(Attribute::age, frame.age, [&](std::size_t i) { return living(i).age; });
+    fill(Attribute::life, frame.life,
+         [&](std::size_t i) { return lesser<double>(emitter.lifetime(block.origin(i)), unlimited_life); });
+    fill(Attribute::mass, frame.mass, [&](std::size_t i) { return emitter.mass(block.origin(i)); });
+    fill(Attribute::angle, frame.angle, [&](std::size_t i) { return emitter.angle(living(i)); });
     const std::vector<std::int32_t>& torn = population.torn_triangles();
-    fill(frame.cloth_vertex,
+    fill(Attribute::cloth_vertex, frame.cloth_vertex,
          [&](std::size_t i) { return block.key[i] < torn.size() ? static_cast<std::int32_t>(block.key[i]) : -1; });
-    fill(frame.cloth_torn, [&](std::size_t i) { return block.key[i] < torn.size() ? torn[block.key[i]] : 0; });
+    fill(Attribute::cloth_torn, frame.cloth_torn,
+         [&](std::size_t i) { return block.key[i] < torn.size() ? torn[block.key[i]] : 0; });
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "core/geometry/spatial_order.hpp"
 #include "core/kernel.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 #include "core/prefetch.hpp"
 
 namespace mote {
@@ -213,13 +213,12 @@ Triangle TriangleTree::triangle(std::size_t index, double share) const {
 
 void TriangleTree::build() {
     if (triangles_.empty()) return;
-    std::vector<Bounds> parts(chunk_count(triangles_.size(), triangles_per_task));
-    parallel_chunks(triangles_.size(), triangles_per_task, [&](std::size_t begin, std::size_t end) {
+    const auto parts = parallel_parts(triangles_.size(), triangles_per_task, [&](std::size_t begin, std::size_t end) {
         Bounds part;
         for (std::size_t i = 2 * begin; i < 2 * end; ++i) {
             for (const Vec3& corner : corners(i / 2, static_cast<double>(i % 2))) part.add(corner);
         }
-        parts[begin / triangles_per_task] = part;
+        return part;
     });
     for (const Bounds& part : parts) bounds_.add(part);
     levels_ = boxes_at(0);

@@ -23,6 +23,11 @@ public:
     std::optional<Vec3> in_volume(const Dice& dice) const override {
         return pick(Uniform<Vec3>{-size_ / 2, size_ / 2}, dice);
     }
+    void land(Throws& throws) const override {
+        const Uniform<Vec3> range{-size_ / 2, size_ / 2};
+        for (std::size_t i = 0; i < throws.count; ++i) throws.position.set(i, pick(range, throws.dice_of(i)));
+        throws.has_landed.fill(1);
+    }
     ShapePoint on_surface(const Dice& dice) const override {
         const Vec3 area{size_.y * size_.z, size_.z * size_.x, size_.x * size_.y};
         const double choice = dice[2] * (area.x + area.y + area.z);

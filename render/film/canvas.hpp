@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "render/film/blend.hpp"
 #include "render/film/deep_tile.hpp"
 
@@ -19,8 +21,10 @@ public:
     }
 
     /// The same for 16 pixels without a branch. Returns false, with nothing done, if one of them needs more care.
+    /// For use inside a kernel.
     template <Blend Mode>
     bool try_to_blend(const Patch& patch, Float4 source, float depth) {
+        static_assert(Mode == Blend::add || Mode == Blend::over);
         if (planes_ > 1) return false;
         Float4 pending{};
         for (std::size_t row = 0; row < 4 && !deep_->is_empty(); ++row) {
@@ -29,13 +33,27 @@ public:
         }
         if (depth < greater(greater(pending[0], pending[1]), greater(pending[2], pending[3]))) return false;
         Float4* const colors = &colors_[patch.place];
-        for (int row = 0; row < 4; ++row) {
-            const Float4 coverage = patch.across * patch.down[row];
-            for (int column = 0; column < 4; ++column) {
-                Float4& color = colors[row * Tile::side + column];
-                color = blended(Mode, source * coverage[column], color);
-            }
-        }
+        const Float8 sources = joined(source, source);
+        const auto blend_two = [&](Float4* first, Float8 coverage) {
+            const Float8 covered = sources * coverage;
+            Float8 both;
+            std::memcpy(&both, first, sizeof both);
+            both = Mode == Blend::add
+                       ? both + covered * Float8{1, 1, 1, 0, 1, 1, 1, 0}
+                       : covered + both * (1 - __builtin_shufflevector(covered, covered, 3, 3, 3, 3, 7, 7, 7, 7));
+            std::memcpy(first, &both, sizeof both);
+        };
+        const Float8 left = __builtin_shufflevector(patch.shares, patch.shares, 0, 0, 0, 0, 1, 1, 1, 1);
+        const Float8 right = __builtin_shufflevector(patch.shares, patch.shares, 2, 2, 2, 2, 3, 3, 3, 3);
+        const Float8 rows = __builtin_shufflevector(patch.shares, patch.shares, 4, 5, 6, 7, 4, 5, 6, 7);
+        const auto blend_row = [&](int row, Float8 share) {
+            blend_two(colors + row * std::ptrdiff_t{Tile::side}, left * share);
+            blend_two(colors + row * std::ptrdiff_t{Tile::side} + 2, right * share);
+        };
+        blend_row(0, __builtin_shufflevector(rows, rows, 0, 0, 0, 0, 4, 4, 4, 4));
+        blend_row(1, __builtin_shufflevector(rows, rows, 1, 1, 1, 1, 5, 5, 5, 5));
+        blend_row(2, __builtin_shufflevector(rows, rows, 2, 2, 2, 2, 6, 6, 6, 6));
+        blend_row(3, __builtin_shufflevector(rows, rows, 3, 3, 3, 3, 7, 7, 7, 7));
         return true;
     }
 

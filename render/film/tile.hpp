@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "core/float4.hpp"
+#include "core/float8.hpp"
 
 namespace mote {
 
@@ -47,7 +47,7 @@ struct Tile {
 /// 4 × 4 pixels of a tile, each covered by its column's share times its row's.
 struct Patch {
     std::size_t place;  ///< Of the first.
-    Float4 across, down;
+    Float8 shares;      ///< Of the columns, and then of the rows.
 };
 
 }  // namespace mote

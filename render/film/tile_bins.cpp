@@ -1,5 +1,6 @@
 #include "render/film/tile_bins.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "core/error.hpp"
@@ -9,13 +10,14 @@
 namespace mote {
 
 // A counting sort: each chunk of particles counts, and then fills, its own part of every bin.
-TileBins::TileBins(int width, int height, std::size_t particles, const std::function<Cover(std::size_t)>& cover_of) {
+TileBins::TileBins(int width, int height, std::size_t particles, const FindCovers& find_covers) {
     const auto columns = static_cast<std::size_t>(Tile::count_along(width));
     const std::size_t tiles = columns * static_cast<std::size_t>(Tile::count_along(height));
-    const std::size_t chunk_size = std::max<std::size_t>(1 << 14, chunk_count(particles, 128));
-    std::vector<std::vector<std::size_t>> cursors(chunk_count(particles, chunk_size),
-                                                  std::vector<std::size_t>(tiles, 0));
-    const auto for_each_tile = [&](const Cover& cover, auto visit) {
+    const std::size_t chunk_size = std::max<std::size_t>(1 << 14, chunk_count(particles, 512));
+    std::vector<std::vector<std::uint32_t>> cursors(chunk_count(particles, chunk_size));  // Within each bin.
+    const auto for_each_tile = [&](Cover cover, auto visit) {
+        if (cover.row_end - cover.row_begin == 1 && cover.column_end - cover.column_begin == 1)
+            return visit(cover.row_begin * columns + cover.column_begin);
         for (std::size_t row = cover.row_begin; row < cover.row_end; ++row) {
             for (std::size_t column = cover.column_begin; column < cover.column_end; ++column)
                 visit(row * columns + column);
@@ -24,17 +26,24 @@ TileBins::TileBins(int width, int height, std::size_t particles, const std::func
 
     Buffer<Cover> covers(particles);
     parallel_chunks(particles, chunk_size, [&](std::size_t begin, std::size_t end) {
-        std::vector<std::size_t>& counts = cursors[begin / chunk_size];
-        for (std::size_t i = begin; i < end; ++i)
-            for_each_tile(covers[i] = cover_of(i), [&](std::size_t tile) { ++counts[tile]; });
+        std::vector<std::uint32_t>& counts = cursors[begin / chunk_size];
+        counts.resize(tiles);
+        for (std::size_t first = begin; first < end; first += most_at_once) {
+            const std::span<Cover> some(&covers[first], lesser(most_at_once, end - first));
+            find_covers(first, some);
+            for (const Cover& cover : some) for_each_tile(cover, [&](std::size_t tile) { ++counts[tile]; });
+        }
     });
 
-    std::size_t total = 0;
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
-        starts_.push_back(total);
-        for (auto& cursor : cursors) total += std::exchange(cursor[tile], total);
-    }
-    starts_.push_back(total);
+    starts_.resize(tiles + 1);
+    parallel_chunks(tiles, 32, [&](std::size_t begin, std::size_t end) {
+        for (auto& cursor : cursors) {
+            for (std::size_t tile = begin; tile < end; ++tile)
+                starts_[tile] += std::exchange(cursor[tile], static_cast<std::uint32_t>(starts_[tile]));
+        }
+    });
+    std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), std::size_t{0});
+    const std::size_t total = starts_.back();
     const double bytes = static_cast<double>(total) * sizeof(std::uint32_t);
     if (bytes > 1e6 && bytes > memory_left()) {
         throw Error(
@@ -44,10 +53,11 @@ TileBins::TileBins(int width, int height, std::size_t particles, const std::func
 
     particles_.resize(total);
     parallel_chunks(particles, chunk_size, [&](std::size_t begin, std::size_t end) {
-        std::vector<std::size_t>& cursor = cursors[begin / chunk_size];
+        std::vector<std::uint32_t>& cursor = cursors[begin / chunk_size];
         for (std::size_t i = begin; i < end; ++i) {
-            for_each_tile(covers[i],
-                          [&](std::size_t tile) { particles_[cursor[tile]++] = static_cast<std::uint32_t>(i); });
+            for_each_tile(covers[i], [&](std::size_t tile) {
+                particles_[starts_[tile] + cursor[tile]++] = static_cast<std::uint32_t>(i);
+            });
         }
     });
 }

@@ -18,19 +18,29 @@ public:
     struct Cover {
         std::uint16_t column_begin, column_end, row_begin, row_end;
 
+        /// Of a rectangle of pixels.
+        template <class Real>
+        static Cover of(Real left, Real right, Real top, Real bottom, int width, int height) {
+            const auto last_x = static_cast<Real>(width - 1);
+            const auto last_y = static_cast<Real>(height - 1);
+            if (!(right >= 0 && bottom >= 0 && left <= last_x + 1 && top <= last_y + 1)) return {};
+            const auto tile = [](Real pixel, Real last, unsigned more) {
+                const auto whole = static_cast<int>(lesser(greater(pixel, Real{0}), last));
+                return static_cast<std::uint16_t>(static_cast<unsigned>(whole) / Tile::side + more);
+            };
+            return {tile(left, last_x, 0), tile(right, last_x, 1), tile(top, last_y, 0), tile(bottom, last_y, 1)};
+        }
         /// Of the x and y of some bounds.
         static Cover of(const Bounds& pixels, int width, int height) {
-            if (!pixels.overlaps({{0, 0, -infinity}, {1.0 * width, 1.0 * height, infinity}})) return {};
-            const auto tile = [](double pixel, int size, int more) {
-                return static_cast<std::uint16_t>(
-                    static_cast<int>(lesser(greater(pixel, 0.0), size - 1.0)) / Tile::side + more);
-            };
-            return {tile(pixels.low.x, width, 0), tile(pixels.high.x, width, 1), tile(pixels.low.y, height, 0),
-                    tile(pixels.high.y, height, 1)};
+            return of(pixels.low.x, pixels.high.x, pixels.low.y, pixels.high.y, width, height);
         }
     };
 
-    TileBins(int width, int height, std::size_t particles, const std::function<Cover(std::size_t)>& cover_of);
+    /// Fills in the covers of a few consecutive particles, from the `first` on.
+    using FindCovers = std::function<void(std::size_t first, std::span<Cover> covers)>;
+    static constexpr std::size_t most_at_once = 256;
+
+    TileBins(int width, int height, std::size_t particles, const FindCovers& find_covers);
 
     std::span<const std::uint32_t> of(std::size_t tile) const {
         return std::span(particles_).subspan(starts_[tile], starts_[tile + 1] - starts_[tile]);

@@ -108,7 +108,8 @@ void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
                   nodes_.data(), shares);
 }
 
-DeepMap::Blot DeepMap::blot_of(const Stage& stage, const SpriteSet& sprites, std::size_t particle) const {
+[[gnu::always_inline]] inline DeepMap::Blot DeepMap::blot_of(const Stage& stage, const SpriteSet& sprites,
+                                                             std::size_t particle) const {
     const Vec3 position = stage.frame.position[particle].as<double>();
     const Vec3 seen = view_.project(position);
     double radius = stage.frame.radius[particle];
@@ -128,10 +129,13 @@ DeepMap::Blot DeepMap::blot_of(const Stage& stage, const SpriteSet& sprites, std
 
 void DeepMap::add_sprites(const Stage& stage, const SpriteSet& sprites) {
     const Frame& frame = stage.frame;
-    const TileBins bins(size_.x, size_.y, frame.count, [&](std::size_t particle) {
+    const auto cover_of = [&](std::size_t particle) {
         const Blot blot = frame.is_from(*sprites.emitters, particle) ? blot_of(stage, sprites, particle) : Blot{};
         if (!(blot.opacity > 0) || blot.centre.z > size_.z - self_offset - 2) return TileBins::Cover{};
         return TileBins::Cover::of(blot.bounds(), size_.x, size_.y);
+    };
+    const TileBins bins(size_.x, size_.y, frame.count, [&](std::size_t first, std::span<TileBins::Cover> covers) {
+        for (std::size_t i = 0; i < covers.size(); ++i) covers[i] = cover_of(first + i);
     });
     parallel_for(Tile::count(size_.x, size_.y), [&](std::size_t index) {
         const Tile tile(size_.x, size_.y, index);
@@ -203,7 +207,7 @@ void DeepMap::finish_column(std::span<const Medium> media, int x, int y) {
             const int first = cursor.next();
             MediumCursor::Run values;
             cursor.take(first, values);
-            for (int i = 0; i < lesser(MediumCursor::run_length, size_.z - 2 - first); ++i)
+            for (int i = 0; i < lesser(run_length, size_.z - 2 - first); ++i)
                 column[first + i + 2] += scale * values[i][3];
         }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/prefetch.hpp"
 #include "render/stage.hpp"
 
 namespace mote {
@@ -46,7 +47,15 @@ public:
         return mix(mix(along(0, 0), along(1, 0), share.x), mix(along(0, 1), along(1, 1), share.x), share.y);
     }
 
-    /// The same for a brick's voxels, which `placement` takes to the world.
+    /// Starts to read what `at` will need.
+    void prefetch(const Vec3& point) const {
+        const Vec3i low = min(max(to_grid(point), Vec3{}), (size_ - Vec3i::all(2)).as<double>()).as<int>();
+        for (int corner = 0; corner < 4; ++corner)
+            prefetch_bytes(&nodes_[column_of(low.x + corner % 2, low.y + corner / 2) + static_cast<std::size_t>(low.z)],
+                           1);
+    }
+
+    /// `at` for a brick's voxels, which `placement` takes to the world.
     void at_voxels(const Pose& placement, BrickShares& shares) const;
 
 private:

@@ -54,6 +54,8 @@ private:
     double anisotropy_;
 };
 
+Float4 color_of(const Vec3& rgb) { return with_alpha(rgb.as<float>(), 0); }
+
 /// Something smooth or costly, known at a few points along each side of a brick.
 class BrickLattice {
 public:
@@ -61,7 +63,7 @@ public:
     BrickLattice(int side, const Medium& medium, const Medium::Brick& brick, Function function) : side_(side) {
         for_each_cell({}, Vec3i::all(side - 1), [&](const Vec3i& node) {
             const Vec3 voxel = brick.origin.as<double>() + node.as<double>() * (1.0 * Medium::brick_cells / (side - 1));
-            values_[index_of(node)] = with_alpha(function(medium.placement.to_world(voxel)).template as<float>(), 0);
+            values_[index_of(node)] = color_of(function(medium.placement.to_world(voxel)));
             is_even_ = is_even_ && rgb_of(values_[index_of(node)]) == rgb_of(values_[0]);
         });
     }
@@ -90,8 +92,6 @@ private:
     std::array<Float4, 125> values_{};
     bool is_even_ = true;
 };
-
-Float4 color_of(const Vec3& rgb) { return with_alpha(rgb.as<float>(), 0); }
 
 void light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& inscatter, const Medium& medium,
                  Medium::Brick& brick) {
@@ -143,6 +143,7 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
     parallel_chunks(frame.count, 1 << 13, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             if (!frame.is_from(*sprites.emitters, i)) continue;
+            shadows.prefetch(frame.position[lesser(i + 6, end - 1)].as<double>());
             const Vec3 point = frame.position[i].as<double>();
             Vec3 radiance = inscatter.from_sky(point);
             for (std::size_t index = 0; index < stage.lighting.lamps.size(); ++index) {

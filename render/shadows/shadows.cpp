@@ -6,7 +6,7 @@
 #include "core/geometry/bulk.hpp"
 #include "core/geometry/directions.hpp"
 #include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel_lists.hpp"
 #include "core/sparse_grid.hpp"
 
 namespace mote {
@@ -27,9 +27,7 @@ Bounds bounds_of_bulk(const Stage& stage, const EmitterSet& emitters) {
         Bulk bulk;
         double largest = 0;
     };
-    constexpr std::size_t chunk = 1 << 14;
-    std::vector<Part> parts(chunk_count(frame.count, chunk));
-    parallel_chunks(frame.count, chunk, [&](std::size_t begin, std::size_t end) {
+    const std::vector<Part> parts = parallel_parts(frame.count, 1 << 14, [&](std::size_t begin, std::size_t end) {
         Part part;
         for (std::size_t i = begin; i < end; ++i) {
             const double weight = frame.is_from(emitters, i) ? frame.opacity[i] * square<double>(frame.radius[i]) : 0;
@@ -41,7 +39,7 @@ Bounds bounds_of_bulk(const Stage& stage, const EmitterSet& emitters) {
             }
             part.largest = greater<double>(part.largest, frame.radius[i]);
         }
-        parts[begin / chunk] = part;
+        return part;
     });
     Bounds all;
     Bulk bulk;

@@ -76,16 +76,23 @@ public:
     Patch patch(const Tile& tile) const {
         const int x = PixelSpan::first_from(disc_.x - reach(), tile.left, tile.left + Tile::side - 4);
         const int y = PixelSpan::first_from(disc_.y - reach(), tile.top, tile.top + Tile::side - 4);
-        return {tile.place_of(x, y), shares_from(x, disc_.x, area()), shares_from(y, disc_.y, 1)};
+        const Float8 offsets = joined(offsets_from(x, disc_.x), offsets_from(y, disc_.y));
+        return {tile.place_of(x, y), shares_at(offsets, joined(splat(area()), splat(1)))};
     }
 
 private:
     double reach() const { return half_width_ + filter_radius; }
     float area() const { return static_cast<float>(pi * square(disc_.radius)); }
-    Float4 shares_from(int pixel, double centre, float total) const {
+    static Float4 offsets_from(int pixel, double centre) {
+        return Float4{0, 1, 2, 3} + static_cast<float>(pixel + 0.5 - centre);
+    }
+    template <class Floats>
+    Floats shares_at(Floats offsets, Floats total) const {
         const auto half = static_cast<float>(half_width_);
-        const Float4 offsets = Float4{0, 1, 2, 3} + static_cast<float>(pixel + 0.5 - centre);
         return (tent_below(offsets + half) - tent_below(offsets - half)) * (total / (2 * half));
+    }
+    Float4 shares_from(int pixel, double centre, float total) const {
+        return shares_at(offsets_from(pixel, centre), splat(total));
     }
 
     Disc disc_;

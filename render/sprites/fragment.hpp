@@ -9,6 +9,8 @@ namespace mote {
 /// One particle of a sprite set, with all that follows from that.
 class Sprite {
 public:
+    static constexpr float least_radius_for_passes = 2;  ///< In pixels.
+
     Sprite(const Stage& stage, const SpriteSet& set, std::size_t particle)
         : stage_(stage), frame_(stage.frame), set_(set), particle_(particle) {}
 
@@ -32,7 +34,7 @@ public:
     int passes_wanted(const Disc& centre, double travel) const {
         const double alpha =
             frame_.opacity[particle_] * (set_.billboards != nullptr ? set_.billboards->mean_alpha() : 1);
-        if (!hides(set_.style->blend) || alpha < 0.3 || centre.radius < 2) return 1;
+        if (!hides(set_.style->blend) || alpha < 0.3 || centre.radius < least_radius_for_passes) return 1;
         const double blur = (travel + (is_cut_by_lens(centre) ? 2 * std::abs(centre.confusion) : 0)) / centre.radius;
         return blur < 0.25 ? 1 : static_cast<int>(lesser(4 + 8 * blur, 32.0));
     }

@@ -1,5 +1,7 @@
 #include "render/sprites/painter.hpp"
 
+#include "core/kernel.hpp"
+
 namespace mote {
 namespace {
 
@@ -32,6 +34,19 @@ Disc through_part_of_lens(Disc disc, int index, int count) {
     disc.y -= disc.confusion * spread * lens.y;
     disc.confusion *= kept;
     return disc;
+}
+
+/// Blends the first set's fragments for as long as they are still discs that fit a patch, and returns how many.
+template <Blend Mode>
+MOTE_KERNEL std::size_t blend_patches(std::span<const Fragment> fragments, const Tile& tile, Canvas& canvas) {
+    std::size_t count = 0;
+    for (const Fragment& fragment : fragments) {
+        if (fragment.set != fragments.front().set || fragment.pieces > 0) break;
+        const SmallDisc disc(fragment.disc());
+        if (!disc.fits_patch() || !canvas.try_to_blend<Mode>(disc.patch(tile), fragment.source, fragment.depth)) break;
+        ++count;
+    }
+    return count;
 }
 
 }  // namespace
@@ -70,21 +85,32 @@ void SpritePainter::for_each_stamp(const Fragment& fragment, const Pass& pass, d
     });
 }
 
-[[gnu::flatten]] void SpritePainter::paint(const Fragment& fragment, const Pass& pass) {
+void SpritePainter::paint(std::span<const Fragment> fragments, const Pass& pass) {
+    while (!fragments.empty()) {
+        const SpriteSet& set = stage_.sprites[fragments.front().set];
+        std::size_t done = 0;
+        // The commonest modes get loops of their own.
+        if (set.billboards == nullptr && fragments.front().pieces == 0) {
+            if (set.style->blend == Blend::over) done = blend_patches<Blend::over>(fragments, tile_, canvas_);
+            if (set.style->blend == Blend::add) done = blend_patches<Blend::add>(fragments, tile_, canvas_);
+        }
+        if (done == 0) paint_one(fragments[done++], pass);
+        fragments = fragments.subspan(done);
+    }
+}
+
+[[gnu::flatten]] void SpritePainter::paint_one(const Fragment& fragment, const Pass& pass) {
     const SpriteSet& set = stage_.sprites[fragment.set];
     if (set.billboards != nullptr) return paint_quad(fragment, pass);
-    if (fragment.pieces > 0 || !fragment.disc().is_small()) return paint_discs(fragment, pass, 1, fragment.source);
-
-    const SmallDisc disc(fragment.disc());
     const auto blend_small = [&]<Blend Mode>() {
-        if (disc.fits_patch() && canvas_.try_to_blend<Mode>(disc.patch(tile_), fragment.source, fragment.depth)) return;
-        disc.for_each_covered(tile_, [&](std::size_t place, float coverage) {
+        SmallDisc(fragment.disc()).for_each_covered(tile_, [&](std::size_t place, float coverage) {
             canvas_.blend(place, Mode, fragment.source * coverage, fragment.depth, set.plane);
         });
     };
-    // The commonest modes get loops of their own.
-    if (set.style->blend == Blend::over) return blend_small.operator()<Blend::over>();
-    if (set.style->blend == Blend::add) return blend_small.operator()<Blend::add>();
+    if (fragment.pieces == 0 && fragment.disc().is_small()) {
+        if (set.style->blend == Blend::over) return blend_small.operator()<Blend::over>();
+        if (set.style->blend == Blend::add) return blend_small.operator()<Blend::add>();
+    }
     paint_discs(fragment, pass, 1, fragment.source);
 }
 

@@ -16,9 +16,10 @@ class SpritePainter {
 public:
     SpritePainter(const Stage& stage, const Tile& tile, Canvas& canvas) : stage_(stage), tile_(tile), canvas_(canvas) {}
 
-    void paint(const Fragment& fragment, const Pass& pass);
+    void paint(std::span<const Fragment> fragments, const Pass& pass);
 
 private:
+    void paint_one(const Fragment& fragment, const Pass& pass);
     template <class Stamp>
     void for_each_stamp(const Fragment& fragment, const Pass& pass, double fineness, int multiple, Stamp stamp) const;
     void paint_discs(const Fragment& fragment, const Pass& pass, double scale, Float4 source);

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "render/sprites/covers.hpp"
+
 namespace mote {
 namespace {
 
@@ -35,8 +37,6 @@ void sort_by_depth(std::vector<Fragment>& fragments) {
     std::swap(fragments, sorted);
 }
 
-Bounds bounds_of(const Disc& disc) { return Bounds::around({disc.x, disc.y, 0}, Vec3::all(reach_of(disc))); }
-
 }  // namespace
 
 SpriteBins::SpriteBins(const Stage& stage)
@@ -47,37 +47,14 @@ SpriteBins::SpriteBins(const Stage& stage)
     const View& view = stage.exposure.centre();
     std::atomic<int> most_passes = 1;
     for (const SpriteSet& set : stage.sprites) {
-        bins_.emplace_back(view.width, view.height, stage.frame.count, [&](std::size_t particle) {
-            int passes = 1;
-            const TileBins::Cover cover = cover_of({stage, set, particle}, passes);
-            for (int most = most_passes; cover.row_end > 0 && most < passes;)
-                most_passes.compare_exchange_weak(most, passes);
-            return cover;
-        });
+        bins_.emplace_back(view.width, view.height, stage.frame.count,
+                           [&](std::size_t first, std::span<TileBins::Cover> covers) {
+                               const int passes = find_covers(stage, set, first, covers);
+                               for (int most = most_passes; most < passes;)
+                                   most_passes.compare_exchange_weak(most, passes);
+                           });
     }
     passes_ = lesser<int>(most_passes, stage.settings.samples);
-}
-
-[[gnu::flatten]] TileBins::Cover SpriteBins::cover_of(const Sprite& sprite, int& passes) const {
-    if (!sprite.shows()) return {};
-    const View& view = stage_.exposure.centre();
-    const Way way = sprite.way();
-    const Disc centre = way.centre();
-    const double travel = way.travel();
-    Bounds bounds;
-    if (centre.depth >= near_distance) {
-        bounds = bounds_of(centre);
-        passes = sprite.passes_wanted(centre, travel);
-    }
-    if (travel >= least_travel) {
-        way.for_each_streak({}, [&](const Streak& streak, const Interval& /*own*/, double /*share*/) {
-            const Interval seen = streak.within({0, 0, 1.0 * view.width, 1.0 * view.height});
-            if (seen.is_empty()) return;
-            bounds.add(bounds_of(streak.at(seen.from)));
-            bounds.add(bounds_of(streak.at(seen.to)));
-        });
-    }
-    return TileBins::Cover::of(bounds, view.width, view.height);
 }
 
 void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vector<Fragment>& fragments) const {

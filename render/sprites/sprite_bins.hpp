@@ -19,7 +19,6 @@ public:
     void mark(const Tile& tile, DataLayers& layers) const;
 
 private:
-    TileBins::Cover cover_of(const Sprite& sprite, int& passes) const;
     void add_fragments(std::size_t set, std::uint32_t particle, std::vector<Fragment>& fragments) const;
 
     const Stage& stage_;

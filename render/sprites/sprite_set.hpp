@@ -39,7 +39,9 @@ void for_each_prefetched(std::span<const std::uint32_t> particles, std::initiali
     for (std::size_t i = 0; i < particles.size(); ++i) {
         const std::uint32_t ahead = particles[lesser(i + lead, particles.size() - 1)];
         for (const Buffer<Vec3f>* column : vectors) {
-            if (!column->empty()) __builtin_prefetch(&(*column)[ahead]);
+            if (column->empty()) continue;
+            __builtin_prefetch(&(*column)[ahead].x);
+            __builtin_prefetch(&(*column)[ahead].z);  // One in eight lies across two cache lines.
         }
         for (const Buffer<float>* column : numbers) __builtin_prefetch(&(*column)[ahead]);
         visit(particles[i]);

@@ -13,8 +13,6 @@ constexpr float opaque = 2e-4F;
 
 constexpr int most_buckets = 512;
 
-constexpr int run_length = MediumCursor::run_length;
-
 /// (1 − e^−τ) / τ
 Float8 mean_transmittance(Float8 depths) {
     Float8 means = 1 / (1 + depths * (0.5F + depths * (1.0F / 12)));
@@ -34,43 +32,48 @@ Float8 two_from(const MediumCursor::Run& values, std::size_t first) {
 /// One medium along a run of steps.
 struct Strand {
     MediumCursor cursor;
-    Float4 scale;  ///< From its values to colour and optical depth, over a step.
+    Float4 scale{};  ///< From its values to colour and optical depth, over a step.
     MediumCursor::Run values{};
     Float4 light{};  ///< Of the whole run, as it reaches the ray's origin.
 };
 
 struct Dimming {
-    Float8 weights;  ///< The share of each step's light that reaches the origin.
-    Float8 clears;   ///< And of what lies behind it.
+    std::array<float, run_length> weights;  ///< The share of each step's light that reaches the origin.
+    std::array<float, run_length> clears;   ///< And of what lies behind it.
 };
 
 /// For a ray of which `clear` is left.
 MOTE_KERNEL void dim_run(std::span<Strand> strands, float clear, Dimming& dimming) {
-    Float8 depths{};
-    for (const Strand& strand : strands) {
-        const auto densities = [&](std::size_t i) {
-            return __builtin_shufflevector(two_from(strand.values, i), two_from(strand.values, i + 2), 3, 7, 11, 15, 3,
-                                           7, 11, 15);
-        };
-        depths += __builtin_shufflevector(densities(0), densities(4), 0, 1, 2, 3, 12, 13, 14, 15) * strand.scale[3];
+    for (std::size_t first = 0; first < run_length; first += 8) {
+        Float8 depths{};
+        for (const Strand& strand : strands) {
+            const auto densities = [&](std::size_t i) {
+                return __builtin_shufflevector(two_from(strand.values, i), two_from(strand.values, i + 2), 3, 7, 11, 15,
+                                               3, 7, 11, 15);
+            };
+            depths += __builtin_shufflevector(densities(first), densities(first + 4), 0, 1, 2, 3, 12, 13, 14, 15) *
+                      strand.scale[3];
+        }
+        const Float8 means = mean_transmittance(depths);
+        // A running product in three strides.
+        const Float8 ones = broadcast(1.0F);
+        Float8 kept = 1 - means * depths;
+        kept *= __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14);
+        kept *= __builtin_shufflevector(ones, kept, 0, 1, 8, 9, 10, 11, 12, 13);
+        kept *= __builtin_shufflevector(ones, kept, 0, 1, 2, 3, 8, 9, 10, 11);
+        const Float8 weights = __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14) * clear * means;
+        const Float8 clears = kept * clear;
+        std::memcpy(&dimming.weights[first], &weights, sizeof weights);
+        std::memcpy(&dimming.clears[first], &clears, sizeof clears);
+        clear = clears[7] > opaque ? clears[7] : 0;
     }
-    const Float8 means = mean_transmittance(depths);
-    // A running product in three strides.
-    const Float8 ones = broadcast(1.0F);
-    Float8 kept = 1 - means * depths;
-    kept *= __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14);
-    kept *= __builtin_shufflevector(ones, kept, 0, 1, 8, 9, 10, 11, 12, 13);
-    kept *= __builtin_shufflevector(ones, kept, 0, 1, 2, 3, 8, 9, 10, 11);
-    const Float8 weights = __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14) * clear * means;
-    dimming = {weights, kept * clear};
     for (Strand& strand : strands) {
-        const Float8 sum =
-            (two_from(strand.values, 0) * __builtin_shufflevector(weights, weights, 0, 0, 0, 0, 1, 1, 1, 1) +
-             two_from(strand.values, 2) * __builtin_shufflevector(weights, weights, 2, 2, 2, 2, 3, 3, 3, 3)) +
-            (two_from(strand.values, 4) * __builtin_shufflevector(weights, weights, 4, 4, 4, 4, 5, 5, 5, 5) +
-             two_from(strand.values, 6) * __builtin_shufflevector(weights, weights, 6, 6, 6, 6, 7, 7, 7, 7));
-        strand.light = (__builtin_shufflevector(sum, sum, 0, 1, 2, 3) + __builtin_shufflevector(sum, sum, 4, 5, 6, 7)) *
-                       strand.scale;
+        const auto two = [&](std::size_t i) {
+            return two_from(strand.values, i) * joined(splat(dimming.weights[i]), splat(dimming.weights[i + 1]));
+        };
+        Float8 sum{};
+        for (std::size_t i = 0; i < run_length; i += 8) sum += (two(i) + two(i + 2)) + (two(i + 4) + two(i + 6));
+        strand.light = (low_half(sum) + high_half(sum)) * strand.scale;
     }
 }
 
@@ -79,17 +82,18 @@ class Walk {
 public:
     void begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step) {
         const auto metres = static_cast<float>(length(step));
-        strands_.clear();
-        for (const Medium& medium : media)
-            strands_.push_back(
-                {{medium, origin, step}, Float4{1, 1, 1, static_cast<float>(medium.optics.extinction)} * metres});
-        clear_ = 1;
+        strands_.resize(media.size());
+        for (std::size_t i = 0; i < media.size(); ++i) {
+            strands_[i].cursor = {media[i], origin, step};
+            strands_[i].scale = Float4{1, 1, 1, static_cast<float>(media[i].optics.extinction)} * metres;
+        }
+        dimming_.clears.back() = 1;
     }
 
     int next() const {
         int least = MediumCursor::done;
         for (const Strand& strand : strands_) least = lesser(least, strand.cursor.next());
-        return clear_ > opaque ? least : MediumCursor::done;
+        return dimming_.clears.back() > opaque ? least : MediumCursor::done;
     }
     const MediumCursor& cursor(std::size_t medium) const { return strands_[medium].cursor; }
 
@@ -99,8 +103,7 @@ public:
             strand.cursor.take(k, strand.values);
             if (end - k < run_length) std::fill(strand.values.begin() + (end - k), strand.values.end(), Float4{});
         }
-        dim_run(strands_, clear_, dimming_);
-        clear_ = clear_after(run_length - 1);
+        dim_run(strands_, dimming_.clears.back(), dimming_);
     }
 
     /// Colour and alpha as they reach the ray's origin, from some steps of that run.
@@ -116,7 +119,6 @@ public:
 private:
     std::vector<Strand> strands_;
     Dimming dimming_{};
-    float clear_ = 1;
 };
 
 double finest_voxel(std::span<const Medium> media) {

@@ -26,37 +26,47 @@ struct AxisPlaces {
     }
 };
 
-/// At start + step × (first + lane), for the lanes whose bits are set.
+/// Where a run's points fall. All are found before any is read, so that their long sums overlap.
+struct alignas(32) RunPlaces {
+    std::array<std::int32_t, run_length> brick, corner;
+    std::array<float, run_length> x, y, z;
+};
+
+/// At start + step × (first + lane), for the lanes from `begin` up to `end`.
 MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3f& step, const Vec3f& limit, int first,
-                            unsigned lanes, MediumCursor::Run& values) {
-    const Float8 steps = static_cast<float>(first) + lane_numbers();
-    const AxisPlaces x(start.x + step.x * steps, limit.x);
-    const AxisPlaces y(start.y + step.y * steps, limit.y);
-    const AxisPlaces z(start.z + step.z * steps, limit.z);
-    const Int8 places = (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick;
-    const Int8 corners = x.voxel << 6 | y.voxel << 3 | z.voxel;
+                            int begin, int end, MediumCursor::Run& values) {
+    RunPlaces places;
+    for (int lane = 0; lane < run_length; lane += 8) {
+        const Float8 steps = static_cast<float>(first + lane) + lane_numbers();
+        const AxisPlaces x(start.x + step.x * steps, limit.x);
+        const AxisPlaces y(start.y + step.y * steps, limit.y);
+        const AxisPlaces z(start.z + step.z * steps, limit.z);
+        const auto put = [&](auto& list, auto eight) { std::memcpy(&list[lane], &eight, sizeof eight); };
+        put(places.brick, (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick);
+        put(places.corner, x.voxel << 6 | y.voxel << 3 | z.voxel);
+        put(places.x, x.share);
+        put(places.y, y.share);
+        put(places.z, z.share);
+    }
     const std::int32_t* const directory = medium.directory.data();
     const std::unique_ptr<Medium::Brick>* const bricks = medium.bricks.data();
-    // A voxel and the next in z lie side by side.
-    const auto along_z = [&](int lane) {
-        const std::int32_t entry = directory[places[lane]];
-        if (entry < 0 || (lanes >> lane & 1U) == 0) return Float8{};
-        const Float4* const corner = &bricks[entry]->voxels[corners[lane]];
+    if (end - begin < run_length) values.fill(Float4{});
+    for (int lane = begin; lane < end; ++lane) {
+        const std::int32_t entry = directory[places.brick[lane]];
+        if (entry < 0) {
+            values[lane] = Float4{};
+            continue;
+        }
+        const Float4* const corner = &bricks[entry]->voxels[places.corner[lane]];
+        // A voxel and the next in z lie side by side.
         const auto pair = [&](int offset) {
             Float8 both;
             std::memcpy(&both, corner + offset, sizeof both);
             return both;
         };
-        return mix(mix(pair(0), pair(8), y.share[lane]), mix(pair(64), pair(72), y.share[lane]), x.share[lane]);
-    };
-    for (int lane = 0; lane < MediumCursor::run_length; lane += 2) {
-        const Float8 own = along_z(lane);
-        const Float8 next = along_z(lane + 1);
         const Float8 both =
-            mix(__builtin_shufflevector(own, next, 0, 1, 2, 3, 8, 9, 10, 11),
-                __builtin_shufflevector(own, next, 4, 5, 6, 7, 12, 13, 14, 15),
-                __builtin_shufflevector(splat(z.share[lane]), splat(z.share[lane + 1]), 0, 1, 2, 3, 4, 5, 6, 7));
-        std::memcpy(&values[lane], &both, sizeof both);
+            mix(mix(pair(0), pair(8), places.y[lane]), mix(pair(64), pair(72), places.y[lane]), places.x[lane]);
+        values[lane] = mix(low_half(both), high_half(both), places.z[lane]);
     }
 }
 
@@ -95,8 +105,7 @@ MediumCursor::MediumCursor(const Medium& medium, const Vec3& origin, const Vec3&
 
 void MediumCursor::take(int k, Run& values) {
     if (next_ - k >= run_length) return values.fill(Float4{});
-    const unsigned lanes = (2U << lesser(last_ - k, run_length - 1)) - (1U << (next_ - k));
-    sample_run(*medium_, start_, step_, limit_, k - first_, lanes, values);
+    sample_run(*medium_, start_, step_, limit_, k - first_, next_ - k, lesser(last_ - k, run_length - 1) + 1, values);
     next_ = last_ - k >= run_length ? k + run_length : done;
     if (values.back()[3] == 0) skip_empty_space();
 }

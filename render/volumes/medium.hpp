@@ -56,18 +56,20 @@ struct Medium {
     void index();
 };
 
+/// Steps through a medium are taken this many at a time, so that they vectorise and overlap.
+inline constexpr int run_length = 32;
+
 /// A medium's values at the points origin + k × step, for rising k.
 class MediumCursor {
 public:
     static constexpr int done = std::numeric_limits<int>::max();
 
+    MediumCursor() = default;
     MediumCursor(const Medium& medium, const Vec3& origin, const Vec3& step);
 
     /// The first k at which there may be something.
     int next() const { return next_; }
 
-    /// Steps are taken several at a time, so that finding their voxels vectorises.
-    static constexpr int run_length = 8;
     using Run = std::array<Float4, run_length>;
 
     /// The values from k on, which is not beyond `next`. That then moves past them.
@@ -83,7 +85,7 @@ private:
     }
     void skip_empty_space();
 
-    const Medium* medium_;
+    const Medium* medium_ = nullptr;
     Vec3f start_{}, step_{}, limit_;  // In voxels.
     Vec3f steps_per_voxel_{};
     int first_ = 0;

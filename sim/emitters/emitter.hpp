@@ -29,6 +29,10 @@ class Emitter {
 public:
     struct Launch {
         Vec3 position, velocity;
+
+        Launch from(const Parent& parent, double inherited) const {
+            return {position + parent.position, velocity + inherited * parent.velocity};
+        }
     };
 
     Emitter(std::size_t index, std::string name, EmitterSettings settings, std::int64_t seed, const Clock& clock);
@@ -48,17 +52,15 @@ public:
         return first_child_key(hash) + key % place_count();
     }
 
-    /// The part of launching a block's particles that vectorises.
-    struct Draws {
-        Throws throws;   ///< The first attempt at each place. None lands unless it is in a still volume.
-        Vec3Lanes aims;  ///< Directions about +Z, unless the spread is 0 or changes.
-        bool has_aims = false;
-    };
-    void draw_together(std::span<const std::uint64_t> keys, Draws& draws) const;
-    /// `parent` is null unless an event starts it. The result is the same without `draws`.
-    Launch launch(const Origin& origin, const Parent* parent, const Draws* draws = nullptr, std::size_t lane = 0) const;
+    /// `parent` is null unless an event starts it.
+    Launch launch(const Origin& origin, const Parent* parent) const { return launch(origin, parent, nullptr, 0); }
+    /// The same bits for a block's particles, mostly in vectors.
+    void launch_all(std::span<const std::uint64_t> keys, const Lanes<double>& births,
+                    const Lanes<const Parent*>& parents, Motion& motion) const;
     /// When it dies, unless something kills it sooner.
-    double death(const Origin& origin) const;
+    double death(const Origin& origin) const {
+        return lesser(origin.birth + lifetime(origin), cull_time(origin.birth));
+    }
     /// When it stops counting toward `max_particles`: one that respawns keeps its place until `kill_at`.
     double place_freed(double birth, double death) const { return settings_.timing.respawn ? cull_time(birth) : death; }
     /// Infinite if unlimited.
@@ -84,6 +86,8 @@ public:
         return random_.uniform(origin.key, Purpose::roughness, impact);
     }
 
+    /// Those that are the same for all its particles, all their lives.
+    AttributeSet shared_attributes() const;
     /// Whether a particle's radius may change during its life.
     bool radius_varies() const;
     double radius(const Living& particle) const;
@@ -92,6 +96,8 @@ public:
     double angle(const Living& particle) const;
 
 private:
+    struct Draws;
+
     template <class T>
     T draw(const BirthValue<T>& value, const Origin& origin, Purpose purpose) const {
         const Uniform<T> range = value.at(origin.birth);
@@ -104,7 +110,11 @@ private:
         const Frame* const cache = settings_.shape->cache();
         return cache != nullptr && !(cache->*column).empty() ? &(cache->*column)[origin.key % cache->count] : nullptr;
     }
-    double cull_time(double birth) const;
+    double cull_time(double birth) const {
+        const std::optional<Moment>& kill_at = settings_.timing.kill_at;
+        if (kill_at && birth <= kill_at->seconds + time_tolerance) return kill_at->seconds;
+        return infinity;
+    }
     Vec3 birth_velocity(const Origin& origin) const;
     double birth_radius(const Origin& origin) const;
     Vec3 birth_color(const Origin& origin) const;
@@ -114,6 +124,10 @@ private:
     std::uint64_t place_count() const;
     template <class T>
     Vec3 modulation(Curve<T> Modulation::*curve, const Living& particle) const;
+    bool launches_steadily() const;
+    void draw_together(std::span<const std::uint64_t> keys, Draws& draws) const;
+    /// The result is the same without `draws`.
+    Launch launch(const Origin& origin, const Parent* parent, const Draws* draws, std::size_t lane) const;
     ShapePoint place(const Origin& origin, const Vec3& scale, const Draws* draws, std::size_t lane) const;
     Vec3 heading(const Origin& origin, const Pose& pose, const ShapePoint& point, const Parent* parent,
                  const Draws* draws, std::size_t lane) const;

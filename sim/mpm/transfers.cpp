@@ -133,7 +133,7 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
         };
         const auto weight = [&](std::size_t node, int axis) {
             const Row<float>& row = weights[node].axis(axis);
-            return __builtin_shufflevector(splat(row[i]), splat(row[i + 1]), 0, 1, 2, 3, 4, 5, 6, 7);
+            return joined(splat(row[i]), splat(row[i + 1]));
         };
         const auto blend = [&](int axis, Float8 a, Float8 b, Float8 c) {
             const Float8 first = a * weight(0, axis);
@@ -142,9 +142,7 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
         };
         const Float4* const nodes = tile.data() + stencils.first[i];
         const Float4* const others = tile.data() + stencils.first[i + 1];
-        const auto pair = [&](std::size_t node) {
-            return __builtin_shufflevector(nodes[node], others[node], 0, 1, 2, 3, 4, 5, 6, 7);
-        };
+        const auto pair = [&](std::size_t node) { return joined(nodes[node], others[node]); };
         const auto line = [&](std::size_t node) { return blend(2, pair(node), pair(node + 1), pair(node + 2)); };
         struct Plane {
             Float8 sum, y, z;
@@ -282,8 +280,7 @@ MOTE_KERNEL bool find_velocities(const NodeBlock& block, float seconds, NodeVelo
     for (std::size_t node = 0; is_touched && node < loads.size(); ++node) {
         // Drag is implicit, so it is stable at any rate.
         const Float8 sums = loads[node].sums;
-        const Float4 pushed =
-            __builtin_shufflevector(sums, sums, 0, 1, 2, 3) + seconds * __builtin_shufflevector(sums, sums, 4, 5, 6, 7);
+        const Float4 pushed = low_half(sums) + seconds * high_half(sums);
         velocities[node] = with_alpha(rgb_of(pushed / greater(pushed[3], 1e-25F)), crowding[node]);
     }
     return is_touched;
