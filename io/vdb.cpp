@@ -112,7 +112,7 @@ openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source) {
 }
 
 void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
-    openvdb::initialize();
+    start_openvdb();
     openvdb::GridCPtrVec converted;
     for (AnyGrid& grid : grids) {
         if (auto* const scalars = std::get_if<SparseGrid>(&grid))

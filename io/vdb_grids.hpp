@@ -13,6 +13,9 @@
 
 namespace mote {
 
+/// Before any other use of the library.
+void start_openvdb();
+
 /// Errors name the file.
 openvdb::GridPtrVecPtr read_grids(const std::filesystem::path& path);
 

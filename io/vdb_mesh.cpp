@@ -28,7 +28,7 @@ TriangleMesh surface_of(const Grid& grid) {
 }  // namespace
 
 TriangleMesh mesh_of(SparseGrid level_set) {
-    openvdb::initialize();
+    start_openvdb();
     return surface_of(*convert_grid(level_set));
 }
 

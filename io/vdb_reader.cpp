@@ -1,12 +1,7 @@
-#include <openvdb/io/Stream.h>
-
-#include <fstream>
-
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "io/input_file.hpp"
 #include "io/vdb.hpp"
 #include "io/vdb_grids.hpp"
 
@@ -94,21 +89,6 @@ PlacedGrid place_fog(Grid& grid) {
 }
 
 }  // namespace
-
-// With the stream's exceptions on, a truncated file fails at once instead of allocating for garbage.
-openvdb::GridPtrVecPtr read_grids(const std::filesystem::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw unreadable_file(path);
-    try {
-        openvdb::initialize();
-        file.exceptions(std::ios::failbit | std::ios::badbit);
-        return openvdb::io::Stream(file, false).getGrids();
-    } catch (const std::ios::failure&) {
-        throw Error("{}: is truncated, or not a VDB file", path.string());
-    } catch (const std::exception& error) {
-        throw Error("{}: is not a readable VDB file: {}", path.string(), error.what());
-    }
-}
 
 openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::string& name, std::string_view kind,
                                  const std::function<bool(const openvdb::GridBase&)>& suits) {

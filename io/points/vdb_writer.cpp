@@ -149,7 +149,7 @@ private:
 }  // namespace
 
 void write_vdb_points(const PointTable& table, StagedFile& file, const Warn& warn) {
-    openvdb::initialize();
+    start_openvdb();
     write_grids({PointGridWriter(table, warn).make()}, file);
 }
 

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "io/vdb_grids.hpp"
 #include "shot/compare/comparison.hpp"
 #include "tests/render/pictures.hpp"
 
@@ -165,6 +166,49 @@ TEST(Field, ABadFileOrGridIsNamed) {
                {"file: f.vdb, as: wind", "needs 'rate'"}}) {
         EXPECT_TRUE(contains(scene_errors("forces: {field: {" + settings + "}}", files), message));
     }
+}
+
+template <class Grid>
+void expect_read_as_written(const std::function<typename Grid::ValueType(int)>& value) {
+    start_openvdb();
+    const auto grid = Grid::create(value(1));
+    // Leaves with none, one, two and many values where they are inactive: each kind is stored differently.
+    for (const openvdb::Coord& ijk : openvdb::CoordBBox({-200, -9, 0}, {200, 9, 3})) {
+        const int sum = ijk.x() + ijk.y() + ijk.z();
+        const int kinds = (ijk.x() + 200) / 80;
+        if (sum % 3 == 0) {
+            grid->tree().setValueOn(ijk, value(sum));
+        } else if (kinds > 0) {
+            grid->tree().setValueOff(ijk, value(sum % kinds));
+        }
+    }
+    const Folder folder;
+    const auto path = folder.path() / "f.vdb";
+    using namespace openvdb::io;
+    for (const unsigned compression : std::initializer_list<unsigned>{COMPRESS_NONE, COMPRESS_ZIP, COMPRESS_ACTIVE_MASK,
+                                                                      COMPRESS_BLOSC | COMPRESS_ACTIVE_MASK}) {
+        for (const bool as_half : {false, true}) {
+            grid->setSaveFloatAsHalf(as_half);
+            File file(path);
+            file.setCompression(compression);
+            file.write({grid, grid->deepCopy(), grid->copy()});
+            file.open(false);
+            const auto expected = openvdb::gridPtrCast<Grid>(file.getGrids()->front());
+            const openvdb::GridPtrVecPtr grids = read_grids(path);
+            ASSERT_EQ(grids->size(), 3U);
+            for (const auto& read : *grids) {
+                const auto& tree = openvdb::gridPtrCast<Grid>(read)->tree();
+                ASSERT_TRUE(tree.hasSameTopology(expected->tree()));
+                for (auto leaf = tree.cbeginLeaf(); leaf; ++leaf)
+                    ASSERT_TRUE(*leaf == *expected->tree().probeConstLeaf(leaf->origin())) << compression << as_half;
+            }
+        }
+    }
+}
+
+TEST(VdbFiles, AreReadOnAllThreadsAsOpenVdbReadsThemOnOne) {
+    expect_read_as_written<openvdb::FloatGrid>([](int n) { return static_cast<float>(n) / 3; });
+    expect_read_as_written<openvdb::Vec3SGrid>([](int n) { return openvdb::Vec3s(static_cast<float>(n), 0.1F, 2); });
 }
 
 /// A ball of radius 1 as mote itself writes it: a level set, then fog.
