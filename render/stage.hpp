@@ -3,10 +3,12 @@
 #include <vector>
 
 #include "core/frame.hpp"
+#include "core/prefetch.hpp"
 #include "render/camera.hpp"
 #include "render/lights/lighting.hpp"
 #include "render/sampler.hpp"
 #include "render/sprites/sprite_set.hpp"
+#include "render/steady_column.hpp"
 #include "render/surfaces/props.hpp"
 #include "render/volumes/medium.hpp"
 
@@ -28,6 +30,8 @@ struct Stage {
     const RenderSettings& settings;
     Layers layers;
 
+    SteadyColumn<float> radius{frame.radius}, opacity{frame.opacity};
+    SteadyColumn<Vec3f> color{frame.color};
     Lighting lighting{};
     Props props{};
     std::vector<SpriteSet> sprites{};
@@ -39,6 +43,28 @@ struct Stage {
     }
     Float4 background() const { return with_alpha(settings.background.rgb.as<float>(), 0); }
 };
+
+/// Visits particles that lie far apart in a frame's columns, without waiting for memory at each. Their colours are
+/// fetched too if a `colored` set is given.
+template <class Visit>
+void for_each_prefetched(const Stage& stage, std::span<const std::uint32_t> particles, const SpriteSet* colored,
+                         Visit visit) {
+    constexpr std::size_t lead = 16;
+    const auto fetch = [](const Vec3f& vector) {
+        prefetch_bytes(&vector.x, 1);
+        prefetch_bytes(&vector.z, 1);  // One in eight lies across two cache lines.
+    };
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        const std::uint32_t ahead = particles[lesser(i + lead, particles.size() - 1)];
+        fetch(stage.frame.position[ahead]);
+        if (!stage.frame.velocity.empty()) fetch(stage.frame.velocity[ahead]);
+        if (stage.radius.varies()) prefetch_bytes(&stage.radius[ahead], 1);
+        if (stage.opacity.varies()) prefetch_bytes(&stage.opacity[ahead], 1);
+        if (colored != nullptr && stage.color.varies()) fetch(stage.color[ahead]);
+        if (colored != nullptr && !colored->light.empty()) fetch(colored->light[ahead]);
+        visit(particles[i]);
+    }
+}
 
 /// One of `count` rays that spread over a pixel's filter, the shutter and the lens.
 TimedRay camera_ray(const Exposure& exposure, int x, int y, int count, PixelSampler& sampler);

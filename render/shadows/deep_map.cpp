@@ -112,7 +112,7 @@ void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
                                                              std::size_t particle) const {
     const Vec3 position = stage.frame.position[particle].as<double>();
     const Vec3 seen = view_.project(position);
-    double radius = stage.frame.radius[particle];
+    double radius = stage.radius[particle];
     if (view_.is_perspective) {
         if (seen.z <= radius) return {};
         const double slant = std::sqrt(1 + square(seen.x) + square(seen.y));
@@ -123,8 +123,7 @@ void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
                             ? (view_.project(position + stage.half_travel(particle) / 1024) - seen) * 1024
                             : Vec3{};
     return {(seen - corner_) * cells_per_unit_, radius * cells_per_unit_.x, radius * cells_per_unit_.y,
-            lesser(stage.frame.opacity[particle] * sprites.shadow_opacity, 1.0),
-            travel * cells_per_unit_ * Vec3{1, 1, 0}};
+            lesser(stage.opacity[particle] * sprites.shadow_opacity, 1.0), travel * cells_per_unit_ * Vec3{1, 1, 0}};
 }
 
 void DeepMap::add_sprites(const Stage& stage, const SpriteSet& sprites) {
@@ -139,17 +138,16 @@ void DeepMap::add_sprites(const Stage& stage, const SpriteSet& sprites) {
     });
     parallel_for(Tile::count(size_.x, size_.y), [&](std::size_t index) {
         const Tile tile(size_.x, size_.y, index);
-        for_each_prefetched(bins.of(index), {&frame.position, &frame.velocity}, {&frame.radius, &frame.opacity},
-                            [&](std::uint32_t particle) {
-                                Blot blot = blot_of(stage, sprites, particle);
-                                if (blot.radius_x * blot.radius_y >= square(small_radius)) return add_blot(blot, tile);
-                                // A small one is stamped along its way.
-                                const int stamps = 1 + static_cast<int>(lesser(length(blot.travel), 63.0));
-                                const Vec3 step = std::exchange(blot.travel, {}) * (2.0 / stamps);
-                                blot.opacity /= stamps;
-                                blot.centre -= step * ((stamps - 1) / 2.0);
-                                for (int stamp = 0; stamp < stamps; ++stamp, blot.centre += step) add_blot(blot, tile);
-                            });
+        for_each_prefetched(stage, bins.of(index), nullptr, [&](std::uint32_t particle) {
+            Blot blot = blot_of(stage, sprites, particle);
+            if (blot.radius_x * blot.radius_y >= square(small_radius)) return add_blot(blot, tile);
+            // A small one is stamped along its way.
+            const int stamps = 1 + static_cast<int>(lesser(length(blot.travel), 63.0));
+            const Vec3 step = std::exchange(blot.travel, {}) * (2.0 / stamps);
+            blot.opacity /= stamps;
+            blot.centre -= step * ((stamps - 1) / 2.0);
+            for (int stamp = 0; stamp < stamps; ++stamp, blot.centre += step) add_blot(blot, tile);
+        });
     });
 }
 

@@ -15,25 +15,25 @@ public:
         : stage_(stage), frame_(stage.frame), set_(set), particle_(particle) {}
 
     bool shows() const {
-        return frame_.is_from(*set_.emitters, particle_) && frame_.opacity[particle_] > 0 &&
-               frame_.radius[particle_] > 0;
+        return frame_.is_from(*set_.emitters, particle_) && stage_.opacity[particle_] > 0 &&
+               stage_.radius[particle_] > 0;
     }
     Vec3 position() const { return frame_.position[particle_].as<double>(); }
     Vec3 velocity() const { return frame_.velocity.empty() ? Vec3{} : frame_.velocity[particle_].as<double>(); }
     double reach() const {
-        return set_.billboards != nullptr ? set_.billboards->reach_of(frame_, particle_) : frame_.radius[particle_];
+        return set_.billboards != nullptr ? set_.billboards->reach_of(frame_, particle_) : stage_.radius[particle_];
     }
     Way way() const { return {stage_.exposure, position(), velocity(), reach()}; }
 
     /// A disc's a × colour, and a.
-    Float4 source() const { return with_alpha(frame_.color[particle_] * gain(), 1) * frame_.opacity[particle_]; }
+    Float4 source() const { return with_alpha(stage_.color[particle_] * gain(), 1) * stage_.opacity[particle_]; }
     Quad quad() const { return set_.billboards->quad_of(frame_, particle_, stage_.exposure.centre(), gain()); }
 
     /// Into how many parts the shutter and the lens should be cut, so that its blur hides what is
     /// behind it only while it is really in the way. Small or faint sprites can do without.
     int passes_wanted(const Disc& centre, double travel) const {
         const double alpha =
-            frame_.opacity[particle_] * (set_.billboards != nullptr ? set_.billboards->mean_alpha() : 1);
+            stage_.opacity[particle_] * (set_.billboards != nullptr ? set_.billboards->mean_alpha() : 1);
         if (!hides(set_.style->blend) || alpha < 0.3 || centre.radius < least_radius_for_passes) return 1;
         const double blur = (travel + (is_cut_by_lens(centre) ? 2 * std::abs(centre.confusion) : 0)) / centre.radius;
         return blur < 0.25 ? 1 : static_cast<int>(lesser(4 + 8 * blur, 32.0));

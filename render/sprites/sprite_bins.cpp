@@ -103,12 +103,10 @@ void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vec
 }
 
 [[gnu::flatten]] void SpriteBins::gather(const Tile& tile, std::vector<Fragment>& fragments) const {
-    const Frame& frame = stage_.frame;
     fragments.clear();
     for (std::size_t set = 0; set < bins_.size(); ++set) {
-        for_each_prefetched(
-            bins_[set].of(tile.index), {&frame.position, &frame.velocity, &frame.color, &stage_.sprites[set].light},
-            {&frame.radius, &frame.opacity}, [&](std::uint32_t particle) { add_fragments(set, particle, fragments); });
+        for_each_prefetched(stage_, bins_[set].of(tile.index), &stage_.sprites[set],
+                            [&](std::uint32_t particle) { add_fragments(set, particle, fragments); });
     }
     if (needs_order_) sort_by_depth(fragments);
 }

@@ -185,5 +185,17 @@ TEST(LitSprites, DustDimsByItsOpticalDepthAndShadowsAWall) {
     EXPECT_NEAR(mean_around(image, 0, 15, 280) / mean_around(image, 0, 5, 280, 10), std::exp(-1), 0.015);
 }
 
+TEST(Sprites, OneUnlikeAllTheRestKeepsItsOwnLook) {
+    const std::string crowd = "crowd: {burst: 65536, shape: box, position: [0, 0, 9], radius: 0.01}";
+    const std::string odd = "odd: {burst: 1, radius: 0.5, color: [0.2, 0.4, 0.6], opacity: 0.5}";
+    const Image alone = picture(camera() + "emitters: {" + odd + "}");
+    EXPECT_NEAR(color_at(alone).y, 0.2, 1e-6);
+    for (const std::string& emitters : {crowd + ", " + odd, odd + ", " + crowd}) {
+        const Image image = picture(camera() + "emitters: {" + emitters + "}");
+        EXPECT_EQ(color_at(image), color_at(alone));
+        EXPECT_EQ(Moments(image).light, Moments(alone).light);
+    }
+}
+
 }  // namespace
 }  // namespace mote::test
