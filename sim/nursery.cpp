@@ -13,23 +13,28 @@ std::uint64_t key_at(const BirthSchedule& schedule, const BirthSchedule::Progres
 
 }  // namespace
 
-void Nursery::begin_frame(std::vector<double> ends) {
-    earlier_ends_ = std::move(ends);
+void Nursery::begin_frame(Occupancy taken) {
+    earlier_ = std::move(taken);
     batches_ = Buffer<Batch>();
     turns_ = Buffer<Turn>();
     numbered_ = 0;
     is_sorted_ = true;
 }
 
-void Nursery::begin_wave() { living_ = Ends(std::greater<>(), earlier_ends_); }
+void Nursery::begin_wave(const Emitter& emitter, double births) {
+    const Timing& timing = emitter.settings().timing;
+    is_tight_ = timing.max_particles && (timing.respawn || static_cast<double>(earlier_.size()) + births >
+                                                               static_cast<double>(*timing.max_particles));
+    living_ = is_tight_ ? earlier_ : Occupancy();
+}
 
-void Nursery::add_ends(std::span<const double> ends) {
-    earlier_ends_.insert(earlier_ends_.end(), ends.begin(), ends.end());
+double Nursery::own_births_due(const Emitter& emitter, const FrameSteps& steps) const {
+    const BirthSchedule& schedule = emitter.schedule();
+    return schedule.births(schedule.progress_at(steps.end())) - schedule.births(progress_);
 }
 
 double Nursery::most_own_births(const Emitter& emitter, const FrameSteps& steps) const {
-    const BirthSchedule& schedule = emitter.schedule();
-    const double due = schedule.births(schedule.progress_at(steps.end())) - schedule.births(progress_);
+    const double due = own_births_due(emitter, steps);
     const auto& cap = emitter.settings().timing.max_particles;
     return cap ? lesser(due, static_cast<double>(*cap)) : due;
 }
@@ -45,14 +50,14 @@ bool Nursery::book(const Emitter& emitter, double time, std::uint64_t first_key,
                    const Litter* litter) {
     std::uint64_t admitted = count;
     const auto& cap = emitter.settings().timing.max_particles;
-    if (cap && (litter == nullptr || !litter->is_respawn)) {  // A respawn has kept its place.
-        while (!living_.empty() && is_dead(living_.top(), time)) living_.pop();
+    if (is_tight_ && (litter == nullptr || !litter->is_respawn)) {  // A respawn has kept its place.
+        living_.free_until(time);
         admitted = std::min(count, static_cast<std::uint64_t>(*cap) -
                                        std::min<std::uint64_t>(living_.size(), static_cast<std::uint64_t>(*cap)));
         for (std::uint64_t i = 0; i < admitted; ++i) {
             const double end = emitter.place_freed(time, emitter.death({first_key + i, time}));
-            living_.push(end);
-            if (emitter.settings().timing.respawn) earlier_ends_.push_back(end);
+            living_.add(end);
+            if (emitter.settings().timing.respawn) earlier_.add(end);
         }
         has_skipped_ = has_skipped_ || admitted < count;
     }
@@ -88,17 +93,16 @@ void Nursery::book_flow(const Emitter& emitter, double count, double time, doubl
 std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameSteps& steps) {
     const std::size_t first = batches_.size();
     const BirthSchedule& schedule = emitter.schedule();
-    const bool has_cap = emitter.settings().timing.max_particles.has_value();
-    begin_wave();
+    begin_wave(emitter, own_births_due(emitter, steps));
     const double from_rate = schedule.progress_at(steps.end()).from_rate - progress_.from_rate;
-    if (!has_cap && from_rate > 0 && from_rate <= most_ids)
+    if (!is_tight_ && from_rate > 0 && from_rate <= most_ids)
         batches_.reserve(first + static_cast<std::size_t>(from_rate) + steps.count());
     for (std::size_t step = 0; step < steps.count(); ++step) {
         const double until = steps.boundaries[step + 1];
         const BirthSchedule::Progress goal = schedule.progress_at(until);
         double time = steps.boundaries[step];
         while (progress_.bursts < goal.bursts || progress_.from_rate < goal.from_rate) {
-            if (!has_cap && progress_.bursts >= goal.bursts) {
+            if (!is_tight_ && progress_.bursts >= goal.bursts) {
                 book_flow(emitter, goal.from_rate - progress_.from_rate, time, steps.boundaries[step], until);
                 break;
             }
@@ -113,7 +117,7 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
             ++(is_burst ? progress_.bursts : progress_.from_rate);
             if (book(emitter, time, key, is_burst ? schedule.burst_size() : 1, nullptr)) continue;
             // It is full, so all the rate's births up to the next death are skipped at once.
-            const double next_death = living_.empty() ? infinity : living_.top() - 3 * time_tolerance;
+            const double next_death = living_.free_until(-infinity) - 3 * time_tolerance;
             progress_.from_rate =
                 greater(progress_.from_rate, schedule.progress_at(lesser(next_death, until)).from_rate);
         }
@@ -123,7 +127,6 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
 
 std::span<const Batch> Nursery::book_children(const Emitter& emitter, std::span<const Litter* const> litters) {
     const std::size_t first = batches_.size();
-    begin_wave();
     const std::optional<int> last_generation = emitter.settings().events.max_generations;
     Buffer<Batch> sorted = parallel_list_if(
         litters.size(),
@@ -137,11 +140,12 @@ std::span<const Batch> Nursery::book_children(const Emitter& emitter, std::span<
                          0,           0};
         });
     parallel_stable_sort(sorted, &Batch::time);
-    if (emitter.settings().timing.max_particles) {
+    const std::vector<std::size_t> offsets =
+        chunk_offsets(sorted.size(), [&](std::size_t i) { return sorted[i].count; });
+    begin_wave(emitter, static_cast<double>(offsets.back()));
+    if (is_tight_) {
         for (const Batch& batch : sorted) book(emitter, batch.time, batch.first_key, batch.count, batch.litter);
     } else if (!sorted.empty()) {
-        const std::vector<std::size_t> offsets =
-            chunk_offsets(sorted.size(), [&](std::size_t i) { return sorted[i].count; });
         const std::uint32_t before = booked();
         const std::span<Batch> wave =
             extend(emitter, sorted.size(), static_cast<double>(offsets.back()), sorted.front().time);

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <queue>
 #include <span>
 #include <vector>
 
@@ -11,6 +9,7 @@
 #include "core/error.hpp"
 #include "sim/block_stepper.hpp"
 #include "sim/events/litter.hpp"
+#include "sim/occupancy.hpp"
 
 namespace mote {
 
@@ -31,9 +30,8 @@ struct Batch {
 /// own first, and then each round of children that events bring.
 class Nursery {
 public:
-    /// `ends` are the times of death of the particles alive when the frame began; they only
-    /// matter under a cap.
-    void begin_frame(std::vector<double> ends);
+    /// `taken` is by the particles alive when the frame began; it only matters under a cap.
+    void begin_frame(Occupancy taken);
 
     /// How many births of its own the emitter may have in these steps.
     double most_own_births(const Emitter& emitter, const FrameSteps& steps) const;
@@ -44,7 +42,7 @@ public:
 
     /// Tells the cap when the particles of the last wave die, now that they have been stepped. Not for an
     /// emitter that respawns, where a death frees no place.
-    void add_ends(std::span<const double> ends);
+    void add_places(const Occupancy& taken) { earlier_.add(taken); }
 
     std::uint32_t booked() const { return batches_.empty() ? 0 : batches_.back().first + batches_.back().count; }
     bool has_skipped() const { return has_skipped_; }
@@ -58,8 +56,6 @@ public:
     void keep(Archive& archive);
 
 private:
-    using Ends = std::priority_queue<double, std::vector<double>, std::greater<>>;
-
     struct Turn {
         double time;
         std::uint32_t batch;
@@ -68,10 +64,12 @@ private:
 
     /// Books as many as there is room for, and returns whether that was all.
     bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
-    void begin_wave();
+    /// Only if so many more births could fill the cap are they booked one by one, in `living_`.
+    void begin_wave(const Emitter& emitter, double births);
+    double own_births_due(const Emitter& emitter, const FrameSteps& steps) const;
     /// Room for more batches, which will hold `births` from `first_time` on.
     std::span<Batch> extend(const Emitter& emitter, std::size_t batches, double births, double first_time);
-    /// Without a cap: the rate's next births, none before `time`. They lie between `after` and `until`.
+    /// With room to spare: the rate's next births, none before `time`. They lie between `after` and `until`.
     void book_flow(const Emitter& emitter, double count, double time, double after, double until);
     void put_in_order();
 
@@ -80,8 +78,9 @@ private:
     Buffer<Turn> turns_;  // The batches by time.
     std::size_t numbered_ = 0;
     bool is_sorted_ = true;
-    std::vector<double> earlier_ends_;  // Of all that came before this wave.
-    Ends living_;
+    Occupancy earlier_;  // By all that came before this wave.
+    Occupancy living_;
+    bool is_tight_ = false;
     bool has_skipped_ = false;
 };
 

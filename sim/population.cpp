@@ -60,10 +60,10 @@ Vec3Lanes Population::world_velocities(const Block& block, double time) const {
 
 // The old go first, so that the blocks which their deaths empty can hold the newborn.
 Population::Litters Population::advance_old(const FrameSteps& steps) {
-    std::vector<double> ends;
+    Occupancy taken(steps.end());
     Litters litters = step_blocks(
-        0, steps, [](std::size_t /*index*/) {}, ends);
-    nursery_.begin_frame(std::move(ends));
+        0, steps, [](std::size_t /*index*/) {}, taken);
+    nursery_.begin_frame(std::move(taken));
     repack(0);
     old_blocks_ = blocks_.size();
     return litters;
@@ -84,9 +84,7 @@ std::function<void(std::size_t)> Population::make_room_for(std::span<const Batch
 
 // Under a cap, a kill is then seen only from the next frame on.
 std::span<const std::unique_ptr<Block>> Population::open_frame(const FrameSteps& steps) {
-    std::vector<double> ends;
-    for (const auto& block : blocks_) note_ends(*block, ends);
-    nursery_.begin_frame(std::move(ends));
+    nursery_.begin_frame(places_taken(0, steps));
     old_blocks_ = blocks_.size();
     if (const std::span<const Batch> wave = nursery_.book_own(emitter_, steps); !wave.empty()) {
         const auto prepare = make_room_for(wave);
@@ -97,9 +95,7 @@ std::span<const std::unique_ptr<Block>> Population::open_frame(const FrameSteps&
 
 void Population::close_frame(const FrameSteps& steps, std::uint64_t particle_steps) {
     particle_steps_ += particle_steps;
-    std::vector<double> ends;
-    for (const auto& block : std::span(blocks_).subspan(old_blocks_)) note_ends(*block, ends);
-    if (!emitter_.settings().timing.respawn) nursery_.add_ends(ends);
+    if (!emitter_.settings().timing.respawn) nursery_.add_places(places_taken(old_blocks_, steps));
     parallel_for(blocks_.size(), [&](std::size_t i) { clear_dead(*blocks_[i], steps.end()); });
 
     // The newborn have no ids yet, so they must not mix with the old.
@@ -112,9 +108,20 @@ void Population::close_frame(const FrameSteps& steps, std::uint64_t particle_ste
     repack(old_blocks_);
 }
 
-void Population::note_ends(const Block& block, std::vector<double>& ends) const {
-    for (std::size_t i = 0; i < block.count && emitter_.settings().timing.max_particles; ++i)
-        ends.push_back(emitter_.place_freed(block.birth[i], block.death[i]));
+void Population::note_places(const Block& block, Occupancy& taken) const {
+    if (!emitter_.settings().timing.max_particles) return;
+    for (std::size_t i = 0; i < block.count; ++i) taken.add(emitter_.place_freed(block.birth[i], block.death[i]));
+}
+
+Occupancy Population::places_taken(std::size_t first, const FrameSteps& steps) const {
+    const auto places_in = [&](std::size_t begin, std::size_t end) {
+        Occupancy part(steps.end());
+        for (std::size_t i = begin; i < end; ++i) note_places(*blocks_[first + i], part);
+        return part;
+    };
+    Occupancy taken(steps.end());
+    for (const Occupancy& part : parallel_parts(blocks_.size() - first, 32, places_in)) taken.add(part);
+    return taken;
 }
 
 void Population::clear_dead(Block& block, double time) const {
@@ -130,9 +137,9 @@ Population::Litters Population::advance_wave(std::span<const Batch> wave, const 
     if (wave.empty()) return {};
     const std::size_t first_block = blocks_.size();
     const auto prepare = make_room_for(wave);
-    std::vector<double> ends;
-    Litters litters = step_blocks(first_block, steps, prepare, ends);
-    if (!emitter_.settings().timing.respawn) nursery_.add_ends(ends);
+    Occupancy taken(steps.end());
+    Litters litters = step_blocks(first_block, steps, prepare, taken);
+    if (!emitter_.settings().timing.respawn) nursery_.add_places(taken);
     repack(first_block);
     return litters;
 }
@@ -182,29 +189,30 @@ void Population::give_birth(Block& block, std::span<const Batch> wave, std::uint
 }
 
 Population::Litters Population::step_blocks(std::size_t first, const FrameSteps& steps,
-                                            const std::function<void(std::size_t)>& prepare,
-                                            std::vector<double>& ends) {
+                                            const std::function<void(std::size_t)>& prepare, Occupancy& taken) {
     const std::size_t count = blocks_.size() - first;
     const std::size_t blocks_per_task = count < 2048 ? 1 : 4;  // A few slow blocks should not queue on one thread.
     Litters litters(chunk_count(count, blocks_per_task));
     std::atomic<std::uint64_t> particle_steps = 0;
-    std::mutex ends_mutex;
+    std::mutex taken_mutex;
     parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
-        std::uint64_t taken = 0;
+        std::uint64_t own_steps = 0;
+        Occupancy own_places(steps.end());
         for (std::size_t index = first + begin; index < first + end; ++index) {
             const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
             prepare(index);
             Block& block = *blocks_[index];
             // The next task is most likely this thread's too.
             const Block* const next = !is_new && index + 1 < blocks_.size() ? blocks_[index + 1].get() : nullptr;
-            taken += BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new, next);
-            if (emitter_.settings().timing.max_particles) {
-                const std::scoped_lock lock(ends_mutex);
-                note_ends(block, ends);
-            }
+            own_steps +=
+                BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new, next);
+            note_places(block, own_places);
             clear_dead(block, steps.end());
         }
-        particle_steps += taken;
+        particle_steps += own_steps;
+        if (own_places.size() == 0) return;
+        const std::scoped_lock lock(taken_mutex);
+        taken.add(own_places);
     });
     particle_steps_ += particle_steps;
     return litters;
@@ -217,7 +225,7 @@ void Population::end_frame() {
         if (!nursery_.is_in_order()) sort_newborn();
         repack(0);
     }
-    nursery_.begin_frame({});
+    nursery_.begin_frame(Occupancy());
     spares_.clear();
     alive_ = 0;
     for (const auto& block : blocks_) alive_ += block->count;

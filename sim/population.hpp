@@ -57,13 +57,15 @@ public:
 private:
     /// Adds empty places for a wave, and returns what fills the one at an index.
     std::function<void(std::size_t)> make_room_for(std::span<const Batch> wave);
-    void note_ends(const Block& block, std::vector<double>& ends) const;
+    void note_places(const Block& block, Occupancy& taken) const;
+    /// By the blocks from `first` on.
+    Occupancy places_taken(std::size_t first, const FrameSteps& steps) const;
     void clear_dead(Block& block, double time) const;
     void give_birth(Block& block, std::span<const Batch> wave, std::uint32_t first, std::uint32_t end) const;
     /// Steps the blocks from `first` on, each just after `prepare(index)`. Adds their particles'
-    /// times of death to `ends` if the emitter has a cap.
+    /// places to `taken` if the emitter has a cap.
     Litters step_blocks(std::size_t first, const FrameSteps& steps, const std::function<void(std::size_t)>& prepare,
-                        std::vector<double>& ends);
+                        Occupancy& taken);
     /// Keeps the blocks that it empties as spares.
     void repack(std::size_t first);
     void sort_newborn();

@@ -215,21 +215,56 @@ TEST(Emitters, IdsGoByStepThenEmitter) {
     EXPECT_EQ(frame.id, (Buffer<std::int32_t>{0, 1, 2, 3, 4, 5}));
 }
 
-// Births under a cap are booked one by one, and others on all threads.
+// Births that might fill a cap are booked one by one, and others on all threads.
 TEST(Emitters, ACapThatIsNeverReachedChangesNothing) {
-    const auto with = [](const char* cap) {
+    const auto with = [](const char* parents_cap, const char* childrens_cap) {
         return last_frame(clock(2, 2, 10) + fmt::format(R"(emitters:
   a: {{rate: {{keys: {{0: 2e5, 1: 9e5}}}}, burst: {{count: 5, interval: 0.13}}, lifetime: {{min: 0, max: 0.1}}, speed: 1,
-      on_death: {{emit: b, count: 2}}{0}}}
-  b: {{rate: 3e5, speed: 2{0}}})",
-                                                        cap));
+      on_death: {{emit: b, count: 2}}{}}}
+  b: {{rate: 3e5, speed: 2, lifetime: 0.03{}}})",
+                                                        parents_cap, childrens_cap));
     };
-    const Frame free = with("");
-    const Frame capped = with(", max_particles: 1e8");
-    EXPECT_GT(free.count, 100000U);
-    EXPECT_TRUE(free.id == capped.id);
-    EXPECT_TRUE(free.position == capped.position);
+    const Frame free = with("", "");
+    EXPECT_GT(free.count, 30000U);
     EXPECT_TRUE(std::ranges::is_sorted(free.id, std::less_equal()));
+    for (const Frame& capped : {with(", max_particles: 1e8", ", max_particles: 1e8"),
+                                with(", max_particles: 22000", ", max_particles: 70000")}) {
+        EXPECT_TRUE(free.id == capped.id);
+        EXPECT_TRUE(free.position == capped.position);
+    }
+}
+
+// An emitter without keys launches in vectors, and one with keys a particle at a time.
+TEST(Emitters, KeysThatChangeNothingYetGiveTheSameBirths) {
+    for (const std::string settings : {
+             "shape: box, direction: random, speed: {min: 0, max: 5}",
+             "shape: sphere, direction: [1, 2, 3], spread: 20, speed: 2, rotation: [10, 20, 30], scale: [1, 2, 3]",
+             "shape: sphere, emit_from: surface, velocity: {min: [0, 0, 0], max: [1, 2, 3]}, rotation: [0, 40, 0]",
+             "shape: circle, velocity: {min: [0, 0, 0], max: [1, 2, 3]}, speed: {min: -1, max: 1}",
+         }) {
+        const Frame steady = born("burst: 500, rate: 9000, position: [1, 2, 3], " + settings, clock(2));
+        const Frame keyed =
+            born("burst: 500, rate: 9000, position: {keys: {5: [1, 2, 3], 6: [0, 0, 0]}}, " + settings, clock(2));
+        EXPECT_EQ(steady.count, 1250U);
+        EXPECT_TRUE(steady.position == keyed.position) << settings;
+        EXPECT_TRUE(steady.velocity == keyed.velocity) << settings;
+    }
+}
+
+TEST(Emitters, AttributesThatAllShareAreTheSameAsIfWorkedOutForEach) {
+    const std::string plain = "rate: 9000, radius: 0.3, color: [0.1, 0.2, 0.3], opacity: 0.7, lifetime: 3, mass: 2, ";
+    const std::string later =
+        "rate: 9000, radius: {keys: {5: 0.3, 6: 1}}, color: {keys: {5: [0.1, 0.2, 0.3], 6: 1}}, "
+        "opacity: {keys: {5: 0.7, 6: 1}}, lifetime: {keys: {5: 3, 6: 1}}, mass: {keys: {5: 2, 6: 1}}, ";
+    for (const std::string ageing :
+         {"angle: 30", "spin: 90, growth: 0.5", "over_life: {radius: {0: 2}, color: {0: 1, 1: 0}}"}) {
+        const Frame shared = born(plain + ageing, clock(2));
+        const Frame each = born(later + ageing, clock(2));
+        EXPECT_EQ(shared.count, 750U);
+        for (const auto column : {&Frame::radius, &Frame::opacity, &Frame::life, &Frame::mass, &Frame::angle})
+            EXPECT_TRUE(shared.*column == each.*column) << ageing;
+        EXPECT_TRUE(shared.color == each.color) << ageing;
+    }
 }
 
 TEST(Emitters, ParticlesKeepTheirIdentityAsOthersDie) {

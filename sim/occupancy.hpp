@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "sim/block.hpp"
+
+namespace mote {
+
+/// The places under an emitter's `max_particles` that are taken during one frame, and when they come free. Most outlast
+/// the frame, and are only counted.
+class Occupancy {
+public:
+    explicit Occupancy(double frame_end = 0) : horizon_(frame_end + 8 * time_tolerance) {}
+
+    std::uint64_t size() const { return lasting_ + ends_.size(); }
+
+    void add(double end) {
+        if (end > horizon_) {
+            ++lasting_;
+        } else {
+            ends_.push_back(end);
+        }
+    }
+    void add(const Occupancy& other) {
+        lasting_ += other.lasting_;
+        ends_.insert(ends_.end(), other.ends_.begin(), other.ends_.end());
+    }
+
+    /// Frees those that have ended by a time, and returns when the next will, if that is within the frame.
+    double free_until(double time) {
+        if (ordered_ == 0) std::ranges::make_heap(ends_, std::greater<>());
+        for (auto end = ends_.begin() + ordered_; ordered_ > 0 && end != ends_.end();)
+            std::ranges::push_heap(ends_.begin(), ++end, std::greater<>());
+        while (!ends_.empty() && is_dead(ends_.front(), time)) {
+            std::ranges::pop_heap(ends_, std::greater<>());
+            ends_.pop_back();
+        }
+        ordered_ = std::ssize(ends_);
+        if (ends_.empty()) return infinity;
+        return ends_.front();
+    }
+
+private:
+    double horizon_;
+    std::uint64_t lasting_ = 0;
+    std::vector<double> ends_;
+    std::ptrdiff_t ordered_ = 0;  // So many of those are a heap.
+};
+
+}  // namespace mote
