@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/interruption.hpp"
+#include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "io/input_file.hpp"
 #include "io/vdb_grids.hpp"
@@ -13,8 +14,7 @@
 namespace mote {
 namespace {
 
-/// A stream over bytes in memory, with its exceptions on: a truncated file fails at once instead of allocating for
-/// garbage.
+/// A stream over bytes in memory, with its exceptions on, so that a truncated file fails where it ends.
 class MemoryStream : private std::streambuf, public std::istream {
 public:
     explicit MemoryStream(std::span<char> bytes) : std::istream(this), bytes_(bytes) {
@@ -101,6 +101,8 @@ openvdb::GridPtrVecPtr read_grids(const std::filesystem::path& path) {
         return grids;
     } catch (const Stopped&) {
         throw;
+    } catch (const std::bad_alloc&) {
+        throw Error("{}: needs more than {}, or is damaged", path.string(), describe_memory_limit());
     } catch (const std::ios::failure&) {
         throw Error("{}: is truncated, or not a VDB file", path.string());
     } catch (const std::exception& error) {

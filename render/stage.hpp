@@ -7,8 +7,8 @@
 #include "render/camera.hpp"
 #include "render/lights/lighting.hpp"
 #include "render/sampler.hpp"
+#include "render/scattered_column.hpp"
 #include "render/sprites/sprite_set.hpp"
-#include "render/steady_column.hpp"
 #include "render/surfaces/props.hpp"
 #include "render/volumes/medium.hpp"
 
@@ -30,8 +30,8 @@ struct Stage {
     const RenderSettings& settings;
     Layers layers;
 
-    SteadyColumn<float> radius{frame.radius}, opacity{frame.opacity};
-    SteadyColumn<Vec3f> color{frame.color};
+    ScatteredColumn<float> radius{frame.radius}, opacity{frame.opacity};
+    ScatteredColumn<Vec3f> color{frame.color};
     Lighting lighting{};
     Props props{};
     std::vector<SpriteSet> sprites{};

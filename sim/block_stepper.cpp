@@ -42,6 +42,7 @@ std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new, const Bloc
     begin(is_new);
     if (next != nullptr) {
         next_motion_ = {&next->motion, sizeof(Motion), 3 * steps.count()};
+        // From `impacts` to the end of the block: all else that a step reads first.
         prefetch_bytes(&next->impacts, sizeof(Block::impacts) + sizeof(Block::footing) + 2 * cache_line);
     }
     for (std::size_t index = 0; index < steps.count(); ++index) {

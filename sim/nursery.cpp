@@ -1,7 +1,9 @@
 #include "sim/nursery.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/interruption.hpp"
 #include "core/parallel_lists.hpp"
 
 namespace mote {
@@ -10,6 +12,9 @@ namespace {
 std::uint64_t key_at(const BirthSchedule& schedule, const BirthSchedule::Progress& progress) {
     return static_cast<std::uint64_t>(lesser(schedule.births(progress), 0x1p63));
 }
+
+/// Past 2^53, which a huge rate under a cap reaches, adding one would change nothing.
+void count_one(double& count) { count = count < 0x1p53 ? count + 1 : std::nextafter(count, infinity); }
 
 }  // namespace
 
@@ -23,14 +28,15 @@ void Nursery::begin_frame(Occupancy taken) {
 
 void Nursery::begin_wave(const Emitter& emitter, double births) {
     const Timing& timing = emitter.settings().timing;
-    is_tight_ = timing.max_particles && (timing.respawn || static_cast<double>(earlier_.size()) + births >
-                                                               static_cast<double>(*timing.max_particles));
-    living_ = is_tight_ ? earlier_ : Occupancy();
+    cap_may_fill_ = timing.max_particles && (timing.respawn || static_cast<double>(earlier_.size()) + births >
+                                                                   static_cast<double>(*timing.max_particles));
+    living_ = cap_may_fill_ ? earlier_ : Occupancy();
 }
 
 double Nursery::own_births_due(const Emitter& emitter, const FrameSteps& steps) const {
     const BirthSchedule& schedule = emitter.schedule();
-    return schedule.births(schedule.progress_at(steps.end())) - schedule.births(progress_);
+    const BirthSchedule::Progress goal = schedule.progress_at(steps.end());
+    return schedule.births({goal.bursts - progress_.bursts, goal.from_rate - progress_.from_rate});
 }
 
 double Nursery::most_own_births(const Emitter& emitter, const FrameSteps& steps) const {
@@ -50,7 +56,7 @@ bool Nursery::book(const Emitter& emitter, double time, std::uint64_t first_key,
                    const Litter* litter) {
     std::uint64_t admitted = count;
     const auto& cap = emitter.settings().timing.max_particles;
-    if (is_tight_ && (litter == nullptr || !litter->is_respawn)) {  // A respawn has kept its place.
+    if (cap_may_fill_ && (litter == nullptr || !litter->is_respawn)) {  // A respawn has kept its place.
         living_.free_until(time);
         admitted = std::min(count, static_cast<std::uint64_t>(*cap) -
                                        std::min<std::uint64_t>(living_.size(), static_cast<std::uint64_t>(*cap)));
@@ -95,14 +101,14 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
     const BirthSchedule& schedule = emitter.schedule();
     begin_wave(emitter, own_births_due(emitter, steps));
     const double from_rate = schedule.progress_at(steps.end()).from_rate - progress_.from_rate;
-    if (!is_tight_ && from_rate > 0 && from_rate <= most_ids)
+    if (!cap_may_fill_ && from_rate > 0 && from_rate <= most_ids)
         batches_.reserve(first + static_cast<std::size_t>(from_rate) + steps.count());
     for (std::size_t step = 0; step < steps.count(); ++step) {
         const double until = steps.boundaries[step + 1];
         const BirthSchedule::Progress goal = schedule.progress_at(until);
         double time = steps.boundaries[step];
         while (progress_.bursts < goal.bursts || progress_.from_rate < goal.from_rate) {
-            if (!is_tight_ && progress_.bursts >= goal.bursts) {
+            if (!cap_may_fill_ && progress_.bursts >= goal.bursts) {
                 book_flow(emitter, goal.from_rate - progress_.from_rate, time, steps.boundaries[step], until);
                 break;
             }
@@ -114,10 +120,11 @@ std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameStep
             const bool is_burst = burst_time <= rate_time;
             time = greater(time, lesser(burst_time, rate_time));
             const std::uint64_t key = key_at(schedule, progress_);
-            ++(is_burst ? progress_.bursts : progress_.from_rate);
+            count_one(is_burst ? progress_.bursts : progress_.from_rate);
             if (book(emitter, time, key, is_burst ? schedule.burst_size() : 1, nullptr)) continue;
             // It is full, so all the rate's births up to the next death are skipped at once.
-            const double next_death = living_.free_until(-infinity) - 3 * time_tolerance;
+            throw_if_interrupted();
+            const double next_death = living_.next_end() - 3 * time_tolerance;
             progress_.from_rate =
                 greater(progress_.from_rate, schedule.progress_at(lesser(next_death, until)).from_rate);
         }
@@ -143,7 +150,7 @@ std::span<const Batch> Nursery::book_children(const Emitter& emitter, std::span<
     const std::vector<std::size_t> offsets =
         chunk_offsets(sorted.size(), [&](std::size_t i) { return sorted[i].count; });
     begin_wave(emitter, static_cast<double>(offsets.back()));
-    if (is_tight_) {
+    if (cap_may_fill_) {
         for (const Batch& batch : sorted) book(emitter, batch.time, batch.first_key, batch.count, batch.litter);
     } else if (!sorted.empty()) {
         const std::uint32_t before = booked();

@@ -30,7 +30,7 @@ struct Batch {
 /// own first, and then each round of children that events bring.
 class Nursery {
 public:
-    /// `taken` is by the particles alive when the frame began; it only matters under a cap.
+    /// `taken` holds the places of the particles alive when the frame began; it only matters under a cap.
     void begin_frame(Occupancy taken);
 
     /// How many births of its own the emitter may have in these steps.
@@ -64,7 +64,7 @@ private:
 
     /// Books as many as there is room for, and returns whether that was all.
     bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
-    /// Only if so many more births could fill the cap are they booked one by one, in `living_`.
+    /// A wave is booked birth by birth, in `living_`, only if its `births` could fill the cap.
     void begin_wave(const Emitter& emitter, double births);
     double own_births_due(const Emitter& emitter, const FrameSteps& steps) const;
     /// Room for more batches, which will hold `births` from `first_time` on.
@@ -78,9 +78,9 @@ private:
     Buffer<Turn> turns_;  // The batches by time.
     std::size_t numbered_ = 0;
     bool is_sorted_ = true;
-    Occupancy earlier_;  // By all that came before this wave.
+    Occupancy earlier_;  // The places held by all that came before this wave.
     Occupancy living_;
-    bool is_tight_ = false;
+    bool cap_may_fill_ = false;
     bool has_skipped_ = false;
 };
 

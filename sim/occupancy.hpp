@@ -29,8 +29,8 @@ public:
         ends_.insert(ends_.end(), other.ends_.begin(), other.ends_.end());
     }
 
-    /// Frees those that have ended by a time, and returns when the next will, if that is within the frame.
-    double free_until(double time) {
+    /// Frees those that have ended by a time.
+    void free_until(double time) {
         if (ordered_ == 0) std::ranges::make_heap(ends_, std::greater<>());
         for (auto end = ends_.begin() + ordered_; ordered_ > 0 && end != ends_.end();)
             std::ranges::push_heap(ends_.begin(), ++end, std::greater<>());
@@ -39,6 +39,10 @@ public:
             ends_.pop_back();
         }
         ordered_ = std::ssize(ends_);
+    }
+    /// When the next place comes free, if that is within the frame.
+    double next_end() {
+        free_until(-infinity);
         if (ends_.empty()) return infinity;
         return ends_.front();
     }
@@ -47,7 +51,7 @@ private:
     double horizon_;
     std::uint64_t lasting_ = 0;
     std::vector<double> ends_;
-    std::ptrdiff_t ordered_ = 0;  // So many of those are a heap.
+    std::ptrdiff_t ordered_ = 0;  // This many of the first `ends_` form a heap.
 };
 
 }  // namespace mote

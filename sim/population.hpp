@@ -58,7 +58,7 @@ private:
     /// Adds empty places for a wave, and returns what fills the one at an index.
     std::function<void(std::size_t)> make_room_for(std::span<const Batch> wave);
     void note_places(const Block& block, Occupancy& taken) const;
-    /// By the blocks from `first` on.
+    /// The places held by the blocks from `first` on.
     Occupancy places_taken(std::size_t first, const FrameSteps& steps) const;
     void clear_dead(Block& block, double time) const;
     void give_birth(Block& block, std::span<const Batch> wave, std::uint32_t first, std::uint32_t end) const;

@@ -140,10 +140,11 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
     const Frame& frame = stage.frame;
     const Inscatter inscatter(stage, shadows, sprites.style->anisotropy.at(frame.time));
     sprites.light.resize(frame.count);
+    constexpr std::size_t prefetch_lead = 6;  // Particles; lighting them takes about one wait for memory.
     parallel_chunks(frame.count, 1 << 13, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             if (!frame.is_from(*sprites.emitters, i)) continue;
-            shadows.prefetch(frame.position[lesser(i + 6, end - 1)].as<double>());
+            shadows.prefetch(frame.position[lesser(i + prefetch_lead, end - 1)].as<double>());
             const Vec3 point = frame.position[i].as<double>();
             Vec3 radiance = inscatter.from_sky(point);
             for (std::size_t index = 0; index < stage.lighting.lamps.size(); ++index) {

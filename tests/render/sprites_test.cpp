@@ -190,7 +190,7 @@ TEST(Sprites, OneUnlikeAllTheRestKeepsItsOwnLook) {
     const std::string odd = "odd: {burst: 1, radius: 0.5, color: [0.2, 0.4, 0.6], opacity: 0.5}";
     const Image alone = picture(camera() + "emitters: {" + odd + "}");
     EXPECT_NEAR(color_at(alone).y, 0.2, 1e-6);
-    for (const std::string& emitters : {crowd + ", " + odd, odd + ", " + crowd}) {
+    for (const std::string& emitters : {fmt::format("{}, {}", crowd, odd), fmt::format("{}, {}", odd, crowd)}) {
         const Image image = picture(camera() + "emitters: {" + emitters + "}");
         EXPECT_EQ(color_at(image), color_at(alone));
         EXPECT_EQ(Moments(image).light, Moments(alone).light);

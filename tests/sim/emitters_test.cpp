@@ -234,6 +234,16 @@ TEST(Emitters, ACapThatIsNeverReachedChangesNothing) {
     }
 }
 
+TEST(Emitters, ACapHoldsAndRefillsPastTheCountsThatADoubleTellsApart) {
+    for (const std::string births :
+         {"rate: 1e17, lifetime: 0.65", "burst: {count: 9e15, interval: 0.001, times: 200}, rate: 500"}) {
+        const Frame frame =
+            last_frame(clock(8, 8, 10) + fmt::format("emitters: {{a: {{{}, max_particles: 2}}}}", births));
+        ASSERT_EQ(frame.count, 2U) << births;
+        EXPECT_EQ(frame.id[0], births.starts_with("rate") ? 2 : 0);
+    }
+}
+
 // An emitter without keys launches in vectors, and one with keys a particle at a time.
 TEST(Emitters, KeysThatChangeNothingYetGiveTheSameBirths) {
     for (const std::string settings : {

@@ -12,9 +12,9 @@ namespace mote {
 /// A frame's column, for reads that jump about in it. If all its values are the same, as they often are, every read
 /// goes to the first and none waits for memory.
 template <class T>
-class SteadyColumn {
+class ScatteredColumn {
 public:
-    explicit SteadyColumn(std::span<const T> values) : values_(values.data()) {
+    explicit ScatteredColumn(std::span<const T> values) : values_(values.data()) {
         std::atomic<bool> varies = false;
         parallel_chunks(values.empty() ? 0 : values.size() - 1, 1 << 16, [&](std::size_t begin, std::size_t end) {
             const auto bytes = std::as_bytes(values.subspan(begin, end - begin + 1));
