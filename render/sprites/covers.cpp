@@ -38,6 +38,20 @@ struct Extents {
     Numbers radius;  ///< The largest; infinite for one that comes too near the lens.
 };
 
+/// A few vectors by axis, since SSE2 cannot load triples into its lanes.
+struct ByAxis {
+    Extents::Numbers x, y, z;
+
+    void fill(const Vec3f* vectors, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) {
+            x[i] = vectors[i].x;
+            y[i] = vectors[i].y;
+            z[i] = vectors[i].z;
+        }
+    }
+    Vec3 operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+};
+
 /// Under a camera that stands still. `velocities` are only read if it `Blurs`.
 template <bool Blurs>
 MOTE_KERNEL void find_extents(const View view, double half_shutter, std::span<const Vec3f> positions,
@@ -46,11 +60,15 @@ MOTE_KERNEL void find_extents(const View view, double half_shutter, std::span<co
         return static_cast<float>(lesser(greater(pixel, -1.0), size + 1.0));
     };
     const std::size_t count = positions.size();
+    ByAxis position;
+    ByAxis velocity;
+    position.fill(positions.data(), count);
+    if (Blurs) velocity.fill(velocities, count);
     MOTE_INDEPENDENT
     for (std::size_t i = 0; i < count; ++i) {
-        const Vec3 travel = Blurs ? velocities[i].as<double>() * half_shutter : Vec3{};
-        const Disc a = disc_of(view, Blurs ? positions[i].as<double>() - travel : positions[i].as<double>(), radii[i]);
-        const Disc b = Blurs ? disc_of(view, positions[i].as<double>() + travel, radii[i]) : a;
+        const Vec3 travel = Blurs ? velocity[i] * half_shutter : Vec3{};
+        const Disc a = disc_of(view, Blurs ? position[i] - travel : position[i], radii[i]);
+        const Disc b = Blurs ? disc_of(view, position[i] + travel, radii[i]) : a;
         extents.left[i] = within(lesser(a.x - reach_of(a), b.x - reach_of(b)), view.width);
         extents.right[i] = within(greater(a.x + reach_of(a), b.x + reach_of(b)), view.width);
         extents.top[i] = within(lesser(a.y - reach_of(a), b.y - reach_of(b)), view.height);
