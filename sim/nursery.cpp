@@ -33,14 +33,13 @@ void Nursery::begin_wave(const Emitter& emitter, double births) {
     living_ = cap_may_fill_ ? earlier_ : Occupancy();
 }
 
-double Nursery::own_births_due(const Emitter& emitter, const FrameSteps& steps) const {
-    const BirthSchedule& schedule = emitter.schedule();
+BirthSchedule::Progress Nursery::progress_due(const BirthSchedule& schedule, const FrameSteps& steps) const {
     const BirthSchedule::Progress goal = schedule.progress_at(steps.end());
-    return schedule.births({goal.bursts - progress_.bursts, goal.from_rate - progress_.from_rate});
+    return {goal.bursts - progress_.bursts, goal.from_rate - progress_.from_rate};
 }
 
 double Nursery::most_own_births(const Emitter& emitter, const FrameSteps& steps) const {
-    const double due = own_births_due(emitter, steps);
+    const double due = emitter.schedule().births(progress_due(emitter.schedule(), steps));
     const auto& cap = emitter.settings().timing.max_particles;
     return cap ? lesser(due, static_cast<double>(*cap)) : due;
 }
@@ -99,10 +98,10 @@ void Nursery::book_flow(const Emitter& emitter, double count, double time, doubl
 std::span<const Batch> Nursery::book_own(const Emitter& emitter, const FrameSteps& steps) {
     const std::size_t first = batches_.size();
     const BirthSchedule& schedule = emitter.schedule();
-    begin_wave(emitter, own_births_due(emitter, steps));
-    const double from_rate = schedule.progress_at(steps.end()).from_rate - progress_.from_rate;
-    if (!cap_may_fill_ && from_rate > 0 && from_rate <= most_ids)
-        batches_.reserve(first + static_cast<std::size_t>(from_rate) + steps.count());
+    const BirthSchedule::Progress due = progress_due(schedule, steps);
+    begin_wave(emitter, schedule.births(due));
+    if (!cap_may_fill_ && due.from_rate > 0 && due.from_rate <= most_ids)
+        batches_.reserve(first + static_cast<std::size_t>(due.from_rate) + steps.count());
     for (std::size_t step = 0; step < steps.count(); ++step) {
         const double until = steps.boundaries[step + 1];
         const BirthSchedule::Progress goal = schedule.progress_at(until);

@@ -66,7 +66,7 @@ private:
     bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
     /// A wave is booked birth by birth, in `living_`, only if its `births` could fill the cap.
     void begin_wave(const Emitter& emitter, double births);
-    double own_births_due(const Emitter& emitter, const FrameSteps& steps) const;
+    BirthSchedule::Progress progress_due(const BirthSchedule& schedule, const FrameSteps& steps) const;
     /// Room for more batches, which will hold `births` from `first_time` on.
     std::span<Batch> extend(const Emitter& emitter, std::size_t batches, double births, double first_time);
     /// With room to spare: the rate's next births, none before `time`. They lie between `after` and `until`.

@@ -31,8 +31,7 @@ public:
 
     /// Frees those that have ended by a time.
     void free_until(double time) {
-        if (ordered_ == 0) std::ranges::make_heap(ends_, std::greater<>());
-        for (auto end = ends_.begin() + ordered_; ordered_ > 0 && end != ends_.end();)
+        for (auto end = ends_.begin() + ordered_; end != ends_.end();)
             std::ranges::push_heap(ends_.begin(), ++end, std::greater<>());
         while (!ends_.empty() && is_dead(ends_.front(), time)) {
             std::ranges::pop_heap(ends_, std::greater<>());

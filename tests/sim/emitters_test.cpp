@@ -217,21 +217,28 @@ TEST(Emitters, IdsGoByStepThenEmitter) {
 
 // Births that might fill a cap are booked one by one, and others on all threads.
 TEST(Emitters, ACapThatIsNeverReachedChangesNothing) {
-    const auto with = [](const char* parents_cap, const char* childrens_cap) {
+    const auto with = [](const std::string& parents, const std::string& children) {
         return last_frame(clock(2, 2, 10) + fmt::format(R"(emitters:
   a: {{rate: {{keys: {{0: 2e5, 1: 9e5}}}}, burst: {{count: 5, interval: 0.13}}, lifetime: {{min: 0, max: 0.1}}, speed: 1,
       on_death: {{emit: b, count: 2}}{}}}
-  b: {{rate: 3e5, speed: 2, lifetime: 0.03{}}})",
-                                                        parents_cap, childrens_cap));
+  b: {{rate: 3e5, speed: 2{}}})",
+                                                        parents, children));
     };
-    const Frame free = with("", "");
-    EXPECT_GT(free.count, 30000U);
-    EXPECT_TRUE(std::ranges::is_sorted(free.id, std::less_equal()));
-    for (const Frame& capped : {with(", max_particles: 1e8", ", max_particles: 1e8"),
-                                with(", max_particles: 22000", ", max_particles: 70000")}) {
+    const auto expect_same = [](const Frame& free, const Frame& capped) {
+        EXPECT_TRUE(std::ranges::is_sorted(free.id, std::less_equal()));
         EXPECT_TRUE(free.id == capped.id);
         EXPECT_TRUE(free.position == capped.position);
-    }
+    };
+    const std::string roomy = ", max_particles: 1e8";
+    const Frame lasting = with("", "");
+    EXPECT_GT(lasting.count, 100000U);
+    expect_same(lasting, with(roomy, roomy));
+
+    const std::string brief = ", lifetime: 0.03";
+    const Frame dying = with("", brief);
+    EXPECT_GT(dying.count, 30000U);
+    expect_same(dying, with(roomy, brief + roomy));
+    expect_same(dying, with(", max_particles: 22000", brief + ", max_particles: 70000"));
 }
 
 TEST(Emitters, ACapHoldsAndRefillsPastTheCountsThatADoubleTellsApart) {
