@@ -3,6 +3,7 @@ project(mote VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "An offline particle simula
 
 option(MOTE_TESTS "Build the tests" ON)
 option(MOTE_FUZZ "Link the fuzz targets; for scripts/fuzz" OFF)
+option(MOTE_LINT "Make each target one unit; for scripts/lint" OFF)
 option(MOTE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -42,7 +43,7 @@ set_target_properties(mote_gallery PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mote ${cli_sources})
-mote_unite_by_folder(mote ${cli_sources})
+mote_unite(mote ${cli_sources})
 # OpenVDB first: the loader looks for its 50,000 symbols in every library that comes before it.
 target_link_options(mote PRIVATE LINKER:--push-state,--no-as-needed $<TARGET_LINKER_FILE:OpenVDB::openvdb> LINKER:--pop-state)
 target_link_libraries(mote PRIVATE mote_shot CLI11::CLI11 spdlog::spdlog)

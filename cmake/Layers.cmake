@@ -18,8 +18,12 @@ target_compile_definitions(mote_options INTERFACE EIGEN_FAST_MATH=0)
 set(MOTE_COMMON_HEADERS <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <string> <variant> <vector> <fmt/core.h>)
 
-# In a unity build, such as the linter's, each folder is one unit.
-function(mote_unite_by_folder target)
+# In a unity build each folder is one unit. The linter's time goes on headers, so it takes a whole target as one.
+function(mote_unite target)
+  if(MOTE_LINT)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    return()
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
     cmake_path(GET source PARENT_PATH folder)
@@ -39,7 +43,7 @@ function(mote_layer folder)
     set_source_files_properties(${plain} PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all" SKIP_PRECOMPILE_HEADERS ON)
   endif()
   add_library(mote_${folder} STATIC ${sources})
-  mote_unite_by_folder(mote_${folder} ${sources})
+  mote_unite(mote_${folder} ${sources})
   target_link_libraries(mote_${folder} PUBLIC mote_options ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
   target_precompile_headers(mote_${folder} PRIVATE ${MOTE_COMMON_HEADERS})
 endfunction()

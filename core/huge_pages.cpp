@@ -12,7 +12,7 @@ namespace mote {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
-constexpr std::align_val_t cache_line{64};
+constexpr std::align_val_t line_aligned{64};
 
 #ifdef __SANITIZE_ADDRESS__
 constexpr bool needs_single_items = true;  // So that each is guarded.
@@ -64,7 +64,7 @@ struct alignas(64) Slabs::Slab {
 };
 
 void* Slabs::take() {
-    if (needs_single_items) return ::operator new(item_bytes_, cache_line);
+    if (needs_single_items) return ::operator new(item_bytes_, line_aligned);
     static std::atomic<std::size_t> threads = 0;
     thread_local const std::size_t thread = threads++;
     Shelf& shelf = shelves_[thread % shelves_.size()];
@@ -80,7 +80,7 @@ void* Slabs::take() {
 }
 
 void Slabs::give_back(void* item) const noexcept {
-    if (needs_single_items) return ::operator delete(item, cache_line);
+    if (needs_single_items) return ::operator delete(item, line_aligned);
     Slab& slab = *reinterpret_cast<Slab*>(static_cast<char*>(item) - offset_in_page(item));
     const std::lock_guard lock(slab.shelf->mutex);
     if (!slab.has_room(item_bytes_)) slab.link();

@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-constexpr std::size_t header_bytes = 84;
+constexpr std::size_t stl_header_bytes = 84;
 constexpr std::size_t record_bytes = 50;
 
 template <class T>
@@ -24,17 +24,18 @@ void close_triangle(TriangleMesh& mesh) {
 }
 
 TriangleMesh parse_binary(std::string_view bytes, std::string_view name) {
-    if (bytes.size() < header_bytes)
+    if (bytes.size() < stl_header_bytes)
         throw Error("{}: is truncated or not an STL file: it has only {} bytes", name, bytes.size());
-    const std::size_t count = load<std::uint32_t>(bytes, header_bytes - 4);
-    const std::size_t present = (bytes.size() - header_bytes) / record_bytes;
+    const std::size_t count = load<std::uint32_t>(bytes, stl_header_bytes - 4);
+    const std::size_t present = (bytes.size() - stl_header_bytes) / record_bytes;
     if (present < count)
         throw Error("{}: is truncated or not an STL file: it promises {} triangles and holds {}", name, count, present);
 
     TriangleMesh mesh;
     mesh.vertices.reserve(3 * count);
     for (std::size_t i = 0; i < count; ++i) {
-        for (const Vec3f& corner : load<std::array<Vec3f, 3>>(bytes, header_bytes + i * record_bytes + sizeof(Vec3f))) {
+        for (const Vec3f& corner :
+             load<std::array<Vec3f, 3>>(bytes, stl_header_bytes + i * record_bytes + sizeof(Vec3f))) {
             if (!is_finite(corner)) throw Error("{}: triangle {} has a coordinate that is not finite", name, i + 1);
             mesh.vertices.push_back(corner.as<double>());
         }
@@ -65,7 +66,7 @@ TriangleMesh parse_text(std::string_view text, std::string_view name) {
 
 TriangleMesh parse_stl(std::string bytes, std::string_view name) {
     // Some binary files begin with "solid" too, but their triangle count holds a zero byte.
-    const std::string start = lower_case(std::string_view(bytes).substr(0, header_bytes));
+    const std::string start = lower_case(std::string_view(bytes).substr(0, stl_header_bytes));
     const bool is_text =
         start.substr(0, 16).find("solid") != std::string::npos && start.find('\0') == std::string::npos;
     return is_text ? parse_text(decode_text(std::move(bytes), name), name) : parse_binary(bytes, name);

@@ -15,7 +15,7 @@ namespace {
 
 struct PointWriter {
     std::string_view extension;
-    decltype(&write_ply) write;
+    decltype(&write_bgeo) write;
 };
 
 constexpr auto point_writers = std::to_array<PointWriter>({{".ply", write_ply},

@@ -40,19 +40,19 @@ Buffer<BoxedTriangle> boxed_triangles(const ShadedMesh& mesh) {
     return triangles;
 }
 
-struct Patch {
+struct TriangleGroup {
     std::span<BoxedTriangle> triangles;
     FloatBox box;
 
-    static Patch of(std::span<BoxedTriangle> triangles) {
+    static TriangleGroup of(std::span<BoxedTriangle> triangles) {
         const auto box_of = [&](std::size_t begin, std::size_t end) {
             FloatBox part;
             for (std::size_t i = begin; i < end; ++i) part.add(triangles[i].box());
             return part;
         };
-        Patch patch{triangles, {}};
-        for (const FloatBox& part : parallel_parts(triangles.size(), list_chunk, box_of)) patch.box.add(part);
-        return patch;
+        TriangleGroup group{triangles, {}};
+        for (const FloatBox& part : parallel_parts(triangles.size(), list_chunk, box_of)) group.box.add(part);
+        return group;
     }
     bool is_leaf() const { return triangles.size() <= 8; }
 };
@@ -60,22 +60,22 @@ struct Patch {
 /// No split leaves fewer on one side, which bounds the number of leaves.
 constexpr std::size_t fewest_in_leaf = 4;
 
-std::array<Patch, 2> split_evenly(const Patch& patch) {
-    const std::span<BoxedTriangle> all = patch.triangles;
-    const int axis = largest_axis(rgb_of(patch.box.high - patch.box.low));
+std::array<TriangleGroup, 2> split_evenly(const TriangleGroup& group) {
+    const std::span<BoxedTriangle> all = group.triangles;
+    const int axis = largest_axis(rgb_of(group.box.high - group.box.low));
     std::ranges::nth_element(all, all.begin() + std::ssize(all) / 2, {},
                              [&](const BoxedTriangle& triangle) { return triangle.low[axis]; });
-    return {Patch::of(all.first(all.size() / 2)), Patch::of(all.subspan(all.size() / 2))};
+    return {TriangleGroup::of(all.first(all.size() / 2)), TriangleGroup::of(all.subspan(all.size() / 2))};
 }
 
-/// Splits a patch where the fewest leaves are likely to be met (Wald 2007, "On fast construction of SAH-based bounding
+/// Splits a group where the fewest leaves are likely to be met (Wald 2007, "On fast construction of SAH-based bounding
 /// volume hierarchies").
 class AreaSplitter {
 public:
-    explicit AreaSplitter(const Patch& patch)
-        : patch_(patch), scale_((slice_count / 2.0F) / max(patch.box.high - patch.box.low, splat(1e-30F))) {}
+    explicit AreaSplitter(const TriangleGroup& group)
+        : group_(group), scale_((slice_count / 2.0F) / max(group.box.high - group.box.low, splat(1e-30F))) {}
 
-    std::array<Patch, 2> split() const {
+    std::array<TriangleGroup, 2> split() const {
         const Slices slices = sliced();
         Plane best;
         for (int axis = 0; axis < 3; ++axis) {
@@ -89,10 +89,10 @@ public:
                 if (cost < best.cost) best = {cost, axis, i, before, from[i]};
             }
         }
-        if (best.slice == 0) return split_evenly(patch_);
+        if (best.slice == 0) return split_evenly(group_);
         partition_at(best);
-        return {{{patch_.triangles.first(best.before.count), best.before.box},
-                 {patch_.triangles.last(best.after.count), best.after.box}}};
+        return {{{group_.triangles.first(best.before.count), best.before.box},
+                 {group_.triangles.last(best.after.count), best.after.box}}};
     }
 
 private:
@@ -118,7 +118,7 @@ private:
 
     /// Of its middle, along each axis.
     Vec3i slice_of(const FloatBox& box) const {
-        const Float4 place = ((box.low - patch_.box.low) + (box.high - patch_.box.low)) * scale_;
+        const Float4 place = ((box.low - group_.box.low) + (box.high - group_.box.low)) * scale_;
         return rgb_of(min(max(place, Float4{}), splat(slice_count - 1))).as<int>();
     }
 
@@ -126,15 +126,15 @@ private:
         const auto of_chunk = [&](std::size_t begin, std::size_t end) {
             Slices slices;
             for (std::size_t i = begin; i < end; ++i) {
-                const Slice own{patch_.triangles[i].box(), 1};
+                const Slice own{group_.triangles[i].box(), 1};
                 const Vec3i slice = slice_of(own.box);
                 for (int axis = 0; axis < 3; ++axis) slices[axis][slice[axis]].add(own);
             }
             return slices;
         };
-        if (patch_.triangles.size() <= list_chunk) return of_chunk(0, patch_.triangles.size());
+        if (group_.triangles.size() <= list_chunk) return of_chunk(0, group_.triangles.size());
         Slices all;
-        for (const Slices& chunk : parallel_parts(patch_.triangles.size(), list_chunk, of_chunk)) {
+        for (const Slices& chunk : parallel_parts(group_.triangles.size(), list_chunk, of_chunk)) {
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 for (std::size_t i = 0; i < slice_count; ++i) all[axis][i].add(chunk[axis][i]);
             }
@@ -143,7 +143,7 @@ private:
     }
 
     void partition_at(const Plane& plane) const {
-        const std::span<BoxedTriangle> all = patch_.triangles;
+        const std::span<BoxedTriangle> all = group_.triangles;
         const auto is_before = [&](const BoxedTriangle& triangle) {
             return slice_of(triangle.box())[plane.axis] < plane.slice;
         };
@@ -161,7 +161,7 @@ private:
         });
     }
 
-    const Patch& patch_;
+    const TriangleGroup& group_;
     Float4 scale_;
 };
 
@@ -188,7 +188,7 @@ public:
         // The most that there can be. What stays unused is never touched.
         tree_.leaves_.resize(triangles.size() / fewest_in_leaf + 1);
         tree_.nodes_.resize(tree_.leaves_.size() * 2 / 3 + 1);
-        const Patch all = Patch::of(triangles);
+        const TriangleGroup all = TriangleGroup::of(triangles);
         tree_.centre_ = exact_centre(all.box);
         auto [whole, last] = fill_node(all, tree_.nodes_[0], 0);
         whole.add(last);
@@ -220,27 +220,27 @@ private:
         return sweep;
     }
 
-    Sweep fill_node(const Patch& whole, Node& node, int level) {
-        std::array<Patch, 8> patches{whole};
+    Sweep fill_node(const TriangleGroup& whole, Node& node, int level) {
+        std::array<TriangleGroup, 8> groups{whole};
         std::size_t count = 1;
-        for (; count < patches.size(); ++count) {
-            Patch& largest = *std::ranges::max_element(std::span(patches).first(count), {}, [](const Patch& patch) {
-                return patch.is_leaf() ? -1 : greater(patch.box.half_area(), 0.0F);
-            });
+        for (; count < groups.size(); ++count) {
+            TriangleGroup& largest = *std::ranges::max_element(
+                std::span(groups).first(count), {},
+                [](const TriangleGroup& group) { return group.is_leaf() ? -1 : greater(group.box.half_area(), 0.0F); });
             if (largest.is_leaf()) break;
             const auto halves = level < uneven_levels ? AreaSplitter(largest).split() : split_evenly(largest);
             largest = halves[0];
-            patches[count] = halves[1];
+            groups[count] = halves[1];
         }
 
         std::array<Sweep, 8> sweeps;
         node.children = {};
         node.lanes = (1U << count) - 1;
         const auto fill_child = [&](std::size_t i) {
-            const std::uint32_t index = patches[i].is_leaf() ? leaves_taken_++ : nodes_taken_++;
-            node.children[i] = patches[i].is_leaf() ? index | leaf_bit : index;
-            sweeps[i] = patches[i].is_leaf() ? fill_leaf(patches[i].triangles, tree_.leaves_[index])
-                                             : fill_node(patches[i], tree_.nodes_[index], level + 1);
+            const std::uint32_t index = groups[i].is_leaf() ? leaves_taken_++ : nodes_taken_++;
+            node.children[i] = groups[i].is_leaf() ? index | leaf_bit : index;
+            sweeps[i] = groups[i].is_leaf() ? fill_leaf(groups[i].triangles, tree_.leaves_[index])
+                                            : fill_node(groups[i], tree_.nodes_[index], level + 1);
         };
         if (whole.triangles.size() > 1024) {
             parallel_for(count, fill_child);

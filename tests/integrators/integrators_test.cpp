@@ -6,7 +6,7 @@ namespace mote::test {
 namespace {
 
 const std::vector<std::string> verlets{"verlet", "velocity_verlet"};
-constexpr double omega = 2 * pi;
+constexpr double tether_omega = 2 * pi;
 
 Frame one_particle(const std::string& integrator, const std::string& time, const std::string& forces,
                    const std::string& emitter) {
@@ -15,7 +15,7 @@ Frame one_particle(const std::string& integrator, const std::string& time, const
 }
 
 const std::string ten_down = "gravity: {acceleration: [0, -10, 0]}";
-const std::string spring = fmt::format("tether: {{stiffness: {}}}", omega* omega);
+const std::string spring = fmt::format("tether: {{stiffness: {}}}", tether_omega* tether_omega);
 
 TEST(Integrators, FallAsTheirFormulasSay) {
     const auto fall = [](const std::string& name, int substeps) {
@@ -39,8 +39,8 @@ TEST(Integrators, ConvergeAtTheirOrder) {
              {"euler", 1}, {"semi_implicit_euler", 1}, {"verlet", 2}, {"velocity_verlet", 2}, {"rk4", 4}}) {
         const auto error = [integrator = name](int substeps) {
             const Frame frame = one_particle(integrator, clock(17, substeps), spring, "position: [1, 0, 0]");
-            return std::hypot(frame.position[0].x - std::cos(omega * 17 / 24),
-                              frame.velocity[0].x / omega + std::sin(omega * 17 / 24));
+            return std::hypot(frame.position[0].x - std::cos(tether_omega * 17 / 24),
+                              frame.velocity[0].x / tether_omega + std::sin(tether_omega * 17 / 24));
         };
         EXPECT_NEAR(order_of(error, order == 1 ? 8 : 1), order, 0.25) << name;
     }
@@ -67,7 +67,7 @@ TEST(Integrators, VerletsStaySecondOrderWhenForcesReadTheVelocity) {
 TEST(Integrators, VerletsKeepASpringsEnergy) {
     for (const std::string& name : verlets) {
         const Frame frame = one_particle(name, clock(2400), spring, "position: [1, 0, 0]");
-        EXPECT_NEAR(square(frame.position[0].x) + square(frame.velocity[0].x / omega), 1, 0.02) << name;
+        EXPECT_NEAR(square(frame.position[0].x) + square(frame.velocity[0].x / tether_omega), 1, 0.02) << name;
     }
 }
 

@@ -6,7 +6,7 @@
 namespace mote::test {
 namespace {
 
-const std::string surface = "looks: {surface: {}}\n";
+const std::string surface_look = "looks: {surface: {}}\n";
 
 std::size_t pixel(std::size_t x, std::size_t y) { return y * 360 + x; }
 
@@ -72,7 +72,7 @@ TEST(Surface, ALoneBallIsALambertianSphere) {
 TEST(Surface, AThinNeckHasNoHoleAndBlendsColours) {
     const double merging = std::sqrt(1 - 0.75 / std::cbrt(2));
     const auto pair = [](double x) {
-        return picture(camera() + head_on + surface +
+        return picture(camera() + head_on + surface_look +
                        fmt::format(R"(emitters:
             {{a: {{burst: 1, position: [-{0}, 0, 0], radius: 0.5, color: [1, 0, 0]}}, b: {{burst: 1, position: [{0}, 0, 0], radius: 0.5, color: [0, 0, 1]}}}})",
                                    x));
@@ -86,7 +86,7 @@ TEST(Surface, AThinNeckHasNoHoleAndBlendsColours) {
 
 TEST(Surface, ABlockOfManyBallsIsSolidAndEvenlyLit) {
     const Image image =
-        picture(camera() + head_on + surface +
+        picture(camera() + head_on + surface_look +
                 "render: {samples: 2}\nemitters: {a: {shape: box, fill: {spacing: 0.025}, radius: 0.03}}");
     for (std::size_t i = 0; i < 6400; ++i)
         ASSERT_NEAR(image.pixels[pixel(140 + i % 80, 80 + i / 80)][0], 0.8, 0.02) << i;
@@ -94,19 +94,19 @@ TEST(Surface, ABlockOfManyBallsIsSolidAndEvenlyLit) {
 
 TEST(Surface, TinyDropsFarApartAreAllFound) {
     const Image image =
-        picture(camera() + surface +
+        picture(camera() + surface_look +
                 "emitters: {a: {shape: {type: points, positions: [[0, 0, 0], [5000, 0, 0]]}, radius: 0.05}}");
     EXPECT_NEAR(Moments(image).alpha, pi * 25, 1);
 }
 
 TEST(Surface, BlursWithItsMotion) {
-    const Image image = picture(camera("shutter: 0.5") + surface + "render: {samples: 64}\n" +
+    const Image image = picture(camera("shutter: 0.5") + surface_look + "render: {samples: 64}\n" +
                                 one("radius: 0.25, velocity: [48, 0, 0]"));
     EXPECT_NEAR(mean(20, [&](std::size_t i) { return image.pixels[pixel(170 + i, 120)][3]; }), 0.5, 0.01);
 }
 
 TEST(Lights, ABallShadowsAWallAndAWideSunKeepsItsIrradiance) {
-    const std::string wall = camera() + surface + one("position: [-1, 0, 1], radius: 0.3") +
+    const std::string wall = camera() + surface_look + one("position: [-1, 0, 1], radius: 0.3") +
                              "planes: {wall: {normal: [0, 0, 1], material: {color: 0.5}}}\n";
     const Image image = picture(wall + fmt::format("lights: {{sun: {{direction: [1, 0, -1], intensity: {}}}}}", pi));
     EXPECT_EQ(image.pixels[pixel(180, 120)][0], 0);
