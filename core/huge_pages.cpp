@@ -8,11 +8,13 @@
 #include <new>
 #include <utility>
 
+#include "core/prefetch.hpp"
+
 namespace mote {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
-constexpr std::align_val_t line_aligned{64};
+constexpr std::align_val_t line_aligned{cache_line};
 
 #ifdef __SANITIZE_ADDRESS__
 constexpr bool needs_single_items = true;  // So that each is guarded.
@@ -43,7 +45,7 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 }
 
 /// The head of a page, before its items.
-struct alignas(64) Slabs::Slab {
+struct alignas(cache_line) Slabs::Slab {
     Shelf* shelf;
     Slab* next = nullptr;
     Slab* previous = nullptr;

@@ -40,6 +40,8 @@ using Vec3 = Vector3<double>;
 using Vec3f = Vector3<float>;
 using Vec3i = Vector3<int>;
 
+inline constexpr Vec3 unit_y{0, 1, 0};
+
 /// std::min and std::max by value: references to temporaries keep loops from vectorising.
 template <class T>
 constexpr T lesser(T a, T b) {

@@ -3,8 +3,6 @@
 namespace mote {
 namespace {
 
-constexpr Vec3 up{0, 1, 0};
-
 /// Beyond which end of an axis a feature lies, as a digit: neither, the high end, the low end.
 constexpr std::array<double, 3> sign_of_digit{0, 1, -1};
 std::uint32_t digit_of(double coordinate) { return coordinate < 0 ? 2 : 1; }
@@ -19,7 +17,7 @@ Nearest from_edge(const Vec3& offset, const Vec3& otherwise, std::uint32_t featu
 Nearest on_ellipsoid(const Vec3& semi_axes, Vec3 point) {
     const double least = min_component(semi_axes);
     if (least == max_component(semi_axes)) {
-        const Nearest centre = from_edge(point, up, 0);
+        const Nearest centre = from_edge(point, unit_y, 0);
         return {centre.normal, centre.distance - least, least, 0};
     }
     const int shortest = largest_axis(-semi_axes);
@@ -63,7 +61,7 @@ Nearest on_cylinder(const Vec3& half_size, const Vec3& point, std::uint32_t feat
         if (beyond > 0 || feature == 0) feature += 2 * digit_of(point.y);
     }
     if (feature == 1) return {side.normal, side.distance, side.radius, feature};
-    const Vec3 end = up * sign_of_digit.at(feature / 2);
+    const Vec3 end = unit_y * sign_of_digit.at(feature / 2);
     const double height = dot(end, point) - half_size.y;
     if (feature % 2 == 0) return {end, height, infinity, feature};
     return from_edge(side.normal * side.distance + end * height, end, feature);
@@ -107,7 +105,7 @@ Nearest nearest_on(const Primitive& primitive, const Vec3& point, std::uint32_t 
     if (primitive.kind == Primitive::Kind::box) return on_box(primitive.half_size, point, feature);
     if (primitive.kind == Primitive::Kind::cylinder) return on_cylinder(primitive.half_size, point, feature);
     if (std::abs(point.y) < primitive.straight) return nearest_on_tube(primitive.half_size, point);
-    return on_ellipsoid(primitive.half_size, point - up * std::copysign(primitive.straight, point.y));
+    return on_ellipsoid(primitive.half_size, point - unit_y * std::copysign(primitive.straight, point.y));
 }
 
 Nearest nearest_on(const Triangle& triangle, const Vec3& point, std::uint32_t feature) {
@@ -119,7 +117,7 @@ Nearest nearest_on(const Triangle& triangle, const Vec3& point, std::uint32_t fe
     const std::uint32_t corner = (feature - first_edge) % 3;
     const Vec3 offset = point - triangle.corners[corner];
     const Vec3 edge = feature < first_corner ? triangle.corners[(corner + 1) % 3] - triangle.corners[corner] : Vec3{};
-    return from_edge(offset - share_along(edge, offset) * edge, triangle.normal != Vec3{} ? triangle.normal : up,
+    return from_edge(offset - share_along(edge, offset) * edge, triangle.normal != Vec3{} ? triangle.normal : unit_y,
                      feature);
 }
 

@@ -6,12 +6,10 @@
 namespace mote {
 namespace {
 
-constexpr Vec3 facing{0, 1, 0};
-
 class Flat : public Shape, public Extent {
 public:
     const Extent* extent() const override { return this; }
-    Vec3 normal_near(const Vec3& /*point*/) const override { return facing; }
+    Vec3 normal_near(const Vec3& /*point*/) const override { return unit_y; }
 };
 
 class Circle : public Flat {
@@ -27,7 +25,7 @@ public:
     }
     ShapePoint on_surface(const Dice& dice) const override {
         const Vec3 outward = flat_direction(dice[0]);
-        return {outward * radius, facing, cross(facing, outward)};
+        return {outward * radius, unit_y, cross(unit_y, outward)};
     }
 
 protected:
@@ -65,8 +63,8 @@ public:
     ShapePoint on_surface(const Dice& dice) const override {
         const double side = dice[1] < 0.5 ? -0.5 : 0.5;
         if (dice[2] * (size_[0] + size_[1]) < size_[0])
-            return {{(dice[0] - 0.5) * size_[0], 0, side * size_[1]}, facing, {1, 0, 0}};
-        return {{side * size_[0], 0, (dice[0] - 0.5) * size_[1]}, facing, {0, 0, 1}};
+            return {{(dice[0] - 0.5) * size_[0], 0, side * size_[1]}, unit_y, {1, 0, 0}};
+        return {{side * size_[0], 0, (dice[0] - 0.5) * size_[1]}, unit_y, {0, 0, 1}};
     }
 
 private:

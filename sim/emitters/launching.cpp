@@ -85,16 +85,15 @@ void Emitter::draw_together(std::span<const std::uint64_t> keys, Draws& draws) c
 }
 
 ShapePoint Emitter::place(const Origin& origin, const Vec3& scale, const Draws* draws, std::size_t lane) const {
-    constexpr Vec3 up{0, 1, 0};
     const ShapeAt shape(*settings_.shape, origin.birth);
     const Extent* const extent = shape.extent();
     if (extent == nullptr) {
         const std::span<const Vec3> points = settings_.shape->points();
-        return {points[origin.key % points.size()], up};
+        return {points[origin.key % points.size()], unit_y};
     }
     const auto inside = [&](const Vec3& position) {
         return ShapePoint{position,
-                          settings_.direction.heading == Heading::normal ? extent->normal_near(position) : up,
+                          settings_.direction.heading == Heading::normal ? extent->normal_near(position) : unit_y,
                           {},
                           extent->velocity_near(position)};
     };
