@@ -27,7 +27,8 @@ mote_layer(render USES mote_core PRIVATE Eigen3::Eigen)
 mote_layer(io USES mote_core
   PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf Eigen3::Eigen
     PkgConfig::OpenColorIO PkgConfig::png PkgConfig::turbojpeg PkgConfig::lz4 ZLIB::ZLIB nlohmann_json::nlohmann_json
-    PkgConfig::freetype)
+    PkgConfig::freetype PkgConfig::exif)
+target_include_directories(mote_io SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
 target_compile_definitions(mote_io PRIVATE MOTE_FONT="${MOTE_FONT}")
 mote_layer(shot USES mote_sim mote_render mote_io PRIVATE nlohmann_json::nlohmann_json mote_gallery)
 

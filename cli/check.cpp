@@ -3,10 +3,22 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/shot_flags.hpp"
+#include "shot/batch/finished_work.hpp"
 #include "shot/preflight.hpp"
 
 namespace mote {
 namespace {
+
+/// Finished work in the output folder is no fault of the scene, so here it is only a warning.
+bool warn_of_refusal(const Order& order) {
+    try {
+        refuse_to_lose_work(order);
+        return false;
+    } catch (const Error& error) {
+        print_warning(fmt::format("a run would be refused: {}", error.what()));
+        return true;
+    }
+}
 
 void check_scene(const ShotFlags& flags) {
     try {
@@ -16,7 +28,8 @@ void check_scene(const ShotFlags& flags) {
         for (const Remark& warning : warnings) spdlog::info("warning: {}{}", warning.text(), warning.excerpt());
         check_order(flags.order_of(scene), &simulation);
         check_folders(flags.order_of(scene));
-        print_result(fmt::format("{}: no errors, {}\n", flags.scene, counted(warnings.size(), "warning")));
+        const std::size_t count = warnings.size() + (warn_of_refusal(flags.order_of(scene)) ? 1 : 0);
+        print_result(fmt::format("{}: no errors, {}\n", flags.scene, counted(count, "warning")));
     } catch (const SceneError& error) {
         throw Error(error.with_excerpts());
     }

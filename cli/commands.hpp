@@ -11,6 +11,9 @@ namespace mote {
 /// Writes to standard output, and throws Error if that fails.
 void print_result(std::string_view text);
 
+/// Writes "warning: " and the text to standard error.
+void print_warning(const std::string& text);
+
 void add_threads_option(CLI::App& command, int& threads);
 
 /// Each adds a subcommand, whose callback does the work and throws if it fails.

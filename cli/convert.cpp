@@ -16,6 +16,7 @@ struct ConvertFlags {
     std::string from, to;
     std::optional<std::string> frames, fps;
     int threads = 0;
+    bool overwrites = false;
 };
 
 FrameRate frame_rate_of(std::string_view text) {
@@ -29,10 +30,10 @@ FrameRate frame_rate_of(std::string_view text) {
 
 void convert(const ConvertFlags& flags) {
     Conversion conversion{flags.from, flags.to};
+    conversion.overwrites = flags.overwrites;
     if (flags.frames) conversion.frames.emplace(*flags.frames);
     if (flags.fps) conversion.fps = frame_rate_of(*flags.fps);
-    const std::size_t files =
-        convert_points(conversion, [](const std::string& text) { spdlog::warn("warning: {}", text); });
+    const std::size_t files = convert_points(conversion, print_warning);
     spdlog::info("wrote {} as {}", counted(files, "file"), flags.to);
 }
 
@@ -46,6 +47,8 @@ void add_convert_command(CLI::App& app) {
     command.add_option("OUT", flags->to, "Ends in .ply, .bgeo, .usda, .prt, .vdb or .csv.")->required()->type_name("");
     command.add_option("--frames", flags->frames, "Only these frames, such as 1010-1020x2,1040.")->type_name("LIST");
     command.add_option("--fps", flags->fps, "The frame rate to record, instead of the input's.")->type_name("RATE");
+    command.add_flag("--overwrite", flags->overwrites,
+                     "Replace files that are not point caches, and a USD stage that mote did not write.");
     add_threads_option(command, flags->threads);
     command.footer("Example:\n  mote convert 'out/shot/cache/sparks.####.bgeo' 'usd/sparks.####.usda'");
     command.callback([flags] { with_threads(flags->threads, [&] { convert(*flags); }); });

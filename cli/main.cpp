@@ -16,6 +16,12 @@ constexpr int exit_difference = 1;
 constexpr int exit_error = 2;
 constexpr int exit_signalled = 128;
 
+/// Standard output. `std::cout` itself goes to standard error, because libraries such as OpenVDB log to it.
+std::ostream& results() {
+    static std::ostream stream(std::cout.rdbuf(std::cerr.rdbuf()));
+    return stream;
+}
+
 int run_command_line(int argc, char** argv) {
     CLI::App app("mote simulates particles, and writes them as point caches, volumes and images.", "mote");
     app.set_version_flag("--version", "mote " MOTE_VERSION);
@@ -38,7 +44,7 @@ int run_command_line(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : exit_error;
+        return app.exit(error, results(), std::cerr) == 0 ? 0 : exit_error;
     }
     if (!app.get_subcommands().empty()) return has_found_difference ? exit_difference : 0;
     spdlog::error("{}", app.help());
@@ -59,11 +65,15 @@ int report_failure(const std::exception& error) {
 }  // namespace
 
 void mote::print_result(std::string_view text) {
-    if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
+    if (!(results() << text << std::flush)) throw Error("cannot write to standard output");
 }
 
+void mote::print_warning(const std::string& text) { spdlog::warn("warning: {}", text); }
+
 void mote::add_threads_option(CLI::App& command, int& threads) {
-    command.add_option("--threads", threads, "Default: one a core. It never changes the output.")
+    command
+        .add_option("--threads", threads,
+                    "Default: one a core, within the cgroup's quota. It never changes the output.")
         ->type_name("N")
         ->check(CLI::Range(1, 4096).description(""));
 }
@@ -75,6 +85,7 @@ int main(int argc, char** argv) {
         spdlog::set_default_logger(spdlog::stderr_logger_st("mote"));
         spdlog::set_pattern("%v");
         mote::stop_on_signals();
+        results();
         return run_command_line(argc, argv);
     } catch (const std::exception& error) {
         return report_failure(error);

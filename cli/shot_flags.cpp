@@ -21,8 +21,10 @@ void ShotFlags::add_shot(CLI::App& command) {
     command.add_option("--set", overrides, "Override a setting with a YAML value; null removes it. Repeatable.")
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
-    command.add_flag("--preview", preview, "Render at a quarter of the width and height, with few samples.");
-    command.add_flag("--guides", guides, "Draw emitters, obstacles and force regions over the pictures.");
+    command.add_flag("--preview", preview,
+                     "Render at a quarter of the width and height, with few samples, into preview/.");
+    command.add_flag("--guides", guides,
+                     "Draw emitters, obstacles and force regions over the pictures, into preview/.");
 }
 
 void add_memory_option(CLI::App& command, std::string& memory) {
@@ -37,6 +39,11 @@ void add_any_build_flag(CLI::App& command, BatchOptions& options) {
                      "Resume from the files and checkpoints of other builds of mote too.");
 }
 
+void add_overwrite_flag(CLI::App& command, BatchOptions& options) {
+    command.add_flag("--overwrite", options.overwrites,
+                     "Replace some frames of a finished shot, or the outputs of another scene of this name.");
+}
+
 void ShotFlags::add_running(CLI::App& command) {
     add_threads_option(command, threads);
     add_memory_option(command, memory);
@@ -44,6 +51,7 @@ void ShotFlags::add_running(CLI::App& command) {
         "--resume", options.resumes, "Keep the files that are intact and up to date, and write only the rest.");
     add_any_build_flag(command, options);
     command.get_option("--any-build")->needs(resume);
+    add_overwrite_flag(command, options);
 }
 
 void ShotFlags::add_writing(CLI::App& command) {
@@ -65,16 +73,21 @@ Scene ShotFlags::load(const std::vector<std::string>& more_overrides,
     if (guides) loaded.studio.guides = loaded.guides;
     Digest& studio = loaded.provenance.studio.settings;
     if (preview || guides) studio = digest_of_all({studio, preview ? "preview" : "", guides ? "guides" : ""});
+    if ((preview || guides) && !previews_in_own_folder) redirect_to_preview(loaded);
     return loaded;
 }
 
 std::filesystem::path ShotFlags::output_folder() const {
-    return folder.empty() ? "out" / std::filesystem::path(scene).stem() : std::filesystem::path(folder);
+    const auto path = folder.empty() ? "out" / std::filesystem::path(scene).stem() : std::filesystem::path(folder);
+    return (preview || guides) && previews_in_own_folder ? path / preview_folder : path;
 }
 
 Order ShotFlags::order_of(const Scene& loaded) const {
     const FrameRange all = loaded.world.clock.frames;
-    return {loaded, frames ? FrameSelection(*frames, all) : FrameSelection(all), output_folder(), options};
+    Order order{loaded, frames ? FrameSelection(*frames, all) : FrameSelection(all), output_folder(), options};
+    order.options.is_default_folder = folder.empty();
+    order.options.is_preview = preview || guides;
+    return order;
 }
 
 void ShotFlags::limit(const std::function<void()>& work) const {
@@ -98,7 +111,7 @@ void ShotFlags::write(Order order, Stats& counts) const {
         file.write(to_json(counts));
         file.commit();
     }
-    progress.finish(counts, order.folder);
+    progress.finish(counts, order.options.is_preview ? order.folder / preview_folder : order.folder);
     if (stats == "-") print_result(to_json(counts));
 }
 

@@ -14,6 +14,8 @@ struct ShotFlags {
     std::vector<std::string> overrides;
     bool preview = false;
     bool guides = false;
+    /// For a wedge: a preview gets a whole output folder of its own, so the outputs keep their paths.
+    bool previews_in_own_folder = false;
     std::string memory;
     int threads = 0;
     BatchOptions options;
@@ -21,7 +23,7 @@ struct ShotFlags {
 
     /// The scene, and what shapes it.
     void add_shot(CLI::App& command);
-    /// `--threads`, `--memory-limit`, `--resume` and `--any-build`.
+    /// `--threads`, `--memory-limit`, `--resume`, `--any-build` and `--overwrite`.
     void add_running(CLI::App& command);
     /// `--defer-movies` and `--stats`.
     void add_writing(CLI::App& command);
@@ -39,5 +41,6 @@ struct ShotFlags {
 
 void add_memory_option(CLI::App& command, std::string& memory);
 void add_any_build_flag(CLI::App& command, BatchOptions& options);
+void add_overwrite_flag(CLI::App& command, BatchOptions& options);
 
 }  // namespace mote

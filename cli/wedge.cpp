@@ -30,6 +30,7 @@ void wedge_scene(const WedgeFlags& flags) {
 
 void add_wedge_command(CLI::App& app) {
     const auto flags = std::make_shared<WedgeFlags>();
+    flags->previews_in_own_folder = true;
     CLI::App& command =
         *app.add_subcommand("wedge", "Run a scene for each of some values, and make a labelled contact sheet.");
     command.add_option("--vary", flags->variations, "A setting and its YAML values. Several multiply.")

@@ -40,6 +40,7 @@ function(mote_layer folder)
     # OpenVDB's headers take minutes to instrument, and its parser is not mote's.
     set(plain ${sources})
     list(FILTER plain INCLUDE REGEX "/vdb[a-z_]*\\.cpp$")
+    list(FILTER plain EXCLUDE REGEX "/vdb_layout\\.cpp$")
     set_source_files_properties(${plain} PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all" SKIP_PRECOMPILE_HEADERS ON)
   endif()
   add_library(mote_${folder} STATIC ${sources})

@@ -12,7 +12,7 @@ install(TARGETS mote)
 install(FILES ${generated}/mote.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/mote.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mote)
 install(FILES tools/blender_import.py DESTINATION ${CMAKE_INSTALL_DATADIR}/mote)
-install(FILES README.md ARCHITECTURE.md LICENSE TYPE DOC)
+install(FILES README.md ARCHITECTURE.md CHANGELOG.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)
 

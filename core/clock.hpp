@@ -19,6 +19,9 @@ struct FrameRate {
 struct FrameRange {
     int first = 1;
     int last = 48;
+
+    int count() const { return last - first + 1; }
+    friend bool operator==(const FrameRange&, const FrameRange&) = default;
 };
 
 /// Turns frame and step numbers into times. No time is ever a running sum, so none drifts.

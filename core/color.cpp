@@ -2,18 +2,29 @@
 
 #include <Eigen/Core>
 #include <Eigen/LU>
+#include <algorithm>
 
 #include "core/math.hpp"
 
 namespace mote {
 namespace {
 
-/// From the Rec. 709 primaries and the D65 white point.
-Eigen::Matrix3d rgb_to_xyz() {
-    const auto xyz = [](double x, double y) { return Eigen::Vector3d(x / y, 1, (1 - x - y) / y); };
-    Eigen::Matrix3d primaries;
-    primaries << xyz(0.64, 0.33), xyz(0.30, 0.60), xyz(0.15, 0.06);
-    return primaries * (primaries.inverse() * xyz(0.3127, 0.3290)).asDiagonal();
+Eigen::Vector3d white_of(const Primaries& primaries) {
+    const double x = primaries.xy[6];
+    const double y = primaries.xy[7];
+    return {x / y, 1, (1 - x - y) / y};
+}
+
+Eigen::Matrix3d rgb_to_xyz(const Primaries& primaries = {}) {
+    Eigen::Matrix3d columns;
+    for (std::size_t i = 0; i < 3; ++i) {
+        const double x = primaries.xy[2 * i];
+        const double y = primaries.xy[2 * i + 1];
+        // Each column is scaled afterward, so a primary without luminance needs no division.
+        const double scale = y > 0 ? y : 1;
+        columns.col(static_cast<Eigen::Index>(i)) << x / scale, y / scale, (1 - x - y) / scale;
+    }
+    return columns * (columns.inverse() * white_of(primaries)).asDiagonal();
 }
 
 /// The CIE 1931 observer, as fitted by Wyman, Sloan and Shirley 2013, "Simple analytic
@@ -29,6 +40,23 @@ Eigen::Vector3d observer(double nanometres) {
 }
 
 }  // namespace
+
+bool Primaries::is_near(const Primaries& other) const {
+    return std::ranges::equal(xy, other.xy, [](double a, double b) { return std::abs(a - b) < 5e-4; });
+}
+
+std::optional<std::array<Vec3, 3>> Primaries::in_rec709() const {
+    Eigen::Matrix3d cones;
+    cones << 0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296;
+    // XYZ values are absolute, so they have no white to adapt.
+    const Eigen::Vector3d gains =
+        (cones * white_of({})).cwiseQuotient(cones * white_of(is_near(of_xyz()) ? Primaries{} : *this));
+    const Eigen::Matrix3d matrix =
+        rgb_to_xyz().inverse() * cones.inverse() * gains.asDiagonal() * cones * rgb_to_xyz(*this);
+    if (!matrix.allFinite() || matrix.cwiseAbs().maxCoeff() > 1e3) return std::nullopt;
+    const auto column = [&](int i) { return Vec3{matrix(0, i), matrix(1, i), matrix(2, i)}; };
+    return std::array{column(0), column(1), column(2)};
+}
 
 double srgb_to_linear(double encoded) {
     return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);

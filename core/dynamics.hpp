@@ -24,14 +24,17 @@ struct ForceNeeds {
     bool carries = false;   ///< It moves particles, apart from accelerating them.
     bool kills = false;
     bool quadratic = false;  ///< It has quadratic drag.
-
+    /// Only its values at both ends of a step can tell whether that step was too long.
+    bool has_unknown_stiffness = false;
     bool is_constant() const { return !position && !velocity && !time; }
     bool is_uniform() const { return is_constant() && !mass && !identity; }
 
     friend ForceNeeds operator|(const ForceNeeds& a, const ForceNeeds& b) {
-        return {a.position || b.position, a.velocity || b.velocity, a.mass || b.mass,
-                a.time || b.time,         a.jumps || b.jumps,       a.identity || b.identity,
-                a.carries || b.carries,   a.kills || b.kills,       a.quadratic || b.quadratic};
+        return {a.position || b.position,   a.velocity || b.velocity,
+                a.mass || b.mass,           a.time || b.time,
+                a.jumps || b.jumps,         a.identity || b.identity,
+                a.carries || b.carries,     a.kills || b.kills,
+                a.quadratic || b.quadratic, a.has_unknown_stiffness || b.has_unknown_stiffness};
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -17,5 +18,8 @@ public:
     Error(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
         : std::runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
 };
+
+/// Hears of something that the user should know, but that does not stop the work.
+using Warn = std::function<void(const std::string&)>;
 
 }  // namespace mote

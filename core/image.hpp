@@ -35,7 +35,8 @@ struct Bitmap {
     int width = 0;
     int height = 0;
     Buffer<Float4> pixels{};
-
+    /// True for a picture from a file whose colours are not yet multiplied by their alpha, as a PNG's are not.
+    bool has_straight_alpha = false;
     static Bitmap blank(int width, int height) {
         Bitmap bitmap{width, height,
                       Buffer<Float4>(static_cast<std::size_t>(width) * static_cast<std::size_t>(height))};

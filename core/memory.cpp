@@ -8,8 +8,8 @@
 #include <cmath>
 #include <condition_variable>
 #include <fstream>
-#include <sstream>
 
+#include "core/cgroup.hpp"
 #include "core/error.hpp"
 #include "core/interruption.hpp"
 #include "core/text.hpp"
@@ -30,9 +30,7 @@ MemoryLimit limit_of_machine() {
     const auto tighten = [&](double bytes, std::string_view owner) {
         if (bytes < limit.bytes) limit = {bytes, fmt::format("{} {}", owner, describe_bytes(bytes))};
     };
-    std::stringstream membership;
-    membership << std::ifstream("/proc/self/cgroup").rdbuf();
-    tighten(cgroup_memory_limit(membership.str(), "/sys/fs/cgroup").value_or(physical), "this cgroup's");
+    tighten(Cgroups::of_this_process().memory_limit().value_or(physical), "this cgroup's");
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
         rlimit own{};
         if (getrlimit(resource, &own) == 0) tighten(static_cast<double>(own.rlim_cur), "this process's ulimit of");
@@ -82,23 +80,6 @@ double parse_memory_size(const std::string& size) {
     if (!(bytes >= 0x1p20 && bytes <= 0x1p60))
         throw Error("--memory-limit {}: expected a size of at least 1M, such as 512M or 8G", size);
     return bytes;
-}
-
-std::optional<double> cgroup_memory_limit(const std::string& membership, const std::filesystem::path& root) {
-    std::optional<double> least;
-    std::istringstream lines(membership);
-    for (std::string id, controllers, group;
-         std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
-        const bool is_version_2 = controllers.empty();
-        if (!is_version_2 && ("," + controllers + ",").find(",memory,") == std::string::npos) continue;
-        for (std::filesystem::path part = std::filesystem::path(group).relative_path();; part = part.parent_path()) {
-            double bytes = 0;
-            std::ifstream(root / controllers / part / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")) >> bytes;
-            if (bytes > 0) least = std::min(bytes, least.value_or(bytes));
-            if (part.empty()) break;
-        }
-    }
-    return least;
 }
 
 double peak_memory() {

@@ -20,10 +20,6 @@ void set_memory_limit(const std::string& size);
 /// "8G", "512MB", "1.5GiB", or bytes; K, M, G and T are powers of 1024. Throws Error for anything else.
 double parse_memory_size(const std::string& size);
 
-/// The tightest limit among the groups that `membership`, the text of /proc/self/cgroup, names
-/// under `root`, and their parents.
-std::optional<double> cgroup_memory_limit(const std::string& membership, const std::filesystem::path& root);
-
 /// The most memory that this process has held, in bytes.
 double peak_memory();
 

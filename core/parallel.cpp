@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <utility>
 
+#include "core/cgroup.hpp"
 #include "core/interruption.hpp"
 
 namespace mote {
@@ -69,8 +71,13 @@ std::vector<std::exception_ptr> side_by_side(std::span<const std::function<void(
     return failures;
 }
 
+int default_thread_count() {
+    const double cores = tbb::info::default_concurrency();
+    return static_cast<int>(std::min(cores, std::ceil(Cgroups::of_this_process().cpu_quota().value_or(cores))));
+}
+
 void with_threads(int threads, const std::function<void()>& work) {
-    const int count = threads > 0 ? threads : tbb::info::default_concurrency();
+    const int count = threads > 0 ? threads : default_thread_count();
     // The arena asks for the threads; the control lets it have more than there are cores.
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(count));
     tbb::task_arena(count).execute(work);

@@ -27,7 +27,10 @@ std::vector<std::exception_ptr> side_by_side(std::span<const std::function<void(
 /// When there is one thread: how much of its time so far any number of others could have spared it.
 double divisible_seconds();
 
-/// Runs `work` with this many threads for all the loops inside it; 0 means one a core.
+/// One for each core that the process may use, but no more than its cgroup's CPU quota can keep busy.
+int default_thread_count();
+
+/// Runs `work` with this many threads for all the loops inside it; 0 means the default.
 void with_threads(int threads, const std::function<void()>& work);
 
 /// Runs `work` so that, while its loops wait, this thread takes up no outer task: one that would

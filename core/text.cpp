@@ -91,10 +91,9 @@ std::optional<double> parse_number(std::string_view text) {
     return value;
 }
 
-std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
-    if (known.empty()) return "; there are none";
+std::optional<std::string_view> closest_word(std::string_view word, std::span<const std::string_view> known) {
     const std::string lowered = lower_case(word.substr(0, 64));
-    std::string_view closest;
+    std::optional<std::string_view> closest;
     std::size_t least = std::max<std::size_t>(1, (lowered.size() + 1) / 3) + 1;
     for (const std::string_view candidate : known) {
         const std::size_t distance = edit_distance(lowered, lower_case(candidate.substr(0, 64)));
@@ -103,12 +102,19 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
             closest = candidate;
         }
     }
-    if (closest.empty() && lowered.size() > 2) {  // An abbreviation, such as 'pos' or 'life'.
+    return closest;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
+    if (known.empty()) return "; there are none";
+    std::optional<std::string_view> closest = closest_word(word, known);
+    if (!closest && word.size() > 2) {  // An abbreviation, such as 'pos' or 'life'.
+        const std::string lowered = lower_case(word);
         const auto longer =
             std::ranges::find_if(known, [&](std::string_view name) { return name.starts_with(lowered); });
         if (longer != known.end()) closest = *longer;
     }
-    return closest.empty() ? "; expected " + list_of(known) : fmt::format("; did you mean '{}'?", closest);
+    return closest ? fmt::format("; did you mean '{}'?", *closest) : "; expected " + list_of(known);
 }
 
 }  // namespace mote

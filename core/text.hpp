@@ -27,6 +27,9 @@ std::string list_of(std::span<const std::string_view> words, std::string_view co
 /// A finite decimal number: 3, -2.5, 1e6, 1_000_000; 010 is ten.
 std::optional<double> parse_number(std::string_view text);
 
+/// The known word that this one is most likely a misspelling of, if any is close.
+std::optional<std::string_view> closest_word(std::string_view word, std::span<const std::string_view> known);
+
 /// What to add after an unknown word: "; did you mean 'lifetime'?" if a known one is close, and
 /// otherwise the known ones.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);

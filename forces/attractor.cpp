@@ -22,6 +22,35 @@ MOTE_KERNEL void attract(const ForceInput& input, Vec3 target, double strength, 
     }
 }
 
+/// Falling into a deep well gains far more energy than the particle began with, so a pass needs shorter steps than an
+/// oscillation does: up to this many times as many, until a step covers only `longest_approach` of the distance.
+constexpr double most_refinement = 10;
+constexpr double longest_approach = 0.04;
+
+struct Well {
+    Vec3 first_target, last_target;  ///< At the ends of the step.
+    double strength, softening, kill_radius;
+};
+
+/// It is judged at the nearest point of the step, which makes the choice of steps the same forward and backward in
+/// time. Otherwise each pass would gain or lose energy (Quinn et al. 1997, "Time stepping N-body simulations").
+MOTE_KERNEL void add_well_stiffness(const ForceInput& input, const Vec3Lanes& ends, Well well,
+                                    Lanes<double>& stiffness) {
+    const LaneRange lanes = input.lanes;
+    MOTE_INDEPENDENT
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        const Vec3 start = input.motion.position[i] - well.first_target;
+        const Vec3 way = ends[i] - well.last_target - start;
+        const double share = lesser(greater(-dot(start, way) / (length_squared(way) + 1e-300), 0.0), 1.0);
+        const double squared =
+            greater(length_squared(start + way * share), square(well.kill_radius)) + square(well.softening) + 1e-60;
+        const double own = well.strength / (squared * std::sqrt(squared));
+        const double for_pass = square(longest_phase_step / longest_approach) * length_squared(way) /
+                                (squared * square(input.step.length[i]) + 1e-300);
+        stiffness[i] += greater(own, lesser(for_pass, own * square(most_refinement)));
+    }
+}
+
 class Attractor : public Force {
 public:
     void declare(Fields& fields) override {
@@ -31,9 +60,8 @@ public:
                  "Toward the target; negative repels. With `inverse_square`, at 1 m.")
             .required();
         fields.add("falloff", falloff_, "How it weakens with distance.");
-        fields.add(
-            "softening", softening_, "m", non_negative,
-            "With `inverse_square`: within about this distance it fades to 0, instead of flinging particles away.");
+        fields.add("softening", softening_, "m", non_negative,
+                   "With `inverse_square`: within about this distance it fades to 0. A smaller one takes more steps.");
         fields.add("kill_radius", kill_radius_, "m", non_negative,
                    "A particle dies when its path comes this near the target.");
         fields.rule([this](const Fields::Given& given) {
@@ -51,6 +79,21 @@ public:
         const double t = input.time;
         attract(input, position_.at(t), strength_.at(t), falloff_ == Falloff::none ? 0 : softening_.at(t), falloff_,
                 pull);
+    }
+
+    // Without a falloff the force is bounded, so no step can fling a particle.
+    double most_stiffness(double /*time*/) const override { return falloff_ == Falloff::none ? 0 : infinity; }
+
+    void add_stiffness(const ForceInput& input, const Vec3Lanes& ends, Lanes<double>& stiffness) const override {
+        if (falloff_ == Falloff::none) return;
+        const double first = input.time;
+        const double last = input.step.end;
+        add_well_stiffness(
+            input, ends,
+            {position_.at(first), position_.at(last),
+             greater(std::abs(strength_.at(first)), std::abs(strength_.at(last))),
+             lesser(softening_.at(first), softening_.at(last)), kill_radius_ ? kill_radius_->at(first) : 0},
+            stiffness);
     }
 
     std::optional<Sink> sink(double time) const override {

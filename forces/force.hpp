@@ -33,6 +33,10 @@ struct Sink {
     double radius;
 };
 
+/// A step may turn the quickest oscillation that the forces drive by this many radians, a twentieth of a period. The
+/// Verlet methods then keep its energy within 3%.
+inline constexpr double longest_phase_step = 0.3;
+
 class Force {
 public:
     virtual ~Force() = default;
@@ -47,6 +51,15 @@ public:
     virtual void add_flow(const ForceInput& /*input*/, const Lanes<double>& /*share*/, Vec3Lanes& /*flow*/) const {}
     /// How fast its drag rate grows with speed, in 1/m.
     virtual double quadratic_drag(double /*time*/) const { return 0; }
+    /// A force's stiffness is the square of the angular frequency that a step has to follow, in 1/s². This is the most
+    /// that any particle can feel.
+    virtual double most_stiffness(double /*time*/) const { return 0; }
+    /// Adds the stiffness that each lane feels on the straight way from its position to its place in `ends`.
+    virtual void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const {
+        const double most = most_stiffness(input.time);
+        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) stiffness[i] += most;
+    }
+
     virtual std::optional<Sink> sink(double /*time*/) const { return std::nullopt; }
 };
 

@@ -51,7 +51,8 @@ public:
             needs = needs | ForceNeeds{.position = reads.position,
                                        .velocity = reads.velocity,
                                        .time = reads.time || reads.age,
-                                       .identity = reads.age};
+                                       .identity = reads.age,
+                                       .has_unknown_stiffness = reads.position || reads.velocity};
         }
         return needs;
     }

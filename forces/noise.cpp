@@ -38,6 +38,12 @@ public:
         }
     }
 
+    // Each octave is as steep as the first. The force is bounded and has no orbit to keep, so a step may take a radian.
+    double most_stiffness(double time) const override {
+        return square(longest_phase_step) * 2 * pi * std::abs(strength_.at(time)) * frequency_.at(time) *
+               std::sqrt(octaves_);
+    }
+
 private:
     bool evolves() const { return evolution_.varies() || evolution_.at(0) > 0; }
 

@@ -43,6 +43,18 @@ public:
         pull_toward(input, {position_.at(t), stiffness_.at(t), damping_.at(t), rest_length_.at(t)}, pull);
     }
 
+    double most_stiffness(double /*time*/) const override { return infinity; }  // It depends on the mass.
+
+    // The damping is explicit, and may take away up to twice the phase step of the speed in a step.
+    void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const override {
+        const double spring = greater(stiffness_.at(input.time), stiffness_.at(input.step.end));
+        const double damping = greater(damping_.at(input.time), damping_.at(input.step.end));
+        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
+            const double per_mass = 1 / input.traits.mass[i];
+            stiffness[i] += spring * per_mass + square(damping * per_mass / 2);
+        }
+    }
+
 private:
     Animated<Vec3> position_;
     Animated<double> stiffness_, damping_, rest_length_;

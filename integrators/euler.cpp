@@ -27,8 +27,8 @@ StepPulls advance_euler(const Advance& advance) {
 
 }  // namespace
 
-Integrator euler_integrator() { return {advance_euler<false>, always, false, 1}; }
+Integrator euler_integrator() { return {advance_euler<false>, always, false, 1, false}; }
 
-Integrator semi_implicit_euler_integrator() { return {advance_euler<true>, always, false, 1}; }
+Integrator semi_implicit_euler_integrator() { return {advance_euler<true>, always, false, 1, false}; }
 
 }  // namespace mote

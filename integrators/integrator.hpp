@@ -33,6 +33,8 @@ struct Integrator {
     bool ends_with_pull;
     /// How many pulls a step takes, counting `start`, if they depend on position and velocity.
     int stages;
+    /// Whether linear drag is solved exactly, so that no rate of it limits the step.
+    bool solves_drag;
 };
 
 inline bool always(const ForceNeeds& /*needs*/) { return true; }

@@ -42,6 +42,6 @@ StepPulls advance_rk4(const Advance& advance) {
 
 }  // namespace
 
-Integrator rk4_integrator() { return {advance_rk4, always, false, 4}; }
+Integrator rk4_integrator() { return {advance_rk4, always, false, 4, false}; }
 
 }  // namespace mote

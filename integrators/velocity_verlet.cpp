@@ -33,6 +33,6 @@ StepPulls advance_velocity_verlet(const Advance& advance) {
 
 }  // namespace
 
-Integrator velocity_verlet_integrator() { return {advance_velocity_verlet, always, true, 2}; }
+Integrator velocity_verlet_integrator() { return {advance_velocity_verlet, always, true, 2, true}; }
 
 }  // namespace mote

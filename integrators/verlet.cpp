@@ -34,6 +34,6 @@ StepPulls advance_verlet(const Advance& advance) {
 
 }  // namespace
 
-Integrator verlet_integrator() { return {advance_verlet, needs_start, false, 2}; }
+Integrator verlet_integrator() { return {advance_verlet, needs_start, false, 2, true}; }
 
 }  // namespace mote

@@ -19,18 +19,12 @@ std::vector<double> numbers_of(std::string_view line, const std::string& place) 
     return numbers;
 }
 
-/// Exporters keep angles within a turn, which between two frames would spin the camera right round.
-Vec3 unwrapped(Vec3 degrees, const Vec3& before) {
-    for (int axis = 0; axis < 3; ++axis) degrees[axis] -= 360 * std::round((degrees[axis] - before[axis]) / 360);
-    return degrees;
-}
-
 }  // namespace
 
 CameraTrack read_chan(const std::filesystem::path& path, const Clock& clock) {
     const std::string text = decode_text(read_file(path), path.string());
     std::vector<std::pair<double, Vec3>> positions;
-    std::vector<std::pair<double, Vec3>> rotations;
+    std::vector<CameraTrack::Rotation> rotations;
     std::vector<std::pair<double, double>> fields;
     std::size_t columns = 0;
     int line_number = 0;
@@ -48,9 +42,8 @@ CameraTrack read_chan(const std::filesystem::path& path, const Clock& clock) {
             throw Error("{}: frame {} does not come after the one before it", place, row[0]);
         if (columns == 8 && !(row[7] > 0 && row[7] < 180))
             throw Error("{}: the field of view must be between 0 and 180 degrees", place);
-        const Vec3 angles{row[4], row[5], row[6]};
         positions.emplace_back(time, Vec3{row[1], row[2], row[3]});
-        rotations.emplace_back(time, rotations.empty() ? angles : unwrapped(angles, rotations.back().second));
+        rotations.push_back({time, {row[4], row[5], row[6]}});
         if (columns == 8) fields.emplace_back(time, row[7]);
     }
     if (positions.empty()) throw Error("{}: holds no frames", path.string());
@@ -58,8 +51,7 @@ CameraTrack read_chan(const std::filesystem::path& path, const Clock& clock) {
         (positions.back().first < 0 || positions.front().first > clock.time_of(clock.frames.last)))
         throw Error("{}: holds none of the scene's frames, {} to {}", path.string(), clock.frames.first,
                     clock.frames.last);
-    return {
-        {positions, {}}, {rotations, {}}, fields.empty() ? std::nullopt : std::optional(Animated<double>(fields, {}))};
+    return {{positions, {}}, rotations, fields.empty() ? std::nullopt : std::optional(Animated<double>(fields, {}))};
 }
 
 }  // namespace mote

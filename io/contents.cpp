@@ -23,7 +23,8 @@ bool is_among(std::string_view word, std::string_view words) {
 
 FileKind kind_by_extension(std::string_view extension) {
     if (is_among(extension, ".obj .stl .gltf .glb")) return FileKind::mesh;
-    if (is_among(extension, ".ply .bgeo .geo .bhclassic .prt .vdb")) return FileKind::points;
+    if (is_among(extension, ".ply .bgeo .geo .bhclassic .prt .vdb") || is_scan_extension(extension))
+        return FileKind::points;
     if (extension == ".mp4") return FileKind::movie;
     return is_among(extension, ".exr .png .jpg .jpeg .hdr") ? FileKind::image : FileKind::other;
 }
@@ -56,11 +57,14 @@ MeshFile read_ply_mesh_file(const std::filesystem::path& path) {
     const std::string bytes = read_file(path);
     MeshFile file{"", parse_ply_mesh(bytes, path.string()), read_points(path), {}};
     file.format = file.vertices.format;
-    std::erase(file.vertices.left_out, "the element 'face'");
     const PlyFile header(bytes);
-    for (const PlyFile::Property& property : header.find("face")->properties) {
-        if (!property.name.starts_with("vertex_ind"))
-            file.vertices.left_out.push_back("the face property " + in_quotes(property.name));
+    for (const char* element : {"face", "tristrips"}) {
+        std::erase(file.vertices.left_out, "the element " + in_quotes(element));
+        if (header.find(element) == nullptr) continue;
+        for (const PlyFile::Property& property : header.find(element)->properties) {
+            if (!property.name.starts_with("vertex_ind") && property.name != "texcoord")
+                file.vertices.left_out.push_back("the face property " + in_quotes(property.name));
+        }
     }
     return file;
 }
@@ -106,6 +110,15 @@ FileKind kind_of(const std::filesystem::path& path) {
     });
 }
 
+bool is_point_cache(const std::filesystem::path& path) {
+    try {
+        const FileKind kind = kind_of(path);
+        return kind == FileKind::volume ? holds_only_points(path) : kind == FileKind::points;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 std::string_view kind_name(const Contents& contents) {
     return std::array{"points", "mesh", "volume", "image"}.at(contents.index());
 }
@@ -116,7 +129,8 @@ Contents read_contents(const std::filesystem::path& path) {
     if (kind == FileKind::image) return read_image_file(path);
     if (kind == FileKind::volume) {
         VdbContents contents = read_vdb_contents(path);
-        if (contents.grids.empty() && contents.points.size() == 1) return std::move(contents.points[0].table);
+        if (contents.grids.empty() && contents.points.size() == 1 && contents.left_out.empty())
+            return std::move(contents.points[0].table);
         return contents;
     }
     return read_points(path);

@@ -24,6 +24,9 @@ enum class FileKind { points, mesh, volume, image, movie, other };
 /// points is called a volume until it is read.
 FileKind kind_of(const std::filesystem::path& path);
 
+/// Whether the file is a point cache and nothing more. One that cannot be read is not.
+bool is_point_cache(const std::filesystem::path& path);
+
 /// A VDB file with nothing but one grid of points is a PointTable.
 using Contents = std::variant<PointTable, MeshFile, VdbContents, ImageFile>;
 

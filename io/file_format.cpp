@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "io/input_file.hpp"
 #include "io/points/prt.hpp"
 #include "io/points/readers.hpp"
 
@@ -26,7 +27,7 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat
     {"\x76\x2f\x31\x01", FileFormat::exr},
     {"\x89PNG", FileFormat::png},
     {"\xff\xd8\xff", FileFormat::jpeg},
-    {"#?R", FileFormat::hdr},
+    {"#?", FileFormat::hdr},
 });
 
 struct ForeignFormat {
@@ -118,9 +119,11 @@ Error not_a_cache(std::string_view start, std::string_view extension) {
     if (foreign != foreign_formats.end()) return {"is {}; {}. {}", foreign->name, foreign->advice, known_formats};
     if (extension == ".obj" || extension == ".stl" || extension == ".gltf" || extension == ".glb")
         return Error("is a mesh, not a point cache");
-    if (extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".xyz")
-        return {"has no header line that names columns x, y and z, split by commas, tabs or semicolons. {}",
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
+        decode_start(start);  // It has the better message for a file that is not text.
+        return {"has no header line that names columns x, y and z, split by commas, tabs, semicolons or spaces. {}",
                 known_formats};
+    }
     return {"is not in a known format, or is truncated. {}", known_formats};
 }
 

@@ -33,6 +33,12 @@ inline constexpr std::size_t telling_bytes = std::size_t{1} << 18U;
 /// By content alone.
 FileFormat format_of(std::string_view start);
 
+/// Whether a file with that extension and in no known format is rows of numbers, whose content cannot tell what they
+/// are.
+inline bool is_scan_extension(std::string_view extension) {
+    return extension == ".xyz" || extension == ".pts" || extension == ".asc";
+}
+
 /// Why a file that begins so is no point cache, by its format's name where that is known, and
 /// what to do instead. `extension` helps with formats that have no signature.
 Error not_a_cache(std::string_view start, std::string_view extension = "");

@@ -18,24 +18,37 @@
 namespace mote {
 namespace {
 
-/// The flavour of UTF-16, told by its byte order mark or by the zero half of an ASCII first character.
-const char* utf16_encoding(std::string_view bytes) {
-    if (bytes.size() < 2) return nullptr;
-    if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
-    return bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0) ? "UTF-16BE" : nullptr;
+/// The encoding that a byte order mark names, as iconv spells it. Null for UTF-8, which needs no conversion.
+const char* marked_encoding(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+    return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? "UTF-16" : nullptr;
 }
 
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
-    std::string text(3 * bytes.size(), '\0');
-    char* in = bytes.data();
-    char* out = text.data();
-    std::size_t in_left = bytes.size();
-    std::size_t out_left = text.size();
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    if (in_left > 0) return std::nullopt;
-    text.resize(text.size() - out_left);
+/// Unless the bytes are a `whole` file, they may end within a character.
+std::string decode(std::string bytes, bool is_whole) {
+    std::string text;
+    if (const char* const encoding = marked_encoding(bytes)) {
+        text.resize(2 * bytes.size());
+        char* in = bytes.data();
+        char* out = text.data();
+        std::size_t in_left = bytes.size();
+        std::size_t out_left = text.size();
+        iconv_t converter = iconv_open("UTF-8", encoding);
+        iconv(converter, &in, &in_left, &out, &out_left);
+        iconv_close(converter);
+        if (in_left > 0 && is_whole) throw Error("is not valid {} text", encoding);
+        text.resize(text.size() - out_left);
+    } else {
+        text = std::move(bytes.erase(0, bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    }
+    if (text.find('\0') != std::string::npos) throw Error(std::string(not_text));
+
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    }
+    text.resize(kept);
     return text;
 }
 
@@ -119,39 +132,9 @@ std::string decode_text(std::string bytes, std::string_view name) {
     return naming_errors(name, [&] { return decode_text(std::move(bytes)); });
 }
 
-std::string decode_start(std::string_view start) {
-    const char* const encoding = utf16_encoding(start);
-    if (encoding == nullptr) return decode_text(std::string(start));
-    start.remove_suffix(start.size() % 2);
-    const auto high_byte =
-        static_cast<unsigned char>(start[start.size() - (std::string_view(encoding) == "UTF-16LE" ? 1 : 2)]);
-    const bool opens_pair = (high_byte & 0xFCU) == 0xD8;
-    return decode_text(std::string(start.substr(0, start.size() - (opens_pair ? 2 : 0))));
-}
+std::string decode_text(std::string bytes) { return decode(std::move(bytes), true); }
 
-std::string decode_text(std::string bytes) {
-    const char* const encoding = utf16_encoding(bytes);
-    std::optional<std::string> decoded = encoding != nullptr ? to_utf8(std::move(bytes), encoding) : std::move(bytes);
-    if (!decoded) throw Error("is not valid UTF-8 or UTF-16 text");
-    std::string text = std::move(*decoded);
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-    if (text.find('\0') != std::string::npos) throw Error("is not a text file");
-
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
-    }
-    text.resize(kept);
-    return text;
-}
-
-std::string as_utf8(std::string text) {
-    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; })) return text;
-    for (const char* encoding : {"UTF-8", "CP1252"}) {
-        if (std::optional<std::string> converted = to_utf8(text, encoding)) return std::move(*converted);
-    }
-    return *to_utf8(text, "ISO-8859-1");
-}
+std::string decode_start(std::string_view start) { return decode(std::string(start), false); }
 
 std::string_view take_line(std::string_view& text) {
     const std::string_view line = text.substr(0, text.find('\n'));

@@ -53,16 +53,17 @@ auto naming_errors(std::string_view name, Work work) {
     }
 }
 
-/// Text as editors save it (UTF-8 or UTF-16, with or without a byte order mark, any line ending)
-/// as plain UTF-8 with \n. `name` is for the error.
+/// Why a file with zero bytes and no byte order mark cannot be read as text.
+inline constexpr std::string_view not_text =
+    "is not a text file, or is UTF-16 without a byte order mark; save it as UTF-8";
+
+/// Text in the encoding that its byte order mark names, or else in UTF-8, as UTF-8 with \n for every line ending. Bytes
+/// that are not UTF-8 pass unchanged, so an accent in a comment harms nothing. `name` is for the error.
 std::string decode_text(std::string bytes, std::string_view name);
 /// The same, with an Error that says only what is wrong.
 std::string decode_text(std::string bytes);
 /// The same for the start of a file, which may end within a character.
 std::string decode_start(std::string_view start);
-
-/// The text if it is UTF-8. If not, it is taken as Windows-1252, as Excel saves it.
-std::string as_utf8(std::string text);
 
 /// Removes and returns the first line of `text`.
 std::string_view take_line(std::string_view& text);

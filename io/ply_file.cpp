@@ -124,6 +124,8 @@ const PlyFile::Property* PlyFile::Element::find(std::string_view property_name, 
 bool PlyFile::is_mesh() const {
     const Element* const faces = find("face");
     const Element* const vertices = find("vertex");
+    const Element* const strips = find("tristrips");
+    if (strips != nullptr && strips->count > 0) return true;
     return faces != nullptr && (faces->count > 0 || vertices == nullptr || vertices->count == 0);
 }
 

@@ -33,7 +33,7 @@ struct PlyFile {
     void read_body();
 
     const Element* find(std::string_view element_name) const;
-    /// By its header: it has faces, or is a mesh with nothing in it.
+    /// By its header: it has faces or triangle strips, or is a mesh with nothing in it.
     bool is_mesh() const;
 
     std::string_view format;

@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/staging.hpp"
 
 namespace mote {
 namespace {
@@ -18,6 +21,13 @@ bool on_one_file_system(const std::filesystem::path& a, const std::filesystem::p
     struct stat first {};
     struct stat second {};
     return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev;
+}
+
+bool is_first_use_of(const std::filesystem::path& staging_folder) {
+    static std::mutex mutex;
+    static std::set<std::filesystem::path> used;
+    const std::scoped_lock lock(mutex);
+    return used.insert(staging_folder).second;
 }
 
 }  // namespace
@@ -37,9 +47,9 @@ StagedFile::StagedFile(std::filesystem::path target, const std::filesystem::path
         on_one_file_system(folder, staging_folder) ? staging_folder : folder / bookkeeping_folder;
     make_folder(staging);
 
-    // Other runs, perhaps on other machines, may share the folder.
+    if (is_first_use_of(staging)) remove_abandoned_files(staging);
     for (int attempt = 0; descriptor_ < 0; ++attempt) {
-        temporary_ = staging / fmt::format("{}-{}.part", getpid(), attempt);
+        temporary_ = staging / next_staging_name();
         descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor_ >= 0 || errno == EEXIST) continue;
         // Another process may just have removed the folder.
@@ -95,7 +105,17 @@ void StagedFile::append_chunks(std::size_t count, std::size_t chunk_size,
     }
 }
 
-void StagedFile::finish() {
+void StagedFile::start_sync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+void StagedFile::sync() {
+    while (descriptor_ >= 0 && fdatasync(descriptor_) != 0) {
+        if (errno == EINVAL || errno == ENOSYS) break;  // This file system cannot sync.
+        if (errno != EINTR) fail(errno);
+    }
+    close_and_check();
+}
+
+void StagedFile::close_and_check() {
     // Network file systems may report a full disk only on closing.
     if (descriptor_ >= 0 && close(std::exchange(descriptor_, -1)) != 0) fail(errno);
     std::error_code error;
@@ -103,9 +123,18 @@ void StagedFile::finish() {
 }
 
 void StagedFile::commit() {
-    finish();
+    sync();
+    commit_without_sync();
+}
+
+void StagedFile::commit_without_sync() {
+    close_and_check();
     std::error_code error;
     std::filesystem::rename(temporary_, target_, error);
+    if (error == std::errc::no_such_file_or_directory) {  // Another run may have removed the folder.
+        make_folder(std::filesystem::absolute(target_).parent_path());
+        std::filesystem::rename(temporary_, target_, error);
+    }
     if (error) fail(error.value());
     temporary_.clear();
 }

@@ -12,8 +12,8 @@ namespace mote {
 /// Inside an output folder: temporary files and bookkeeping.
 inline constexpr std::string_view bookkeeping_folder = ".mote";
 
-/// A file that appears whole or not at all. It is written under a temporary name, checked, and
-/// renamed by `commit`; without that it is removed, and an earlier file stays as it was.
+/// A file that appears whole or not at all, even after a power cut. It is written under a temporary name, and `commit`
+/// syncs it to the disk and renames it. Without that it is removed, and an earlier file stays as it was.
 class StagedFile {
 public:
     /// Creates the folders of both paths. Like every other failure, throws an Error that names the target.
@@ -38,13 +38,20 @@ public:
     const std::filesystem::path& temporary() const { return temporary_; }
     void count_as_written() { written_ = std::filesystem::file_size(temporary_); }
 
-    /// Closes and checks it, still under its temporary name.
-    void finish();
+    /// Asks the disk to begin writing it, and returns at once.
+    void start_sync() const;
+    /// Waits until it is on the disk, and closes it, still under its temporary name.
+    void sync();
     void commit();
+    /// For bookkeeping that is checked before it is trusted, and can be made again.
+    void commit_without_sync();
+
+    const std::filesystem::path& target() const { return target_; }
     std::uint64_t size() const { return written_; }
 
 private:
     [[noreturn]] void fail(int error_number) const;
+    void close_and_check();
     void make_folder(const std::filesystem::path& folder) const;
 
     std::filesystem::path target_;

@@ -1,9 +1,7 @@
 #include "io/vdb.hpp"
 
-#include <fmt/core.h>
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <sstream>
@@ -48,16 +46,6 @@ public:
         for (std::string& part : parallel_parts(leaves.size(), 64, bytes_of)) stream << std::exchange(part, {});
     }
 };
-
-/// OpenVDB draws the header's UUID at random; this makes it a hash of what follows.
-void replace_uuid(std::string& bytes) {
-    constexpr std::size_t offset = 21;
-    constexpr std::size_t length = 36;
-    const XXH128_hash_t hash = XXH3_128bits(bytes.data() + offset + length, bytes.size() - offset - length);
-    std::string uuid = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-    for (const std::size_t dash : {8, 13, 18, 23}) uuid.insert(dash, "-");
-    bytes.replace(offset, length, uuid);
-}
 
 openvdb::Coord coord_of(const Vec3i& voxel) { return {voxel.x, voxel.y, voxel.z}; }
 
@@ -125,7 +113,7 @@ void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
 
 void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file) {
     std::string bytes = MemoryArchive().bytes_of(grids);
-    replace_uuid(bytes);
+    add_vdb_checksum(bytes);
     file.write(bytes);
 }
 

@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// The vector grid of that name, or with no name the first. Throws an Error that names the file.
+/// The vectors of that name, or with no name as io/vdb_choice.hpp says. Throws an Error that names the file.
 std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name);
 
 /// The surface of a level set, chosen in the same way, with a vertex in each voxel that it crosses.

@@ -61,7 +61,7 @@ private:
 };
 
 template <class Grid, class... Others>
-std::shared_ptr<const VoxelGrid> voxels_of(const openvdb::GridBase::ConstPtr& any) {
+std::shared_ptr<VoxelGrid> voxels_of(const openvdb::GridBase::ConstPtr& any) {
     if (auto grid = openvdb::gridConstPtrCast<Grid>(any))
         return std::make_shared<TypedVoxelGrid<Grid>>(std::move(grid));
     if constexpr (sizeof...(Others) > 0) return voxels_of<Others...>(any);
@@ -72,21 +72,33 @@ std::shared_ptr<const VoxelGrid> voxels_of(const openvdb::GridBase::ConstPtr& an
 }  // namespace
 
 VdbContents read_vdb_contents(const std::filesystem::path& path) {
-    const openvdb::GridPtrVecPtr grids = read_grids(path);
-    return naming_errors(path.string(), [&] {
-        VdbContents contents;
-        for (openvdb::GridBase::Ptr& grid : *grids) {
-            if (std::optional<PointTable> table = points_of(*grid)) {
-                contents.points.push_back({grid->getName(), std::move(*table)});
-                grid.reset();
-                continue;
-            }
-            using namespace openvdb;
-            contents.grids.push_back(voxels_of<FloatGrid, Vec3SGrid, DoubleGrid, Vec3DGrid, Int32Grid, Int64Grid,
-                                               Vec3IGrid, BoolGrid, MaskGrid>(grid));
+    const VdbFile file(path);
+    VdbContents contents;
+    for (std::size_t i = 0; i < file.layout().grids.size(); ++i) {
+        const VdbLayout::Grid& entry = file.layout().grids[i];
+        if (entry.value_type.empty()) {
+            contents.left_out.push_back(
+                fmt::format("the grid {}, which is a {}", in_quotes(entry.name), printable(entry.tree_type)));
+            continue;
         }
-        return contents;
-    });
+        const openvdb::GridBase::Ptr grid = file.read(i);
+        naming_errors(path.string(), [&] {
+            if (entry.holds_points()) return contents.points.push_back({grid->getName(), *points_of(*grid)});
+            using namespace openvdb;
+            const std::shared_ptr<VoxelGrid> voxels = voxels_of<FloatGrid, Vec3SGrid, DoubleGrid, Vec3DGrid, Int32Grid,
+                                                                Int64Grid, Vec3IGrid, BoolGrid, MaskGrid>(grid);
+            if (entry.value_type == "half") voxels->value_type = entry.value_type;
+            contents.grids.push_back(voxels);
+        });
+    }
+    if (const std::size_t count = file.layout().unreachable_grids; count > 0)
+        contents.left_out.push_back(fmt::format("the {} after that", counted(count, "grid")));
+    return contents;
+}
+
+bool holds_only_points(const std::filesystem::path& path) {
+    const VdbFile file(path);
+    return !file.layout().grids.empty() && std::ranges::all_of(file.layout().grids, &VdbLayout::Grid::holds_points);
 }
 
 }  // namespace mote

@@ -43,9 +43,13 @@ struct VdbContents {
 
     std::vector<std::shared_ptr<const VoxelGrid>> grids;
     std::vector<NamedPoints> points;
+    std::vector<std::string> left_out;  ///< The grids of types that mote does not read.
 };
 
 /// Throws an Error that names the file.
 VdbContents read_vdb_contents(const std::filesystem::path& path);
+
+/// Whether a VDB file has grids of points, and no others. Throws likewise.
+bool holds_only_points(const std::filesystem::path& path);
 
 }  // namespace mote

@@ -5,19 +5,31 @@
 #include <openvdb/openvdb.h>
 
 #include <filesystem>
-#include <functional>
 
 #include "core/sparse_grid.hpp"
 #include "io/points/point_table.hpp"
 #include "io/staged_file.hpp"
+#include "io/vdb_choice.hpp"
 
 namespace mote {
 
 /// Before any other use of the library.
 void start_openvdb();
 
-/// Errors name the file.
-openvdb::GridPtrVecPtr read_grids(const std::filesystem::path& path);
+/// A file whose layout has been checked, and whose grids are read one at a time. Errors name the file.
+class VdbFile {
+public:
+    explicit VdbFile(const std::filesystem::path& path);
+
+    const VdbLayout& layout() const { return layout_; }
+    /// For a grid that has a `value_type`. A grid of halves comes as one of floats.
+    openvdb::GridBase::Ptr read(std::size_t index) const;
+
+private:
+    std::string name_;
+    Bytes bytes_;
+    VdbLayout layout_;
+};
 
 /// The same grids always give the same bytes.
 void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file);
@@ -25,10 +37,8 @@ void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file);
 /// None unless it is a grid of points. They come in `id` order, if they have one.
 std::optional<PointTable> points_of(const openvdb::GridBase& grid);
 
-/// Among the file's grids that `suits` accepts, that with the name, or with no name the first.
-/// Errors name the file, and call such a grid a `kind`.
-openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::string& name, std::string_view kind,
-                                 const std::function<bool(const openvdb::GridBase&)>& suits);
+/// The fog volume or the level set that `choose_grid` picks. Errors name the file.
+openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, GridKind kind, const std::string& name);
 
 /// Frees the leaves as it goes.
 openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source);

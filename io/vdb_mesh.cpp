@@ -33,12 +33,7 @@ TriangleMesh mesh_of(SparseGrid level_set) {
 }
 
 TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name) {
-    // Many files leave a level set's class unknown; its background gives it away.
-    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "level set", [](const openvdb::GridBase& any) {
-        if (any.getGridClass() == openvdb::GRID_FOG_VOLUME) return false;
-        const auto* const single = dynamic_cast<const openvdb::FloatGrid*>(&any);
-        return any.isType<openvdb::DoubleGrid>() || (single != nullptr && single->background() > 0);
-    });
+    const openvdb::GridBase::Ptr grid = read_grid(path, GridKind::level_set, grid_name);
     const auto single = openvdb::gridPtrCast<openvdb::FloatGrid>(grid);
     TriangleMesh mesh = single ? surface_of(*single) : surface_of(*openvdb::gridPtrCast<openvdb::DoubleGrid>(grid));
     if (!std::ranges::all_of(mesh.vertices, is_finite<double>))

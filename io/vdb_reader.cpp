@@ -1,7 +1,6 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "core/text.hpp"
 #include "io/vdb.hpp"
 #include "io/vdb_grids.hpp"
 
@@ -9,43 +8,71 @@ namespace mote {
 namespace {
 
 template <class Grid>
+Vec3 index_position(const Grid& grid, const Vec3& position) {
+    const openvdb::Vec3d index = grid.worldToIndex(openvdb::Vec3d(position.x, position.y, position.z));
+    return {index.x(), index.y(), index.z()};
+}
+
+/// Trilinear, between the values that `voxel(coordinates)` gives.
+template <class Voxel>
+auto interpolate(const Vec3& index, Voxel voxel) {
+    const Vec3 at = max(min(index, Vec3::all(1e9)), Vec3::all(-1e9));  // Far outside, yet still an int.
+    const Vec3 corner{std::floor(at.x), std::floor(at.y), std::floor(at.z)};
+    const Vec3i low = corner.as<int>();
+    const Vec3 share = at - corner;
+    const auto value = [&](int x, int y, int z) { return voxel(openvdb::Coord(low.x + x, low.y + y, low.z + z)); };
+    const auto along_z = [&](int x, int y) { return mix(value(x, y, 0), value(x, y, 1), share.z); };
+    const auto along_y = [&](int x) { return mix(along_z(x, 0), along_z(x, 1), share.y); };
+    return mix(along_y(0), along_y(1), share.x);
+}
+
+template <class Grid>
 class GridField : public VectorField {
 public:
     explicit GridField(typename Grid::ConstPtr grid) : grid_(std::move(grid)) {}
 
     void sample(const Vec3Lanes& position, LaneRange lanes, Vec3Lanes& value) const override {
-        const Accessor voxels = grid_->getConstUnsafeAccessor();
+        const auto voxels = grid_->getConstUnsafeAccessor();
+        const auto voxel = [&](const openvdb::Coord& place) {
+            const auto& stored = voxels.getValue(place);
+            return Vec3{stored.x(), stored.y(), stored.z()};
+        };
         const bool is_staggered = grid_->getGridClass() == openvdb::GRID_STAGGERED;
         for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
-            const openvdb::Vec3d index =
-                grid_->worldToIndex(openvdb::Vec3d(position.x[i], position.y[i], position.z[i]));
-            const Vec3 at{index.x(), index.y(), index.z()};
+            const Vec3 at = index_position(*grid_, position[i]);
             // A staggered grid holds each component half a voxel down its own axis.
-            value.set(i, is_staggered ? Vec3{interpolate(voxels, at + Vec3{0.5, 0, 0}).x,
-                                             interpolate(voxels, at + Vec3{0, 0.5, 0}).y,
-                                             interpolate(voxels, at + Vec3{0, 0, 0.5}).z}
-                                      : interpolate(voxels, at));
+            value.set(i, is_staggered ? Vec3{interpolate(at + Vec3{0.5, 0, 0}, voxel).x,
+                                             interpolate(at + Vec3{0, 0.5, 0}, voxel).y,
+                                             interpolate(at + Vec3{0, 0, 0.5}, voxel).z}
+                                      : interpolate(at, voxel));
         }
     }
 
 private:
-    using Accessor = typename Grid::ConstUnsafeAccessor;
+    typename Grid::ConstPtr grid_;
+};
 
-    static Vec3 interpolate(const Accessor& voxels, const Vec3& index) {
-        const Vec3 at = max(min(index, Vec3::all(1e9)), Vec3::all(-1e9));  // Far outside, yet still an int.
-        const Vec3 corner{std::floor(at.x), std::floor(at.y), std::floor(at.z)};
-        const Vec3i low = corner.as<int>();
-        const Vec3 share = at - corner;
-        const auto voxel = [&](int x, int y, int z) {
-            const auto& stored = voxels.getValue(openvdb::Coord(low.x + x, low.y + y, low.z + z));
-            return Vec3{stored.x(), stored.y(), stored.z()};
-        };
-        const auto along_z = [&](int x, int y) { return mix(voxel(x, y, 0), voxel(x, y, 1), share.z); };
-        const auto along_y = [&](int x) { return mix(along_z(x, 0), along_z(x, 1), share.y); };
-        return mix(along_y(0), along_y(1), share.x);
+/// A scalar grid for each component. Each has its own transform, which is how such a field is staggered.
+class ComponentField : public VectorField {
+public:
+    explicit ComponentField(std::array<openvdb::GridBase::ConstPtr, 3> grids) : grids_(std::move(grids)) {}
+
+    void sample(const Vec3Lanes& position, LaneRange lanes, Vec3Lanes& value) const override {
+        for (int axis = 0; axis < 3; ++axis) {
+            const auto sample_from = [&](const auto& grid) {
+                const auto voxels = grid.getConstUnsafeAccessor();
+                const auto voxel = [&](const openvdb::Coord& place) -> double { return voxels.getValue(place); };
+                for (std::size_t i = lanes.begin; i < lanes.end; ++i)
+                    value.axis(axis)[i] = interpolate(index_position(grid, position[i]), voxel);
+            };
+            const auto* const single = dynamic_cast<const openvdb::FloatGrid*>(grids_[axis].get());
+            single != nullptr ? sample_from(*single)
+                              : sample_from(dynamic_cast<const openvdb::DoubleGrid&>(*grids_[axis]));
+        }
     }
 
-    typename Grid::ConstPtr grid_;
+private:
+    std::array<openvdb::GridBase::ConstPtr, 3> grids_;
 };
 
 Pose placement_of(const openvdb::math::Transform& transform) {
@@ -90,34 +117,25 @@ PlacedGrid place_fog(Grid& grid) {
 
 }  // namespace
 
-openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, const std::string& name, std::string_view kind,
-                                 const std::function<bool(const openvdb::GridBase&)>& suits) {
-    const openvdb::GridPtrVecPtr grids = read_grids(path);
-    std::vector<std::string> names;
-    for (const openvdb::GridBase::Ptr& grid : *grids) {
-        if (!suits(*grid)) continue;
-        names.push_back(grid->getName().empty() ? "no 'grid', as it has no name" : grid->getName());
-        if (name.empty() || grid->getName() == name) return grid;
-    }
-    if (names.empty()) throw Error("{}: holds no {}", path.string(), kind);
-    throw Error("{}: has no {} '{}'{}", path.string(), kind, name,
-                suggestion(name, std::vector<std::string_view>(names.begin(), names.end())));
+openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, GridKind kind, const std::string& name) {
+    const VdbFile file(path);
+    return file.read(choose_grid(file.layout(), kind, name, path).front());
 }
 
 std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name) {
-    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "vector grid", [](const openvdb::GridBase& any) {
-        return any.isType<openvdb::Vec3SGrid>() || any.isType<openvdb::Vec3DGrid>();
-    });
+    const VdbFile file(path);
+    const std::vector<std::size_t> chosen = choose_grid(file.layout(), GridKind::vector, grid_name, path);
+    if (chosen.size() == 3)
+        return std::make_shared<ComponentField>(std::array<openvdb::GridBase::ConstPtr, 3>{
+            file.read(chosen[0]), file.read(chosen[1]), file.read(chosen[2])});
+    const openvdb::GridBase::Ptr grid = file.read(chosen[0]);
     if (const auto single = openvdb::gridPtrCast<openvdb::Vec3SGrid>(grid))
         return std::make_shared<GridField<openvdb::Vec3SGrid>>(single);
     return std::make_shared<GridField<openvdb::Vec3DGrid>>(openvdb::gridPtrCast<openvdb::Vec3DGrid>(grid));
 }
 
 PlacedGrid read_fog(const std::filesystem::path& path, const std::string& grid_name) {
-    const openvdb::GridBase::Ptr grid = read_grid(path, grid_name, "fog volume", [](const openvdb::GridBase& any) {
-        return any.getGridClass() != openvdb::GRID_LEVEL_SET &&
-               (any.isType<openvdb::FloatGrid>() || any.isType<openvdb::DoubleGrid>());
-    });
+    const openvdb::GridBase::Ptr grid = read_grid(path, GridKind::fog, grid_name);
     try {
         const auto single = openvdb::gridPtrCast<openvdb::FloatGrid>(grid);
         return single ? place_fog(*single) : place_fog(*openvdb::gridPtrCast<openvdb::DoubleGrid>(grid));

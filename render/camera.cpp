@@ -1,6 +1,6 @@
 #include "render/camera.hpp"
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 
 #include "core/error.hpp"
 #include "core/geometry/transform.hpp"
@@ -23,6 +23,38 @@ Image::Matrix stored(const Eigen::Matrix4d& matrix) {
     return values;
 }
 
+Eigen::Quaterniond quaternion_of(const Vec3& degrees, RotationOrder order) {
+    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+    for (const char letter : Spelling<RotationOrder>::show(order)) {
+        const portable::SinCos half = portable::sin_cos_degrees(degrees[letter - 'x'] / 2);
+        Eigen::Quaterniond turn(half.cos, 0, 0, 0);
+        turn.vec()[letter - 'x'] = half.sin;
+        rotation = turn * rotation;
+    }
+    return rotation;
+}
+
+/// The shortest turn, at an even speed (Shoemake 1985). Eigen's own calls the C library, whose results vary.
+Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaterniond& to, double share) {
+    const Eigen::Quaterniond step = to * from.conjugate();
+    const double sine = step.vec().norm();
+    if (sine == 0) return from;
+    const portable::SinCos half = portable::sin_cos_turns(share * portable::atan2(sine, std::abs(step.w())) / (2 * pi));
+    const Eigen::Vector3d axis = step.vec() * (std::copysign(half.sin, step.w()) / sine);
+    return Eigen::Quaterniond(half.cos, axis.x(), axis.y(), axis.z()) * from;
+}
+
+/// Many sets of angles give one pose, and exporters jump between them, so the poses are blended and not the angles.
+Eigen::Matrix3d rotation_at(std::span<const CameraTrack::Rotation> keys, RotationOrder order, double time) {
+    const auto later = std::ranges::upper_bound(keys, time, {}, &CameraTrack::Rotation::time);
+    if (later == keys.begin() || later == keys.end())
+        return quaternion_of((later == keys.end() ? keys.back() : keys.front()).degrees, order).toRotationMatrix();
+    const CameraTrack::Rotation& earlier = *std::prev(later);
+    return slerp(quaternion_of(earlier.degrees, order), quaternion_of(later->degrees, order),
+                 (time - earlier.time) / (later->time - earlier.time))
+        .toRotationMatrix();
+}
+
 }  // namespace
 
 Image::Matrix View::world_to_camera() const { return stored(camera_matrix(*this)); }
@@ -43,6 +75,8 @@ void Camera::declare(Fields& fields) {
     fields.add("resolution", resolution, "pixels", {.low = 1, .high = 16384}, "Width and height.");
     fields.add("focal_length", focal_length, "mm", positive, "With `sensor_width`, sets the field of view.");
     fields.add("sensor_width", sensor_width, "mm", positive, "Spans the picture's width.");
+    fields.add("sensor_height", sensor_height, "mm", positive,
+               "The height that a track's field of view spans. By default, that of the picture. Blender's is 24.");
     fields.add("shutter", shutter, "frames", {.low = 0, .high = 100},
                "How long the shutter is open, centred on the frame; 0 for no motion blur.");
     fields.add("f_stop", f_stop, "", {.low = 0.01},
@@ -55,7 +89,9 @@ void Camera::declare(Fields& fields) {
     fields.rule([this](const Fields::Given& given) {
         if (focus_distance && !f_stop) given.fail("focus_distance", "does nothing without an 'f_stop'");
         if (given.has("file")) return load_track(given);
-        if (given.has("rotation_order")) given.fail("rotation_order", "only applies to a 'file'");
+        for (const char* key : {"rotation_order", "sensor_height"}) {
+            if (given.has(key)) given.fail(key, "only applies to a 'file'");
+        }
         if (!given.has("position")) given.fail("needs 'position', or a 'file'");
         if (position.at(0) == look_at.at(0))
             given.fail("position", "is the same point as 'look_at', so the camera faces no way");
@@ -71,6 +107,8 @@ void Camera::load_track(const Fields::Given& given) {
     given.load("file", [&] { track = given.reading.scene.load_camera_track(file.path); });
     if (track && track->vertical_fov && given.has("focal_length"))
         given.fail("focal_length", "cannot be combined with a track that has a field of view");
+    if (track && !track->vertical_fov && sensor_height)
+        given.fail("sensor_height", "only applies to a track that has a field of view");
 }
 
 View Camera::aimed(double time) const {
@@ -88,18 +126,14 @@ View Camera::aimed(double time) const {
 }
 
 View Camera::tracked(const CameraTrack& path, double time) const {
-    const Vec3 degrees = path.rotation.at(time);
-    Pose pose;
-    for (const char letter : Spelling<RotationOrder>::show(rotation_order)) {
-        Vec3 one_angle{};
-        one_angle[letter - 'x'] = degrees[letter - 'x'];
-        const Pose turn = make_pose({}, one_angle, {Vec3::all(1)});
-        pose = {{}, turn.turn(pose.x_axis), turn.turn(pose.y_axis), turn.turn(pose.z_axis)};
-    }
-    View view{path.position.at(time), pose.x_axis, pose.y_axis, -pose.z_axis, 0, resolution[0], resolution[1]};
+    const Eigen::Matrix3d rotation = rotation_at(path.rotations, rotation_order, time);
+    const auto axis = [&](int i) { return Vec3{rotation(0, i), rotation(1, i), rotation(2, i)}; };
+    View view{path.position.at(time), axis(0), axis(1), -axis(2), 0, resolution[0], resolution[1]};
     if (path.vertical_fov) {
         const auto [sin, cos] = portable::sin_cos_degrees(path.vertical_fov->at(time) / 2);
-        view.focal = resolution[1] / 2.0 * cos / sin;
+        const double spanned_pixels =
+            sensor_height ? sensor_height->at(time) / sensor_width.at(time) * resolution[0] : resolution[1];
+        view.focal = spanned_pixels / 2 * cos / sin;
     }
     return view;
 }

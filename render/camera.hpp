@@ -68,7 +68,7 @@ struct Camera {
     Animated<double> focal_length = 50.0;
     Animated<double> sensor_width = 36.0;
     Animated<double> shutter = 0.5;
-    std::optional<Animated<double>> f_stop, focus_distance;
+    std::optional<Animated<double>> sensor_height, f_stop, focus_distance;
     InputFile file;
     RotationOrder rotation_order = RotationOrder::zxy;
     std::optional<CameraTrack> track;

@@ -120,7 +120,7 @@ Image render(const Studio& studio, const Frame& frame, const Layers& layers, con
     for (SpriteSet& sprites : stage.sprites) {
         if (sprites.style->lit) light_sprites(stage, shadows, sprites);
     }
-    for (Medium& medium : stage.media) light_medium(stage, shadows, medium);
+    light_media(stage, shadows);
 
     const SpriteBins sprites(stage);
     parallel_for(Tile::count(image.width, image.height), [&](std::size_t index) {

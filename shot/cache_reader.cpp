@@ -47,7 +47,10 @@ void CacheReader::forget() {
 void CacheReader::load(const std::filesystem::path& file) {
     if (file == file_) return;
     forget();
-    table_ = read_points(file);
+    const Warn warn = [&](const std::string& message) {
+        if (!replay_.cache.empty()) warn_of_cache(message);
+    };
+    table_ = read_points_for_use(file, warn);
     file_ = file;
     // The scene's own needs no matching and no warning.
     if (replay_.cache.empty()) return table_.emitter_names.clear();
@@ -57,10 +60,7 @@ void CacheReader::load(const std::filesystem::path& file) {
     if (table_.fps && std::abs(table_.fps->per_second() / fps - 1) > 1e-5)
         warn_of_cache(
             fmt::format("was made at {:.6g} frames a second, but the scene has {:.6g}", table_.fps->per_second(), fps));
-    const Column* const color = table_.find("color");
-    if (color != nullptr && !replay_.color && std::ranges::all_of(color->components, is_integer, &Numbers::type) &&
-        first_failing(color->components[1], table_.count, [](double green) { return green < 32; }))
-        warn_of_cache("has whole-number colours, which are taken as linear light: 255 is 255 times white");
+    if (!replay_.color) warn_of_whole_colors(table_, warn);
     if (table_.count > 0 && table_.find("radius") == nullptr && !replay_.radius)
         warn_of_cache(fmt::format("has no radii, so all are {}; --radius sets another", default_radius));
 }

@@ -4,9 +4,13 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "io/commit_queue.hpp"
+#include "io/contents.hpp"
 #include "io/input_file.hpp"
 #include "io/points/point_file.hpp"
+#include "shot/batch/versions.hpp"
 #include "shot/file_sequence.hpp"
+#include "shot/input_files.hpp"
 #include "shot/usd_stage.hpp"
 
 namespace mote {
@@ -36,15 +40,13 @@ public:
         std::vector<int> frames = from_.has_frames() ? from_.frames() : std::vector{0};
         if (conversion_.frames) std::erase_if(frames, [&](int frame) { return !conversion_.frames->contains(frame); });
         if (frames.empty()) throw Error("--frames: {} has none of them", conversion_.from.string());
-        for (const int frame : frames) {
-            std::error_code ignored;
-            if (std::filesystem::equivalent(from_.at(frame), to_.at(frame), ignored))
-                throw Error("{}: is the input itself; convert to another name", to_.at(frame).string());
-        }
-        for (const int frame : frames) convert(frame);
         const auto stage = usd_stage_path(to_.pattern());
-        if (!stage) return frames.size();
+        check_targets(frames, stage);
+        if (const auto mixed = warning_of_mixed_versions(from_, frames)) warn_(*mixed);
 
+        for (const int frame : frames) convert(frame);
+        commits_.flush();
+        if (!stage) return frames.size();
         StagedFile file(to_.folder() / *stage);
         write_usd_stage(model_, to_.pattern(), to_.frames(), file);
         file.commit();
@@ -52,21 +54,40 @@ public:
     }
 
 private:
+    /// All the frames of the input count, also those that are not converted.
+    void check_targets(const std::vector<int>& frames, const std::optional<std::filesystem::path>& stage) const {
+        InputFiles inputs;
+        for (const int frame : from_.has_frames() ? from_.frames() : frames) inputs.add(from_.at(frame));
+        const auto check = [&](const std::filesystem::path& target, auto is_replaceable, std::string_view objection) {
+            naming_errors(target.string(), [&] { inputs.refuse_to_write(target); });
+            std::error_code ignored;
+            if (conversion_.overwrites || !std::filesystem::is_regular_file(target, ignored) || is_replaceable(target))
+                return;
+            throw Error("{}: {}; convert to another name, or pass --overwrite to replace it", target.string(),
+                        objection);
+        };
+        for (const int frame : frames) check(to_.at(frame), is_point_cache, "is there already, and is no point cache");
+        if (stage)
+            check(
+                to_.folder() / *stage, [&](const auto& file) { return is_own_usd_stage(file, to_.pattern()); },
+                "is the name of the frames' USD stage, but is not as mote wrote it");
+    }
+
     void convert(int frame) {
         const std::filesystem::path source = from_.at(frame);
         const Warn warn_once = [&](const std::string& message) {
             if (warned_.insert(message).second) warn_(fmt::format("{}: {}", source.string(), message));
         };
-        PointTable table = read_points(source);
+        PointTable table = read_points_for_use(source, warn_once);
         naming_errors(source.string(), [&] { require_finite(table); });
         for (const std::string& what : table.left_out) warn_once("only points are converted, not " + what);
         if (from_.has_frames()) table.frame = frame;
         if (conversion_.fps) table.fps = conversion_.fps;
         if (extension_ == ".usda" && !table.fps) warn_once("has no frame rate, so USD will take 24; --fps sets it");
 
-        StagedFile file(to_.at(frame));
-        write_points(table, extension_, file, warn_once);
-        file.commit();
+        auto file = std::make_unique<StagedFile>(to_.at(frame));
+        write_points(table, extension_, *file, warn_once);
+        commits_.add(std::move(file));
         if (extension_ == ".usda") add_to_model(table);
     }
 
@@ -89,6 +110,7 @@ private:
     std::string extension_;
     const Warn& warn_;
     std::set<std::string> warned_;
+    CommitQueue commits_;
     PointTable model_;  // It has no rows.
 };
 

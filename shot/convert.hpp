@@ -12,6 +12,7 @@ struct Conversion {
     std::filesystem::path from, to;  ///< Two files, or two sequences.
     std::optional<FrameSelection> frames{};
     std::optional<FrameRate> fps{};  ///< Instead of the files' own.
+    bool overwrites = false;         ///< It may replace files that are not point caches, but never an input.
 };
 
 /// Returns how many files it wrote. Each loss is told to `warn` once.

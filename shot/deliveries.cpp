@@ -171,23 +171,28 @@ void Deliveries::write_output(std::size_t output, const Frame& frame, const Imag
     const Scene::NamedOutput& named = outputs_[output];
     const auto warn = [&](const std::string& message) { warn_(fmt::format("{}: {}", subject_of(named), message)); };
     attributed(named, frame.number, [&] {
-        deliver(file_of(named, frame.number), recipes_.of_frame(named, frame.number), [&](StagedFile& file) {
-            writers_[output]->write({frame, picture, file, timings, warn});
-        });
+        deliver(file_of(named, frame.number), record_for(named, recipes_.of_frame(named, frame.number)),
+                [&](StagedFile& file) {
+                    writers_[output]->write({frame, picture, file, timings, warn});
+                });
     });
     timings.charge(Work::write);
 }
 
-void Deliveries::deliver(const std::filesystem::path& file, const Digest& recipe,
+FileRecord Deliveries::record_for(const Scene::NamedOutput& named, const Digest& recipe) const {
+    return {recipe, {}, {}, recipes_.version_of(named)};
+}
+
+void Deliveries::deliver(const std::filesystem::path& file, FileRecord record,
                          const std::function<void(StagedFile&)>& write) {
-    const std::uint64_t size = folder_.deliver(file, recipe, write);
+    const std::uint64_t size = folder_.deliver(file, std::move(record), write);
     if (*file.begin() == bookkeeping_folder) return;
     const std::lock_guard lock(stats_mutex_);
     ++stats_.files_written;
     stats_.bytes_written += size;
 }
 
-void Deliveries::join(const Scene::NamedOutput& named) {
+void Deliveries::join(const Scene::NamedOutput& named, const std::filesystem::path& file) {
     const std::vector<int> frames = order_.frames.list();
     const auto part = [&](std::size_t i) {
         std::string bytes = read_file(folder_ / file_of(named, frames[i]));
@@ -195,24 +200,36 @@ void Deliveries::join(const Scene::NamedOutput& named) {
             throw Error("its frame {} has been replaced by a run of another scene", frames[i]);
         return bytes;
     };
-    deliver(named.path.at(0), recipes_.of_frames(named, order_.frames),
-            [&](StagedFile& file) { named.output->join(frames.size(), part, file); });
-    // Those of a part of the shot may yet go into the whole.
-    if (frames.size() < FrameSelection(order_.scene.world.clock.frames).list().size()) return;
-    folder_.if_alone([&] {
-        for (const int frame : frames) folder_.remove(file_of(named, frame));
-    });
+    FileRecord record = record_for(named, recipes_.of_frames(named, order_.frames));
+    record.is_part = !order_.has_all_frames();
+    try {
+        deliver(file, record, [&](StagedFile& staged) { named.output->join(frames.size(), part, staged); });
+    } catch (const Error&) {
+        // Another run of this shot may have finished the movie, and then removed the frames.
+        const auto is_there = [&](int frame) { return folder_.has(file_of(named, frame)); };
+        if (std::ranges::all_of(frames, is_there) || !holds_whole_movie(named, order_, recipes_, folder_)) throw;
+        return;
+    }
+    if (file != named.path.at(0))
+        warn_(fmt::format("{}: these frames are in {}, so that the movie of the whole shot stays", subject_of(named),
+                          file.string()));
+    // The frames of a part of the shot may yet go into the whole.
+    if (record.is_part) return;
+    folder_.flush();
+    for (const int frame : frames) folder_.remove(file_of(named, frame));
 }
 
 void Deliveries::finish(const Agenda& agenda) {
     for (const std::size_t i : agenda.indices) {
-        const Output& output = *outputs_[i].output;
-        attributed(outputs_[i], {}, [&] {
-            deliver(*output.index_path(), recipes_.of_output(outputs_[i]),
-                    [&](StagedFile& file) { output.write_index(file); });
+        const Scene::NamedOutput& named = outputs_[i];
+        attributed(named, {}, [&] {
+            deliver(*named.index_path(), record_for(named, recipes_.of_output(named)),
+                    [&](StagedFile& file) { named.output->write_index(named.path, file); });
         });
     }
-    for (const std::size_t i : agenda.movies) attributed(outputs_[i], {}, [&] { join(outputs_[i]); });
+    for (const Agenda::Movie& movie : agenda.movies)
+        attributed(outputs_[movie.output], {}, [&] { join(outputs_[movie.output], movie.file); });
+    folder_.flush();
     stats_.timings.charge(Work::write);
 }
 

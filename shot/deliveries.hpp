@@ -13,7 +13,6 @@ namespace mote {
 /// rendered and cached, and while the picture of the last is compressed and written.
 class Deliveries {
 public:
-    using Warn = std::function<void(const std::string&)>;
     /// The current frame, with at least those attributes, of just those emitters.
     using Snapshot = std::function<Frame(AttributeSet, const EmitterSet&)>;
 
@@ -29,13 +28,13 @@ public:
         Snapshot snapshot;
         /// If set, may be run beside the writing, once the last snapshot has been taken.
         std::function<void()> simulate_next;
-        /// Gets the number of files once they are all in place, which may be during a later call.
+        /// Gets the number of files once they are all written, which may be during a later call.
         std::function<void(std::size_t)> done;
     };
     void write(const Agenda::Entry& entry, const Hooks& hooks);
     /// Writes the picture that waits, if there is one.
     void flush();
-    /// Writes the movies and the indices.
+    /// Writes the movies and the indices, and waits until all files are in place.
     void finish(const Agenda& agenda);
 
 private:
@@ -51,9 +50,9 @@ private:
                         std::function<void()> done);
     void develop(const Frame& frame, std::span<const std::size_t> sharing, Print& print, Timings& timings);
     void write_output(std::size_t output, const Frame& frame, const Image& picture, Timings& timings);
-    void join(const Scene::NamedOutput& named);
-    void deliver(const std::filesystem::path& file, const Digest& recipe,
-                 const std::function<void(StagedFile&)>& write);
+    void join(const Scene::NamedOutput& named, const std::filesystem::path& file);
+    FileRecord record_for(const Scene::NamedOutput& named, const Digest& recipe) const;
+    void deliver(const std::filesystem::path& file, FileRecord record, const std::function<void(StagedFile&)>& write);
 
     const Order& order_;
     const std::vector<Scene::NamedOutput>& outputs_;

@@ -5,6 +5,9 @@
 
 namespace mote {
 
+/// Inside an output folder: the outputs of `--preview` and `--guides`.
+inline constexpr std::string_view preview_folder = "preview";
+
 /// A path in which `####`, `%04d` or `$F4` stands for the frame number.
 class FramePath {
 public:

@@ -55,6 +55,15 @@ bool FrameSelection::contains(std::int64_t frame) const {
 
 int FrameSelection::last() const { return std::ranges::max(strides_, {}, &Stride::last).last; }
 
+std::optional<int> FrameSelection::first_not_among(const std::set<int>& frames) const {
+    for (const Stride& stride : strides_) {
+        for (std::int64_t frame = stride.first; frame <= stride.last; frame += stride.step) {
+            if (!frames.contains(static_cast<int>(frame))) return static_cast<int>(frame);
+        }
+    }
+    return std::nullopt;
+}
+
 std::vector<int> FrameSelection::list() const {
     std::vector<int> frames;
     for (const Stride& stride : strides_) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,8 @@ public:
 
     bool contains(std::int64_t frame) const;
     int last() const;
+    /// One of its frames that is not in the set, if there is any.
+    std::optional<int> first_not_among(const std::set<int>& frames) const;
     /// In rising order.
     std::vector<int> list() const;
 

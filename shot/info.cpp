@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "core/geometry/mesh_interior.hpp"
 #include "core/text.hpp"
 #include "io/contents.hpp"
+#include "io/images/mp4.hpp"
+#include "shot/batch/versions.hpp"
 #include "shot/file_sequence.hpp"
 #include "shot/json.hpp"
 #include "shot/scene.hpp"
@@ -42,7 +45,13 @@ Json json_of(const PointTable& table) {
     if (table.frame) json["frame"] = *table.frame;
     if (table.fps) json["fps"] = table.fps->per_second();
     if (!table.emitter_names.empty()) json["emitters"] = table.emitter_names;
+    if (const std::optional<CoordinateSystem>& system = table.coordinates) {
+        json["metres_per_unit"] = system->metres_per_unit;
+        json["up_axis"] = system->is_z_up ? "Z" : "Y";
+        json["left_handed"] = system->is_left_handed;
+    }
     if (!table.left_out.empty()) json["unread"] = table.left_out;
+    if (!table.warnings.empty()) json["warnings"] = table.warnings;
     return json;
 }
 
@@ -51,8 +60,12 @@ Json json_of(const MeshFile& file) {
     double area = 0;
     for (const auto& [a, b, c] : mesh.triangles)
         area += length(cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a])) / 2;
-    Json json{{"format", file.format}, {"vertices", mesh.vertices.size()},      {"triangles", mesh.triangles.size()},
-              {"area", area},          {"open_edges", mesh.count_open_edges()}, {"has_uvs", !mesh.uvs.empty()}};
+    Json json{{"format", file.format},
+              {"vertices", mesh.vertices.size()},
+              {"triangles", mesh.triangles.size()},
+              {"area", area},
+              {"open_edges", MeshInterior(mesh).open_edges()},
+              {"has_uvs", !mesh.uvs.empty()}};
     add_columns(file.vertices, json);
     json["bounds"] = json_of(bounds_of(file.vertices));
     return json;
@@ -78,7 +91,16 @@ Json json_of(const VdbContents& contents) {
         all.add(bounds_of(table));
     }
     json["bounds"] = json_of(all);
+    if (!contents.left_out.empty()) json["unread"] = contents.left_out;
     return json;
+}
+
+Json json_of(const MovieInfo& movie) {
+    return {{"kind", "movie"},
+            {"width", movie.width},
+            {"height", movie.height},
+            {"frames", movie.frames},
+            {"fps", movie.fps}};
 }
 
 Json json_of(const ImageFile& image) {
@@ -90,6 +112,7 @@ Json json_of(const ImageFile& image) {
                                                       {"display_window", json_of(part.display)},
                                                       {"data_window", json_of(part.data)},
                                                       {"pixel_aspect", json_of(part.pixel_aspect)}});
+        if (!part.primaries.is_near({})) entry["primaries"] = part.primaries.xy;
         for (const ImageFile::Channel& channel : part.channels) entry["types"][channel.name] = channel.stored_as;
     }
     return json;
@@ -197,19 +220,24 @@ void append_outline(const Json& object, const std::string& indent, std::string& 
     }
 }
 
-Json describe(const std::filesystem::path& path) {
+Json describe(const std::filesystem::path& path, const Warn& warn) {
     const FileSequence sequence(path);
-    if (sequence.has_frames()) return json_of(sequence);
+    if (sequence.has_frames()) {
+        if (const auto mixed = warning_of_mixed_versions(sequence, sequence.frames())) warn(*mixed);
+        return json_of(sequence);
+    }
     const std::string extension = lower_case(path.extension().string());
     const bool may_be_scene = extension == ".yaml" || extension == ".yml" || extension == ".json";
-    if (may_be_scene && kind_of(path) == FileKind::other) return json_of(load_scene(path));
+    const FileKind kind = kind_of(path);
+    if (may_be_scene && kind == FileKind::other) return json_of(load_scene(path));
+    if (kind == FileKind::movie) return json_of(read_movie_info(path));
     return json_of(read_contents(path));
 }
 
 }  // namespace
 
-std::string describe_path(const std::filesystem::path& path, bool as_json) {
-    const Json json = describe(path);
+std::string describe_path(const std::filesystem::path& path, bool as_json, const Warn& warn) {
+    const Json json = describe(path, warn);
     if (as_json) return json_text(json);
     std::string text;
     append_outline(json, "", text);

@@ -18,6 +18,12 @@ struct Replay {
 struct BatchOptions {
     bool resumes = false;
     bool accepts_any_build = false;
+    /// Finished work of another version or scene may be replaced.
+    bool overwrites = false;
+    /// The folder is named after the scene file, because the user named none.
+    bool is_default_folder = false;
+    /// Its outputs are drafts, which the next run may replace in part.
+    bool is_preview = false;
     bool defers_movies = false;
     /// Seconds between checkpoints; by default as their cost allows.
     std::optional<double> checkpoint_interval;
@@ -34,6 +40,8 @@ struct Order {
     std::optional<Replay> replay{};
     /// Files that the caller will write beside the outputs.
     std::vector<std::filesystem::path> reports{};
+
+    bool has_all_frames() const { return std::ssize(frames.list()) == scene.world.clock.frames.count(); }
 };
 
 }  // namespace mote

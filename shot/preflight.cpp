@@ -1,6 +1,5 @@
 #include "shot/preflight.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,39 +7,13 @@
 
 #include "core/memory.hpp"
 #include "io/input_file.hpp"
+#include "shot/batch/agenda.hpp"
 #include "shot/file_sequence.hpp"
+#include "shot/input_files.hpp"
 #include "sim/forecast.hpp"
 
 namespace mote {
 namespace {
-
-/// Knows files by what they are, whatever links and spellings lead to them.
-class InputFiles {
-public:
-    void add(const std::filesystem::path& file) {
-        if (const auto identity = identity_of(file)) files_.emplace(*identity, file);
-    }
-    void refuse_to_write(const std::filesystem::path& file) const {
-        const auto found = files_.find(identity_of(file).value_or(Identity{}));
-        if (found != files_.end()) throw Error("would overwrite the input {}", found->second.string());
-    }
-
-private:
-    using Identity = std::pair<dev_t, ino_t>;
-
-    static std::optional<Identity> identity_of(const std::filesystem::path& file) {
-        struct stat status {};
-        // A folder on the way, as in out/../cow.obj, may not have been made yet.
-        std::error_code ignored;
-        if (stat(file.c_str(), &status) != 0 &&
-            (file == file.lexically_normal() ||
-             stat(std::filesystem::weakly_canonical(file, ignored).c_str(), &status) != 0))
-            return std::nullopt;
-        return Identity{status.st_dev, status.st_ino};
-    }
-
-    std::map<Identity, std::filesystem::path> files_;
-};
 
 std::filesystem::path resolved(const std::filesystem::path& file) {
     std::error_code ignored;
@@ -116,7 +89,8 @@ private:
                     throw Error("would be overwritten by the statistics, {}", report.string());
             }
         };
-        if (const auto index = output.index_path()) check_file(*index);
+        if (const auto index = named.index_path()) check_file(*index);
+        if (output.is_one_file() && !order_.has_all_frames()) check_file(partial_movie_path(named));
         for (const int frame : frames_) check_file(named.path.at(frame));
     }
 

@@ -20,6 +20,7 @@ struct Provenance {
     Part simulation;
     Part studio;  ///< Changes only pictures.
     Digest outputs;
+    Digest particles = digest_of("");  ///< Of just the emitters and the forces, which are part of the simulation.
     std::shared_ptr<InputContents> contents = std::make_shared<InputContents>();
 
     /// For a key at the top of a scene.

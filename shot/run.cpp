@@ -5,7 +5,9 @@
 
 #include "core/interruption.hpp"
 #include "core/memory.hpp"
+#include "shot/batch/finished_work.hpp"
 #include "shot/batch/playhead.hpp"
+#include "shot/batch/versions.hpp"
 #include "shot/cache_reader.hpp"
 #include "shot/preflight.hpp"
 
@@ -56,11 +58,9 @@ public:
             if (playhead_ && stop_signal() != 0) playhead_->save_on_stopping();
             throw;
         }
-        if (!playhead_) return;
-        folder_.if_alone([&] {
-            checkpoints_.thin(checkpoints_.frames());
-            checkpoints_.remove_others(order_.frames.last(), order_.options.only_checkpoints);
-        });
+        if (!playhead_ || !is_shot_complete(order_, recipes_, folder_)) return;
+        checkpoints_.thin(checkpoints_.frames());
+        checkpoints_.remove_others(order_.scene.world.clock.frames.last);
     }
 
 private:
@@ -183,10 +183,29 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
     }
     for (Scene::NamedOutput& output : scene.outputs)
         output.is_written = std::ranges::find(names, output.name) != names.end();
-    std::erase_if(scene.outputs, [](const Scene::NamedOutput& named) {
-        return !named.is_written && !named.output->shows_in_pictures() && !named.output->holds_whole_frames() &&
-               !named.output->exposure(0);
+    const auto omitted = std::ranges::stable_partition(scene.outputs, [](const Scene::NamedOutput& named) {
+        return named.is_written || named.output->shows_in_pictures() || named.output->holds_whole_frames() ||
+               named.output->exposure(0);
     });
+    std::ranges::move(omitted, std::back_inserter(scene.omitted_outputs));
+    scene.outputs.erase(omitted.begin(), omitted.end());
+}
+
+void redirect_to_preview(Scene& scene) {
+    const auto normal = [](const FramePath& path) { return std::filesystem::path(path.text()).lexically_normal(); };
+    std::map<std::filesystem::path, std::string> finals;
+    for (const auto* outputs : {&scene.outputs, &scene.omitted_outputs}) {
+        for (const Scene::NamedOutput& named : *outputs) finals[normal(named.path)] = named.name;
+    }
+    for (Scene::NamedOutput& named : scene.outputs) {
+        std::filesystem::path path = preview_folder;
+        for (const std::filesystem::path& part : normal(named.path).relative_path()) path /= part == ".." ? "__" : part;
+        if (named.is_written && finals.contains(path))
+            throw SceneError(named.where, fmt::format("the preview of output '{}' would replace output '{}'; move that "
+                                                      "out of {}/",
+                                                      named.name, finals[path], preview_folder));
+        named.final_path = std::exchange(named.path, FramePath(path.string()));
+    }
 }
 
 void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked_for) {
@@ -208,9 +227,10 @@ void run_shot(const Order& order, RunListener& listener, Stats& stats) {
     auto simulation = order.replay ? nullptr : std::make_unique<Simulation>(order.scene.world);
     for (const Remark& warning : warnings_of(order.scene, simulation.get())) listener.warn(warning.text());
     check_order(order, simulation.get());
+    refuse_to_lose_work(order);
     for (const std::string& warning : leftovers_of(order)) listener.warn(warning);
+    for (const std::string& warning : warnings_of_cache(order)) listener.warn(warning);
     OutputFolder folder(order.folder, order.options.accepts_any_build);
-    folder.enter();
     Run(order, std::move(simulation), folder, listener, stats).carry_out();
 }
 

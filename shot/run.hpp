@@ -36,6 +36,9 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names);
 /// Leaves only those that need no simulation. Throws Error if another was asked for by name, or none is left.
 void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked_for);
 
+/// Moves every output under `preview/`, also one whose path leaves the output folder.
+void redirect_to_preview(Scene& scene);
+
 /// Checks an order and carries it out. Adds to `stats`.
 void run_shot(const Order& order, RunListener& listener, Stats& stats);
 

@@ -1,10 +1,12 @@
 #include "shot/scene.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "shot/assets.hpp"
+#include "shot/idle_settings.hpp"
 #include "shot/scene_settings.hpp"
 #include "shot/scene_tree.hpp"
 #include "sim/events/cycles.hpp"
@@ -125,29 +127,8 @@ private:
 
     void read_emitter(const Node& node, const Reading& reading) {
         const auto settings = Spelling<EmitterSettings>::read(node, reading);
-        for (const char* key : {"direction", "spread"}) {
-            const Node* const aim = node.find(key);
-            if (aim != nullptr && node.find("speed") == nullptr) {
-                warn(aim->key_where,
-                     fmt::format("'{}' in {} does nothing without a 'speed'; it does not turn 'velocity'", key,
-                                 reading.owner));
-            }
-        }
-        const Node* const direction = node.find("direction");
-        if (direction != nullptr && lower_case(direction->text) == "random" && node.find("spread") != nullptr)
-            warn(node.find("spread")->key_where,
-                 fmt::format("'spread' in {} does nothing with 'direction: random'", reading.owner));
-        const bool has_own_births = settings.has_own_births();
-        for (const char* key : {"start", "prewarm"}) {
-            const Node* const timing = node.find(key);
-            if (timing != nullptr && !has_own_births)
-                warn(timing->key_where,
-                     fmt::format("'{}' in {} does nothing: it does not hold back events", key, reading.owner));
-        }
-        if (has_own_births) scene_.guides.push_back({settings.shape, Trajectory(settings.transform), emitter_orange});
-        if (settings.matter && node.find("restitution") != nullptr)
-            warn(node.find("restitution")->key_where,
-                 fmt::format("'restitution' in {} does nothing: matter rebounds by its own stiffness", reading.owner));
+        if (settings.has_own_births())
+            scene_.guides.push_back({settings.shape, Trajectory(settings.transform), emitter_orange});
         if (settings.matter && settings.timing.burst && node.find("shape") == nullptr && node.find("speed") == nullptr)
             warn(node.find("burst")->key_where,
                  fmt::format("the matter of {} is born in one point and stays there; 'fill' a shape instead",
@@ -159,10 +140,8 @@ private:
     /// Last, because these depend on the seed and on one another.
     void check_couplings() {
         const World& world = scene_.world;
-        bool has_matter = false;
         for (const auto& [name, settings, where] : world.emitters) {
             if (!settings.springs && !settings.matter) continue;
-            has_matter = has_matter || settings.matter;
             const Node& node = *root_.find("emitters")->find(name);
             const Reading reading{context_, fmt::format("emitter '{}'", name)};
             try {
@@ -175,8 +154,6 @@ private:
                 attempt([&] { error.key.empty() ? given.fail(error.what()) : given.fail(error.key, error.what()); });
             }
         }
-        if (const Node* const mpm = root_.find("mpm"); mpm != nullptr && !has_matter)
-            warn(mpm->key_where, "'mpm' does nothing, because no emitter has 'matter'");
     }
 
     void read_force(const Node& node, const Reading& reading) {
@@ -194,20 +171,18 @@ private:
     template <class Physical>
     void read_obstacle(const Node& node, const Reading& reading) {
         const auto [physical, appearance, audience] = Spelling<ObstacleEntry<Physical>>::read(node, reading);
-        for (const char* key : {"restitution", "friction", "roughness"}) {
-            if (physical.surface.response == Response::kill && node.find(key) != nullptr)
-                warn(node.find(key)->key_where,
-                     fmt::format("'{}' in {} does nothing with 'response: kill'", key, reading.owner));
-        }
         const Body body = physical.body();
         const ShapePtr shape = physical.outline();
         scene_.world.barriers.push_back({shape ? std::optional(node.key) : std::nullopt, body, physical.is_container(),
                                          physical.surface, audience.emitters});
         scene_.guides.push_back({shape, body.trajectory, obstacle_blue});
         if (appearance.material && appearance.material->emission == Color::grey(0)) warn_if_unlit(node, reading);
-        if (appearance.is_seen())
-            scene_.studio.set.push_back({std::make_shared<Scenery>(body), appearance.material,
-                                         static_cast<std::uint32_t>(scene_.world.barriers.size() - 1)});
+        if (!appearance.is_seen()) return;
+        const Scenery*& twin = scenery_by_mesh_[body.meshes()];
+        const auto scenery = std::make_shared<Scenery>(body, twin);
+        twin = scenery.get();
+        scene_.studio.set.push_back(
+            {scenery, appearance.material, static_cast<std::uint32_t>(scene_.world.barriers.size() - 1)});
     }
 
     void read_light(const Node& node, const Reading& reading) {
@@ -234,6 +209,11 @@ private:
             path.starts_with("~/") || path.find('$') != std::string::npos)
             warn(node.find("path")->where,
                  fmt::format("'path' in {} is taken literally: mote does not expand ~ or variables", reading.owner));
+        if (const auto path = std::filesystem::path(destination.path.text()).lexically_normal();
+            path.has_parent_path() && *path.begin() == preview_folder)
+            warn(node.find("path")->where,
+                 fmt::format("'path' in {} lies in {}/, which is for --preview, and which 'mote diff' passes over",
+                             reading.owner, preview_folder));
         if (output->layers() && root_.find("camera") == nullptr)
             given.fail("is an image, but the scene has no 'camera'");
         scene_.outputs.push_back({node.key, std::move(output), destination.path, destination.audience.emitters,
@@ -265,7 +245,7 @@ private:
 
     void check_index_path(const FramePath& path, const Output& output, const Fields::Given& given) const {
         const auto files_of = [&](const FramePath& frames, const Output& owner) {
-            return std::array{owner.index_path().value_or("").lexically_normal(),
+            return std::array{owner.index_path(frames).value_or("").lexically_normal(),
                               std::filesystem::path(frames.at(context_.clock.frames.first)).lexically_normal()};
         };
         const auto [index, frame] = files_of(path, output);
@@ -291,6 +271,7 @@ private:
     SceneContext context_;
     Fields top_level_;
     Scene scene_;
+    std::map<const MeshSequence*, const Scenery*> scenery_by_mesh_;
 };
 
 }  // namespace
@@ -302,6 +283,7 @@ Scene load_scene(const std::filesystem::path& path, std::span<const std::string>
     refuse_newer_version(root);
     Scene scene = SceneReader(root, diagnostics).read();
     diagnostics.throw_if_any();
+    warn_of_idle_settings(root, scene, diagnostics);
     scene.warnings = diagnostics.warnings();
     scene.provenance.scene_files = std::move(files);
     return scene;

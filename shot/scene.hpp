@@ -24,11 +24,16 @@ struct Scene {
         Digest settings;
         bool is_written = true;
         std::optional<int> only_frame{};
+        std::optional<FramePath> final_path{};  ///< In a preview: the path that the scene gives it.
+
+        /// Of a file that ties its frames together, if it has one.
+        std::optional<std::filesystem::path> index_path() const { return output->index_path(path); }
     };
 
     World world;
     Studio studio;
     std::vector<NamedOutput> outputs;
+    std::vector<NamedOutput> omitted_outputs;  ///< Those that `--only` has left without any part in the run.
     /// For `--guides`: emitters, obstacles and the regions of forces.
     std::vector<Guide> guides;
     /// What is valid but surely not meant.

@@ -34,7 +34,7 @@ void TimeSettings::declare(Fields& fields) {
     fields.add("frames", frames, "", {.low = -1e7, .high = 1e7},
                "Both included. Frame F is the state at (F − first) / fps seconds.");
     fields.add("substeps", substeps, "", {.low = 1, .high = 1e6},
-               "Steps a frame. A stiff `tether` and fine turbulence need more; collisions, springs and matter do not.");
+               "Steps a frame. Fine turbulence needs more; stiff forces, collisions, springs and matter do not.");
     fields.add("preroll", preroll, "s", {.low = 0, .high = 86400},
                "Emitters start this long before the first frame, unless they set `start`.");
 }

@@ -8,6 +8,7 @@
 #include "io/input_file.hpp"
 #include "io/yaml/yaml.hpp"
 #include "shot/gallery.hpp"
+#include "shot/name_slips.hpp"
 #include "shot/placement.hpp"
 #include "shot/rewriting.hpp"
 
@@ -57,6 +58,15 @@ void warn_of_kept_keys(const Node& base, const Node& entry, Diagnostics& diagnos
 
 /// Maps merge key by key; anything else replaces; null removes.
 void lay_over(Node& base, Node top, Diagnostics& diagnostics) {
+    // An entry that is also changed or removed here was not forgotten.
+    if (std::ranges::any_of(top.children, [&](const Node& entry) { return base.find(entry.key) == nullptr; })) {
+        Node untouched = base;
+        std::erase_if(untouched.children, [&](const Node& entry) { return top.find(entry.key) != nullptr; });
+        for (const Node& entry : top.children) {
+            if (entry.is_map() && base.find(entry.key) == nullptr) warn_of_name_slip(untouched, entry, diagnostics);
+        }
+    }
+
     for (Node& entry : top.children) {
         Node* const existing = base.find(entry.key);
         if (existing != nullptr && entry.is_map()) expand_short_form(*existing);
@@ -105,7 +115,7 @@ void refuse_mistyped_name(const Node& section, const std::string& name, const Lo
 }
 
 /// Makes the maps on the way that are missing.
-void set_value(Node& parent, std::string_view path, Node value, const Location& where) {
+void set_value(Node& parent, std::string_view path, Node value, const Location& where, Diagnostics& diagnostics) {
     expand_short_form(parent);
     const std::string key = take_key(path, parent);
     if (key.empty()) throw SceneError(where, "the path has an empty part");
@@ -125,11 +135,13 @@ void set_value(Node& parent, std::string_view path, Node value, const Location& 
     }
     if (child == nullptr && !path.empty()) refuse_mistyped_name(parent, key, where);
     if (child == nullptr) {
-        child = &parent.children.emplace_back();
-        child->key = key;
-        child->where = child->key_where = where;
+        Node added = path.empty() ? value : Node();
+        added.key = key;
+        added.where = added.key_where = where;
+        if (path != "type") warn_of_name_slip(parent, added, diagnostics);
+        child = &parent.children.emplace_back(std::move(added));
     }
-    if (!path.empty()) return set_value(*child, path, std::move(value), where);
+    if (!path.empty()) return set_value(*child, path, std::move(value), where, diagnostics);
     value.key = key;
     value.key_where = where;
     *child = std::move(value);
@@ -143,7 +155,7 @@ void apply_override(Node& root, const std::string& assignment, Diagnostics& diag
     const std::string text(trimmed(std::string_view(assignment).substr(equals + 1)));
     // The shell has taken the quotes off a colour, and a comment would make no sense here.
     Node value = parse_yaml(text.starts_with('#') ? fmt::format("'{}'", text) : text, source, diagnostics);
-    set_value(root, trimmed(std::string_view(assignment).substr(0, equals)), std::move(value), {source});
+    set_value(root, trimmed(std::string_view(assignment).substr(0, equals)), std::move(value), {source}, diagnostics);
 }
 
 Node parse_scene_file(const std::filesystem::path& path, Diagnostics& diagnostics) {
@@ -194,7 +206,7 @@ Node with_base(Node root, std::vector<std::filesystem::path>& chain, Diagnostics
     for (std::size_t i = 0; i < placement.without.size(); ++i) {
         Node nothing;
         nothing.kind = Node::Kind::null;
-        set_value(base, placement.without[i], nothing, extends->find("without")->children[i].where);
+        set_value(base, placement.without[i], nothing, extends->find("without")->children[i].where, diagnostics);
     }
     place_effect(base, placement, diagnostics);
     remove_key(root, "extends");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "integrators/exact_flight.hpp"
+
 namespace mote {
 namespace {
 
@@ -121,6 +123,44 @@ void BlockForces::evaluate_some(const Motion& motion, const Step& step, double f
         pull.acceleration.set(gathered.lane[i], fresh.acceleration[i]);
         pull.drag[gathered.lane[i]] = fresh.drag[i];
     }
+}
+
+void BlockForces::find_stiffness(const Step& step, const Motion& from, const Motion& to, const Pull& first,
+                                 const Pull& last, Lanes<double>& stiffness) const {
+    std::fill_n(stiffness.data() + step.lanes.begin, step.lanes.size(), 0.0);
+    for_each_input(from, traits_, step, 0, [&](const Physics::AppliedForce& applied, const ForceInput& input) {
+        applied.force->add_stiffness(input, to.position, stiffness);
+    });
+    if (!physics_.needs.has_unknown_stiffness) return;
+
+    // It is the change in the acceleration over the distance moved. An error under a micrometre is let pass, or a jump
+    // in a formula would have its steps divided without end.
+    constexpr double negligible = 1e-6;
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        const double change = length(last.total(i, to.velocity[i]) - first.total(i, to.velocity[i]));
+        const double distance =
+            greater(length(to.position[i] - from.position[i]), negligible / square(longest_phase_step));
+        stiffness[i] = greater(change / distance, stiffness[i]);
+    }
+}
+
+double BlockForces::longest_step(const Motion& from, const Step& step, bool solves_drag) {
+    const double whole = step.end - step.begin;
+    std::array<Pull, 2> storage;
+    const Pull& first = evaluate(from, step, 0, storage[0]);
+    Motion to;
+    fly(step, 1, from, first, to);
+    const Pull& last = physics_.needs.has_unknown_stiffness ? evaluate(to, step, 1, storage[1]) : first;
+    Lanes<double> stiffness;
+    find_stiffness(step, from, to, first, last, stiffness);
+
+    double rate = 1 / whole;
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        const double needed =
+            greater(std::sqrt(stiffness[i]) / longest_phase_step, solves_drag ? 0 : first.drag[i] / longest_drag_step);
+        rate = needed > rate ? needed : rate;
+    }
+    return rate == 1 / whole ? whole : 1 / rate;
 }
 
 void BlockForces::find_flow(const Motion& motion, const Step& step, Vec3Lanes& flow) const {

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "core/interruption.hpp"
+#include "sim/coupling.hpp"
 #include "sim/sinks.hpp"
 #include "sim/steering.hpp"
+#include "sim/step_control.hpp"
 
 namespace mote {
 namespace {
@@ -71,8 +74,13 @@ void BlockStepper::step(double begin, double end, double length, ForceField* cou
     while (newborns.end < block_.count && block_.birth[newborns.end] <= end) ++newborns.end;
     if (length > 0) particle_steps_ += count_living(newborns.end, begin);
 
-    if (born_ > 0)
-        coupled != nullptr ? advance(whole, false, *coupled) : take_step(whole, carries_pull_ && has_stepped_);
+    substep_ = end - begin;
+    if (born_ > 0 && coupled != nullptr) {
+        const Pull& start = coupled->evaluate(*from_, whole, 0, *start_);
+        conclude(whole, physics_.integrator.advance({whole, *coupled, *from_, *to_, start, *end_}));
+    } else if (born_ > 0) {
+        take_step(whole, carries_pull_ && has_stepped_, physics_.integrator);
+    }
     if (!newborns.empty()) {
         for (std::size_t i = newborns.begin; i < newborns.end; ++i) {
             length_[i] = end - block_.birth[i];
@@ -80,7 +88,7 @@ void BlockStepper::step(double begin, double end, double length, ForceField* cou
         }
         const Step first_step{newborns, begin, end, &block_.birth, length_};
         admit(first_step);
-        take_step(first_step, false);
+        take_step(first_step, false, physics_.integrator);
         std::fill_n(length_.data() + newborns.begin, newborns.size(), length);
         born_ = newborns.end;
     }
@@ -99,6 +107,11 @@ void BlockStepper::find_outer_pull(const Motion& motion, double begin, double en
                                    Pull& pull) {
     const Pull& found = forces_.evaluate(motion, step_of_born(begin, end, length), fraction, pull);
     if (&found != &pull) pull = found;
+}
+
+double BlockStepper::longest_step(double begin, double end) {
+    if (born_ == 0) return infinity;
+    return forces_.longest_step(*from_, step_of_born(begin, end, end - begin), physics_.integrator.solves_drag);
 }
 
 std::uint64_t BlockStepper::finish() {
@@ -125,41 +138,51 @@ void BlockStepper::admit(const Step& step) {
         events_.born(i, {from_->position[i], from_->velocity[i] + flow[i], {}});
 }
 
-/// Quadratic drag changes its own rate as it slows a particle. Where it would do so too quickly
-/// for one step, that lane first takes shorter steps by itself.
-void BlockStepper::take_step(const Step& step, bool has_start) {
-    const double quadratic = physics_.quadratic_drag(step.begin, step.end);
-    if (quadratic == 0) return advance(step, has_start, forces_);
+void BlockStepper::take_step(const Step& step, bool has_start, const Integrator& integrator) {
+    const bool may_divide = may_need_division(physics_, integrator, step);
+    const bool needs_start =
+        integrator.needs_start(physics_.needs) || (may_divide && physics_.needs.has_unknown_stiffness);
+    const Pull& start = needs_start && !has_start ? forces_.evaluate(*from_, step, 0, *start_) : *start_;
+    next_motion_.fetch_part();
+    const StepPulls pulls = integrator.advance({step, forces_, *from_, *to_, start, *end_});
+    LaneFlags is_long;
+    if (!may_divide ||
+        !flag_long_steps(physics_, integrator, block_, forces_, {step, pulls, *from_, *to_}, start, is_long))
+        return conclude(step, pulls);
 
-    constexpr double largest_change = 0.005;  // In the drag rate over a step, times that step.
-    constexpr int most_pieces = 1000;
-    if (!has_start) forces_.evaluate(*from_, step, 0, *start_);
-    Lanes<double> begins;
-    Lanes<double> lengths = step.length;
-    bool is_divided = step.begins != nullptr;
-    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
-        begins[i] = step.begin_of(i);
-        for (int piece = 0; piece < most_pieces && block_.footing[i] != asleep; ++piece) {
-            const double change = quadratic * length(start_->total(i, from_->velocity[i]));
-            const double left = lengths[i];
-            if (!(change * square(left) > largest_change)) break;
-            lengths[i] = lesser(left / 2, std::sqrt(largest_change / change));
-            advance({{i, i + 1}, begins[i], begins[i] + lengths[i], nullptr, lengths}, true, forces_);
-            from_->copy_lane(i, *to_, i);
-            begins[i] += lengths[i];
-            lengths[i] = left - lengths[i];
-            forces_.evaluate(*from_, {{i, i + 1}, begins[i], step.end, nullptr, lengths}, 0, *start_);
-            is_divided = true;
-        }
+    for (LaneRange run{step.lanes.begin, step.lanes.begin}; run.begin < step.lanes.end; run.begin = run.end) {
+        const bool is_divided = is_long[run.begin] != 0;
+        const double begin = step.begin_of(run.begin);
+        while (run.end < step.lanes.end && is_long[run.end] == is_long[run.begin] &&
+               (!is_divided || step.begin_of(run.end) == begin))
+            ++run.end;
+        if (is_divided && &step.length == &length_) std::fill_n(halvings_.data() + run.begin, run.size(), 0);
+        is_divided ? take_in_halves(run, begin, step.end, step.length[run.begin])
+                   : conclude({run, step.begin, step.end, step.begins, step.length}, pulls);
     }
-    advance({step.lanes, step.begin, step.end, is_divided ? &begins : nullptr, lengths}, true, forces_);
 }
 
-void BlockStepper::advance(const Step& step, bool has_start, ForceField& field) {
-    const bool must_evaluate = !has_start && physics_.integrator.needs_start(field.needs());
-    const Pull& start = must_evaluate ? field.evaluate(*from_, step, 0, *start_) : *start_;
-    next_motion_.fetch_part();
-    const StepPulls pulls = physics_.integrator.advance({step, field, *from_, *to_, start, *end_});
+void BlockStepper::take_in_halves(LaneRange lanes, double begin, double end, double length) {
+    // One close pass of an attractor may take a few thousand parts, however short the substep is.
+    const double most_halvings = 8192 + most_steps_a_second * substep_;
+    Lanes<double> lengths;
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        lengths[i] = length / 2;
+        if (++halvings_[i] > most_halvings) throw forces_too_stiff(emitter_);
+    }
+    if (halvings_[lanes.begin] % 1024 == 0) throw_if_interrupted();
+
+    const double middle = begin + length / 2;
+    take_step({lanes, begin, middle, nullptr, lengths}, carries_pull_, physics_.part_integrator);
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) from_->copy_lane(i, *to_, i);
+    for (std::size_t i = lanes.begin; carries_pull_ && i < lanes.end; ++i) {
+        start_->acceleration.set(i, end_->acceleration[i]);
+        start_->drag[i] = end_->drag[i];
+    }
+    take_step({lanes, middle, end, nullptr, lengths}, carries_pull_, physics_.part_integrator);
+}
+
+void BlockStepper::conclude(const Step& step, const StepPulls& pulls) {
     next_motion_.fetch_part();
     if (physics_.is_steered) {
         Steering steering(forces_, emitter_, block_, step);

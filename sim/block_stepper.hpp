@@ -40,6 +40,8 @@ public:
     void rehearse(double begin, double end, double length, ForceField& coupled);
     /// That of the scene's forces.
     void find_outer_pull(const Motion& motion, double begin, double end, double length, double fraction, Pull& pull);
+    /// How long a step the scene's forces allow the lanes that have been born.
+    double longest_step(double begin, double end);
     /// Returns the particle-steps taken.
     std::uint64_t finish();
 
@@ -50,8 +52,12 @@ public:
 private:
     Step step_of_born(double begin, double end, double length);
     void admit(const Step& step);
-    void take_step(const Step& step, bool has_start);
-    void advance(const Step& step, bool has_start, ForceField& field);
+    /// Divides the step where the forces need it. `has_start` says that `start_` holds the pull on `from_`.
+    void take_step(const Step& step, bool has_start, const Integrator& integrator);
+    /// The lanes begin together.
+    void take_in_halves(LaneRange lanes, double begin, double end, double length);
+    /// Finishes a step that the integrator has taken, with all that the forces do not cover.
+    void conclude(const Step& step, const StepPulls& pulls);
     void interact(const Stride& stride);
     std::uint64_t count_living(std::size_t lanes, double time) const;
 
@@ -69,6 +75,8 @@ private:
     std::uint64_t particle_steps_ = 0;
     double filled_length_ = -1;
     Lanes<double> length_;
+    double substep_ = 0;             // The length of the whole substep under way.
+    Lanes<std::uint32_t> halvings_;  // How often each lane's has been halved; set only for those that are.
     Motion spare_motion_;
     std::array<Pull, 2> pulls_;
     Motion* from_ = &block_.motion;

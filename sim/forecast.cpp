@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/memory.hpp"
+#include "sim/events/runaway.hpp"
 
 namespace mote {
 namespace {
@@ -13,9 +14,7 @@ double births_by(const Emitter& emitter, double time) {
 }
 
 bool can_be_killed(const Population& population) {
-    const auto kills = [](const Obstacle* obstacle) { return obstacle->surface().response == Response::kill; };
-    return population.emitter().settings().timing.kill_at || population.physics().needs.kills ||
-           std::ranges::any_of(population.physics().obstacles, kills);
+    return population.emitter().settings().timing.kill_at || population.can_be_killed();
 }
 
 /// Not counting children.
@@ -97,6 +96,7 @@ void forecast_size(const World& world, std::span<const Population> populations, 
             refuse(born, most_ids, [](const Emitter& emitter, double /*sum*/) { return too_many_births(emitter); }))
             return;
     }
+    forecast_events(world, populations, last_frame, diagnostics);
 }
 
 std::vector<Remark> forecast_idleness(const World& world, std::span<const Population> populations) {

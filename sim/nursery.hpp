@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,8 +27,20 @@ struct Batch {
     std::int32_t first_id;
 };
 
-/// Books one emitter's births for a frame, within its `max_particles`. They come in waves: its
-/// own first, and then each round of children that events bring.
+/// How much of a frame's births under a cap may be booked before those that are booked must be stepped.
+enum class Pacing {
+    /// All of them, as if each newborn will live out its lifetime.
+    whole_frame,
+    /// Up to the first that finds no room, since a newborn may have been killed by then.
+    until_refusal,
+    /// Those of one moment, since their own events may bring the next.
+    one_moment
+};
+
+/// Books one emitter's births for a frame. They come in waves, each of which is stepped before the next is booked.
+///
+/// Without a `max_particles` the waves are its own births, and then each round of children that events bring. Under
+/// one, own births and children take the free places strictly in order of time, so the frames make no difference.
 class Nursery {
 public:
     /// `taken` holds the places of the particles alive when the frame began; it only matters under a cap.
@@ -36,13 +49,27 @@ public:
     /// How many births of its own the emitter may have in these steps.
     double most_own_births(const Emitter& emitter, const FrameSteps& steps) const;
 
-    /// Each returns the batches that it added, in order of time. The litters must last until those are born.
+    /// These pay no heed to a cap. Each returns the batches that it added, in order of time. The litters must last
+    /// until those are born.
     std::span<const Batch> book_own(const Emitter& emitter, const FrameSteps& steps);
     std::span<const Batch> book_children(const Emitter& emitter, std::span<const Litter* const> litters);
 
+    /// Keeps a copy of a litter for `book_within_cap`.
+    void hold(const Emitter& emitter, const Litter& litter);
+    /// The time of the first birth, of its own or held, that is neither booked nor skipped; infinite if there is none.
+    double next_request(const Emitter& emitter, const FrameSteps& steps);
+    /// Whether the cap has room for all of those, whatever dies.
+    bool has_room_for_all(const Emitter& emitter, const FrameSteps& steps) const;
+    std::span<const Batch> book_within_cap(const Emitter& emitter, const FrameSteps& steps, Pacing pacing);
+    /// Whether the cap has turned a birth away in this frame.
+    bool has_just_skipped() const { return has_just_skipped_; }
+
     /// Tells the cap when the particles of the last wave die, now that they have been stepped. Not for an
     /// emitter that respawns, where a death frees no place.
-    void add_places(const Occupancy& taken) { earlier_.add(taken); }
+    void add_places(const Occupancy& taken) {
+        stepped_.add(taken);
+        unstepped_.clear();
+    }
 
     std::uint32_t booked() const { return batches_.empty() ? 0 : batches_.back().first + batches_.back().count; }
     bool has_skipped() const { return has_skipped_; }
@@ -62,10 +89,33 @@ private:
         std::uint32_t before;  ///< How many are born in earlier turns.
     };
 
-    /// Books as many as there is room for, and returns whether that was all.
-    bool book(const Emitter& emitter, double time, std::uint64_t first_key, std::uint64_t count, const Litter* litter);
-    /// A wave is booked birth by birth, in `living_`, only if its `births` could fill the cap.
-    void begin_wave(const Emitter& emitter, double births);
+    /// The emitter's next birth or burst of its own.
+    struct OwnBirth {
+        double time;
+        bool is_burst;
+        BirthSchedule::Progress goal;  ///< By the end of its step.
+    };
+
+    /// A place in `held_`. The earliest is the greatest, as a heap wants it.
+    struct Waiting {
+        double time;
+        std::size_t litter;
+
+        friend bool operator<(const Waiting& a, const Waiting& b) {
+            return std::pair(a.time, a.litter) > std::pair(b.time, b.litter);
+        }
+    };
+
+    std::optional<OwnBirth> next_own(const BirthSchedule& schedule, const FrameSteps& steps);
+    /// Moves the schedule past it, and returns it as a batch that has no place yet.
+    Batch take_own(const BirthSchedule& schedule, const OwnBirth& birth);
+    Batch take_held(const Emitter& emitter);
+    void book(const Emitter& emitter, const Batch& batch);
+    std::uint64_t room_at(const Emitter& emitter, double time);
+    /// Books as many of the batch as there is `room` for, and notes the places that they take.
+    void admit(const Emitter& emitter, Batch batch, std::uint64_t room);
+    /// Skips the rate's births up to the next death.
+    void skip_while_full(const BirthSchedule& schedule, const FrameSteps& steps);
     BirthSchedule::Progress progress_due(const BirthSchedule& schedule, const FrameSteps& steps) const;
     /// Room for more batches, which will hold `births` from `first_time` on.
     std::span<Batch> extend(const Emitter& emitter, std::size_t batches, double births, double first_time);
@@ -78,9 +128,14 @@ private:
     Buffer<Turn> turns_;  // The batches by time.
     std::size_t numbered_ = 0;
     bool is_sorted_ = true;
-    Occupancy earlier_;  // The places held by all that came before this wave.
-    Occupancy living_;
-    bool cap_may_fill_ = false;
+    std::size_t own_step_ = 0;     // The emitter's own births are booked up to this step of the frame,
+    double own_time_ = -infinity;  // and this time.
+    Occupancy stepped_;            // The places of the particles whose deaths in this frame are known.
+    Occupancy unstepped_;          // Those of the wave being booked, if each lives out its lifetime.
+    std::vector<Litter> held_;
+    std::vector<Waiting> waiting_;  // A heap of the held litters that have not had their turn.
+    double waiting_births_ = 0;
+    bool has_just_skipped_ = false;
     bool has_skipped_ = false;
 };
 

@@ -29,6 +29,12 @@ public:
         ends_.insert(ends_.end(), other.ends_.begin(), other.ends_.end());
     }
 
+    void clear() {
+        lasting_ = 0;
+        ends_.clear();
+        ordered_ = 0;
+    }
+
     /// Frees those that have ended by a time.
     void free_until(double time) {
         for (auto end = ends_.begin() + ordered_; end != ends_.end();)

@@ -21,6 +21,8 @@ struct Physics {
     };
 
     Integrator integrator{};
+    Integrator part_integrator{};    ///< For the parts of a step that is divided.
+    bool is_textbook_euler = false;  ///< Then only quadratic drag divides a step.
     std::vector<AppliedForce> forces;
     ForceNeeds needs;
     std::shared_ptr<const Pull> uniform_pull;  ///< Null unless all particles always feel the same.
@@ -30,6 +32,22 @@ struct Physics {
     bool has_movers = false;    ///< Among the obstacles.
     bool is_coupled = false;    ///< Its particles push one another.
     bool reads_radius = false;  ///< Some obstacle does.
+
+    void use_integrator(IntegratorType type) {
+        // Semi-implicit Euler gains or loses energy at each change of its step, so its parts are taken by Verlet.
+        integrator = make_integrator(type);
+        part_integrator = type == IntegratorType::semi_implicit_euler ? velocity_verlet_integrator() : integrator;
+        is_textbook_euler = type == IntegratorType::euler;
+    }
+
+    /// The most stiffness that the forces add up to for any particle, at either end of a step.
+    double most_stiffness(double begin, double end) const {
+        if (needs.has_unknown_stiffness) return infinity;
+        double sum = 0;
+        for (std::size_t i = 0; needs.position && i < forces.size(); ++i)
+            sum += greater(forces[i].force->most_stiffness(begin), forces[i].force->most_stiffness(end));
+        return sum;
+    }
 
     /// The most that the forces' quadratic drag adds up to, at either end of a step.
     double quadratic_drag(double begin, double end) const {

@@ -82,11 +82,12 @@ std::function<void(std::size_t)> Population::make_room_for(std::span<const Batch
     };
 }
 
-// Under a cap, a kill is then seen only from the next frame on.
 std::span<const std::unique_ptr<Block>> Population::open_frame(const FrameSteps& steps) {
     nursery_.begin_frame(places_taken(0, steps));
     old_blocks_ = blocks_.size();
-    if (const std::span<const Batch> wave = nursery_.book_own(emitter_, steps); !wave.empty()) {
+    const std::span<const Batch> wave =
+        has_cap() ? nursery_.book_within_cap(emitter_, steps, Pacing::whole_frame) : nursery_.book_own(emitter_, steps);
+    if (!wave.empty()) {
         const auto prepare = make_room_for(wave);
         parallel_for(blocks_.size() - old_blocks_, [&](std::size_t i) { prepare(old_blocks_ + i); });
     }
@@ -141,7 +142,55 @@ Population::Litters Population::advance_wave(std::span<const Batch> wave, const 
     Litters litters = step_blocks(first_block, steps, prepare, taken);
     if (!emitter_.settings().timing.respawn) nursery_.add_places(taken);
     repack(first_block);
+    if (first_block > old_blocks_ && blocks_.size() == first_block + 1) join_last_blocks();
     return litters;
+}
+
+bool Population::can_be_killed() const {
+    const auto kills = [](const Obstacle* obstacle) { return obstacle->surface().response == Response::kill; };
+    return physics_.needs.kills || std::ranges::any_of(physics_.obstacles, kills);
+}
+
+Population::Litters Population::advance_within_cap(const FrameSteps& steps, bool is_in_cycle,
+                                                   const std::function<void(double)>& make_room) {
+    const auto take_waves = [&](Pacing pacing) {
+        Litters litters;
+        do {
+            const std::uint32_t before = nursery_.booked();
+            const std::span<const Batch> wave = nursery_.book_within_cap(emitter_, steps, pacing);
+            make_room(nursery_.booked() - before);
+            for (std::vector<Litter>& chunk : advance_wave(wave, steps)) {
+                if (!chunk.empty()) litters.push_back(std::move(chunk));
+            }
+        } while (pacing != Pacing::one_moment && nursery_.next_request(emitter_, steps) < infinity);
+        return litters;
+    };
+    if (is_in_cycle) return take_waves(Pacing::one_moment);
+    if (!can_be_killed() || emitter_.settings().timing.respawn || nursery_.has_room_for_all(emitter_, steps))
+        return take_waves(Pacing::whole_frame);
+
+    // Few scenes kill a particle in its first frame, so one large wave is tried first. Paint could not be taken back.
+    if (nursery_.booked() == 0 && physics_.marks == nullptr) {
+        Nursery before = nursery_;
+        const std::array counts{born_, particle_steps_};
+        has_killed_newborn_ = false;
+        Litters litters = take_waves(Pacing::whole_frame);
+        if (!has_killed_newborn_ || !nursery_.has_just_skipped()) return litters;
+        nursery_ = std::move(before);
+        born_ = counts[0];
+        particle_steps_ = counts[1];
+        blocks_.resize(old_blocks_);
+    }
+    return take_waves(Pacing::until_refusal);
+}
+
+void Population::join_last_blocks() {
+    Block& earlier = *blocks_[blocks_.size() - 2];
+    Block& last = *blocks_.back();
+    if (earlier.count + last.count > block_size) return;
+    for (std::size_t lane = 0, count = last.release(); lane < count; ++lane) earlier.append(last, lane);
+    spares_.push_back(std::move(blocks_.back()));
+    blocks_.pop_back();
 }
 
 std::unique_ptr<Block> Population::take_spare() {
@@ -198,6 +247,7 @@ Population::Litters Population::step_blocks(std::size_t first, const FrameSteps&
     parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
         std::uint64_t own_steps = 0;
         Occupancy own_places(steps.end());
+        bool has_kill = false;
         for (std::size_t index = first + begin; index < first + end; ++index) {
             const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
             prepare(index);
@@ -207,18 +257,21 @@ Population::Litters Population::step_blocks(std::size_t first, const FrameSteps&
             own_steps +=
                 BlockStepper(physics_, emitter_, block, litters[begin / blocks_per_task]).run(steps, is_new, next);
             note_places(block, own_places);
+            for (std::size_t i = 0; is_new && has_cap() && i < block.count && !has_kill; ++i)
+                has_kill = is_dead(block.death[i], steps.end()) && block.death[i] < emitter_.death(block.origin(i));
             clear_dead(block, steps.end());
         }
         particle_steps += own_steps;
         if (own_places.size() == 0) return;
         const std::scoped_lock lock(taken_mutex);
         taken.add(own_places);
+        has_killed_newborn_ = has_killed_newborn_ || has_kill;
     });
     particle_steps_ += particle_steps;
     return litters;
 }
 
-void Population::end_frame() {
+void Population::end_frame(bool is_whole) {
     if (nursery_.booked() > 0) {
         parallel_for(blocks_.size() - old_blocks_,
                      [&](std::size_t i) { nursery_.give_ids(*blocks_[old_blocks_ + i]); });
@@ -229,7 +282,7 @@ void Population::end_frame() {
     spares_.clear();
     alive_ = 0;
     for (const auto& block : blocks_) alive_ += block->count;
-    peak_ = greater(peak_, alive_);
+    if (is_whole) peak_ = greater(peak_, alive_);
 }
 
 /// Merges the waves, whose births overlap in time.

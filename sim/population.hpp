@@ -39,7 +39,15 @@ public:
     Litters advance_old(const FrameSteps& steps);
     /// Gives birth to the nursery's latest batches, and takes them to the end of the frame.
     Litters advance_wave(std::span<const Batch> wave, const FrameSteps& steps);
-    void end_frame();
+    /// For an emitter with a cap: books and steps the births that wait, its own and those that the nursery holds. If
+    /// it `is_in_cycle`, only those of the first moment. `make_room` hears the size of each wave before it is born.
+    Litters advance_within_cap(const FrameSteps& steps, bool is_in_cycle, const std::function<void(double)>& make_room);
+    /// `is_whole` is false for a frame's earlier substeps, where those are stepped as frames of their own.
+    void end_frame(bool is_whole);
+
+    bool has_cap() const { return emitter_.settings().timing.max_particles.has_value(); }
+    /// Whether anything but its lifetime and `kill_at` can end a particle.
+    bool can_be_killed() const;
     void keep(Archive& archive);
 
     // For a solver that steps the old particles and the emitter's own newborn together, in place
@@ -68,6 +76,8 @@ private:
                         Occupancy& taken);
     /// Keeps the blocks that it empties as spares.
     void repack(std::size_t first);
+    /// Moves the last block's particles into the one before, if they fit, so that many small waves take few blocks.
+    void join_last_blocks();
     void sort_newborn();
     std::unique_ptr<Block> take_spare();
 
@@ -76,7 +86,8 @@ private:
     Nursery nursery_;
     std::vector<std::unique_ptr<Block>> blocks_;  // None is empty between frames.
     std::vector<std::unique_ptr<Block>> spares_;
-    std::size_t old_blocks_ = 0;  // Those from before this frame.
+    std::size_t old_blocks_ = 0;       // Those from before this frame.
+    bool has_killed_newborn_ = false;  // Only under a cap: one has died in its first frame, before its lifetime was up.
     std::vector<std::int32_t> torn_triangles_;
     std::uint64_t born_ = 0;
     std::uint64_t alive_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 Physics forces_on(std::size_t emitter, const World& world) {
     Physics physics;
-    physics.integrator = make_integrator(world.integrator);
+    physics.use_integrator(world.integrator);
     for (const auto& [name, force, region, emitters] : world.forces) {
         if (!emitters.has(emitter)) continue;
         const ForceNeeds needs = force->needs() | (region ? region->needs() : ForceNeeds{});
@@ -24,6 +25,26 @@ Physics forces_on(std::size_t emitter, const World& world) {
     }
     physics.uniform_pull = find_uniform_pull(physics);
     return physics;
+}
+
+/// None unless the emitter respawns or is in a cycle of events, and no cap holds that back.
+std::optional<RunawayWatch> watch_for(std::size_t emitter, const World& world, const EventGraph& graph) {
+    double last_generation = infinity;
+    for (const std::size_t member : graph.cycle_of(emitter)) {
+        const EmitterSettings& settings = world.emitters[member].settings;
+        if (settings.timing.max_particles) return std::nullopt;
+        if (settings.events.max_generations)
+            last_generation = lesser<double>(last_generation, *settings.events.max_generations);
+    }
+    if (!graph.is_in_cycle(emitter) && !world.emitters[emitter].settings.timing.respawn) return std::nullopt;
+    return RunawayWatch(last_generation);
+}
+
+Error endless_respawning(const Emitter& emitter) {
+    return {
+        "the particles of emitter '{}' die and are born again without end within one frame; check 'respawn', their "
+        "'lifetime' and what kills them",
+        emitter.name()};
 }
 
 /// Each emitter's, in the order that they come in.
@@ -55,10 +76,12 @@ std::vector<std::vector<const Litter*>> sorted_by_emitter(std::span<const Popula
 
 }  // namespace
 
-Simulation::Simulation(const World& world) : clock_(world.clock) {
+Simulation::Simulation(const World& world) : clock_(world.clock), graph_(world.emitters) {
+    std::map<const MeshSequence*, int> uses;
+    for (const World::Barrier& barrier : world.barriers) ++uses[barrier.body.meshes()];
     std::vector<const EmitterSet*> stopped;  // By each obstacle.
     for (const World::Barrier& barrier : world.barriers) {
-        add_obstacles(barrier.body, barrier.is_container, barrier.surface, obstacles_);
+        add_obstacles(barrier.body, barrier.is_container, uses[barrier.body.meshes()] > 1, barrier.surface, obstacles_);
         stopped.resize(obstacles_.size(), &barrier.emitters);
     }
 
@@ -78,8 +101,14 @@ Simulation::Simulation(const World& world) : clock_(world.clock) {
         physics.is_steered = !settings.matter && (physics.needs.carries || settings.space == Space::local ||
                                                   settings.ageing.final_velocity);
         Emitter emitter(index, world.emitters[index].name, settings, world.seed, clock_);
+        emitter.set_count_setting(cycle_advice(index, world, graph_));
         earliest = std::min(earliest, emitter.schedule().start());
-        populations_.emplace_back(std::move(emitter), std::move(physics));
+        const Population& population = populations_.emplace_back(std::move(emitter), std::move(physics));
+        fresh_watches_.push_back(watch_for(index, world, graph_));
+        // Springs and matter book all their own births before they step, so a cap sees kills and children only after.
+        if ((settings.springs || settings.matter) && population.has_cap() &&
+            (population.can_be_killed() || graph_.has_parents(index)))
+            takes_substeps_as_frames_ = true;
     }
     for (Population& population : populations_) {
         add_springs(population, world);
@@ -104,7 +133,11 @@ void Simulation::add_springs(Population& population, const World& world) {
             {world.emitters[emitter.index()].where,
              fmt::format("the springs of emitter '{}' are too stiff for 'euler', so they get 'semi_implicit_euler'",
                          emitter.name())});
-    population.physics().integrator = make_integrator(integrator);
+    // A contact is solved for velocities at the ends of steps, and semi-implicit Euler keeps them half a step earlier,
+    // so each contact would gain energy. Velocity Verlet is the same method with its velocities at the ends.
+    const bool needs_verlet =
+        integrator == IntegratorType::semi_implicit_euler && !population.physics().obstacles.empty();
+    population.physics().use_integrator(needs_verlet ? IntegratorType::velocity_verlet : integrator);
     solver = std::make_unique<SpringSolver>(std::move(net), longest_step, population);
 }
 
@@ -127,27 +160,60 @@ void Simulation::make_room(const Population& population, double births) {
     if (held_ * bytes_per_particle > memory_limit()) throw too_many_particles(population.emitter(), held_);
 }
 
+/// An emitter with a cap holds its litters until all that could come before them are known. A respawn has kept its
+/// place.
+std::span<const Batch> Simulation::book_round(std::size_t emitter, std::vector<const Litter*>& litters,
+                                              const FrameSteps& steps) {
+    Population& population = populations_[emitter];
+    Nursery& nursery = population.nursery();
+    if (population.has_cap()) {
+        for (const Litter* litter : litters) {
+            if (!litter->is_respawn) nursery.hold(population.emitter(), *litter);
+        }
+        std::erase_if(litters, [](const Litter* litter) { return !litter->is_respawn; });
+    }
+    const std::uint32_t before = nursery.booked();
+    const std::span<const Batch> wave = nursery.book_children(population.emitter(), litters);
+    const double births = nursery.booked() - before;
+    const double to_come = watches_[emitter] ? watches_[emitter]->project(wave, steps.end()) : 0;
+    if (to_come > 0 && (held_ + births + to_come) * bytes_per_particle > memory_limit())
+        throw graph_.is_in_cycle(emitter) ? too_many_particles(population.emitter(), held_ + births + to_come)
+                                          : endless_respawning(population.emitter());
+    make_room(population, births);
+    return wave;
+}
+
+/// Each emitter with a cap has its turn once those that lead to it are done. In a cycle, the earliest birth goes first.
+void Simulation::advance_capped_births(const FrameSteps& steps) {
+    for (;;) {
+        std::optional<std::tuple<std::size_t, double, std::size_t>> first;
+        for (std::size_t i = 0; i < populations_.size(); ++i) {
+            if (!populations_[i].has_cap()) continue;
+            const double time = populations_[i].nursery().next_request(populations_[i].emitter(), steps);
+            if (time < infinity && (!first || std::tuple(graph_.depth(i), time, i) < *first))
+                first = {graph_.depth(i), time, i};
+        }
+        if (!first) return;
+        const std::size_t index = std::get<2>(*first);
+        std::vector<Population::Litters> litters(1);
+        litters[0] = populations_[index].advance_within_cap(
+            steps, graph_.is_in_cycle(index), [&](double births) { make_room(populations_[index], births); });
+        advance_children(std::move(litters), steps);
+    }
+}
+
 /// Children may have children within the same frame, so they come in rounds until none is left.
 void Simulation::advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps) {
     constexpr int most_rounds = 20000;
     for (int round = 0;; ++round) {
-        const std::vector<std::vector<const Litter*>> by_emitter = sorted_by_emitter(litters, populations_.size());
+        std::vector<std::vector<const Litter*>> by_emitter = sorted_by_emitter(litters, populations_.size());
         const auto busy = std::ranges::find_if(by_emitter, [](const auto& waiting) { return !waiting.empty(); });
         if (busy == by_emitter.end()) return;
-        if (round == most_rounds) {
-            throw Error(
-                "the particles of emitter '{}' die and are born again more than {} times in one frame; check 'respawn' "
-                "and what kills them",
-                populations_[busy->front()->emitter].emitter().name(), most_rounds);
-        }
+        if (round == most_rounds) throw endless_respawning(populations_[busy->front()->emitter].emitter());
 
         std::vector<std::span<const Batch>> waves(populations_.size());
         for (std::size_t i = 0; i < populations_.size(); ++i) {
-            if (by_emitter[i].empty()) continue;
-            Nursery& nursery = populations_[i].nursery();
-            const std::uint32_t before = nursery.booked();
-            waves[i] = nursery.book_children(populations_[i].emitter(), by_emitter[i]);
-            make_room(populations_[i], nursery.booked() - before);
+            if (!by_emitter[i].empty()) waves[i] = book_round(i, by_emitter[i], steps);
         }
         std::vector<Population::Litters> next(populations_.size());
         parallel_for(populations_.size(),
@@ -168,30 +234,44 @@ void Simulation::give_ids(const FrameSteps& steps) {
     }
 }
 
+void Simulation::advance_steps(const FrameSteps& steps, bool ends_frame) {
+    const std::size_t count = populations_.size();
+    const auto books_later = [&](std::size_t i) {
+        return populations_[i].has_cap() && !springs_[i] && !populations_[i].emitter().settings().matter;
+    };
+    watches_ = fresh_watches_;
+    held_ = 0;
+    for (const Population& population : populations_)
+        held_ += static_cast<double>(population.alive()) * population.emitter().settings().weight();
+    for (std::size_t i = 0; i < count; ++i) {
+        const Population& population = populations_[i];
+        if (!books_later(i)) make_room(population, population.nursery().most_own_births(population.emitter(), steps));
+    }
+
+    std::vector<Population::Litters> litters(2 * count);
+    parallel_for(count, [&](std::size_t i) {
+        Population& population = populations_[i];
+        if (springs_[i]) litters[2 * i] = springs_[i]->advance(steps);
+        if (springs_[i] || population.emitter().settings().matter) return;
+        litters[2 * i] = population.advance_old(steps);
+        if (books_later(i)) return;
+        litters[2 * i + 1] = population.advance_wave(population.nursery().book_own(population.emitter(), steps), steps);
+    });
+    if (matter_) std::ranges::move(matter_->advance(steps), std::back_inserter(litters));
+    advance_children(std::move(litters), steps);
+    advance_capped_births(steps);
+    give_ids(steps);
+    parallel_for(count, [&](std::size_t i) { populations_[i].end_frame(ends_frame); });
+}
+
 void Simulation::advance() {
     const FrameSteps steps = steps_to_next_frame();
-    const std::size_t count = populations_.size();
     try {
         frame_began_ = steps.boundaries.front();
         for (const auto& obstacle : obstacles_) obstacle->begin_frame(frame_began_);
-        held_ = 0;
-        for (const Population& population : populations_)
-            held_ += static_cast<double>(population.alive()) * population.emitter().settings().weight();
-        for (const Population& population : populations_)
-            make_room(population, population.nursery().most_own_births(population.emitter(), steps));
-        std::vector<Population::Litters> litters(2 * count);
-        parallel_for(count, [&](std::size_t i) {
-            Population& population = populations_[i];
-            if (springs_[i]) litters[2 * i] = springs_[i]->advance(steps);
-            if (springs_[i] || population.emitter().settings().matter) return;
-            litters[2 * i] = population.advance_old(steps);
-            litters[2 * i + 1] =
-                population.advance_wave(population.nursery().book_own(population.emitter(), steps), steps);
-        });
-        if (matter_) std::ranges::move(matter_->advance(steps), std::back_inserter(litters));
-        advance_children(std::move(litters), steps);
-        give_ids(steps);
-        parallel_for(count, [&](std::size_t i) { populations_[i].end_frame(); });
+        if (!takes_substeps_as_frames_) advance_steps(steps, true);
+        for (std::size_t i = 0; takes_substeps_as_frames_ && i < steps.count(); ++i)
+            advance_steps({{steps.boundaries[i], steps.boundaries[i + 1]}, steps.length}, i + 1 == steps.count());
     } catch (const Error& error) {
         throw Error("frame {}: {}", next_frame_, error.what());
     } catch (const std::bad_alloc&) {

@@ -5,6 +5,7 @@
 
 #include "core/frame.hpp"
 #include "sim/colliders/obstacle_kinds.hpp"
+#include "sim/events/runaway.hpp"
 #include "sim/mpm/matter_solver.hpp"
 #include "sim/population.hpp"
 #include "sim/springs/spring_solver.hpp"
@@ -44,16 +45,23 @@ public:
 private:
     FrameSteps steps_to_next_frame() const;
     void make_room(const Population& population, double births);
+    void advance_steps(const FrameSteps& steps, bool ends_frame);
     void advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps);
+    std::span<const Batch> book_round(std::size_t emitter, std::vector<const Litter*>& litters,
+                                      const FrameSteps& steps);
+    void advance_capped_births(const FrameSteps& steps);
     void add_springs(Population& population, const World& world);
     void give_ids(const FrameSteps& steps);
 
     Clock clock_;
+    EventGraph graph_;
     Obstacles obstacles_;
     std::unique_ptr<MarkLog> marks_ = std::make_unique<MarkLog>();
     std::vector<Population> populations_;
     std::vector<std::unique_ptr<SpringSolver>> springs_;  // For each emitter; null if it has none.
     std::unique_ptr<MatterSolver> matter_;
+    std::vector<std::optional<RunawayWatch>> fresh_watches_, watches_;  // For each emitter that could run away.
+    bool takes_substeps_as_frames_ = false;
     std::vector<Remark> warnings_;
     std::int64_t first_frame_;
     std::int64_t next_frame_;

@@ -38,10 +38,12 @@ struct Body {
     Form form;
     Trajectory trajectory;
 
-    bool moves() const {
+    /// Null unless it is made of triangles.
+    const MeshSequence* meshes() const {
         const Shell* const shell = std::get_if<Shell>(&form);
-        return trajectory.moves() || (shell != nullptr && shell->meshes->deforms());
+        return shell != nullptr ? shell->meshes.get() : nullptr;
     }
+    bool moves() const { return trajectory.moves() || (meshes() != nullptr && meshes()->deforms()); }
 };
 
 }  // namespace mote

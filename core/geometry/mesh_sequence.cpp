@@ -24,4 +24,29 @@ MeshSequence::Stage MeshSequence::stage_at(double time) const {
             is_held ? 0 : clock_.fps.per_second()};
 }
 
+std::shared_ptr<const MeshSequence::Measures> MeshSequence::measures_at(double time) const {
+    const Stage stage = stage_at(time);
+    return measures_.get(stage.number, [&] {
+        const TriangleTree& tree = *stage.tree;
+        Measures measures{stage, {}};
+        double area = 0;
+        for (std::size_t i = 0; i < tree.triangles().size(); ++i) {
+            const auto [a, b, c] = tree.corners(i, 0.5);
+            measures.areas_so_far.push_back(area += length(cross(b - a, c - a)));
+            measures.volume +=
+                interior().outward(tree.source(i)) * dot(a - tree.bounds().centre(), cross(b - a, c - a));
+            if (!tree.deforms()) continue;
+            const auto count = static_cast<double>(tree.triangles().size());
+            measures.centre += blend(tree.triangles()[i].corners, Vec3::all(1.0 / 3)) / count;
+            measures.drift += blend(tree.shift(i), Vec3::all(1.0 / 3)) / count;
+        }
+        return measures;
+    });
+}
+
+const MeshInterior& MeshSequence::interior() const {
+    std::call_once(finding_interior_, [this] { interior_.emplace(mesh_); });
+    return *interior_;
+}
+
 }  // namespace mote

@@ -7,7 +7,7 @@ namespace mote {
 /// Gives each vertex the mean normal of its triangles, weighted by their areas.
 void find_normals(ShadedMesh& mesh);
 
-/// Irons the ripples out of a closed mesh without shrinking it, and finds its normals again.
+/// Irons the ripples out of a closed mesh while each piece of it keeps its volume, and finds its normals again.
 void smooth_mesh(ShadedMesh& mesh, int passes);
 
 }  // namespace mote

@@ -74,26 +74,6 @@ bool TriangleMesh::has_area() const {
     });
 }
 
-std::size_t TriangleMesh::count_open_edges() const {
-    using Place = std::array<double, 3>;
-    std::vector<std::pair<Place, Place>> edges;
-    edges.reserve(3 * triangles.size());
-    for (const auto& triangle : triangles) {
-        for (std::size_t i = 0; i < 3; ++i) {
-            const auto from = std::bit_cast<Place>(vertices[triangle[i]]);
-            const auto to = std::bit_cast<Place>(vertices[triangle[(i + 1) % 3]]);
-            if (from != to) edges.emplace_back(std::min(from, to), std::max(from, to));
-        }
-    }
-    std::ranges::sort(edges);
-    std::size_t open = 0;
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-        const bool is_paired = i + 1 < edges.size() && edges[i] == edges[i + 1];
-        ++(is_paired ? i : open);
-    }
-    return open;
-}
-
 TriangleMesh TriangleMesh::cube() {
     TriangleMesh mesh;
     for (const double x : {-1.0, 1.0}) {

@@ -44,9 +44,6 @@ struct TriangleMesh {
                faces_hash == other.faces_hash;
     }
 
-    /// Edges that an odd number of triangles share, taking vertices in one place as one.
-    std::size_t count_open_edges() const;
-
     /// The cube from −1 to 1, anticlockwise from outside.
     static TriangleMesh cube();
 };

@@ -276,20 +276,4 @@ std::optional<TriangleTree::RayHit> TriangleTree::intersect(const Ray& ray, doub
                      : Probe<false>::nearest(*this, ray, limit, share, any);
 }
 
-bool TriangleTree::encloses(const Vec3& point, double share) const {
-    // A slanted ray, so that a lattice of points does not line up with the edges.
-    return bounds_.overlaps({point, point}) && crosses_oddly({point, normalized(Vec3{0.9, 0.3137, 0.2713})}, share);
-}
-
-bool TriangleTree::crosses_oddly(Ray ray, double share) const {
-    // Stepping past each hit counts a crossing on a shared edge once.
-    const double step = 1e-8 * max_component(abs(bounds_.low) + abs(bounds_.high));
-    bool odd = false;
-    while (const auto hit = intersect(ray, infinity, share)) {
-        odd = !odd;
-        ray.origin = ray.at(hit->distance + step);
-    }
-    return odd;
-}
-
 }  // namespace mote

@@ -42,6 +42,7 @@ public:
     /// At share 0.
     std::span<const Triangle> triangles() const { return triangles_; }
     bool deforms() const { return !ends_.empty(); }
+    Corners corners(std::size_t index, double share) const;
     Triangle triangle(std::size_t index, double share) const;
     /// How far its corners move in all.
     Corners shift(std::size_t index) const;
@@ -56,11 +57,6 @@ public:
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
     std::optional<RayHit> intersect(const Ray& ray, double limit, double share = 0, bool any = false) const;
 
-    /// Whether a closed mesh surrounds the point.
-    bool encloses(const Vec3& point, double share = 0) const;
-    /// Whether the ray passes through the surface an odd number of times: from inside, if it is closed.
-    bool crosses_oddly(Ray ray, double share = 0) const;
-
 private:
     /// Eight children's boxes, relative to the middle of the mesh.
     struct Node {
@@ -72,7 +68,6 @@ private:
     class Probe;
 
     void build();
-    Corners corners(std::size_t index, double share) const;
     Levels boxes_at(double share) const;
 
     std::vector<std::uint32_t> sources_;

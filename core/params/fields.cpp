@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -28,6 +29,9 @@ void Fields::Given::load(std::string_view key, const std::function<void()>& open
     } catch (const Error& error) {
         fail(key, fmt::format("cannot be used: {}", error.what()));
     }
+    const Node* const entry = map.find(key);
+    for (std::string& warning : std::exchange(reading.scene.file_warnings, {}))
+        reading.scene.diagnostics.warn(entry != nullptr ? entry->where : place_of(map), std::move(warning));
 }
 
 void Fields::reserve(std::string_view name) { fields_.emplace_back().name = name; }
@@ -58,7 +62,12 @@ void Fields::read(const Node& map, const Reading& reading) const {
     for (const Node& entry : map.children) valid = read_entry(entry, reading) && valid;
     const Given given{map, reading};
     for (const Field& field : fields_) {
-        if (field.is_required && !given.has(field.name)) {
+        // A key that is only misspelt has been reported, with its right spelling.
+        const auto is_misspelling = [&](const Node& entry) {
+            return std::ranges::count(fields_, entry.key, &Field::name) == 0 &&
+                   closest_word(entry.key, std::array{field.name});
+        };
+        if (field.is_required && !given.has(field.name) && std::ranges::none_of(map.children, is_misspelling)) {
             valid = attempt([&] { given.fail(fmt::format("needs '{}'", field.name)); });
         }
     }

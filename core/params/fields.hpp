@@ -49,7 +49,7 @@ public:
         /// Fails at `key`, or at the map if it has no such key.
         [[noreturn]] void fail(std::string_view key, std::string_view fault) const;
         [[noreturn]] void fail(std::string_view fault) const;
-        /// Runs `open`, and reports an Error from it at `key`, which names the file.
+        /// Runs `open`, and reports an Error or a warning from it at `key`, which names the file.
         void load(std::string_view key, const std::function<void()>& open) const;
     };
 

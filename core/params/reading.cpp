@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text.hpp"
+
 namespace mote {
 namespace {
 
@@ -37,6 +39,9 @@ void Reading::fail(const Location& where, std::string_view fault) const {
 }
 
 void Reading::fail_expecting(const Node& node, std::string_view expected) const {
+    if (node.is_map() && !node.children.empty() && parse_number(node.children[0].key))
+        fail(node.where, fmt::format("must be {}, not a curve; where it can be animated, write {{keys: {{{}: ...}}}}",
+                                     expected, node.children[0].key));
     if (node.find("keys") != nullptr) fail(node.where, fmt::format("cannot be animated; it must be {}", expected));
     if (!node.is_nothing()) fail(node.where, fmt::format("must be {}, not {}", expected, node.describe()));
     if (node.is_unquoted_color()) {

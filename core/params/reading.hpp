@@ -50,6 +50,7 @@ struct SceneContext {
     std::vector<std::string> collider_names{};
     Weaves weaves{};                                   ///< Of the emitters that have been read.
     std::vector<std::filesystem::path> named_files{};  ///< So far; some may be sequences.
+    std::vector<std::string> file_warnings{};  ///< From the loaders, until they are given the place of their setting.
     /// These throw Error. They are given by the caller, because settings open no files themselves.
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&)> load_mesh{};
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&, const std::string& grid)>
@@ -59,10 +60,14 @@ struct SceneContext {
     std::function<CameraTrack(const std::filesystem::path&)> load_camera_track{};
     /// The file for a frame, of a name that may hold `####`.
     std::function<std::filesystem::path(const std::filesystem::path&, int frame)> path_at{};
+    /// The scene's frames, and those around them that a sequence has files for. Throws if it lacks one of the scene's.
+    std::function<FrameRange(const std::filesystem::path&)> frames_of_sequence{};
     std::function<std::shared_ptr<const Frame>(const std::filesystem::path&)> load_points{};
     std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
         load_vector_field{};
     std::function<TriangleMesh(SparseGrid)> mesh_level_set{};
+
+    bool names_sequence(const std::filesystem::path& name) const { return path_at(name, 0) != path_at(name, 1); }
 };
 
 /// Abandons a value whose fault is already in the diagnostics. Its neighbours are still read.

@@ -54,7 +54,11 @@ struct BlackBody {
 
 Color read_unchecked_color(const Node& node, const Reading& reading) {
     constexpr std::string_view forms = "a colour: [r, g, b], a grey number, \"#ff8800\" or {kelvin: 1800}";
-    if (node.is_map()) return black_body(Spelling<BlackBody>::read(node, reading).kelvin);
+    const auto means_kelvin = [](const Node& entry) {
+        return closest_word(entry.key, std::to_array<std::string_view>({"kelvin"})).has_value();
+    };
+    if (node.is_map() && std::ranges::any_of(node.children, means_kelvin))
+        return black_body(Spelling<BlackBody>::read(node, reading).kelvin);
     if (node.is_list() && node.children.size() == 3) return {Spelling<Vec3>::read(node, reading)};
     if (node.is_scalar() && node.text.starts_with('#')) {
         if (const auto color = parse_hex_color(node.text)) return *color;

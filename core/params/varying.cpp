@@ -4,17 +4,26 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace mote {
 
-bool is_random_form(const Node& node) {
-    return std::ranges::any_of(std::array{"min", "max", "mean", "spread"},
-                               [&](const char* key) { return node.find(key) != nullptr; });
+namespace {
+
+/// A key that is misspelt counts too, so that the error is about its spelling and not about the kind of value.
+bool has_key_like(const Node& node, std::span<const std::string_view> keys) {
+    return node.is_map() && std::ranges::any_of(node.children, [&](const Node& entry) {
+               return closest_word(entry.key, keys).has_value();
+           });
 }
 
-bool is_keyed_form(const Node& node) {
-    return std::ranges::any_of(std::array{"keys", "key", "ease"},
-                               [&](const char* key) { return node.find(key) != nullptr; });
+}  // namespace
+
+bool is_random_form(const Node& node) {
+    return has_key_like(node, std::to_array<std::string_view>({"min", "max", "mean", "spread"}));
 }
+
+bool is_keyed_form(const Node& node) { return has_key_like(node, std::to_array<std::string_view>({"keys", "ease"})); }
 
 RandomForm read_random_form(const Node& node, const Reading& reading) {
     Fields fields;

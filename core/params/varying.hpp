@@ -55,7 +55,7 @@ struct Spelling<Uniform<T>> {
         }
         return range;
     }
-    static std::string kind() { return Spelling<T>::kind() + ", random"; }
+    static std::string kind() { return fmt::format("{}, random", Spelling<T>::kind()); }
     static std::string show(const Uniform<T>& value) { return Spelling<T>::show(value.low); }
     static Schema schema(const Range& range) {
         const Schema one = Spelling<T>::schema(range);
@@ -96,7 +96,7 @@ struct Spelling<Animated<T>> {
         if (!valid) throw Rejected();
         return {keys, form.easing};
     }
-    static std::string kind() { return Spelling<T>::kind() + ", animated"; }
+    static std::string kind() { return fmt::format("{}, animated", Spelling<T>::kind()); }
     static std::string show(const Animated<T>& value) { return Spelling<T>::show(value.at(0)); }
     static Schema schema(const Range& range) {
         const Schema one = Spelling<T>::schema(range);

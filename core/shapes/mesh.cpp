@@ -10,18 +10,22 @@ namespace {
 
 class Triangulated : public Shape {
 public:
-    const Solid* solid() const override { return measured().first.get(); }
+    /// Made on first use, since a collider needs none of it.
+    const Solid* solid() const override {
+        std::call_once(measuring_, [this] { first_ = solid_at(0); });
+        return first_.get();
+    }
     bool deforms() const override { return meshes->deforms(); }
-
     std::shared_ptr<const Solid> solid_at(double time) const override {
-        return std::make_shared<MeshSolid>(measured_at(time), measured().open_edges == 0, time);
+        return std::make_shared<MeshSolid>(*meshes, time);
     }
 
     void require_inside() const override {
-        if (measured().open_edges > 0)
+        if (const std::size_t open_edges = meshes->interior().open_edges(); open_edges > 0)
             throw Error("{}: is not closed ({} edges border a hole), so it has no inside", file.path.string(),
-                        measured().open_edges);
-        if (!deforms() && measured_at(0)->volume == 0) throw Error("{}: encloses no volume", file.path.string());
+                        open_edges);
+        if (!deforms() && meshes->measures_at(0)->volume == 0)
+            throw Error("{}: encloses no volume", file.path.string());
     }
 
     ShapePtr vertices() const override { return make_woven_points(Weave::of_mesh(meshes->mesh())); }
@@ -31,28 +35,8 @@ protected:
     std::shared_ptr<const MeshSequence> meshes;
 
 private:
-    struct Whole {
-        std::size_t open_edges = 0;
-        std::unique_ptr<const MeshSolid> first;
-    };
-
-    /// Made on first use, since a collider needs none of it.
-    const Whole& measured() const {
-        std::call_once(measuring_, [this] {
-            whole_.open_edges = meshes->mesh().count_open_edges();
-            whole_.first = std::make_unique<MeshSolid>(measured_at(0), whole_.open_edges == 0, 0);
-        });
-        return whole_;
-    }
-
-    std::shared_ptr<const MeasuredMesh> measured_at(double time) const {
-        const MeshSequence::Stage stage = meshes->stage_at(time + time_tolerance);
-        return stages_.get(stage.number, [&] { return MeasuredMesh(stage); });
-    }
-
     mutable std::once_flag measuring_;
-    mutable Whole whole_;
-    Recent<MeasuredMesh> stages_;
+    mutable std::shared_ptr<const Solid> first_;
 };
 
 class MeshShape : public Triangulated {
@@ -73,7 +57,7 @@ class LevelSetShape : public Triangulated {
 public:
     void declare(Fields& fields) override {
         fields.add("file", file, "A VDB file.").required();
-        fields.add("grid", grid_, "The level set's name; by default the first in the file.");
+        fields.add("grid", grid_, "The level set's name; by default `surface`, or else the only one.");
         fields.rule([this](const Fields::Given& given) {
             given.load("file", [&] { meshes = given.reading.scene.load_level_set(file.path, grid_); });
             if (!meshes->mesh().has_area()) given.fail("file", "holds a level set without a surface");

@@ -4,24 +4,11 @@
 
 namespace mote {
 
-MeasuredMesh::MeasuredMesh(MeshSequence::Stage of_mesh) : stage(std::move(of_mesh)) {
-    double area = 0;
-    for (std::size_t i = 0; i < stage.tree->triangles().size(); ++i) {
-        const auto [a, b, c] = stage.tree->triangle(i, 0.5).corners;
-        areas_so_far.push_back(area += length(cross(b - a, c - a)));
-        volume += dot(a - stage.tree->bounds().centre(), cross(b - a, c - a));
-        if (!stage.tree->deforms()) continue;
-        const auto count = static_cast<double>(stage.tree->triangles().size());
-        centre += blend(stage.tree->triangles()[i].corners, Vec3::all(1.0 / 3)) / count;
-        drift += blend(stage.tree->shift(i), Vec3::all(1.0 / 3)) / count;
-    }
-}
-
 double MeshSolid::share_of_way_out(const Vec3& point) const {
     if (!contains(point)) return 2;
     const Vec3 way = point - (measured_->centre + measured_->drift * share_);
-    const auto exit = way == Vec3{} ? std::nullopt : tree().intersect({point, normalized(way)}, infinity, share_);
-    return exit ? length(way) / (length(way) + exit->distance) : 0;
+    const auto exit = way == Vec3{} ? std::nullopt : interior_.exit_distance(tree(), {point, normalized(way)}, share_);
+    return exit ? length(way) / (length(way) + *exit) : 0;
 }
 
 std::uint32_t MeshSolid::face_near(const Vec3& point) const {
@@ -34,7 +21,7 @@ std::uint32_t MeshSolid::face_near(const Vec3& point) const {
     return nearest.triangle;
 }
 
-Vec3 MeshSolid::normal_near(const Vec3& point) const { return outward(tree().triangle(face_near(point), share_)); }
+Vec3 MeshSolid::normal_near(const Vec3& point) const { return outward_normal(face_near(point)); }
 
 Vec3 MeshSolid::velocity_near(const Vec3& point) const {
     if (!tree().deforms()) return {};
@@ -50,9 +37,8 @@ ShapePoint MeshSolid::on_surface(const Dice& dice) const {
     const auto pick_between = [&](const Corners& at) {
         return mix(at[0], mix(at[1], at[2], dice[1]), std::sqrt(dice[0]));
     };
-    const Triangle triangle = tree().triangle(index, share_);
-    return {.position = pick_between(triangle.corners),
-            .normal = outward(triangle),
+    return {.position = pick_between(tree().corners(index, share_)),
+            .normal = outward_normal(index),
             .velocity = pick_between(tree().shift(index)) * measured_->stage.rate};
 }
 

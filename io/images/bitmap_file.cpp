@@ -1,55 +1,101 @@
 #include "io/images/bitmap_file.hpp"
 
-#include "core/color.hpp"
-#include "core/error.hpp"
-#include "core/memory.hpp"
+#include "core/math.hpp"
+#include "core/text.hpp"
+#include "io/images/cube_map.hpp"
+#include "io/images/image_file.hpp"
 #include "io/input_file.hpp"
 
 namespace mote {
 namespace {
 
-Bitmap parse_bitmap(const std::string& bytes) {
-    if (bytes.starts_with("\x76\x2f\x31\x01")) return parse_exr(bytes);
-    if (bytes.starts_with("#?")) return parse_hdr(bytes);
-    if (bytes.starts_with("\x89PNG")) return parse_png(bytes);
-    if (bytes.starts_with("\xff\xd8")) return parse_jpeg(bytes);
-    throw Error("is not a known picture format; use EXR, Radiance HDR, PNG or JPEG");
+/// The display window, with the values that are stored. Without an alpha channel, the data window is opaque.
+Bitmap stored_colors(const ImageFile::Part& part) {
+    check_bitmap_size(part.display.width(), part.display.height());
+    Bitmap picture = Bitmap::blank(part.display.width(), part.display.height());
+    const bool is_grey = part.find("R") == nullptr;
+    parallel_for(static_cast<std::size_t>(picture.height), [&](std::size_t y) {
+        std::vector<double> row(static_cast<std::size_t>(picture.width));
+        const int top = part.display.top + static_cast<int>(y);
+        for (std::size_t i = 0; i < 4; ++i) {
+            const ImageFile::Channel* const channel = part.find(is_grey && i < 3 ? "Y" : std::string(1, "RGBA"[i]));
+            if (channel != nullptr) part.read_row(*channel, part.display.left, top, row);
+            for (int x = 0; x < picture.width; ++x) {
+                const double fallback = i == 3 && part.data.contains(part.display.left + x, top) ? 1 : 0;
+                picture.at(x, static_cast<int>(y))[i] = static_cast<float>(channel != nullptr ? row[x] : fallback);
+            }
+        }
+    });
+    return picture;
+}
+
+/// Every level of 8 bits is also one of 16, so one table serves both.
+void make_linear(Bitmap& picture, std::optional<double> gamma) {
+    constexpr double levels = 65535;
+    std::vector<float> linear(65536);
+    for (std::size_t level = 0; level < linear.size(); ++level) {
+        const double encoded = static_cast<double>(level) / levels;
+        linear[level] = static_cast<float>(gamma ? portable::pow(encoded, *gamma) : srgb_to_linear(encoded));
+    }
+    for (Float4& pixel : picture.pixels) {
+        for (int i = 0; i < 3; ++i) pixel[i] = linear[static_cast<std::size_t>(std::lround(pixel[i] * levels))];
+    }
+}
+
+/// An infinite value is most often a sun that overflowed, so it becomes the brightest finite one. NaN becomes 0.
+void make_finite(Bitmap& picture, const Warn& warn) {
+    float brightest = 0;
+    std::vector<std::size_t> broken;
+    for (std::size_t place = 0; place < picture.pixels.size(); ++place) {
+        const Float4 pixel = picture.pixels[place];
+        if (!is_finite(rgb_of(pixel)) || !std::isfinite(pixel[3])) broken.push_back(place);
+        for (int i = 0; i < 3; ++i) brightest = std::isfinite(pixel[i]) ? greater(brightest, pixel[i]) : brightest;
+    }
+    if (broken.size() == picture.pixels.size()) throw Error("has no pixel that is finite");
+    if (broken.empty()) return;
+    for (const std::size_t place : broken) {
+        Float4& pixel = picture.pixels[place];
+        for (int i = 0; i < 4; ++i) {
+            if (!std::isfinite(pixel[i])) pixel[i] = pixel[i] > 0 ? (i < 3 ? brightest : 1) : 0;
+        }
+    }
+    warn(
+        fmt::format("has {} that {} not finite, the first at ({}, {}); infinity is taken as {:g}, the brightest other "
+                    "value, and NaN as 0",
+                    counted(broken.size(), "pixel"), broken.size() == 1 ? "is" : "are", broken[0] % picture.width,
+                    broken[0] / picture.width, brightest));
+}
+
+void convert_primaries(Bitmap& picture, const Primaries& primaries) {
+    if (primaries.is_near({})) return;
+    const std::optional<std::array<Vec3, 3>> basis = primaries.in_rec709();
+    if (!basis) throw Error("has chromaticities that span no colour space");
+    for (Float4& pixel : picture.pixels) {
+        const Vec3 color =
+            (*basis)[0] * double{pixel[0]} + (*basis)[1] * double{pixel[1]} + (*basis)[2] * double{pixel[2]};
+        pixel = with_alpha(min(max(color, Vec3{}), Vec3::all(largest_float)).as<float>(), pixel[3]);
+    }
+}
+
+Bitmap bitmap_of(const ImageFile& image, const Warn& warn) {
+    const ImageFile::Part& part = image.parts.front();
+    Bitmap picture = stored_colors(part);
+    image.is_linear ? make_finite(picture, warn) : make_linear(picture, image.gamma);
+    convert_primaries(picture, part.primaries);
+    for (Float4& pixel : picture.pixels) pixel = max(with_alpha(rgb_of(pixel), lesser(pixel[3], 1.0F)), Float4{});
+    if (part.is_cube_map) return lat_long_of_cube_map(picture);
+    picture.has_straight_alpha = !image.is_linear;
+    return picture;
 }
 
 }  // namespace
 
-void check_bitmap_size(std::int64_t width, std::int64_t height) {
-    if (lesser(width, height) < 1 || greater(width, height) > Bitmap::longest_side)
-        throw Error("is {} × {} pixels; each side may have from 1 to {}", width, height, Bitmap::longest_side);
-    const auto bytes = static_cast<double>(3 * width * height) * sizeof(Float4);
-    if (bytes > memory_limit()) throw Error("is {} × {} pixels, which need {}", width, height, describe_bytes(bytes));
-}
-
-Bitmap from_srgb_bytes(int width, int height, std::span<const std::uint8_t> rgba) {
-    std::array<float, 256> linear{};
-    for (std::size_t level = 0; level < linear.size(); ++level)
-        linear[level] = static_cast<float>(srgb_to_linear(static_cast<double>(level) / 255));
-    Bitmap bitmap = Bitmap::blank(width, height);
-    for (std::size_t i = 0; i < bitmap.pixels.size(); ++i)
-        bitmap.pixels[i] = Float4{linear[rgba[4 * i]], linear[rgba[4 * i + 1]], linear[rgba[4 * i + 2]],
-                                  static_cast<float>(rgba[4 * i + 3]) / 255};
-    return bitmap;
-}
-
-Bitmap read_bitmap(const std::filesystem::path& path) {
+Bitmap read_bitmap(const std::filesystem::path& path, const Warn& warn) {
     const std::string bytes = read_file(path);
-    try {
-        Bitmap bitmap = parse_bitmap(bytes);
-        for (std::size_t i = 0; i < bitmap.pixels.size(); ++i) {
-            Float4& pixel = bitmap.pixels[i];
-            if (!is_finite(rgb_of(pixel)) || !std::isfinite(pixel[3]))
-                throw Error("pixel ({}, {}) is not finite", i % bitmap.width, i / bitmap.width);
-            pixel = max(with_alpha(rgb_of(pixel), lesser(pixel[3], 1.0F)), Float4{});
-        }
-        return bitmap;
-    } catch (const Error& error) {
-        throw Error("{}: {}", path.string(), error.what());
-    }
+    return naming_errors(path.string(), [&] {
+        return bitmap_of(parse_image_file(bytes, true),
+                         [&](const std::string& message) { warn(fmt::format("{}: {}", path.string(), message)); });
+    });
 }
 
 }  // namespace mote

@@ -4,10 +4,14 @@
 #include <OpenEXR/ImfInputPart.h>
 #include <OpenEXR/ImfMultiPartInputFile.h>
 #include <OpenEXR/ImfPartType.h>
+#include <OpenEXR/ImfRgbaFile.h>
+#include <OpenEXR/ImfStandardAttributes.h>
 #include <OpenEXR/ImfStdIO.h>
 
+#include <map>
+
 #include "core/error.hpp"
-#include "io/images/bitmap_file.hpp"
+#include "core/text.hpp"
 #include "io/images/image_file.hpp"
 
 namespace mote {
@@ -21,24 +25,41 @@ Window window_of(const Imath::Box2i& box) {
     return window;
 }
 
-/// With `only`, just those of its channels.
-ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, std::span<const std::string_view> only = {}) {
+/// From the names of some channels to those that they are to have.
+using ChannelNames = std::map<std::string, std::string>;
+
+/// A part without its channels. Primaries are shared by all parts, so only the first need have them.
+ImageFile::Part describe_part(const Imf::MultiPartInputFile& file, int index) {
     const Imf::Header& header = file.header(index);
     if (header.hasType() && Imf::isDeepData(header.type())) throw Error("is a deep EXR; flatten it first");
     if (!file.partComplete(index)) throw Error("is truncated");
     ImageFile::Part part{header.hasName() ? header.name() : "", window_of(header.displayWindow()),
                          window_of(header.dataWindow()), header.pixelAspectRatio()};
+    if (const Imf::Header& tagged = Imf::hasChromaticities(header) ? header : file.header(0);
+        Imf::hasChromaticities(tagged)) {
+        const auto& [red, green, blue, white] = Imf::chromaticities(tagged);
+        part.primaries = {{red.x, red.y, green.x, green.y, blue.x, blue.y, white.x, white.y}};
+    }
+    part.is_cube_map = Imf::hasEnvmap(header) && Imf::envmap(header) == Imf::ENVMAP_CUBE;
+    return part;
+}
+
+/// With `only`, just those of its channels.
+ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, const ChannelNames& only = {}) {
+    const Imf::Header& header = file.header(index);
+    ImageFile::Part part = describe_part(file, index);
     Imf::FrameBuffer slices;
     for (auto entry = header.channels().begin(); entry != header.channels().end(); ++entry) {
-        if (!only.empty() && std::ranges::count(only, entry.name()) == 0) continue;
+        if (!only.empty() && !only.contains(entry.name())) continue;
         const Imf::Channel& stored = entry.channel();
         const Scalar type = std::array{Scalar::uint32, Scalar::float16, Scalar::float32}.at(stored.type);
         const std::size_t row_bytes = size_of(type) * static_cast<std::size_t>(part.data.width() / stored.xSampling);
         const Bytes values(static_cast<std::size_t>(part.data.height() / stored.ySampling), row_bytes);
         slices.insert(entry.name(), Imf::Slice::Make(stored.type, values.data(), header.dataWindow(), size_of(type),
                                                      row_bytes, stored.xSampling, stored.ySampling));
-        part.channels.push_back({entry.name(), std::array{"uint", "half", "float"}.at(stored.type), type, values,
-                                 stored.xSampling, stored.ySampling});
+        part.channels.push_back({only.empty() ? entry.name() : only.at(entry.name()),
+                                 std::array{"uint", "half", "float"}.at(stored.type), type, values, stored.xSampling,
+                                 stored.ySampling});
     }
     if (part.channels.empty()) return part;
     Imf::InputPart pixels(file, index);
@@ -47,50 +68,99 @@ ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, std::span<co
     return part;
 }
 
-template <class Read>
-auto with_exr(const std::string& bytes, Read read) {
-    try {
-        Imf::StdISStream stream;
-        stream.str(bytes);
-        Imf::MultiPartInputFile file(stream);
-        return read(file);
-    } catch (const Iex::BaseExc& error) {
-        throw Error("is truncated, or not a readable EXR file: {}", error.what());
+/// The channels of one part that share a prefix, such as `ViewLayer.Combined.`.
+struct ColorLayer {
+    int part;
+    std::string name;  ///< In lower case; for channels without a prefix, that of the part.
+    bool has_prefix;
+    ChannelNames channels;  ///< To R, G, B, A, Y, RY and BY.
+
+    bool has(std::string_view role) const {
+        return std::ranges::any_of(channels, [&](const auto& entry) { return entry.second == role; });
     }
+
+    /// How surely it is the picture itself, and not a pass beside it. 0 if it is no picture.
+    int rank() const {
+        if (!has("R") && (!has("Y") || has_prefix)) return 0;
+        const std::string last = name.substr(name.rfind('.') + 1);
+        if (!has_prefix && part == 0) return 4;
+        if (name == "composite.combined") return 3;
+        return last == "combined" || last == "beauty" || last == "rgba" || last == "rgb" || last == "c" ? 2 : 1;
+    }
+};
+
+std::vector<ColorLayer> color_layers(const Imf::MultiPartInputFile& file) {
+    static const std::map<std::string, std::string> roles{{"r", "R"}, {"red", "R"},  {"g", "G"},  {"green", "G"},
+                                                          {"b", "B"}, {"blue", "B"}, {"a", "A"},  {"alpha", "A"},
+                                                          {"y", "Y"}, {"ry", "RY"},  {"by", "BY"}};
+    std::vector<ColorLayer> layers;
+    for (int part = 0; part < file.parts(); ++part) {
+        const Imf::Header& header = file.header(part);
+        std::map<std::string, ChannelNames> by_prefix;
+        for (auto entry = header.channels().begin(); entry != header.channels().end(); ++entry) {
+            const std::string name = entry.name();
+            const std::size_t cut = name.rfind('.') + 1;
+            const auto role = roles.find(lower_case(name.substr(cut)));
+            if (role != roles.end()) by_prefix[name.substr(0, cut - (cut > 0 ? 1 : 0))][name] = role->second;
+        }
+        for (const auto& [prefix, channels] : by_prefix) {
+            const std::string name = prefix.empty() && header.hasName() ? header.name() : prefix;
+            ColorLayer layer{part, lower_case(name), !prefix.empty(), channels};
+            if (layer.rank() > 0) layers.push_back(std::move(layer));
+        }
+    }
+    return layers;
+}
+
+ColorLayer main_layer(const Imf::MultiPartInputFile& file) {
+    const std::vector<ColorLayer> layers = color_layers(file);
+    if (layers.empty()) throw Error("has neither R, G and B channels, nor Y");
+    const ColorLayer& best = *std::ranges::max_element(layers, {}, &ColorLayer::rank);
+    if (std::ranges::count(layers, best.rank(), &ColorLayer::rank) == 1) return best;
+    std::string names;
+    for (const ColorLayer& layer : layers) names += (names.empty() ? "" : ", ") + in_quotes(layer.name);
+    throw Error("has the layers {}, and none is plainly the picture; save that one alone", names);
+}
+
+/// The library's RGBA interface rebuilds the colours of a luminance and chroma picture with the format's own filter.
+ImageFile::Part read_luminance_and_chroma(ImageFile::Part part, const std::string& bytes) {
+    const auto width = static_cast<std::size_t>(part.data.width());
+    const Bytes pixels(static_cast<std::size_t>(part.data.height()), width * sizeof(Imf::Rgba));
+    Imf::StdISStream stream;
+    stream.str(bytes);
+    Imf::RgbaInputFile file(stream);
+    file.setFrameBuffer(Imf::ComputeBasePointer(pixels.as<Imf::Rgba>().data(), file.dataWindow()), 1, width);
+    file.readPixels(part.data.top, part.data.bottom - 1);
+    const std::span<const std::uint16_t> halves = pixels.as<std::uint16_t>();
+    for (std::size_t channel = 0; channel < 4; ++channel) {
+        const Bytes values(halves.size() / 4, sizeof(std::uint16_t));
+        for (std::size_t i = 0; i < halves.size() / 4; ++i) values.as<std::uint16_t>()[i] = halves[4 * i + channel];
+        part.channels.push_back({std::string(1, "RGBA"[channel]), "half", Scalar::float16, values});
+    }
+    return part;
+}
+
+ImageFile::Part read_color(Imf::MultiPartInputFile& file, const std::string& bytes) {
+    const ColorLayer layer = main_layer(file);
+    if (layer.has("R") || !layer.has("RY")) return read_part(file, layer.part, layer.channels);
+    if (layer.part != 0) throw Error("has its luminance and chroma in a later part; save that one alone");
+    return read_luminance_and_chroma(describe_part(file, 0), bytes);
 }
 
 }  // namespace
 
-ImageFile parse_exr_file(const std::string& bytes) {
-    return with_exr(bytes, [](Imf::MultiPartInputFile& file) {
+ImageFile parse_exr(const std::string& bytes, bool only_color) {
+    try {
+        Imf::StdISStream stream;
+        stream.str(bytes);
+        Imf::MultiPartInputFile file(stream);
         ImageFile image{"OpenEXR", true, {}};
-        for (int index = 0; index < file.parts(); ++index) image.parts.push_back(read_part(file, index));
+        if (only_color) image.parts.push_back(read_color(file, bytes));
+        for (int index = 0; !only_color && index < file.parts(); ++index) image.parts.push_back(read_part(file, index));
         return image;
-    });
-}
-
-Bitmap parse_exr(const std::string& bytes) {
-    const ImageFile::Part part = with_exr(bytes, [](Imf::MultiPartInputFile& file) {
-        return read_part(file, 0, std::to_array<std::string_view>({"R", "G", "B", "A", "Y", "RY"}));
-    });
-    const bool is_grey = part.find("R") == nullptr;
-    if (is_grey && (part.find("Y") == nullptr || part.find("RY") != nullptr))
-        throw Error("has neither R, G and B channels, nor Y alone");
-    check_bitmap_size(part.display.width(), part.display.height());
-    Bitmap picture = Bitmap::blank(part.display.width(), part.display.height());
-    std::vector<double> row(static_cast<std::size_t>(picture.width));
-    for (std::size_t i = 0; i < 4; ++i) {
-        const ImageFile::Channel* const channel = part.find(is_grey && i < 3 ? "Y" : std::string(1, "RGBA"[i]));
-        for (int y = 0; y < picture.height && (channel != nullptr || i == 3); ++y) {
-            const int top = part.display.top + y;
-            if (channel != nullptr) part.read_row(*channel, part.display.left, top, row);
-            for (int x = 0; x < picture.width; ++x) {
-                const bool is_stored = part.data.contains(part.display.left + x, top);
-                picture.at(x, y)[i] = static_cast<float>(channel != nullptr ? row[x] : (is_stored ? 1 : 0));
-            }
-        }
+    } catch (const Iex::BaseExc& error) {
+        throw Error("is truncated, or not a readable EXR file: {}", error.what());
     }
-    return picture;
 }
 
 }  // namespace mote

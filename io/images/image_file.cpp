@@ -2,30 +2,11 @@
 
 #include <algorithm>
 
-#include "core/color.hpp"
+#include "core/memory.hpp"
 #include "io/file_format.hpp"
-#include "io/images/bitmap_file.hpp"
 #include "io/input_file.hpp"
 
 namespace mote {
-namespace {
-
-ImageFile image_file_of(const Bitmap& bitmap, bool is_jpeg) {
-    const Window whole{0, 0, bitmap.width, bitmap.height};
-    ImageFile::Part part{"", whole, whole};
-    for (std::size_t channel = 0; channel < 3; ++channel) {
-        const Bytes values(bitmap.pixels.size(), sizeof(float));
-        std::ranges::transform(bitmap.pixels, values.as<float>().begin(), [&](const Float4& pixel) {
-            return is_jpeg ? std::round(255 * static_cast<float>(linear_to_srgb(pixel[channel]))) / 255
-                           : pixel[channel];
-        });
-        part.channels.push_back({std::string(1, "RGB"[channel]), is_jpeg ? "8-bit" : "RGBE", Scalar::float32, values});
-    }
-    return {is_jpeg ? "JPEG" : "Radiance HDR", !is_jpeg, {part}};
-}
-
-}  // namespace
-
 const ImageFile::Channel* ImageFile::Part::find(std::string_view channel_name) const {
     const auto found = std::ranges::find(channels, channel_name, &Channel::name);
     return found == channels.end() ? nullptr : &*found;
@@ -43,17 +24,35 @@ void ImageFile::Part::read_row(const Channel& channel, int x, int y, std::span<d
     for (int at = left; at < right; ++at) out[at - x] = numbers.at(row + (at - data.left) / channel.x_step);
 }
 
+void check_bitmap_size(std::int64_t width, std::int64_t height) {
+    if (lesser(width, height) < 1 || greater(width, height) > Bitmap::longest_side)
+        throw Error("is {} × {} pixels; each side may have from 1 to {}", width, height, Bitmap::longest_side);
+    const auto bytes = static_cast<double>(3 * width * height) * sizeof(Float4);
+    if (bytes > memory_limit()) throw Error("is {} × {} pixels, which need {}", width, height, describe_bytes(bytes));
+}
+
+ImageFile::Part float_part(int width, int height, std::string_view names, const std::string& stored_as) {
+    const Window whole{0, 0, width, height};
+    ImageFile::Part part{"", whole, whole};
+    for (const char name : names)
+        part.channels.push_back({std::string(1, name), stored_as, Scalar::float32,
+                                 Bytes(static_cast<std::size_t>(height), width * sizeof(float))});
+    return part;
+}
+
+ImageFile parse_image_file(const std::string& bytes, bool only_color) {
+    switch (format_of(bytes)) {
+        case FileFormat::exr: return parse_exr(bytes, only_color);
+        case FileFormat::png: return parse_png(bytes);
+        case FileFormat::jpeg: return parse_jpeg(bytes);
+        case FileFormat::hdr: return parse_hdr(bytes);
+        default: throw Error("is truncated, or not a known picture format; use EXR, Radiance HDR, PNG or JPEG");
+    }
+}
+
 ImageFile read_image_file(const std::filesystem::path& path) {
     const std::string bytes = read_file(path);
-    return naming_errors(path.string(), [&] {
-        switch (format_of(bytes)) {
-            case FileFormat::exr: return parse_exr_file(bytes);
-            case FileFormat::png: return parse_png_file(bytes);
-            case FileFormat::jpeg: return image_file_of(parse_jpeg(bytes), true);
-            case FileFormat::hdr: return image_file_of(parse_hdr(bytes), false);
-            default: throw Error("is truncated, or not a known picture format: EXR, Radiance HDR, PNG or JPEG");
-        }
-    });
+    return naming_errors(path.string(), [&] { return parse_image_file(bytes); });
 }
 
 }  // namespace mote

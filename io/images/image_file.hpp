@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/color.hpp"
 #include "core/image.hpp"
 #include "io/bytes.hpp"
 #include "io/numbers.hpp"
@@ -34,7 +35,8 @@ struct ImageFile {
         Window display, data;
         double pixel_aspect = 1;
         std::vector<Channel> channels{};
-
+        Primaries primaries{};
+        bool is_cube_map = false;
         const Channel* find(std::string_view channel_name) const;
         /// The pixels from (x, y) to the right; 0 outside the data window.
         void read_row(const Channel& channel, int x, int y, std::span<double> out) const;
@@ -44,13 +46,25 @@ struct ImageFile {
     /// Otherwise it is sRGB, from 0 to 1.
     bool is_linear = true;
     std::vector<Part> parts;
+    std::optional<double> gamma{};  ///< If it is not linear: a power that decodes it, in place of sRGB's curve.
 };
 
 /// EXR, Radiance HDR, PNG or JPEG, by content. Throws an Error that names the file.
 ImageFile read_image_file(const std::filesystem::path& path);
 
-// These throw an Error that says only what is wrong.
-ImageFile parse_exr_file(const std::string& bytes);
-ImageFile parse_png_file(std::string_view bytes);
+// These throw an Error that says only what is wrong. A picture is turned upright as its file asks.
+
+/// With `only_color`, an EXR gives one part with just R, G, B and A, or Y and A, from wherever it keeps its picture.
+ImageFile parse_image_file(const std::string& bytes, bool only_color = false);
+ImageFile parse_exr(const std::string& bytes, bool only_color);
+ImageFile parse_png(std::string_view bytes);
+ImageFile parse_jpeg(const std::string& bytes);
+ImageFile parse_hdr(std::string_view bytes);
+
+/// Throws unless each side is from 1 to a bitmap's longest, and the pixels fit in memory.
+void check_bitmap_size(std::int64_t width, std::int64_t height);
+
+/// A part whose windows are all of it, with a float32 channel for each letter of `names`. Its values are left unset.
+ImageFile::Part float_part(int width, int height, std::string_view names, const std::string& stored_as);
 
 }  // namespace mote

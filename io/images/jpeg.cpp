@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "core/error.hpp"
-#include "io/images/bitmap_file.hpp"
+#include "io/images/orientation.hpp"
 
 namespace mote {
 
-Bitmap parse_jpeg(const std::string& bytes) {
+ImageFile parse_jpeg(const std::string& bytes) {
     const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
     const auto check = [&](int status) {
         if (status != 0) throw Error("is not a readable JPEG file: {}", tjGetErrorStr2(decoder.get()));
@@ -22,7 +22,12 @@ Bitmap parse_jpeg(const std::string& bytes) {
     // Half a file is only a warning to the library.
     check(tjDecompress2(decoder.get(), data.data(), data.size(), rgba.data(), width, 0, height, TJPF_RGBA,
                         TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING));
-    return from_srgb_bytes(width, height, rgba);
+    ImageFile::Part part = float_part(width, height, "RGB", "8-bit");
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+        const std::span<float> values = part.channels[channel].values.as<float>();
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(rgba[4 * i + channel]) / 255;
+    }
+    return {"JPEG", false, {turned_upright(std::move(part), Orientation::of_exif(bytes))}};
 }
 
 }  // namespace mote

@@ -1,25 +1,15 @@
 #include "io/images/lettering.hpp"
 
 #include <ft2build.h>
+#include <utf8.h>
 #include FT_FREETYPE_H
-
-#include <bit>
 
 #include "io/input_file.hpp"
 
 namespace mote {
 namespace {
 
-std::u32string characters_of(std::string_view text) {
-    std::u32string characters;
-    for (const char letter : as_utf8(std::string(text))) {
-        const auto byte = static_cast<std::uint8_t>(letter);
-        const int ones = std::countl_one(byte);
-        if (ones != 1) characters.push_back(0);
-        characters.back() = characters.back() << 6U | (byte & (0x7FU >> ones));
-    }
-    return characters;
-}
+std::u32string characters_of(std::string_view text) { return utf8::utf8to32(utf8::replace_invalid(std::string(text))); }
 
 void stamp_glyph(const FT_Bitmap& glyph, int left, int top, DisplayImage& image) {
     constexpr int ink = 235;

@@ -1,10 +1,8 @@
 #include "io/images/movie.hpp"
 
-#include <fstream>
-
 #include "core/error.hpp"
 #include "core/interruption.hpp"
-#include "io/byte_reader.hpp"
+#include "core/parallel.hpp"
 #include "io/input_file.hpp"
 #include "io/process.hpp"
 
@@ -31,9 +29,10 @@ void write_movie(std::size_t frames, const std::function<std::string(std::size_t
     std::vector<std::string> arguments = ffmpeg_with(fmt::format(
         "-f image2pipe -c:v png -framerate {}/{} -i pipe:0 -vf "
         "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,format=yuv420p "
-        "-c:v libx264 -crf {} -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f "
+        "-c:v libx264 -threads {} -crf {} -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags "
+        "+faststart -f "
         "mp4 -y",
-        fps.frames, fps.seconds, quality));
+        fps.frames, fps.seconds, default_thread_count(), quality));
     arguments.push_back("file:" + file.temporary().string());
     Process ffmpeg(std::move(arguments));
     for (std::size_t i = 0; i < frames && ffmpeg.send(png_of(i)); ++i) throw_if_interrupted();
@@ -42,24 +41,6 @@ void write_movie(std::size_t frames, const std::function<std::string(std::size_t
     if (!outcome.has_succeeded || !outcome.errors.empty())
         throw Error("ffmpeg failed: {}", outcome.errors.empty() ? "it gave no reason" : outcome.errors);
     file.count_as_written();
-}
-
-void require_whole_movie(const std::filesystem::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    std::error_code ignored;
-    const std::uintmax_t size = std::filesystem::file_size(path, ignored);
-    std::uintmax_t at = 0;
-    bool has_index = false;
-    for (std::array<char, 16> header{}; file.seekg(static_cast<std::streamoff>(at)).read(header.data(), 8);) {
-        ByteReader box({header.data(), header.size()}, true);
-        std::uint64_t length = box.take<std::uint32_t>();
-        has_index = box.take_bytes(4) == "moov" || has_index;
-        if (length == 1 && file.read(&header[8], 8)) length = box.take<std::uint64_t>();
-        if (length == 0) length = size - at;
-        if (length < 8 || length > size - at) break;
-        at += length;
-    }
-    if (!has_index || at != size) throw Error("{}: is truncated, or not a movie", path.string());
 }
 
 }  // namespace mote

@@ -12,7 +12,4 @@ void require_ffmpeg();
 void write_movie(std::size_t frames, const std::function<std::string(std::size_t)>& png_of, const FrameRate& fps,
                  int quality, StagedFile& file);
 
-/// Throws an Error that names the file unless its top-level boxes fill it exactly, and one is the index.
-void require_whole_movie(const std::filesystem::path& path);
-
 }  // namespace mote

@@ -1,4 +1,4 @@
-// Reading PNG: as sRGB through the library's simple interface, or as stored, which that would convert.
+// Reading PNG with its stored values, which the library's simple interface would convert and round.
 
 #include <png.h>
 
@@ -7,8 +7,7 @@
 #include <memory>
 
 #include "core/error.hpp"
-#include "io/images/bitmap_file.hpp"
-#include "io/images/image_file.hpp"
+#include "io/images/orientation.hpp"
 
 namespace mote {
 namespace {
@@ -31,11 +30,13 @@ public:
         const int count = png_get_channels(png_, info_);
         const bool is_deep = png_get_bit_depth(png_, info_) == 16;
         const Scalar stored = is_deep ? Scalar::uint16 : Scalar::uint8;
-        const Window whole{0, 0, width, height};
+        check_bitmap_size(width, height);
+        ImageFile::Part part = float_part(width, height, std::string_view(count < 3 ? "YA" : "RGBA").substr(0, count),
+                                          is_deep ? "16-bit" : "8-bit");
         const double tallness = png_get_pixel_aspect_ratio(png_, info_);
-        ImageFile::Part part{"", whole, whole, tallness > 0 ? 1 / tallness : 1};
+        part.pixel_aspect = tallness > 0 ? 1 / tallness : 1;
         for (int channel = 0; channel < count; ++channel) {
-            const Bytes values(static_cast<std::size_t>(height), width * sizeof(float));
+            const Bytes& values = part.channels[channel].values;
             for (int y = 0; y < height; ++y) {
                 const Numbers row{reinterpret_cast<const char*>(png_get_rows(png_, info_)[y]), size_of(stored), stored,
                                   true};
@@ -43,13 +44,30 @@ public:
                     .load(0, values.as<float>().subspan(static_cast<std::size_t>(y) * width, width));
             }
             for (float& value : values.as<float>()) value /= is_deep ? 65535 : 255;
-            part.channels.push_back({std::string(1, (count < 3 ? "YA" : "RGBA")[channel]), is_deep ? "16-bit" : "8-bit",
-                                     Scalar::float32, values});
         }
-        return {"PNG", false, {part}};
+        ImageFile image{"PNG", false, {turned_upright(std::move(part), orientation())}};
+        if (png_get_valid(png_, info_, PNG_INFO_sRGB) == 0) read_color_space(image);
+        return image;
     }
 
 private:
+    Orientation orientation() const {
+        png_uint_32 size = 0;
+        png_bytep exif = nullptr;
+        if (png_get_eXIf_1(png_, info_, &size, &exif) == 0) return {};
+        return Orientation::of_exif(std::string("Exif\0\0", 6).append(reinterpret_cast<const char*>(exif), size));
+    }
+
+    void read_color_space(ImageFile& image) const {
+        // Programs that mean sRGB write a gamma of 1 / 2.2.
+        double encoding = 0;
+        if (png_get_gAMA(png_, info_, &encoding) != 0 && encoding > 0 && std::abs(2.2 * encoding - 1) > 0.05)
+            image.gamma = 1 / encoding;
+        std::array<double, 8> xy{};
+        if (png_get_cHRM(png_, info_, &xy[6], &xy[7], xy.data(), &xy[1], &xy[2], &xy[3], &xy[4], &xy[5]) != 0)
+            image.parts[0].primaries = {xy};
+    }
+
     /// The library leaves by longjmp, so nothing here may need a destructor.
     bool decode() {
         if (setjmp(png_jmpbuf(png_)) != 0) return false;
@@ -77,22 +95,6 @@ private:
 
 }  // namespace
 
-ImageFile parse_png_file(std::string_view bytes) { return PngDecoder(bytes).read(); }
-
-Bitmap parse_png(std::string_view bytes) {
-    png_image png{};
-    png.version = PNG_IMAGE_VERSION;
-    const std::unique_ptr<png_image, void (*)(png_imagep)> cleanup(&png, png_image_free);
-    const auto check = [&](int status) {
-        if (status == 0) throw Error("is truncated, or not a readable PNG file: {}", std::data(png.message));
-    };
-    check(png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()));
-    check_bitmap_size(png.width, png.height);
-    png.format = PNG_FORMAT_RGBA;
-    png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-    std::vector<std::uint8_t> rgba(std::size_t{4} * png.width * png.height);
-    check(png_image_finish_read(&png, nullptr, rgba.data(), 0, nullptr));
-    return from_srgb_bytes(static_cast<int>(png.width), static_cast<int>(png.height), rgba);
-}
+ImageFile parse_png(std::string_view bytes) { return PngDecoder(bytes).read(); }
 
 }  // namespace mote

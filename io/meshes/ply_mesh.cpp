@@ -33,23 +33,75 @@ std::vector<Uv> uvs_of(const PlyFile::Element& vertices) {
     return uvs;
 }
 
-void add_faces(std::span<const double> lists, const std::vector<Uv>& uvs, TriangleMesh& mesh) {
-    std::vector<std::uint32_t> corners;
-    std::vector<Uv> corner_uvs;
-    for (std::size_t at = 0, face = 0; at < lists.size(); at += corners.size() + 1, ++face) {
-        corners.clear();
-        corner_uvs.clear();
-        for (const double index : lists.subspan(at + 1, static_cast<std::size_t>(lists[at]))) {
-            if (!(index >= 0 && index < static_cast<double>(mesh.vertices.size())))
-                throw Error("face {} names vertex {}, but there are only {}", face, index, mesh.vertices.size());
-            corners.push_back(static_cast<std::uint32_t>(index));
-            if (!uvs.empty()) corner_uvs.push_back(uvs[corners.back()]);
-        }
-        if (corners.size() > TriangleMesh::most_corners)
-            throw Error("face {} has more than {} corners", face, TriangleMesh::most_corners);
-        mesh.add_polygon(corners, corner_uvs);
-    }
+/// Removes and returns the first of the lists of a property.
+std::span<const double> take_list(std::span<const double>& lists) {
+    if (lists.empty()) return {};
+    const std::span<const double> list = lists.subspan(1, static_cast<std::size_t>(lists[0]));
+    lists = lists.subspan(list.size() + 1);
+    return list;
 }
+
+std::span<const double> lists_of(const PlyFile::Element* element, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+        if (element != nullptr && element->find(name, true) != nullptr) return element->find(name, true)->parsed;
+    }
+    return {};
+}
+
+class FaceReader {
+public:
+    FaceReader(const PlyFile::Element& vertices, TriangleMesh& mesh) : vertex_uvs_(uvs_of(vertices)), mesh_(mesh) {}
+
+    /// A face's own `texcoord`, which has a u and a v for each corner, goes before those of its vertices.
+    void add_faces(const PlyFile::Element* faces) {
+        std::span<const double> texcoords = lists_of(faces, {"texcoord"});
+        for (auto lists = lists_of(faces, {"vertex_indices", "vertex_index"}); !lists.empty(); ++face_)
+            add_face(take_list(lists), take_list(texcoords));
+    }
+
+    /// An index of −1 ends one strip and starts the next. Every other triangle is turned, so that all wind alike.
+    void add_strips(const PlyFile::Element* strips) {
+        for (auto lists = lists_of(strips, {"vertex_indices", "vertex_index"}); !lists.empty(); ++face_) {
+            const std::span<const double> indices = take_list(lists);
+            for (std::size_t i = 0, first = 0; i < indices.size(); ++i) {
+                if (indices[i] == -1) first = i + 1;
+                if (i < first + 2) continue;
+                std::array corners{indices[i - 2], indices[i - 1], indices[i]};
+                if ((i - first) % 2 == 1) std::swap(corners[0], corners[1]);
+                // Strips repeat an index to turn a corner.
+                if (corners[0] != corners[1] && corners[1] != corners[2] && corners[0] != corners[2])
+                    add_face(corners, {});
+            }
+        }
+    }
+
+private:
+    void add_face(std::span<const double> indices, std::span<const double> texcoords) {
+        if (indices.size() > TriangleMesh::most_corners)
+            throw Error("face {} has more than {} corners", face_, TriangleMesh::most_corners);
+        const bool has_own_uvs = texcoords.size() == 2 * indices.size() &&
+                                 std::ranges::all_of(texcoords, [](double value) { return std::abs(value) <= 1e6; });
+        corners_.clear();
+        corner_uvs_.clear();
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            if (!(indices[i] >= 0 && indices[i] < static_cast<double>(mesh_.vertices.size())))
+                throw Error("face {} names vertex {}, but there are only {}", face_, indices[i], mesh_.vertices.size());
+            corners_.push_back(static_cast<std::uint32_t>(indices[i]));
+            if (has_own_uvs) {
+                corner_uvs_.push_back({static_cast<float>(texcoords[2 * i]), static_cast<float>(texcoords[2 * i + 1])});
+            } else if (!vertex_uvs_.empty()) {
+                corner_uvs_.push_back(vertex_uvs_[corners_.back()]);
+            }
+        }
+        mesh_.add_polygon(corners_, corner_uvs_);
+    }
+
+    std::vector<Uv> vertex_uvs_;
+    TriangleMesh& mesh_;
+    std::size_t face_ = 0;
+    std::vector<std::uint32_t> corners_;
+    std::vector<Uv> corner_uvs_;
+};
 
 }  // namespace
 
@@ -60,11 +112,10 @@ TriangleMesh parse_ply_mesh(
         file.read_body();
         const PlyFile::Element none{};
         const PlyFile::Element& vertices = file.find("vertex") != nullptr ? *file.find("vertex") : none;
-        const PlyFile::Element& faces = file.find("face") != nullptr ? *file.find("face") : none;
         TriangleMesh mesh{positions_of(vertices), {}};
-        const PlyFile::Property* lists = faces.find("vertex_indices", true);
-        if (lists == nullptr) lists = faces.find("vertex_index", true);
-        if (lists != nullptr) add_faces(lists->parsed, uvs_of(vertices), mesh);
+        FaceReader reader(vertices, mesh);
+        reader.add_faces(file.find("face"));
+        reader.add_strips(file.find("tristrips"));
         return mesh;
     });
 }

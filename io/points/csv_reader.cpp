@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -8,13 +9,15 @@
 #include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/points/csv.hpp"
+#include "io/points/csv_colors.hpp"
 #include "io/points/naming.hpp"
 #include "io/points/readers.hpp"
 
 namespace mote {
 namespace {
 
-/// Splits text into records of cells (RFC 4180), passing over those that hold nothing.
+/// Splits text into records of cells (RFC 4180), passing over those that hold nothing. A run of spaces is one
+/// separator.
 class CsvRecords {
 public:
     CsvRecords(std::string_view text, char separator, std::size_t line)
@@ -28,6 +31,7 @@ public:
             for (bool has_more = true; has_more;) {
                 cells_.push_back(take_cell());
                 has_more = rest_.starts_with(separator_);
+                if (separator_ == ' ' && !has_more && cells_.back().empty()) cells_.pop_back();
                 rest_.remove_prefix(rest_.empty() ? 0 : 1);
             }
             if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
@@ -86,7 +90,31 @@ struct CsvHeader {
     std::string_view body;
     std::vector<std::string> names{};
     std::vector<bool> needs_numbers{};
+    std::optional<double> declared_count{};
 };
+
+/// Scanners and their software may give the number of points on a line of its own before the first.
+void take_declared_count(CsvHeader& header) {
+    std::string_view rest = header.body;
+    const std::string_view line = trimmed(take_line(rest));
+    if (line.empty() || line.find_first_not_of("0123456789") != std::string_view::npos) return;
+    header.declared_count = parse_number(line);
+    header.body = rest;
+    ++header.line;
+}
+
+/// The cells of the first row, if they are all numbers.
+std::vector<double> first_numbers(std::string_view body, char separator) {
+    std::vector<double> numbers;
+    if (body.substr(0, body.find('\n')).find('"') != std::string_view::npos) return numbers;
+    CsvRecords row(take_line(body), separator, 1);
+    for (std::size_t i = 0; (i > 0 || row.next()) && i < row.cells().size(); ++i) {
+        const std::optional<double> number = parse_stored_number(row.cells()[i]);
+        if (!number) return {};
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
 
 std::optional<CsvHeader> header_in(std::string_view line, CsvHeader header) {
     const auto cuts = static_cast<std::size_t>(std::ranges::count(line, header.separator));
@@ -101,6 +129,9 @@ std::optional<CsvHeader> header_in(std::string_view line, CsvHeader header) {
     }
     adopt_standard_names(trial, Naming::flat);
     if (trial.find("position") == nullptr) return std::nullopt;
+    take_declared_count(header);
+    // Any prose may hold the words x, y and z, so only a row of numbers shows that spaces part columns.
+    if (header.separator == ' ' && first_numbers(header.body, ' ').size() != header.names.size()) return std::nullopt;
     header.needs_numbers.resize(header.names.size());
     for (const Column& column : trial.columns) {
         for (const Numbers& component : column.components)
@@ -117,6 +148,8 @@ std::optional<CsvHeader> find_header(std::string_view text) {
         for (const char separator : {',', '\t', ';'}) {
             if (auto header = header_in(line, {separator, number, text})) return header;
         }
+        const std::string_view uncommented = line.substr(std::min(line.size(), line.find_first_not_of("#/")));
+        if (auto header = header_in(uncommented, {' ', number, text})) return header;
     }
     return std::nullopt;
 }
@@ -157,6 +190,9 @@ public:
     void read_into(PointTable& table) {
         for (CsvRecords rows = records(); rows.next(); ++table.count) read_row(rows);
         if (!doubtful_.empty() && !has_decimal_commas_) throw Error(doubtful_);
+        if (header_.declared_count && *header_.declared_count != static_cast<double>(table.count))
+            throw Error("line {}: declares {} points, but {} follow", header_.line, *header_.declared_count,
+                        table.count);
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             const CsvCells cells = std::move(columns_[i]);
             if (cells.is_text) {
@@ -237,6 +273,36 @@ private:
     bool has_decimal_commas_ = false;
 };
 
+PointTable read_body(const CsvHeader& header) {
+    PointTable table;
+    table.format = "CSV";
+    CsvBody(header).read_into(table);
+    const auto is_utf8 = [](const std::string& text) { return utf8::is_valid(text.begin(), text.end()); };
+    for (const Column& column : table.columns) {
+        if (!is_utf8(column.name) || (column.words && !std::ranges::all_of(*column.words, is_utf8)))
+            table.warnings.push_back(fmt::format(
+                "column {} is not UTF-8, so its accents will not show in other programs; save the file as CSV UTF-8",
+                in_quotes(utf8::replace_invalid(column.name))));
+    }
+    adopt_standard_names(table, Naming::flat);
+    decode_csv_colors(header.names, table);
+    return table;
+}
+
+/// The usual columns of a scan that has that many.
+std::string_view scan_header(std::span<const double> row) {
+    const auto are_levels = [&](std::size_t first) {
+        return std::ranges::all_of(row.subspan(first, 3),
+                                   [](double value) { return value >= 0 && value == std::floor(value); });
+    };
+    if (row.size() == 3) return "x y z";
+    if (row.size() == 4) return "x y z intensity";
+    if (row.size() == 6) return "x y z r g b";
+    if (row.size() == 7 && are_levels(4)) return "x y z intensity r g b";
+    if (row.size() == 9 && are_levels(3)) return "x y z r g b nx ny nz";
+    throw Error("has no header line, and its columns are not in a usual order; add one, such as: x y z r g b");
+}
+
 }  // namespace
 
 bool has_csv_header(std::string_view start) {
@@ -248,17 +314,30 @@ bool has_csv_header(std::string_view start) {
 }
 
 PointTable parse_csv(std::string_view bytes) {
-    const std::string text = as_utf8(decode_text(std::string(bytes)));
+    const std::string text = decode_text(std::string(bytes));
     const std::optional<CsvHeader> header = find_header(text);
     if (!header) throw Error("has no header line that names columns x, y and z");
     for (const char* axis : {"x", "y", "z"}) {
         if (std::ranges::count(header->names, axis, lower_case) > 1)
             throw Error("line {}: two columns are called '{}'", header->line, axis);
     }
-    PointTable table;
-    table.format = "CSV";
-    CsvBody(*header).read_into(table);
-    adopt_standard_names(table, Naming::flat);
+    return read_body(*header);
+}
+
+PointTable parse_scan(std::string_view bytes) {
+    const std::string text = decode_text(std::string(bytes));
+    CsvHeader header{' ', 0, text};
+    take_declared_count(header);
+    std::vector<double> row;
+    for (const char separator : {',', ';', '\t', ' '}) {
+        if (row.size() >= 3) break;
+        header.separator = separator;
+        row = first_numbers(header.body, separator);
+    }
+    for (std::string_view names = scan_header(row); !names.empty();) header.names.emplace_back(take_word(names));
+    header.needs_numbers.assign(row.size(), true);
+    PointTable table = read_body(header);
+    if (row.size() == 6) take_unit_colors_as_normals(table);
     return table;
 }
 

@@ -100,9 +100,33 @@ void join_numbered(Columns& columns) {
     }
 }
 
+/// Whether the column holds a value that the standard attribute cannot have, such as a fluid's density of 1000 or a
+/// Gaussian splat's logit for an opacity. If so, it adds a warning.
+bool holds_something_else(const Column& column, const StandardAttribute& standard, PointTable& table) {
+    const Numbers& numbers = column.components[0];
+    const bool is_opacity = standard.name == "opacity";
+    std::optional<std::size_t> row;
+    // An opacity in 8 or 16 bits is a share of their range. A value that is not finite is reported when it is used.
+    if (is_opacity && (!is_integer(numbers.type) || size_of(numbers.type) > 2))
+        row = first_failing(numbers, table.count,
+                            [](double value) { return !(value < -1e-3 || value > 1.001) || std::isinf(value); });
+    if (standard.name == "radius")
+        row = first_failing(numbers, table.count, [](double value) { return !(value < -1e-6) || std::isinf(value); });
+    if (!row) return false;
+    std::string warning = fmt::format("its attribute {} is not taken as the {}, because it has values {}",
+                                      in_quotes(column.name), standard.name, is_opacity ? "outside 0 to 1" : "below 0");
+    if (std::ranges::count(table.warnings, warning) == 0) table.warnings.push_back(std::move(warning));
+    return true;
+}
+
 bool adopt(PointTable& table, const StandardAttribute& standard, std::string_view name) {
     const auto column = find_loose(table.columns, name, standard.width);
     if (column == table.columns.end()) return false;
+    // Beside colours in whole numbers, an alpha in whole numbers counts to 255 as they do.
+    const Column* const color = table.find("color");
+    const bool is_level = standard.name == "opacity" && color != nullptr && is_integer(color->components[0].type) &&
+                          is_integer(column->components[0].type) && lower_case(name) != "density";
+    if (!is_level && holds_something_else(*column, standard, table)) return false;
     const auto is_whole = [](double value) { return value == std::floor(value) && std::abs(value) < 0x1p63; };
     if (standard.is_integer() && !is_integer(column->components[0].type) &&
         first_failing(column->components[0], table.count, is_whole))
@@ -154,8 +178,11 @@ void adopt_standard_names(PointTable& table, Naming naming) {
             if (standard.width == 3 && !join_named(table.columns, standard.flat, standard.name))
                 join_by_alias(table.columns, standard);
         }
-        if (table.find("color") == nullptr && !join_named(table.columns, {"r", "g", "b"}, "color"))
-            join_named(table.columns, {"diffuse_red", "diffuse_green", "diffuse_blue"}, "color");
+        using Names = std::array<std::string_view, 3>;
+        for (const Names& names :
+             {Names{"r", "g", "b"}, Names{"rf", "gf", "bf"}, Names{"diffuse_red", "diffuse_green", "diffuse_blue"}}) {
+            if (table.find("color") == nullptr) join_named(table.columns, names, "color");
+        }
         join_numbered(table.columns);
     }
     for (const StandardAttribute& standard : standard_attributes) {
@@ -169,6 +196,15 @@ void adopt_standard_names(PointTable& table, Naming naming) {
     make_names_distinct(table.columns);
 }
 
+Numbers decode_levels(const Numbers& levels, double largest, bool is_srgb, PointTable& table) {
+    const std::span<float> decoded = table.allocate<float>();
+    for (std::size_t i = 0; i < table.count; ++i) {
+        const double share = levels.at(i) / largest;
+        decoded[i] = static_cast<float>(is_srgb && std::isfinite(share) ? srgb_to_linear(share) : share);
+    }
+    return Numbers::of(decoded.data());
+}
+
 void decode_integer_colors(PointTable& table) {
     for (Column& column : table.columns) {
         if (!column.is_standard || (column.name != "color" && column.name != "opacity")) continue;
@@ -180,12 +216,7 @@ void decode_integer_colors(PointTable& table) {
                 size_of(numbers.type) > 2
                     ? 255
                     : std::ldexp(1.0, static_cast<int>(8 * size_of(numbers.type)) - (is_signed ? 1 : 0)) - 1;
-            const std::span<float> decoded = table.allocate<float>();
-            for (std::size_t i = 0; i < table.count; ++i) {
-                const double share = numbers.at(i) / largest;
-                decoded[i] = static_cast<float>(column.name == "color" ? srgb_to_linear(share) : share);
-            }
-            numbers = Numbers::of(decoded.data());
+            numbers = decode_levels(numbers, largest, column.name == "color", table);
         }
     }
 }

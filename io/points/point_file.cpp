@@ -6,6 +6,8 @@
 #include "core/text.hpp"
 #include "io/file_format.hpp"
 #include "io/input_file.hpp"
+#include "io/points/coordinates.hpp"
+#include "io/points/naming.hpp"
 #include "io/points/readers.hpp"
 #include "io/points/writers.hpp"
 #include "io/vdb_contents.hpp"
@@ -32,6 +34,7 @@ PointTable first_vdb_points(const std::filesystem::path& path) {
     for (const auto& other : std::span(contents.points).subspan(1))
         table.left_out.push_back("the points " + in_quotes(other.name));
     for (const auto& grid : contents.grids) table.left_out.push_back("the volume " + in_quotes(grid->name));
+    table.left_out.insert(table.left_out.end(), contents.left_out.begin(), contents.left_out.end());
     return table;
 }
 
@@ -41,10 +44,25 @@ PointTable read_points(const std::filesystem::path& path) {
     const std::string start = read_start(path, telling_bytes);
     const FileFormat format = format_of(start);
     if (format == FileFormat::vdb) return first_vdb_points(path);
-    if (format == FileFormat::unknown)
-        throw Error("{}: {}", path.string(), not_a_cache(start, lower_case(path.extension().string())).what());
+    const std::string extension = lower_case(path.extension().string());
+    const bool is_scan = format == FileFormat::unknown && is_scan_extension(extension) && !start.empty();
+    if (format == FileFormat::unknown && !is_scan)
+        naming_errors(path.string(), [&] { throw not_a_cache(start, extension); });
     const Bytes bytes = read_bytes(path);
-    return naming_errors(path.string(), [&] { return parse_points(bytes); });
+    return naming_errors(path.string(), [&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
+}
+
+PointTable read_points_for_use(const std::filesystem::path& path, const Warn& warn) {
+    PointTable table = in_scene_coordinates(read_points(path));
+    for (const std::string& warning : table.warnings) warn(warning);
+    return table;
+}
+
+void warn_of_whole_colors(const PointTable& table, const Warn& warn) {
+    const Column* const color = table.find("color");
+    if (color != nullptr && std::ranges::all_of(color->components, is_integer, &Numbers::type) &&
+        first_failing(color->components[1], table.count, [](double green) { return green < least_color_level; }))
+        warn("has whole-number colours, which are taken as linear light: 255 is 255 times white");
 }
 
 std::vector<std::string_view> point_extensions() {

@@ -10,6 +10,12 @@ namespace mote {
 /// Any point cache, by content. Throws an Error that names the file.
 PointTable read_points(const std::filesystem::path& path);
 
+/// The same in metres with Y up. `warn` gets the table's warnings.
+PointTable read_points_for_use(const std::filesystem::path& path, const Warn& warn);
+
+/// For colours that are about to be drawn.
+void warn_of_whole_colors(const PointTable& table, const Warn& warn);
+
 /// Those that `write_points` knows, with their dots.
 std::vector<std::string_view> point_extensions();
 

@@ -6,13 +6,12 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "core/error.hpp"
 #include "core/geometry/bounds.hpp"
 #include "io/bytes.hpp"
 #include "io/numbers.hpp"
 
 namespace mote {
-
-using Warn = std::function<void(const std::string&)>;
 
 /// One attribute of all the points.
 struct Column {
@@ -27,6 +26,15 @@ struct Column {
     std::string_view word(std::size_t row, std::size_t component) const;
     /// "float32[3]", "text"
     std::string type_name() const;
+};
+
+/// The units and axes that a file says its points are in.
+struct CoordinateSystem {
+    double metres_per_unit = 1;
+    bool is_z_up = false;
+    bool is_left_handed = false;
+
+    friend bool operator==(const CoordinateSystem&, const CoordinateSystem&) = default;
 };
 
 /// What a point cache holds, in any format. The columns are views, mostly of the file's own bytes.
@@ -47,6 +55,9 @@ struct PointTable {
     /// What else the file holds, such as "the array attribute 'neighbours'".
     std::vector<std::string> left_out;
 
+    /// What was not read as its name would suggest, each as the rest of a sentence about the file.
+    std::vector<std::string> warnings;
+    std::optional<CoordinateSystem> coordinates;  ///< None if the file does not say.
     /// Keeps alive what the columns view.
     std::vector<std::shared_ptr<const void>> storage;
 

@@ -59,6 +59,19 @@ void note_prt_metadata(std::string_view key, std::optional<Scalar> type, std::st
     const std::size_t count = value.size() / numbers.stride;
     if (key == "Frame" && count == 1) table.note_frame(numbers.at(0));
     if (key == "FrameRate" && count == 2) table.note_fps(numbers.at(0) / numbers.at(1));
+
+    const double number = count == 1 ? numbers.at(0) : 0;
+    CoordinateSystem system = table.coordinates.value_or(CoordinateSystem{});
+    if ((key == "LengthUnitInMeters" || key == "LengthUnitInMicrometers") && number > 0 && std::isfinite(number)) {
+        system.metres_per_unit = key == "LengthUnitInMeters" ? number : number / 1e6;
+        table.coordinates = system;
+    }
+    // From 1 to 4: right-handed with Y up and with Z up, then left-handed with each. 0 is unspecified.
+    if (key == "CoordSys" && number >= 1 && number <= 4) {
+        system.is_z_up = number == 2 || number == 4;
+        system.is_left_handed = number >= 3;
+        table.coordinates = system;
+    }
 }
 
 Scalar prt_type(std::uint32_t code) {

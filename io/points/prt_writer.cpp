@@ -29,11 +29,12 @@ std::string prt_metadata(const PointTable& table) {
         append_little_endian(bytes, value);
         add(key, prt_code(type), bytes);
     };
-    // Only a frame that mote simulated is known to be in metres, with Y up.
-    if (!table.emitter_names.empty()) {
-        constexpr std::int32_t right_handed_y_up = 1;
-        add_number("LengthUnitInMeters", Scalar::float64, 1.0);
-        add_number("CoordSys", Scalar::int32, right_handed_y_up);
+    // A frame that mote simulated is in metres, with Y up. Of any other, only its own tags tell.
+    if (table.coordinates || !table.emitter_names.empty()) {
+        const CoordinateSystem system = table.coordinates.value_or(CoordinateSystem{});
+        add_number("LengthUnitInMeters", Scalar::float64, system.metres_per_unit);
+        add_number("CoordSys", Scalar::int32,
+                   std::int32_t{1} + (system.is_z_up ? 1 : 0) + (system.is_left_handed ? 2 : 0));
     }
     if (table.frame) add_number("Frame", Scalar::int32, *table.frame);
     if (table.fps) {

@@ -14,7 +14,8 @@ PointTable parse_prt1(std::string_view bytes);
 PointTable parse_prt2(std::string_view bytes);
 PointTable parse_usda(std::string_view bytes);
 PointTable parse_csv(std::string_view bytes);
-
+/// Rows of numbers without a header line, as in a scanner's .xyz, .pts or .asc.
+PointTable parse_scan(std::string_view bytes);
 /// Whether some line of this start of a file names columns for a position.
 bool has_csv_header(std::string_view start);
 /// Whether this start of a .usda file is that of a frame that mote wrote.

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -17,7 +18,7 @@ bool is_control(char c) { return (c >= 0 && c < ' ') || c == '\x7f'; }
 
 std::string usd_string(std::string_view text) {
     std::string escaped = "\"";
-    for (const char c : as_utf8(std::string(text))) {
+    for (const char c : utf8::replace_invalid(std::string(text))) {
         if (c == '"' || c == '\\') escaped += '\\';
         escaped += is_control(c) ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
     }
@@ -152,8 +153,7 @@ void write_usda(const PointTable& table, StagedFile& file, const Warn& warn) {
     file.append("}\n");
 }
 
-void write_usd_stage(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name,
-                     StagedFile& file) {
+std::string usd_stage_text(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name) {
     std::string paths;
     std::string active;
     std::string times;
@@ -182,7 +182,7 @@ void write_usd_stage(const PointTable& model, std::span<const UsdClip> clips, st
                                    paths, usd_asset(own_name), usd_prim, times, usd_emitter_names(model));
     for (const Field& field : fields_for(model, usd_capacity, [](const std::string& /*told for the frames*/) {}))
         text += UsdAttribute(field).declaration();
-    file.append(text + "}\n");
+    return text + "}\n";
 }
 
 }  // namespace mote

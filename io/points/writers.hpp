@@ -66,7 +66,6 @@ struct UsdClip {
 };
 
 /// A stage that plays .usda frames as value clips. They have the columns and metadata of `model`.
-void write_usd_stage(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name,
-                     StagedFile& file);
+std::string usd_stage_text(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name);
 
 }  // namespace mote

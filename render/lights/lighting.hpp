@@ -26,10 +26,11 @@ struct Lamp {
     double full_cosine = -1;
     double dark_cosine = -2;
 
-    Incidence toward(const Vec3& point) const {
+    /// Nearer than its own radius or than `least_distance`, it gets no brighter.
+    Incidence toward(const Vec3& point, double least_distance = 0) const {
         if (is_distant) return {-direction, cosine, infinity, irradiance};
         const Vec3 offset = position - point;
-        const double nearest = greater(radius, 1e-4);  // Inside its ball, a lamp gets no brighter.
+        const double nearest = greater(radius, greater(least_distance, 1e-4));
         const double distance_squared = greater(length_squared(offset), square(nearest));
         const Vec3 axis = offset == Vec3{} ? Vec3{0, 1, 0} : normalized(offset);
         const double lit =

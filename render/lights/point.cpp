@@ -11,7 +11,7 @@ public:
         fields.add("position", position_, "m", any_number, "Where it is. It does not show itself.");
         brightness_.declare(fields, "Irradiance at 1 m.");
         fields.add("radius", radius_, "m", non_negative,
-                   "Larger gives softer shadows, and no hot spot in smoke around it.");
+                   "Larger gives softer shadows, and a wider and duller glow in smoke around it.");
     }
 
     void add_to(Lighting& lighting, double time) const override { lighting.lamps.push_back(lamp_at(time)); }

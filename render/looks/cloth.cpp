@@ -16,6 +16,8 @@ public:
     }
 
     bool needs_light() const override { return material_.emission == Color::grey(0); }
+    Shading shading() const override { return Shading::surface; }
+
     AttributeSet attributes() const override {
         AttributeSet needed = ClothMesh::attributes;
         needed.add(Attribute::color);
@@ -42,6 +44,9 @@ private:
             given.fail("has no cloth to draw; that takes an emitter with 'springs' and a grid or a mesh");
         if (!given.has("texture")) return;
         given.load("texture", [&] { texture_ = scene.load_bitmap(texture_file_.path); });
+        for (Float4& texel : texture_->pixels) {
+            if (!texture_->has_straight_alpha && texel[3] > 1e-4F) texel /= with_alpha(Vec3f::all(texel[3]), 1);
+        }
         for (std::size_t i = 0; i < weaves_.size(); ++i) {
             if (weaves_[i] && emitters.has(i) && weaves_[i]->mesh.uvs.empty())
                 given.fail("texture",

@@ -15,7 +15,9 @@ public:
     void declare(Fields& fields, std::string_view help, Load (*loader)(const SceneContext&),
                  const std::vector<std::string_view>& others) {
         fields.add("file", file_, help);
-        fields.add("grid", grid_, "Its name in the file; by default the first of the right kind.");
+        fields.add(
+            "grid", grid_,
+            "Its name in the file; by default `density` for fog and `surface` for a level set, or else the only one.");
         fields.rule([this, loader, others](const Fields::Given& given) {
             if (!given.has("file") && given.has("grid")) given.fail("grid", "needs a 'file'");
             if (!given.has("file")) return;

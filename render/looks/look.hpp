@@ -14,6 +14,10 @@ public:
     virtual void declare(Fields& fields) = 0;
 
     virtual bool needs_light() const { return false; }
+    /// What lights make of it.
+    enum class Shading { none, scattering, surface };
+    virtual Shading shading() const = 0;
+
     /// What it reads of a frame, besides the velocities for motion.
     virtual AttributeSet attributes() const = 0;
     virtual bool reads_sequence() const { return false; }

@@ -11,6 +11,7 @@ public:
     void declare(Fields& fields) override { style.declare(fields); }
 
     bool needs_light() const override { return style.lit; }
+    Shading shading() const override { return style.lit ? Shading::scattering : Shading::none; }
     AttributeSet attributes() const override {
         return {Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity};
     }

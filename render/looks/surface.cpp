@@ -29,6 +29,8 @@ public:
     }
 
     bool needs_light() const override { return material_.emission == Color::grey(0); }
+    Shading shading() const override { return Shading::surface; }
+
     AttributeSet attributes() const override {
         return file_ ? AttributeSet() : AttributeSet{Attribute::position, Attribute::radius, Attribute::color};
     }

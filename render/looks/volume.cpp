@@ -38,6 +38,8 @@ public:
     bool needs_light() const override {
         return !emission_.varies() && emission_.at(0) == Color::grey(0) && color_.at(0) != Color::grey(0);
     }
+    Shading shading() const override { return Shading::scattering; }
+
     AttributeSet attributes() const override {
         return file_ ? AttributeSet()
                      : AttributeSet{Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity};

@@ -28,6 +28,13 @@ float optical_depth(double covered) {
                                              : -portable::log(greater(1 - covered, 1e-6)));
 }
 
+/// What is left of `clear` behind an optical depth.
+float attenuated(float clear, float depth) {
+    if (!(depth > 0 && clear > 1e-12F)) return clear;
+    return clear * (depth < 0.3F ? 1 / (1 + depth * (1 + depth * (0.5F + depth / 6)))
+                                 : static_cast<float>(portable::exp(-lesser(depth, 30.0F))));
+}
+
 /// A brick's voxels as a light sees them.
 struct SeenBrick {
     Vec3f first;  // Its depth counts from the map's corner, since a lamp may be too far away for a float.
@@ -84,13 +91,27 @@ DeepMap::DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds
       size_(cells + margin_before + margin_after),
       cells_per_unit_(cells.as<double>() / bounds.size()),
       corner_(bounds.low - margin_before.as<double>() / cells_per_unit_),
-      nodes_(column_of(0, size_.y)) {
+      sparse_changes_(count_changes(stage)) {}
+
+double DeepMap::bytes() const {
+    return sparse_changes_ ? *sparse_changes_ * sizeof(Change)
+                           : static_cast<double>(column_of(0, size_.y)) * sizeof(float);
+}
+
+void DeepMap::build(const Stage& stage) {
     const auto rows = static_cast<std::size_t>(size_.y);
-    parallel_for(
-        rows, [&](std::size_t y) { std::fill_n(&nodes_[column_of(0, static_cast<int>(y))], column_of(0, 1), 0.0F); });
+    if (sparse_changes_) {
+        tiles_.resize(Tile::count(size_.x, size_.y));
+    } else {
+        nodes_.resize(column_of(0, size_.y));
+        parallel_for(rows, [&](std::size_t y) {
+            std::fill_n(&nodes_[column_of(0, static_cast<int>(y))], column_of(0, 1), 0.0F);
+        });
+    }
     for (const SpriteSet& sprites : stage.sprites) {
         if (sprites.style->lit) add_sprites(stage, sprites);
     }
+    if (sparse_changes_) return parallel_for(tiles_.size(), [&](std::size_t i) { finish_sparse_tile(tiles_[i]); });
     parallel_for(rows, [&](std::size_t y) {
         for (int x = 0; x < size_.x; ++x) finish_column(stage.media, x, static_cast<int>(y));
     });
@@ -124,6 +145,49 @@ void DeepMap::at_voxels(const Pose& placement, BrickShares& shares) const {
                             : Vec3{};
     return {(seen - corner_) * cells_per_unit_, radius * cells_per_unit_.x, radius * cells_per_unit_.y,
             lesser(stage.opacity[particle] * sprites.shadow_opacity, 1.0), travel * cells_per_unit_ * Vec3{1, 1, 0}};
+}
+
+std::optional<double> DeepMap::count_changes(const Stage& stage) const {
+    const auto stops_light = [](const Medium& medium) { return medium.optics.extinction > 0; };
+    // Each blot changes two nodes in each of at least four columns.
+    const auto nodes = static_cast<double>(column_of(0, size_.y));
+    const double most = nodes / 8;
+    if (std::ranges::any_of(stage.media, stops_light) || 8 * static_cast<double>(stage.frame.count) > most / 8 ||
+        nodes >= 0x1p32)
+        return std::nullopt;
+    double changes = 0;
+    for (const SpriteSet& sprites : stage.sprites) {
+        for (std::size_t i = 0; sprites.style->lit && i < stage.frame.count && changes <= most; ++i) {
+            const Blot blot = stage.frame.is_from(*sprites.emitters, i) ? blot_of(stage, sprites, i) : Blot{};
+            const Vec3 seen = min(blot.bounds().high, size_.as<double>()) - max(blot.bounds().low, Vec3{});
+            if (blot.opacity > 0 && seen.x > 0 && seen.y > 0) changes += 2 * seen.x * seen.y;
+        }
+    }
+    return changes <= most ? std::optional(changes) : std::nullopt;
+}
+
+/// The depths are summed in the order in which they were added, as a dense map sums them.
+void DeepMap::finish_sparse_tile(std::vector<Change>& changes) const {
+    std::ranges::stable_sort(changes, {}, &Change::node);
+    std::vector<Change> merged;
+    for (const Change& change : changes) {
+        if (merged.empty() || merged.back().node != change.node) merged.push_back({change.node, 0});
+        merged.back().value += change.value;
+    }
+    for (std::size_t i = 0; i < merged.size(); ++i) {
+        const bool is_first = i == 0 || merged[i].node / size_.z != merged[i - 1].node / size_.z;
+        merged[i].value = attenuated(is_first ? 1 : merged[i - 1].value, merged[i].value);
+    }
+    changes = std::vector<Change>(merged.begin(), merged.end());
+}
+
+float DeepMap::sparse_at(const Vec3i& node, float share) const {
+    const std::vector<Change>& changes = tiles_[node.y / Tile::side * Tile::count_along(size_.x) + node.x / Tile::side];
+    const std::size_t column = column_of(node.x, node.y);
+    const std::size_t own = column + static_cast<std::size_t>(node.z);
+    const auto behind = std::ranges::upper_bound(changes, own, {}, &Change::node);
+    const float here = behind != changes.begin() && std::prev(behind)->node >= column ? std::prev(behind)->value : 1;
+    return mix(here, behind != changes.end() && behind->node == own + 1 ? behind->value : here, share);
 }
 
 void DeepMap::add_sprites(const Stage& stage, const SpriteSet& sprites) {
@@ -186,8 +250,14 @@ void DeepMap::add_blot(const Blot& blot, const Tile& tile) {
             const double covered = blot.covers(Vec3i{x, y, 0}.as<double>() - blot.centre);
             if (covered <= 0) continue;
             const float depth = optical_depth(covered * blot.opacity);
-            nodes_[column_of(x, y) + slice] += depth * (1 - later);
-            nodes_[column_of(x, y) + slice + 1] += depth * later;
+            const std::size_t node = column_of(x, y) + slice;
+            if (sparse_changes_) {
+                tiles_[tile.index].push_back({static_cast<std::uint32_t>(node), depth * (1 - later)});
+                tiles_[tile.index].push_back({static_cast<std::uint32_t>(node + 1), depth * later});
+            } else {
+                nodes_[node] += depth * (1 - later);
+                nodes_[node + 1] += depth * later;
+            }
         }
     }
 }
@@ -210,12 +280,7 @@ void DeepMap::finish_column(std::span<const Medium> media, int x, int y) {
         }
     }
     float clear = 1;
-    for (float& node : column) {
-        if (node > 0 && clear > 1e-12F)
-            clear *= node < 0.3F ? 1 / (1 + node * (1 + node * (0.5F + node / 6)))
-                                 : static_cast<float>(portable::exp(-lesser(node, 30.0F)));
-        node = clear;
-    }
+    for (float& node : column) node = clear = attenuated(clear, node);
 }
 
 }  // namespace mote

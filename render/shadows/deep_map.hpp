@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/prefetch.hpp"
+#include "render/film/tile.hpp"
 #include "render/stage.hpp"
 
 namespace mote {
@@ -26,11 +27,16 @@ struct LightView {
 using BrickShares = std::array<float, Medium::brick_voxels>;
 
 /// The share of one light that gets through lit particles and volumes, on a grid that is aligned
-/// with the light (Lokovic and Veach 2000, "Deep shadow maps").
+/// with the light (Lokovic and Veach 2000, "Deep shadow maps"). Where a few particles cast it, only the nodes at which
+/// it changes are stored.
 class DeepMap {
 public:
-    /// `bounds` are in the view's coordinates, and are cut into `cells`.
+    /// `bounds` are in the view's coordinates, and are cut into `cells`. It is empty until it is built.
     DeepMap(const Stage& stage, const LightView& view, const Bounds& bounds, const Vec3i& cells);
+
+    /// About how much memory `build` will take.
+    double bytes() const;
+    void build(const Stage& stage);
 
     const LightView& view() const { return view_; }
 
@@ -41,6 +47,7 @@ public:
         const Vec3i low = within.as<int>();
         const Vec3f share = (within - low.as<double>()).as<float>();
         const auto along = [&](int x, int y) {
+            if (sparse_changes_) return sparse_at(low + Vec3i{x, y, 0}, share.z);
             const float* const node = &nodes_[column_of(low.x + x, low.y + y) + static_cast<std::size_t>(low.z)];
             return mix(node[0], node[1], share.z);
         };
@@ -49,13 +56,14 @@ public:
 
     /// Starts to read what `at` will need.
     void prefetch(const Vec3& point) const {
+        if (sparse_changes_) return;
         const Vec3i low = min(max(to_grid(point), Vec3{}), (size_ - Vec3i::all(2)).as<double>()).as<int>();
         for (int corner = 0; corner < 4; ++corner)
             prefetch_bytes(&nodes_[column_of(low.x + corner % 2, low.y + corner / 2) + static_cast<std::size_t>(low.z)],
                            1);
     }
 
-    /// `at` for a brick's voxels, which `placement` takes to the world.
+    /// `at` for a brick's voxels, which `placement` takes to the world. Only where a volume casts a shadow.
     void at_voxels(const Pose& placement, BrickShares& shares) const;
 
 private:
@@ -70,18 +78,31 @@ private:
         double covers(const Vec3& offset) const;
     };
 
+    /// A node of a sparse map. Those behind it in its column have its value too.
+    struct Change {
+        std::uint32_t node;  // As `column_of` counts.
+        float value;
+    };
+
     Vec3 to_grid(const Vec3& point) const { return (view_.project(point) - corner_) * cells_per_unit_; }
     std::size_t column_of(int x, int y) const { return (static_cast<std::size_t>(y) * size_.x + x) * size_.z; }
     Blot blot_of(const Stage& stage, const SpriteSet& sprites, std::size_t particle) const;
     void add_sprites(const Stage& stage, const SpriteSet& sprites);
     void add_blot(const Blot& blot, const Tile& tile);
+    /// None if the map is better stored whole.
+    std::optional<double> count_changes(const Stage& stage) const;
+    void finish_sparse_tile(std::vector<Change>& changes) const;
+    /// That share of the way from a node to the one behind it.
+    float sparse_at(const Vec3i& node, float share) const;
     void finish_column(std::span<const Medium> media, int x, int y);
 
     LightView view_;
     Vec3i size_;
     Vec3 cells_per_unit_;
     Vec3 corner_;
-    Buffer<float> nodes_;  // Each one's own optical depth at first.
+    Buffer<float> nodes_;                     // Each one's own optical depth at first.
+    std::optional<double> sparse_changes_;    // About how many a sparse map has; none for a dense one.
+    std::vector<std::vector<Change>> tiles_;  // Of a sparse map, in place of the nodes.
 };
 
 }  // namespace mote

@@ -1,9 +1,11 @@
 #include "render/shadows/inscatter.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/parallel.hpp"
 #include "core/sparse_grid.hpp"
+#include "render/volumes/lamp_falloff.hpp"
 
 namespace mote {
 namespace {
@@ -14,9 +16,10 @@ public:
     Inscatter(const Stage& stage, const Shadows& shadows, double anisotropy)
         : stage_(stage), shadows_(shadows), anisotropy_(anisotropy) {}
 
-    /// As if nothing cast a shadow.
-    Vec3 from_lamp(const Lamp& lamp, const Vec3& point) const {
-        const Incidence light = lamp.toward(point);
+    /// As if nothing cast a shadow. A lamp in the middle of a ball of that `radius` gives it, on average, the
+    /// irradiance that it gives at 1 / √3 of the radius, so no lamp gives more.
+    Vec3 from_lamp(const Lamp& lamp, const Vec3& point, double radius = 0) const {
+        const Incidence light = lamp.toward(point, radius * std::numbers::inv_sqrt3);
         return light.irradiance * phase(point, light.axis, anisotropy_);
     }
     bool is_even(const Lamp& lamp) const { return lamp.is_distant && anisotropy_ == 0; }
@@ -41,12 +44,8 @@ public:
     }
 
 private:
-    /// Henyey and Greenstein 1941.
     double phase(const Vec3& point, const Vec3& to_light, double g) const {
-        if (g == 0) return 1 / (4 * pi);
-        const double spread =
-            1 + square(g) - 2 * g * dot(normalized(point - stage_.exposure.centre().position), to_light);
-        return (1 - square(g)) / (4 * pi * spread * std::sqrt(spread));
+        return phase_function(g == 0 ? 0 : dot(normalized(point - stage_.exposure.centre().position), to_light), g);
     }
 
     const Stage& stage_;
@@ -93,9 +92,33 @@ private:
     bool is_even_ = true;
 };
 
-void light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& inscatter, const Medium& medium,
-                 Medium::Brick& brick) {
+/// The light of one lamp in a brick that is left for the rays to integrate.
+struct UnresolvedLight {
+    std::size_t lamp;
+    std::unique_ptr<Medium::Brick> brick;
+};
+
+/// For each voxel, the share that `unresolved_share` gives; none if all are 0.
+std::optional<BrickShares> unresolved_shares(const Lamp& lamp, const Pose& placement, const Medium::Brick& brick) {
+    const double voxel_size = max_component(placement.scale);
+    const Vec3 middle = Vec3::all(Medium::brick_cells / 2.0);
+    if (unresolved_share(lamp, placement.to_world(middle), voxel_size, length(middle * placement.scale)) == 0)
+        return std::nullopt;
+    BrickShares shares{};
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        if (brick.voxels[i][3] > 0)
+            shares[i] = static_cast<float>(
+                unresolved_share(lamp, placement.to_world(SparseGrid::voxel_of(i).as<double>()), voxel_size));
+    }
+    return std::ranges::max(shares) > 0 ? std::optional(shares) : std::nullopt;
+}
+
+std::vector<UnresolvedLight> light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& inscatter,
+                                         const Medium& medium, Medium::Brick& brick) {
     const Optics& optics = medium.optics;
+    const Float4 albedo = color_of(optics.albedo);
+    const auto extinction = static_cast<float>(optics.extinction);
+    std::vector<UnresolvedLight> unresolved;
     std::array<Float4, Medium::brick_voxels> light{};
     const auto add = [&](auto light_of) {
         for (std::size_t i = 0; i < Medium::brick_voxels; ++i) {
@@ -114,7 +137,19 @@ void light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& in
         const auto past_props = [&](const Vec3& point) { return inscatter.past_props(lamp, point); };
         BrickLattice passing(3, medium, brick, past_props);
         if (!passing.is_even()) passing = BrickLattice(5, medium, brick, past_props);
-        const BrickShares clear = shadows.of_lamp(index, placement);
+        BrickShares clear = shadows.of_lamp(index, placement);
+        if (const std::optional<BrickShares> shares = unresolved_shares(lamp, placement, brick)) {
+            Medium::Brick& own =
+                *unresolved.emplace_back(UnresolvedLight{index, std::make_unique<Medium::Brick>()}).brick;
+            own.origin = brick.origin;
+            for (std::size_t i = 0; i < Medium::brick_voxels; ++i) {
+                const float density = brick.voxels[i][3] * (*shares)[i];
+                const Float4 scattered =
+                    min(albedo * brick.voxels[i], splat(1)) * color_of(lamp.irradiance) * passing.at(i);
+                own.voxels[i] = with_alpha(rgb_of(scattered * (clear[i] * extinction * density)), density);
+                clear[i] *= 1 - (*shares)[i];
+            }
+        }
         const auto unshadowed = [&](std::size_t i) {
             return color_of(inscatter.from_lamp(lamp, placement.to_world(SparseGrid::voxel_of(i).as<double>())));
         };
@@ -124,14 +159,33 @@ void light_brick(const Stage& stage, const Shadows& shadows, const Inscatter& in
             add([&](std::size_t i) { return unshadowed(i) * passing.at(i) * clear[i]; });
         }
     }
-    const Float4 albedo = color_of(optics.albedo);
     const Float4 emission = color_of(optics.emission);
-    const auto extinction = static_cast<float>(optics.extinction);
     for (std::size_t i = 0; i < Medium::brick_voxels; ++i) {
         const Float4 tint = brick.voxels[i];
         const Float4 per_metre = min(albedo * tint, splat(1)) * light[i] * extinction + emission * tint;
         brick.voxels[i] = with_alpha(rgb_of(per_metre * tint[3]), tint[3]);
     }
+    return unresolved;
+}
+
+/// A medium that stops no light, cut down to those bricks of another.
+Medium medium_of_lamp(const Medium& whole, const Lamp& lamp, std::vector<std::unique_ptr<Medium::Brick>> bricks) {
+    Vec3i low = bricks.front()->origin;
+    Vec3i high = low;
+    for (const auto& brick : bricks) {
+        low = min(low, brick->origin);
+        high = max(high, brick->origin);
+    }
+    for (const auto& brick : bricks) brick->origin = brick->origin - low;
+    Medium medium{.optics = {.extinction = 0, .anisotropy = whole.optics.anisotropy},
+                  .plane = whole.plane,
+                  .placement = whole.placement,
+                  .size = (high - low) / Medium::brick_cells + Vec3i::all(1),
+                  .bricks = std::move(bricks),
+                  .lamp = lamp};
+    medium.placement.position = whole.placement.to_world(low.as<double>());
+    medium.index();
+    return medium;
 }
 
 }  // namespace
@@ -149,7 +203,7 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
             Vec3 radiance = inscatter.from_sky(point);
             for (std::size_t index = 0; index < stage.lighting.lamps.size(); ++index) {
                 const Lamp& lamp = stage.lighting.lamps[index];
-                radiance += inscatter.from_lamp(lamp, point) * shadows.of_lamp(index, point) *
+                radiance += inscatter.from_lamp(lamp, point, stage.radius[i]) * shadows.of_lamp(index, point) *
                             inscatter.past_props(lamp, point);
             }
             sprites.light[i] = radiance.as<float>();
@@ -157,10 +211,22 @@ void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprite
     });
 }
 
-void light_medium(const Stage& stage, const Shadows& shadows, Medium& medium) {
-    const Inscatter inscatter(stage, shadows, medium.optics.anisotropy);
-    parallel_for(medium.bricks.size(),
-                 [&](std::size_t i) { light_brick(stage, shadows, inscatter, medium, *medium.bricks[i]); });
+void light_media(Stage& stage, const Shadows& shadows) {
+    std::vector<Medium> of_lamps;
+    for (Medium& medium : stage.media) {
+        const Inscatter inscatter(stage, shadows, medium.optics.anisotropy);
+        std::vector<std::vector<UnresolvedLight>> unresolved(medium.bricks.size());
+        parallel_for(medium.bricks.size(), [&](std::size_t i) {
+            unresolved[i] = light_brick(stage, shadows, inscatter, medium, *medium.bricks[i]);
+        });
+        std::map<std::size_t, std::vector<std::unique_ptr<Medium::Brick>>> by_lamp;
+        for (std::vector<UnresolvedLight>& lights : unresolved) {
+            for (UnresolvedLight& light : lights) by_lamp[light.lamp].push_back(std::move(light.brick));
+        }
+        for (auto& [lamp, bricks] : by_lamp)
+            of_lamps.push_back(medium_of_lamp(medium, stage.lighting.lamps[lamp], std::move(bricks)));
+    }
+    std::ranges::move(of_lamps, std::back_inserter(stage.media));
 }
 
 }  // namespace mote

@@ -10,7 +10,8 @@ namespace mote {
 /// Fills `light`.
 void light_sprites(const Stage& stage, const Shadows& shadows, SpriteSet& sprites);
 
-/// Turns its tints into the light that it scatters and emits.
-void light_medium(const Stage& stage, const Shadows& shadows, Medium& medium);
+/// Turns the media's tints into the light that they send to the camera. It adds a medium for each lamp whose light some
+/// voxels cannot resolve.
+void light_media(Stage& stage, const Shadows& shadows);
 
 }  // namespace mote

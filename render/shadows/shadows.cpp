@@ -13,6 +13,8 @@ namespace mote {
 namespace {
 
 constexpr int most_slices = 256;
+/// The shadow of a particle gets no sharper than this.
+constexpr double cells_a_radius = 16;
 
 struct Casters {
     Bounds bounds;
@@ -20,12 +22,12 @@ struct Casters {
 };
 
 /// Leaves out strays more than four standard deviations off, which would coarsen the shadow of all the rest.
-Bounds bounds_of_bulk(const Stage& stage, const EmitterSet& emitters) {
+Casters sprite_casters(const Stage& stage, const EmitterSet& emitters) {
     const Frame& frame = stage.frame;
     struct Part {
         Bounds bounds;
         Bulk bulk;
-        double largest = 0;
+        double smallest = infinity, largest = 0;
     };
     const std::vector<Part> parts = parallel_parts(frame.count, 1 << 14, [&](std::size_t begin, std::size_t end) {
         Part part;
@@ -37,22 +39,25 @@ Bounds bounds_of_bulk(const Stage& stage, const EmitterSet& emitters) {
                 part.bounds.add(position);
                 part.bulk.add(position, weight);
             }
+            part.smallest = lesser<double>(part.smallest, frame.radius[i]);
             part.largest = greater<double>(part.largest, frame.radius[i]);
         }
         return part;
     });
     Bounds all;
     Bulk bulk;
+    double smallest = infinity;
     double largest = 0;
     for (const Part& part : parts) {
         all.add(part.bounds);
         bulk.add(part.bulk);
+        smallest = lesser(smallest, part.smallest);
         largest = greater(largest, part.largest);
     }
-    if (all.is_empty()) return all;
+    if (all.is_empty()) return {};
     const Bounds near = bulk.within(4);
-    return Bounds{max(all.low, near.low), min(all.high, near.high)}.padded(largest +
-                                                                           1e-6 * max_component(abs(bulk.mean())));
+    const double margin = largest + 1e-6 * max_component(abs(bulk.mean()));
+    return {Bounds{max(all.low, near.low), min(all.high, near.high)}.padded(margin), smallest / cells_a_radius};
 }
 
 Casters casters_on(const Stage& stage) {
@@ -63,10 +68,10 @@ Casters casters_on(const Stage& stage) {
         casters.finest = lesser(casters.finest, 1.5 * medium.voxel_size());
     }
     for (const SpriteSet& sprites : stage.sprites) {
-        const Bounds bulk = sprites.style->lit ? bounds_of_bulk(stage, *sprites.emitters) : Bounds{};
-        if (bulk.is_empty()) continue;
-        casters.bounds.add(bulk);
-        casters.finest = 0;
+        const Casters own = sprites.style->lit ? sprite_casters(stage, *sprites.emitters) : Casters{};
+        if (own.bounds.is_empty()) continue;
+        casters.bounds.add(own.bounds);
+        casters.finest = lesser(casters.finest, own.finest);
     }
     return casters;
 }
@@ -121,10 +126,6 @@ Shadows::Shadows(const Stage& stage) : sky_lamps_(stage.lighting.sky_lamps()) {
     if (casters.bounds.is_empty()) return;
 
     const int resolution = stage.settings.shadow_resolution;
-    const double bytes =
-        static_cast<double>(stage.lighting.lamps.size() + 1) * square(resolution) * most_slices * sizeof(float);
-    if (bytes > memory_limit())
-        throw Error("the shadows need {}; lower 'render.shadow_resolution'", describe_bytes(bytes));
     lamps_.resize(stage.lighting.lamps.size());
     skies_.resize(sky_lamps_.size());
     parallel_for(lamps_.size(),
@@ -133,6 +134,17 @@ Shadows::Shadows(const Stage& stage) : sky_lamps_(stage.lighting.sky_lamps()) {
     parallel_for(skies_.size(), [&](std::size_t i) {
         skies_[i] = maps_for(stage, casters, sky_lamps_[i], greater(resolution / 4, 16));
     });
+
+    std::vector<DeepMap*> all;
+    double bytes = 0;
+    for (std::vector<Maps>* lights : {&lamps_, &skies_}) {
+        for (Maps& maps : *lights) {
+            for (DeepMap& map : maps) bytes += all.emplace_back(&map)->bytes();
+        }
+    }
+    if (bytes > memory_limit())
+        throw Error("the shadows need {}; lower 'render.shadow_resolution'", describe_bytes(bytes));
+    parallel_for(all.size(), [&](std::size_t i) { all[i]->build(stage); });
 }
 
 BrickShares Shadows::of_lamp(std::size_t lamp, const Pose& placement) const {

@@ -74,8 +74,9 @@ void Billboards::load(const Fields::Given& given, Blend blend) {
     } else {
         Bitmap sheet;
         given.load("texture", [&] { sheet = given.reading.scene.load_bitmap(texture_->file.path); });
-        for (Float4& texel : sheet.pixels)
-            texel *= blend == Blend::premultiplied ? splat(1) : with_alpha(Vec3f::all(texel[3]), 1);
+        if (sheet.has_straight_alpha && blend != Blend::premultiplied) {
+            for (Float4& texel : sheet.pixels) texel *= with_alpha(Vec3f::all(texel[3]), 1);
+        }
         const Flipbook book = flipbook_.value_or(Flipbook{});
         if (book.columns > sheet.width || book.rows > sheet.height)
             given.fail("flipbook", "has more frames than the texture has pixels");

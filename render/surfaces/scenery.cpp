@@ -191,6 +191,9 @@ private:
 
 }  // namespace
 
+Scenery::Scenery(Body body, const Scenery* twin)
+    : body_(std::move(body)), stages_(twin != nullptr ? twin->stages_ : std::make_shared<Recent<ShadedStage>>()) {}
+
 std::shared_ptr<const Visible> Scenery::during(const Exposure& exposure, const Bitmap* paint) const {
     if (std::holds_alternative<Ground>(body_.form)) return std::make_shared<VisibleGround>(body_.trajectory, exposure);
     if (const auto* const primitive = std::get_if<Primitive>(&body_.form))
@@ -200,7 +203,7 @@ std::shared_ptr<const Visible> Scenery::during(const Exposure& exposure, const B
     const double crease_cosine = shell.is_solid ? 0 : 0.766;  // 40°; a level set has no creases of its own.
     const auto shaded_at = [&](double time) {
         const MeshSequence::Stage stage = shell.meshes->stage_at(time);
-        return stages_.get(stage.number, [&] {
+        return stages_->get(stage.number, [&] {
             return ShadedStage{
                 stage, smooth_normals(*stage.tree, 0, crease_cosine),
                 stage.rate > 0 ? smooth_normals(*stage.tree, 1, crease_cosine) : std::vector<CornerNormals>()};

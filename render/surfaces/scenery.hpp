@@ -11,7 +11,8 @@ namespace mote {
 /// A body as rays meet it. Meshes are shaded smooth, except across creases.
 class Scenery {
 public:
-    explicit Scenery(Body body) : body_(std::move(body)) {}
+    /// `twin` is null, or has the same mesh, whose normals the two then share.
+    explicit Scenery(Body body, const Scenery* twin = nullptr);
 
     /// The scenery outlives the result, as does the `paint` in a mesh's UVs.
     std::shared_ptr<const Visible> during(const Exposure& exposure, const Bitmap* paint = nullptr) const;
@@ -20,7 +21,7 @@ public:
 
 private:
     Body body_;
-    Recent<ShadedStage> stages_;
+    std::shared_ptr<const Recent<ShadedStage>> stages_;
 };
 
 }  // namespace mote

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/kernel.hpp"
+#include "render/volumes/lamp_falloff.hpp"
 
 namespace mote {
 namespace {
@@ -34,7 +35,9 @@ struct Strand {
     MediumCursor cursor;
     Float4 scale{};  ///< From its values to colour and optical depth, over a step.
     MediumCursor::Run values{};
-    Float4 light{};  ///< Of the whole run, as it reaches the ray's origin.
+    Float4 light{};       ///< Of the whole run, as it reaches the ray's origin.
+    bool is_met = false;  ///< Otherwise the run passes it by, and its values are not set.
+    std::optional<LampFalloff> falloff{};
 };
 
 struct Dimming {
@@ -47,6 +50,7 @@ MOTE_KERNEL void dim_run(std::span<Strand> strands, float clear, Dimming& dimmin
     for (std::size_t first = 0; first < run_length; first += 8) {
         Float8 depths{};
         for (const Strand& strand : strands) {
+            if (!strand.is_met) continue;
             const auto densities = [&](std::size_t i) {
                 return __builtin_shufflevector(two_from(strand.values, i), two_from(strand.values, i + 2), 3, 7, 11, 15,
                                                3, 7, 11, 15);
@@ -68,6 +72,7 @@ MOTE_KERNEL void dim_run(std::span<Strand> strands, float clear, Dimming& dimmin
         clear = clears[7] > opaque ? clears[7] : 0;
     }
     for (Strand& strand : strands) {
+        if (!strand.is_met) continue;
         const auto two = [&](std::size_t i) {
             return two_from(strand.values, i) * joined(splat(dimming.weights[i]), splat(dimming.weights[i + 1]));
         };
@@ -80,12 +85,16 @@ MOTE_KERNEL void dim_run(std::span<Strand> strands, float clear, Dimming& dimmin
 /// One ray through all the media, in even steps.
 class Walk {
 public:
-    void begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step) {
+    /// `spread` is the angle that the ray stands for.
+    void begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step, double spread) {
         const auto metres = static_cast<float>(length(step));
         strands_.resize(media.size());
         for (std::size_t i = 0; i < media.size(); ++i) {
             strands_[i].cursor = {media[i], origin, step};
             strands_[i].scale = Float4{1, 1, 1, static_cast<float>(media[i].optics.extinction)} * metres;
+            strands_[i].falloff.reset();
+            if (media[i].lamp && strands_[i].cursor.next() != MediumCursor::done)
+                strands_[i].falloff.emplace(*media[i].lamp, media[i].optics.anisotropy, origin, step, spread);
         }
         dimming_.clears.back() = 1;
     }
@@ -100,8 +109,13 @@ public:
     /// Takes a run of steps from k on, but none from `end` on.
     void take(int k, int end) {
         for (Strand& strand : strands_) {
+            strand.is_met = strand.cursor.next() - k < run_length;
+            if (!strand.is_met) continue;
             strand.cursor.take(k, strand.values);
             if (end - k < run_length) std::fill(strand.values.begin() + (end - k), strand.values.end(), Float4{});
+            for (int i = 0; strand.falloff && i < run_length; ++i) {
+                if (strand.values[i][3] > 0) strand.values[i] *= strand.falloff->mean_over_step(k + i);
+            }
         }
         dim_run(strands_, dimming_.clears.back(), dimming_);
     }
@@ -109,6 +123,7 @@ public:
     /// Colour and alpha as they reach the ray's origin, from some steps of that run.
     Float4 light(std::size_t medium, int from = 0, int to = run_length) const {
         const Strand& strand = strands_[medium];
+        if (!strand.is_met) return Float4{};
         if (to - from == run_length) return strand.light;
         Float4 sum{};
         for (int i = from; i < to; ++i) sum += strand.values[i] * dimming_.weights[i];
@@ -175,7 +190,7 @@ public:
 
 private:
     void follow(const Vec3& origin, const Vec3& step, double limit) {
-        walk_.begin(stage_.media, origin, step);
+        walk_.begin(stage_.media, origin, step, 1 / view_.focal);
         const int end = static_cast<int>(lesser<double>(limit, MediumCursor::done));
         for (int k = walk_.next(); k < end; k = walk_.next()) {
             walk_.take(k, end);
@@ -243,7 +258,7 @@ void mark_media(const Stage& stage, const Tile& tile, DataLayers& layers) {
     Walk walk;
     tile.for_each_pixel([&](int x, int y) {
         const Ray ray = view.ray_through(x + 0.5, y + 0.5);
-        walk.begin(stage.media, ray.origin, ray.direction * step);
+        walk.begin(stage.media, ray.origin, ray.direction * step, 1 / view.focal);
         float strongest = 0;
         Vec3 velocity{};
         float before = 1;
@@ -271,7 +286,8 @@ void mark_media(const Stage& stage, const Tile& tile, DataLayers& layers) {
 Float4 march_coarsely(std::span<const Medium> media, const Ray& ray, double distance, double jitter) {
     thread_local Walk walk;
     const double step = 6 * finest_voxel(media);
-    walk.begin(media, ray.at(step * jitter), ray.direction * step);
+    constexpr double spread = 0.005;
+    walk.begin(media, ray.at(step * jitter), ray.direction * step, spread);
     const int end = static_cast<int>(lesser<double>(std::ceil(distance / step - jitter), MediumCursor::done));
     Float4 sum{};
     for (int k = walk.next(); k < end; k = walk.next()) {

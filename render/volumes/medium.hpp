@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/float8.hpp"
@@ -9,6 +10,7 @@
 #include "core/geometry/primitive_rays.hpp"
 #include "core/huge_pages.hpp"
 #include "render/film/deep_tile.hpp"
+#include "render/lights/lighting.hpp"
 
 namespace mote {
 
@@ -41,6 +43,9 @@ struct Medium {
     Vec3i size{};    ///< In bricks.
     std::vector<std::unique_ptr<Brick>> bricks{};
     std::vector<std::int32_t> directory{};  ///< For each place, its brick; else −1, or −2 if its block is empty.
+
+    /// If set, the colours are only that lamp's light, and still lack its falloff; see lamp_falloff.hpp.
+    std::optional<Lamp> lamp{};
 
     std::size_t place_of(const Vec3i& brick) const {
         return (static_cast<std::size_t>(brick.x) * size.y + brick.y) * size.z + brick.z;

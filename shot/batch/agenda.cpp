@@ -17,28 +17,39 @@ std::optional<std::filesystem::path> own_cache(const Agenda::Entry& entry, const
     if (std::ranges::any_of(entry.outputs, needs_simulation) || std::ranges::any_of(outputs, shows_paint))
         return std::nullopt;
     for (const Scene::NamedOutput& named : outputs) {
-        const std::filesystem::path file = file_of(named, entry.frame);
-        if (named.output->holds_whole_frames() && named.emitters.is_all() &&
-            folder.holds(file, recipes.of_frame(named, entry.frame)))
-            return folder / file;
+        if (!named.output->holds_whole_frames() || !named.emitters.is_all()) continue;
+        for (const FramePath& path : {named.path, named.final_path.value_or(named.path)}) {
+            if (folder.holds(path.at(entry.frame), recipes.of_frame(named, entry.frame)))
+                return folder / path.at(entry.frame);
+        }
     }
     return std::nullopt;
 }
 
-/// A movie of the whole shot stands for any part of it.
-Digest movie_recipe(const Scene::NamedOutput& named, const Order& order, const Recipes& recipes,
-                    const OutputFolder& folder) {
-    try {
-        if (std::filesystem::exists(folder / named.path.at(0))) {
-            Digest whole = recipes.of_frames(named, FrameSelection(order.scene.world.clock.frames));
-            if (folder.holds(named.path.at(0), whole)) return whole;
-        }
-    } catch (const std::runtime_error&) {  // The other frames' inputs need not be there.
-    }
-    return recipes.of_frames(named, order.frames);
+/// A movie that is not known to be a part is taken for one of the whole shot.
+std::filesystem::path movie_path(const Scene::NamedOutput& named, const Order& order, const OutputFolder& folder) {
+    const std::filesystem::path path = named.path.at(0);
+    const bool has_whole = folder.has(path) && !folder.record_of(path).is_part;
+    return has_whole && !order.has_all_frames() ? partial_movie_path(named) : path;
 }
 
 }  // namespace
+
+std::filesystem::path partial_movie_path(const Scene::NamedOutput& output) {
+    std::filesystem::path path = output.path.at(0);
+    return path.replace_extension(".part" + path.extension().string());
+}
+
+bool holds_whole_movie(const Scene::NamedOutput& output, const Order& order, const Recipes& recipes,
+                       const OutputFolder& folder) {
+    try {
+        return folder.has(output.path.at(0)) &&
+               folder.holds(output.path.at(0),
+                            recipes.of_frames(output, FrameSelection(order.scene.world.clock.frames)));
+    } catch (const std::runtime_error&) {  // The other frames' inputs need not be there.
+        return false;
+    }
+}
 
 std::filesystem::path file_of(const Scene::NamedOutput& output, int frame) {
     if (!output.output->is_one_file()) return output.path.at(frame);
@@ -58,12 +69,17 @@ Agenda::Agenda(const Order& order, const Recipes& recipes, const OutputFolder& f
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         const Scene::NamedOutput& named = outputs[i];
         if (!named.is_written || order.options.only_checkpoints) continue;
-        const bool is_joined = named.output->is_one_file() && !order.options.defers_movies;
-        if (is_joined && is_kept(named.path.at(0), [&] { return movie_recipe(named, order, recipes, folder); }))
-            continue;
-        if (is_joined) movies.push_back(i);
+        if (named.output->is_one_file() && !order.options.defers_movies) {
+            if (order.options.resumes && holds_whole_movie(named, order, recipes, folder)) {
+                ++found[Standing::sound];
+                continue;
+            }
+            const std::filesystem::path file = movie_path(named, order, folder);
+            if (is_kept(file, [&] { return recipes.of_frames(named, order.frames); })) continue;
+            movies.push_back({i, file});
+        }
         unfinished.push_back(i);
-        const auto index = named.output->index_path();
+        const auto index = named.index_path();
         if (index && !is_kept(*index, [&] { return recipes.of_output(named); })) indices.push_back(i);
     }
     for (const int frame : order.frames.list()) {

@@ -15,6 +15,11 @@ struct Agenda {
         std::optional<std::filesystem::path> cache{};
     };
 
+    struct Movie {
+        std::size_t output;
+        std::filesystem::path file;
+    };
+
     Agenda(const Order& order, const Recipes& recipes, const OutputFolder& folder);
 
     bool is_empty() const { return entries.empty() && movies.empty() && indices.empty(); }
@@ -23,9 +28,17 @@ struct Agenda {
     std::vector<std::string> notes() const;
 
     std::vector<Entry> entries;  ///< In order of frame.
-    std::vector<std::size_t> movies, indices;
+    std::vector<Movie> movies;
+    std::vector<std::size_t> indices;
     std::map<Standing, std::uint64_t> found;  ///< Counts of files, on resuming.
 };
+
+/// name.part.mp4 for name.mp4: where a movie of some frames goes if there is one of the whole shot.
+std::filesystem::path partial_movie_path(const Scene::NamedOutput& output);
+
+/// Whether the folder has the output's movie of the whole shot, which stands for any part of it.
+bool holds_whole_movie(const Scene::NamedOutput& output, const Order& order, const Recipes& recipes,
+                       const OutputFolder& folder);
 
 /// An output's file for a frame. A movie's frames wait in the bookkeeping folder.
 std::filesystem::path file_of(const Scene::NamedOutput& output, int frame);

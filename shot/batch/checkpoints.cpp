@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t most_checkpoints = 4;
 constexpr double usual_interval = 30;
 constexpr double share_of_run = 0.04;
-/// Opening and renaming files costs as much as this many particles.
-constexpr double overhead_size = 5000;
+/// Opening, syncing and renaming files costs as much as this many particles.
+constexpr double overhead_size = 20000;
 
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
     std::vector<std::filesystem::path> paths;
@@ -77,9 +77,11 @@ void Checkpoints::save(std::int64_t frame, std::span<const Keeper> keepers) cons
     }
 }
 
-void Checkpoints::pin(std::int64_t frame) const { StagedFile(file_at(frame, "pinned"), folder_.staging()).commit(); }
+void Checkpoints::pin(std::int64_t frame) const {
+    StagedFile(file_at(frame, "pinned"), folder_.staging()).commit_without_sync();
+}
 
-// Nothing waits for the disk, so after a power cut the last may be damaged. The one before has had time.
+// The last two stay, so that a damaged one costs little.
 void Checkpoints::thin(Frames frames) const {
     std::error_code ignored;
     std::erase_if(frames,
@@ -98,14 +100,11 @@ void Checkpoints::thin(Frames frames) const {
     }
 }
 
-void Checkpoints::remove_others(std::int64_t frame, bool even_pinned) const {
+void Checkpoints::remove_others(std::int64_t frame) const {
     for (const std::filesystem::path& other : entries_of(path_.parent_path())) {
         const Frames frames = frames_in(other);
-        const auto is_pin = [](const std::filesystem::path& file) { return file.extension() == ".pinned"; };
-        const bool stays =
-            std::ranges::any_of(entries_of(other), is_pin) ? !even_pinned : frames.upper_bound(frame) != frames.end();
         std::error_code ignored;
-        if (other != path_ && !stays) std::filesystem::remove_all(other, ignored);
+        if (other != path_ && frames.upper_bound(frame) == frames.end()) std::filesystem::remove_all(other, ignored);
     }
 }
 

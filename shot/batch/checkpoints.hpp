@@ -30,8 +30,8 @@ public:
 
     /// Removes all but a few of these: the last two, and others that are spread evenly.
     void thin(Frames frames) const;
-    /// Removes those of other simulations, unless they have got beyond that frame or some are pinned.
-    void remove_others(std::int64_t frame, bool even_pinned) const;
+    /// Removes those of other simulations, unless they have got beyond that frame, and so are of a longer shot.
+    void remove_others(std::int64_t frame) const;
 
 private:
     static Frames frames_in(const std::filesystem::path& path);

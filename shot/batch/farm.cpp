@@ -14,7 +14,7 @@ FarmPlan::FarmPlan(const Order& order, std::size_t chunk_size, std::size_t most_
     const Agenda agenda(order, recipes, folder);
     const Checkpoints saved(order.scene, recipes, folder);
     fingerprint = recipes.of_everything();
-    for (const std::size_t i : agenda.movies) movies.push_back(order.scene.outputs[i].name);
+    for (const Agenda::Movie& movie : agenda.movies) movies.push_back(order.scene.outputs[movie.output].name);
 
     // Chunks keep their places whatever is missing, so that a second plan finds the first one's checkpoints.
     const std::vector<int> frames = order.frames.list();

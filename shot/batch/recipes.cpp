@@ -6,8 +6,26 @@
 #include "shot/file_sequence.hpp"
 
 namespace mote {
+namespace {
 
-Recipes::Recipes(const Order& order) : order_(order), contents_(*order.scene.provenance.contents) {
+/// A path that stays true when the scene and its output folder move together.
+std::filesystem::path scene_seen_from_folder(const Order& order) {
+    const std::filesystem::path scene = std::filesystem::absolute(order.scene.provenance.scene_files.front());
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(scene, ignored)) return scene;
+    return std::filesystem::weakly_canonical(scene, ignored)
+        .lexically_proximate(std::filesystem::weakly_canonical(std::filesystem::absolute("." / order.folder), ignored));
+}
+
+std::string overrides_of(const Replay& replay) {
+    const Vec3f color = replay.color.value_or(Vec3f::all(-1));
+    return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z);
+}
+
+}  // namespace
+
+Recipes::Recipes(const Order& order)
+    : order_(order), contents_(*order.scene.provenance.contents), scene_file_(scene_seen_from_folder(order)) {
     const Provenance& provenance = order.scene.provenance;
     std::vector<std::string> parts{provenance.simulation.settings};
     for (const std::filesystem::path& name : provenance.simulation.files) parts.push_back(contents_.of_name(name));
@@ -35,9 +53,8 @@ Digest Recipes::of_frame(const Scene::NamedOutput& output, int frame) const {
     for (std::size_t i = 0; output.output->layers() && i < studio_sequences_.size(); ++i)
         parts.push_back(contents_.of_file(path_at(studio_sequences_[i], frame)));
     if (const std::optional<Replay>& replay = order_.replay) {
-        const Vec3f color = replay->color.value_or(Vec3f::all(-1));
         parts.push_back(contents_.of_file(FileSequence(replay->cache).at(frame)));
-        parts.push_back(fmt::format("{} {} {} {}", replay->radius.value_or(-1), color.x, color.y, color.z));
+        parts.push_back(overrides_of(*replay));
     }
     return digest_of_all(parts);
 }
@@ -46,6 +63,14 @@ Digest Recipes::of_frames(const Scene::NamedOutput& output, const FrameSelection
     std::vector<std::string> parts;
     for (const int frame : frames.list()) parts.push_back(of_frame(output, frame));
     return digest_of_all(parts);
+}
+
+ShotVersion Recipes::version_of(const Scene::NamedOutput& output) const {
+    Digest digest = of_output(output);
+    if (const std::optional<Replay>& replay = order_.replay)
+        digest = digest_of_all(
+            {digest, std::filesystem::absolute(replay->cache).lexically_normal().string(), overrides_of(*replay)});
+    return {digest, order_.scene.provenance.particles, order_.scene.world.clock.frames, scene_file_};
 }
 
 Digest Recipes::of_everything() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shot/batch/file_record.hpp"
 #include "shot/order.hpp"
 
 namespace mote {
@@ -16,6 +17,7 @@ public:
     Digest of_frame(const Scene::NamedOutput& output, int frame) const;
     /// Of an output that is one file.
     Digest of_frames(const Scene::NamedOutput& output, const FrameSelection& frames) const;
+    ShotVersion version_of(const Scene::NamedOutput& output) const;
     /// Of the scene as a whole, and this build.
     Digest of_everything() const;
 
@@ -23,6 +25,7 @@ private:
     const Order& order_;
     InputContents& contents_;
     Digest simulation_, studio_;
+    std::filesystem::path scene_file_;  // Relative to the output folder.
     std::vector<std::filesystem::path> studio_sequences_;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "io/input_file.hpp"
 #include "io/process.hpp"
 
 namespace mote {
@@ -53,7 +55,41 @@ SlurmJob job_of(const std::string& role, const SlurmShot& shot, const std::strin
 std::string after_job(std::string_view id) { return fmt::format("--dependency=afterok:{}", id); }
 constexpr const char* unless_it_fails = "--kill-on-invalid-dep=yes";
 
+/// sbatch takes any start of a long option that is at least as long as `shortest`.
+bool abbreviates(std::string_view argument, std::string_view option, std::string_view shortest) {
+    const std::string_view name(argument.begin(), std::ranges::find(argument, '='));
+    return name.starts_with(shortest) && option.starts_with(name);
+}
+
+/// `sbatch --parsable` prints `number` or `number;cluster`. A site's own wrapper may print other lines too.
+std::optional<SlurmJobId> job_id_in(std::string_view output) {
+    std::optional<SlurmJobId> id;
+    while (!output.empty()) {
+        const std::string_view line = trimmed(take_line(output));
+        const std::string_view number = line.substr(0, line.find(';'));
+        if (!number.empty() && std::ranges::all_of(number, [](char c) { return c >= '0' && c <= '9'; }))
+            id = {std::string(number), std::string(line.substr(std::min(line.size(), number.size() + 1)))};
+    }
+    return id;
+}
+
+void cancel(const SlurmJobId& id) {
+    std::vector<std::string> command{"scancel", id.number};
+    if (!id.cluster.empty()) command.insert(command.begin() + 1, "--clusters=" + id.cluster);
+    Process(std::move(command)).finish();
+}
+
 }  // namespace
+
+void SlurmShot::add_options(std::span<const std::string> arguments) {
+    for (const std::string& argument : arguments) {
+        if (argument.starts_with("-a") || abbreviates(argument, "--array", "--ar"))
+            throw Error("--sbatch={}: mote makes the array itself; use --chunk, or --max-running to throttle it",
+                        argument);
+        // It would hide the job's id, which the next job has to wait for. Nothing else that sbatch prints is shown.
+        if (argument != "-Q" && !abbreviates(argument, "--quiet", "--qu")) options.push_back(argument);
+    }
+}
 
 std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot) {
     std::vector<SlurmJob> jobs;
@@ -70,7 +106,8 @@ std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot) {
         }
         jobs.push_back(job_of("frames", shot, "--defer-movies --frames=\"$frames\"" + only_flags(shot.outputs),
                               choice + "esac\n"));
-        jobs.back().arguments.push_back("--array=" + frame_list(tasks, ':'));
+        const std::string throttle = shot.max_running > 0 ? fmt::format("%{}", shot.max_running) : "";
+        jobs.back().arguments.push_back("--array=" + frame_list(tasks, ':') + throttle);
     }
     if (!plan.movies.empty())
         jobs.push_back(job_of("movie", shot, "--frames=" + shot.frames + only_flags(plan.movies)));
@@ -82,31 +119,40 @@ std::string submission_script(std::span<const SlurmJob> jobs, const SlurmShot& s
     for (const SlurmJob& job : jobs) {
         std::string end = "END";
         while (job.script.find("\n" + end + "\n") != std::string::npos) end += '_';
-        const std::string waiting =
-            &job == jobs.data() ? "" : fmt::format(" {} {}", after_job("\"${job%%;*}\""), unless_it_fails);
+        const std::string waiting = &job == jobs.data() ? ""
+                                                        : fmt::format(" {} {} ${{cluster:+\"--clusters=$cluster\"}}",
+                                                                      after_job("\"${job%%;*}\""), unless_it_fails);
         text += fmt::format("\njob=$(sbatch {}{} <<'{}'\n{}{}\n)\necho \"{} ${{job%%;*}}\"\n",
                             shell_words(job.arguments), waiting, end, job.script, end, job.role);
+        if (&job != &jobs.back()) text += "case $job in *\\;*) cluster=${job#*;} ;; *) cluster= ;; esac\n";
     }
     return text;
 }
 
-std::vector<std::string> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot) {
+std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot) {
     std::error_code error;
     std::filesystem::create_directories(shot.logs, error);
     if (error) throw Error("cannot make the folder {}: {}", shot.logs.string(), error.message());
-    std::vector<std::string> ids;
+    std::vector<SlurmJobId> ids;
     for (const SlurmJob& job : jobs) {
         std::vector<std::string> command = job.arguments;
         command.insert(command.begin(), "sbatch");
-        if (!ids.empty()) command.insert(command.end(), {after_job(ids.back()), unless_it_fails});
+        if (!ids.empty()) command.insert(command.end(), {after_job(ids.back().number), unless_it_fails});
+        // Given several clusters, Slurm picks one for each job, but a job can wait only for one on its own.
+        if (!ids.empty() && !ids.back().cluster.empty()) command.push_back("--clusters=" + ids.back().cluster);
         Process sbatch(std::move(command));
         sbatch.send(job.script);
         const Process::Outcome outcome = sbatch.finish();
-        if (outcome.has_succeeded && !outcome.output.empty()) {
-            ids.push_back(outcome.output.substr(0, outcome.output.find(';')));
+        if (const std::optional<SlurmJobId> id = job_id_in(outcome.output); outcome.has_succeeded && id) {
+            ids.push_back(*id);
             continue;
         }
-        for (const std::string& id : ids) Process({"scancel", id}).finish();
+        std::ranges::for_each(ids, cancel);
+        if (outcome.has_succeeded)
+            throw Error(
+                "sbatch took the job '{}' but printed no id, so the others are not submitted; look for it with "
+                "squeue:\n{}{}",
+                job.role, outcome.output, outcome.errors);
         throw Error("Slurm refused the job '{}', so none is submitted:\n{}", job.role, outcome.errors);
     }
     return ids;

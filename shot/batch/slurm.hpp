@@ -20,6 +20,16 @@ struct SlurmShot {
     std::string frames;                ///< All that were asked for.
     std::vector<std::string> outputs;  ///< The same; none means all.
     std::vector<std::string> options;  ///< For sbatch.
+    std::size_t max_running = 0;       ///< How many tasks of the array may run at once; 0 for any number.
+
+    /// Adds the user's arguments for sbatch. Throws Error for one that would break the jobs.
+    void add_options(std::span<const std::string> arguments);
+};
+
+/// A job's number means something only on its own cluster.
+struct SlurmJobId {
+    std::string number;
+    std::string cluster;  ///< Empty for the local one.
 };
 
 /// Each waits for the one before.
@@ -29,6 +39,6 @@ std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot);
 std::string submission_script(std::span<const SlurmJob> jobs, const SlurmShot& shot);
 
 /// Returns their ids. If Slurm refuses one, cancels the others and throws Error.
-std::vector<std::string> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot);
+std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot);
 
 }  // namespace mote

@@ -11,6 +11,7 @@
 #include "io/points/frames.hpp"
 #include "io/points/point_file.hpp"
 #include "shot/batch/contact_sheet.hpp"
+#include "shot/batch/finished_work.hpp"
 #include "shot/json.hpp"
 #include "shot/preflight.hpp"
 
@@ -152,7 +153,7 @@ private:
         order.reports = {sheet_file(), list_file()};
         const Simulation simulation(scene.world);
         check_order(order, &simulation);
-
+        refuse_to_lose_work(order);
         const std::vector<int> frames = order.frames.list();
         variant.frame = wedge_.sheet_frame.value_or(frames[frames.size() / 2]);
         if (!order.frames.contains(variant.frame))

@@ -7,6 +7,7 @@
 #include "core/kernel.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
+#include "io/points/coordinates.hpp"
 
 namespace mote {
 namespace {
@@ -64,6 +65,7 @@ void compare_volumes(const VdbContents& a, const VdbContents& b, const Criteria&
             compare(ours[place_in(names[0])], theirs[place_in(names[1])], name);
         }
     };
+    for (const VdbContents* side : {&a, &b}) result.unread.insert(side->left_out.begin(), side->left_out.end());
     for_each_shared(
         a.grids, b.grids, [](const auto& grid) { return grid->name; },
         [&](const auto& ours, const auto& theirs, const std::string& name) {
@@ -172,7 +174,8 @@ Comparison compare_contents(const Contents& a, const Contents& b, const Criteria
     result.kind = kind_name(a);
     if (!result.expect_same("the kind of content", result.kind, std::string(kind_name(b)))) return result;
     if (const auto* const table = std::get_if<PointTable>(&a))
-        compare_tables(*table, std::get<PointTable>(b), {}, criteria, sketch, result);
+        compare_tables(in_scene_coordinates(*table), in_scene_coordinates(std::get<PointTable>(b)), {}, criteria,
+                       sketch, result);
     if (const auto* const mesh = std::get_if<MeshFile>(&a))
         compare_meshes(*mesh, std::get<MeshFile>(b), criteria, sketch, result);
     if (const auto* const volumes = std::get_if<VdbContents>(&a))

@@ -4,7 +4,8 @@
 #include <fstream>
 
 #include "core/parallel.hpp"
-#include "io/images/movie.hpp"
+#include "core/text.hpp"
+#include "io/images/mp4.hpp"
 #include "io/input_file.hpp"
 
 namespace mote {
@@ -27,6 +28,20 @@ std::optional<std::uintmax_t> first_unequal_byte(const std::filesystem::path& a,
     }
 }
 
+void compare_movies(PairResult& result) {
+    const MovieInfo a = read_movie_info(*result.files.a);
+    const MovieInfo b = read_movie_info(*result.files.b);
+    Comparison& comparison = result.comparison;
+    comparison.kind = "movie";
+    comparison.expect_same("the size", fmt::format("{} x {}", a.width, a.height),
+                           fmt::format("{} x {}", b.width, b.height));
+    comparison.expect_same("the length", counted(a.frames, "frame"), counted(b.frames, "frame"));
+    comparison.expect_same("the frame rate", fmt::format("{:.5g}", a.fps), fmt::format("{:.5g}", b.fps));
+    if (!comparison.differs() && first_unequal_byte(*result.files.a, *result.files.b))
+        result.note =
+            "its size, length and rate match; its pictures are not compared, since an encoder's bytes may vary";
+}
+
 void compare_pair(const Criteria& criteria, PairResult& result) {
     const FilePair& files = result.files;
     if (!files.a || !files.b) {
@@ -34,20 +49,16 @@ void compare_pair(const Criteria& criteria, PairResult& result) {
         return;
     }
     const FileKind kind = kind_of(*files.a);
-    const bool is_opaque = (kind == FileKind::other || kind == FileKind::movie) && kind == kind_of(*files.b);
-    if (!is_opaque || !files.is_incidental) {
+    if (kind == FileKind::movie && kind == kind_of(*files.b)) return compare_movies(result);
+    if (kind != FileKind::other || kind != kind_of(*files.b) || !files.is_incidental) {
         const Contents ours = read_contents(*files.a);
         result.comparison = compare_contents(ours, read_contents(*files.b), criteria);
         result.has_content = true;
         return;
     }
-    for (const auto& path : {*files.a, *files.b}) {
-        if (kind == FileKind::movie) require_whole_movie(path);
-    }
-    result.comparison.kind = kind == FileKind::movie ? "movie" : "other";
-    const std::optional<std::uintmax_t> byte = first_unequal_byte(*files.a, *files.b);
-    if (byte && kind == FileKind::movie) result.note = "not compared: the bytes of a movie may vary from run to run";
-    if (byte && kind == FileKind::other) result.comparison.structure.push_back(fmt::format("byte {} differs", *byte));
+    result.comparison.kind = "other";
+    if (const std::optional<std::uintmax_t> byte = first_unequal_byte(*files.a, *files.b))
+        result.comparison.structure.push_back(fmt::format("byte {} differs", *byte));
 }
 
 }  // namespace
@@ -87,7 +98,9 @@ Diff diff_files(const PairChoice& choice, const Criteria& criteria) {
     if (!diff.errors().empty()) return diff;
     const bool has_content = std::ranges::any_of(diff.results, &PairResult::has_content);
     if (has_content) criteria.require_names_seen();
-    const auto measured = [](const PairResult& result) { return !result.comparison.measurements.empty(); };
+    const auto measured = [](const PairResult& result) {
+        return !result.comparison.measurements.empty() || (result.comparison.kind == "movie" && result.note.empty());
+    };
     if (diff.first_difference() == nullptr && std::ranges::none_of(diff.results, measured))
         throw Error("there is nothing to compare in {} and {}: {}", diff.a, diff.b,
                     has_content ? "no attribute, grid or channel is left" : "no cache, volume, mesh or image");

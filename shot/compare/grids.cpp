@@ -73,18 +73,28 @@ public:
         });
     }
 
-    Tally measure() const {
-        std::vector<Tally> tallies;
+    /// The gaps between the values, and the voxels that are active on one side only. Whether a voxel with the
+    /// background value is active changes no picture, so it does not count.
+    std::array<Tally, 2> measure() const {
+        std::vector<std::array<Tally, 2>> tallies;
         walk([&](std::size_t tasks) { tallies.resize(tasks); },
              [&](std::size_t task, const Vec3i& origin, int side, const VoxelValue& ours, const VoxelValue& theirs) {
                  const double gap = vector_gap(ours.parts, theirs.parts);
                  const bool is_empty = !ours.is_active && !theirs.is_active &&
                                        (gap == 0 || (ours.parts == a_.background && theirs.parts == b_.background));
+                 if (is_empty) return;
                  const auto edge = static_cast<std::uint64_t>(side);
-                 if (!is_empty) tallies[task].add(gap, tolerance_, {origin.x, origin.y, origin.z}, edge * edge * edge);
+                 const Tally::Place place{origin.x, origin.y, origin.z};
+                 tallies[task][0].add(gap, tolerance_, place, edge * edge * edge);
+                 const bool is_switched = ours.is_active != theirs.is_active &&
+                                          (ours.is_active ? !is_background(b_, theirs) : !is_background(a_, ours));
+                 tallies[task][1].add(is_switched ? 1 : 0, 0, place, edge * edge * edge);
              });
-        Tally all;
-        for (const Tally& tally : tallies) all.add(tally);
+        std::array<Tally, 2> all;
+        for (const auto& [values, activity] : tallies) {
+            all[0].add(values);
+            all[1].add(activity);
+        }
         return all;
     }
 
@@ -109,6 +119,12 @@ public:
     }
 
 private:
+    /// The inside of a level set has minus the background.
+    bool is_background(const VoxelGrid& grid, const VoxelValue& value) const {
+        return vector_gap(value.parts, grid.background) <= tolerance_ ||
+               (grid.grid_class == "level set" && vector_gap(value.parts, -grid.background) <= tolerance_);
+    }
+
     template <class Visit>
     void descend(const Vec3i& origin, std::size_t level, const Visit& visit) const {
         const int side = VoxelGrid::cell_sides.at(level);
@@ -151,8 +167,16 @@ void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& na
     if (sketch != nullptr && sketch->is_about(name) && (sketch->focus().empty() || sketch->focus() == name))
         comparer.draw(*sketch);
     if (!comparer.check_structure(result)) return;
-    measurement.tally = comparer.measure();
+    const auto [values, activity] = comparer.measure();
+    measurement.tally = values;
     measurement.judge(criteria);
+    Measurement switched{name, "voxel", 0, activity};
+    switched.judge(criteria);
+    if (switched.fails)
+        result.structure.push_back(fmt::format("grid {}: {} of {} {} active on one side only, such as ({}, {}, {})",
+                                               in_quotes(name), activity.beyond, counted(activity.count, "voxel"),
+                                               activity.beyond == 1 ? "is" : "are", activity.place[0],
+                                               activity.place[1], activity.place[2]));
     if (measurement.tally.worst > 0) {
         const auto [x, y, z] = measurement.tally.place;
         const Vec3i voxel = Vector3<std::int64_t>{x, y, z}.as<int>();

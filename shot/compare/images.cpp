@@ -1,6 +1,7 @@
-// Comparing pictures over their display windows.
+// Comparing pictures over their display windows and any overscan around them.
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -19,13 +20,34 @@ std::string window_text(const Window& window) {
     return window.left == 0 && window.top == 0 ? size : fmt::format("{} from ({}, {})", size, window.left, window.top);
 }
 
-/// The part of the display window outside which both are 0.
-Window region_with_data(const Part& a, const Part& b) {
-    const Window region{greater(a.display.left, lesser(a.data.left, b.data.left)),
-                        greater(a.display.top, lesser(a.data.top, b.data.top)),
-                        lesser(a.display.right, greater(a.data.right, b.data.right)),
-                        lesser(a.display.bottom, greater(a.data.bottom, b.data.bottom))};
-    return region.width() > 0 && region.height() > 0 ? region : Window{};
+Window enclosing(const Window& a, const Window& b) {
+    return {lesser(a.left, b.left), lesser(a.top, b.top), greater(a.right, b.right), greater(a.bottom, b.bottom)};
+}
+
+Window overlap(const Window& a, const Window& b) {
+    const Window shared{greater(a.left, b.left), greater(a.top, b.top), lesser(a.right, b.right),
+                        lesser(a.bottom, b.bottom)};
+    return shared.width() > 0 && shared.height() > 0 ? shared : Window{};
+}
+
+std::uint64_t area_of(const Window& window) {
+    return static_cast<std::uint64_t>(window.width()) * static_cast<std::uint64_t>(window.height());
+}
+
+/// The pixels that lie in any of the three.
+std::uint64_t area_of_union(const Window& a, const Window& b, const Window& c) {
+    return area_of(a) + area_of(b) + area_of(c) + area_of(overlap(overlap(a, b), c)) - area_of(overlap(a, b)) -
+           area_of(overlap(a, c)) - area_of(overlap(b, c));
+}
+
+/// Windows outside which both pictures are 0. They do not overlap, and their size follows that of the data.
+std::vector<Window> regions_with_data(const Part& a, const Part& b) {
+    if (area_of(overlap(a.data, b.data)) == 0) return {a.data, b.data};
+    return {enclosing(a.data, b.data)};
+}
+
+std::string primaries_text(const Primaries& primaries) {
+    return fmt::format("({:.4g})", fmt::join(primaries.xy, ", "));
 }
 
 bool is_colour_channel(std::string_view name) {
@@ -33,10 +55,10 @@ bool is_colour_channel(std::string_view name) {
     return name.size() == 1 && std::string_view("RGBA").find(name) != std::string_view::npos;
 }
 
-void measure_channel(const Part& a, const Part& b, std::string_view channel, Sketch* sketch, Measurement& measurement) {
+void measure_region(const Part& a, const Part& b, std::string_view channel, const Window& region, Sketch* sketch,
+                    Measurement& measurement) {
     const ImageFile::Channel& ours = *a.find(channel);
     const ImageFile::Channel& theirs = *b.find(channel);
-    const Window region = region_with_data(a, b);
     const auto width = static_cast<std::size_t>(region.width());
     std::vector<Tally> rows(static_cast<std::size_t>(region.height()));
     parallel_chunks(rows.size(), 16, [&](std::size_t begin, std::size_t end) {
@@ -48,12 +70,18 @@ void measure_channel(const Part& a, const Part& b, std::string_view channel, Ske
             b.read_row(theirs, region.left, y, lines[1]);
             widen_gaps(lines[0], lines[1], lines[2]);
             rows[row].add(lines[2], measurement.tolerance, {region.left, y});
-            if (sketch != nullptr) sketch->mark_row(region.left, y, lines[2]);
+            const Window shown = overlap({region.left, y, region.right, y + 1}, a.display);
+            if (sketch != nullptr && shown.width() > 0)
+                sketch->mark_row(shown.left, y, std::span(lines[2]).subspan(shown.left - region.left, shown.width()));
         }
     });
+    for (const Tally& row : rows) measurement.tally.add(row);
+}
+
+void measure_channel(const Part& a, const Part& b, std::string_view channel, Sketch* sketch, Measurement& measurement) {
+    for (const Window& region : regions_with_data(a, b)) measure_region(a, b, channel, region, sketch, measurement);
     Tally& tally = measurement.tally;
-    for (const Tally& row : rows) tally.add(row);
-    tally.count = static_cast<std::uint64_t>(a.display.width()) * static_cast<std::uint64_t>(a.display.height());
+    tally.count = area_of_union(a.display, a.data, b.data);
     if (tally.worst == 0) return;
     measurement.place_kind = "pixel";
     measurement.place = {tally.place[0], tally.place[1]};
@@ -62,8 +90,8 @@ void measure_channel(const Part& a, const Part& b, std::string_view channel, Ske
         part.read_row(source, static_cast<int>(tally.place[0]), static_cast<int>(tally.place[1]), value);
         return values_text(value);
     };
-    measurement.in_a = value_in(a, ours);
-    measurement.in_b = value_in(b, theirs);
+    measurement.in_a = value_in(a, *a.find(channel));
+    measurement.in_b = value_in(b, *b.find(channel));
 }
 
 void compare_parts(const Part& a, const Part& b, const std::string& prefix, const Criteria& criteria, Sketch* sketch,
@@ -79,6 +107,8 @@ void compare_parts(const Part& a, const Part& b, const std::string& prefix, cons
         result.expect_same("the display window" + owner, window_text(a.display), window_text(b.display));
     result.expect_same("the pixel aspect" + owner, values_text({&a.pixel_aspect, 1}),
                        values_text({&b.pixel_aspect, 1}));
+    if (!a.primaries.is_near(b.primaries))
+        result.expect_same("the set of primaries" + owner, primaries_text(a.primaries), primaries_text(b.primaries));
     for (const std::string& name : result.match_names("channel", names_of(a), names_of(b), criteria)) {
         if (!is_same_size) continue;
         const bool is_drawn = sketch != nullptr && (sketch->focus() == name ||

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/staged_file.hpp"
@@ -63,6 +64,8 @@ void list_files(const fs::path& root, const fs::path& relative, const PairChoice
         const fs::path inner = relative / entry.path().filename();
         const auto is_entry = [&](const fs::path& other) { return fs::equivalent(entry.path(), other, error); };
         if (inner.filename() == bookkeeping_folder || is_excluded(inner, choice.excluded)) continue;
+        const bool is_in_output_folder = relative.empty() || fs::exists(root / relative / bookkeeping_folder, error);
+        if (inner.filename() == preview_folder && is_in_output_folder && entry.is_directory(error)) continue;
         if (!entry.is_directory(error)) {
             names.push_back(inner.string());
         } else if (!is_entry(choice.report_folder) && std::ranges::none_of(above, is_entry)) {
@@ -103,6 +106,26 @@ std::vector<FilePair> pair_sequences(const FileSequence& a, const FileSequence& 
     return pairs;
 }
 
+/// What to add to a complaint that two folders lack something, if one of them has previews.
+std::string preview_advice(const PairChoice& choice) {
+    std::error_code ignored;
+    for (const fs::path& side : {choice.a, choice.b}) {
+        if (fs::is_directory(side / preview_folder, ignored))
+            return fmt::format("; previews are passed over unless you name {}", (side / preview_folder).string());
+    }
+    return "";
+}
+
+/// Throws Error for a frame that neither side has, which would otherwise pass unseen.
+void keep_frames(const FrameSelection& frames, const PairChoice& choice, std::vector<FilePair>& pairs) {
+    std::erase_if(pairs, [&](const FilePair& pair) { return !pair.frame || !frames.contains(*pair.frame); });
+    std::set<int> present;
+    for (const FilePair& pair : pairs) present.insert(*pair.frame);
+    if (const std::optional<int> missing = frames.first_not_among(present))
+        throw Error("--frames: neither {} nor {} has frame {}{}", choice.a.string(), choice.b.string(), *missing,
+                    preview_advice(choice));
+}
+
 std::string_view sort_of(const FileSequence& argument) {
     if (argument.has_frames()) return "sequence";
     std::error_code error;
@@ -130,11 +153,11 @@ std::vector<FilePair> pair_files(const PairChoice& choice) {
         return {pair};
     }
     std::vector<FilePair> pairs = sort == "folder" ? pair_folders(choice) : pair_sequences(a, b);
-    if (choice.frames)
-        std::erase_if(pairs,
-                      [&](const FilePair& pair) { return !pair.frame || !choice.frames->contains(*pair.frame); });
+    if (choice.frames) keep_frames(*choice.frames, choice, pairs);
     std::ranges::stable_sort(pairs, {}, [](const FilePair& pair) { return std::pair(!pair.frame, pair.frame); });
-    if (pairs.empty()) throw Error("there is nothing to compare in {} and {}", choice.a.string(), choice.b.string());
+    if (pairs.empty())
+        throw Error("there is nothing to compare in {} and {}{}", choice.a.string(), choice.b.string(),
+                    preview_advice(choice));
     return pairs;
 }
 

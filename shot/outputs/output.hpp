@@ -73,8 +73,8 @@ public:
     virtual bool needs_simulation() const { return false; }
 
     /// Of a file that ties its frames together, if it has one.
-    virtual std::optional<std::filesystem::path> index_path() const { return std::nullopt; }
-    virtual void write_index(StagedFile& /*file*/) const {}
+    virtual std::optional<std::filesystem::path> index_path(const FramePath& /*frames*/) const { return std::nullopt; }
+    virtual void write_index(const FramePath& /*frames*/, StagedFile& /*file*/) const {}
 
     /// None unless it shows the camera's picture.
     virtual std::optional<Layers> layers() const { return std::nullopt; }

@@ -41,13 +41,15 @@ public:
         write_points(table_of(job.frame, attributes()), path_.extension(), job.file, job.warn);
     }
 
-    std::optional<std::filesystem::path> index_path() const override { return usd_stage_path(path_); }
+    std::optional<std::filesystem::path> index_path(const FramePath& path) const override {
+        return usd_stage_path(path);
+    }
 
     // It lists all of the scene's frames, so that runs of different frames agree on it.
-    void write_index(StagedFile& file) const override {
-        std::vector<int> frames(static_cast<std::size_t>(frames_.last - frames_.first) + 1);
+    void write_index(const FramePath& path, StagedFile& file) const override {
+        std::vector<int> frames(static_cast<std::size_t>(frames_.count()));
         std::iota(frames.begin(), frames.end(), frames_.first);
-        write_usd_stage(table_of(blank_, attributes()), path_, frames, file);
+        write_usd_stage(table_of(blank_, attributes()), path, frames, file);
     }
 
 private:

@@ -8,7 +8,8 @@ namespace {
 class SolidCuboid : public MeshObstacle {
 public:
     SolidCuboid(const Pose& pose, const Surface& surface)
-        : MeshObstacle(TriangleMesh::cube(), pose, Firmness::solid, surface), walls_(walls_of(pose)) {}
+        : MeshObstacle(std::make_shared<MeshSequence>(TriangleMesh::cube()), pose, false, Firmness::solid, surface),
+          walls_(walls_of(pose)) {}
 
     bool admit(Newborn& particle, int attempt) const override {
         const Vec3& position = particle.position;

@@ -13,7 +13,7 @@ double side_at_birth(const PlacedMesh& mesh, const Newborn& particle, const Vec3
     if (!particle.leaves_sheet(normal, mesh_velocity)) {
         const auto is_enclosed = [&](const Vec3& way) {
             const Vec3 clear = particle.position + way * (2 * widest_skin_at(particle.position));
-            return mesh.tree.crosses_oddly(local_ray(mesh.pose, clear, way), mesh.share);
+            return mesh.meshes.interior().starts_inside(mesh.tree, local_ray(mesh.pose, clear, way), mesh.share);
         };
         const bool front_is_inside = is_enclosed(normal);
         if (front_is_inside != is_enclosed(-normal)) return front_is_inside ? -1 : 1;
@@ -22,13 +22,12 @@ double side_at_birth(const PlacedMesh& mesh, const Newborn& particle, const Vec3
 }
 
 double free_side(const PlacedMesh& mesh, bool is_container, const Vec3& point, const Vec3& normal) {
-    const Vec3 ahead = mesh.pose.to_local(point + normal * (2 * widest_skin_at(point)));
-    return mesh.tree.encloses(ahead, mesh.share) == is_container ? 1 : -1;
+    return mesh.contains(point + normal * (2 * widest_skin_at(point))) == is_container ? 1 : -1;
 }
 
 bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, Newborn& particle, int attempt) {
     const Vec3 start = particle.position;
-    if (mesh.tree.encloses(mesh.pose.to_local(start), mesh.share) == is_container) return false;
+    if (mesh.contains(start) == is_container) return false;
 
     const Vec3 wall = attempt > 0 ? particle.wall : Vec3{};
     // From outside, a triangle of the mesh is sure to be met.

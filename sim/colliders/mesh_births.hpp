@@ -10,12 +10,15 @@ namespace mote {
 
 /// A mesh at one moment.
 struct PlacedMesh {
+    const MeshSequence& meshes;
     const TriangleTree& tree;
     Pose pose{};
     double share = 0;
 
+    bool contains(const Vec3& point) const { return meshes.interior().contains(tree, pose.to_local(point), share); }
+
     Triangle triangle(std::size_t index) const {
-        const Corners corners = tree.triangle(index, share).corners;
+        const Corners corners = tree.corners(index, share);
         return Triangle::through(pose.to_world(corners[0]), pose.to_world(corners[1]), pose.to_world(corners[2]));
     }
 };

@@ -1,6 +1,5 @@
 #include "sim/colliders/mesh_obstacle.hpp"
 
-#include "sim/colliders/mesh_births.hpp"
 #include "sim/colliders/obstacle_kinds.hpp"
 
 namespace mote {
@@ -25,21 +24,31 @@ double stop_from_above(const Triangle& triangle, const Arc& arc, const Height& h
 
 }  // namespace
 
-MeshObstacle::MeshObstacle(const TriangleMesh& mesh, const Pose& pose, Firmness firmness, const Surface& surface)
+MeshObstacle::MeshObstacle(std::shared_ptr<const MeshSequence> meshes, const Pose& pose, bool is_instanced,
+                           Firmness firmness, const Surface& surface)
     : Obstacle(surface, firmness),
+      meshes_(std::move(meshes)),
       pose_(pose),
-      tree_(mesh, pose),
-      reach_(2 * widest_skin_at(max(abs(tree_.bounds().low), abs(tree_.bounds().high)))) {}
+      is_instanced_(is_instanced),
+      tree_(is_instanced ? meshes_->stage_at(0).tree : std::make_shared<TriangleTree>(meshes_->mesh(), pose)),
+      bounds_(is_instanced ? pose.to_world(tree_->bounds()) : tree_->bounds()),
+      reach_(2 * widest_skin_at(max(abs(bounds_.low), abs(bounds_.high)))) {}
 
 std::span<const std::uint32_t> MeshObstacle::candidates(const Arc& arc, bool any) const {
     thread_local std::vector<std::uint32_t> found;
-    tree_.find({arc.start, arc.end, arc.bulge() + Vec3::all(reach_)}, found, any);
+    const Vec3 reach = arc.bulge() + Vec3::all(reach_);
+    if (is_instanced_) {
+        const Vec3 turned{dot(abs(pose_.x_axis), reach), dot(abs(pose_.y_axis), reach), dot(abs(pose_.z_axis), reach)};
+        tree_->find({pose_.to_local(arc.start), pose_.to_local(arc.end), turned / pose_.scale}, found, any);
+    } else {
+        tree_->find({arc.start, arc.end, reach}, found, any);
+    }
     return found;
 }
 
 void MeshObstacle::flag(const Paths& paths, LaneFlags& flags) const {
     LaneFlags in_bounds{};
-    flag_in_bounds(paths, tree_.bounds().padded(reach_), in_bounds);
+    flag_in_bounds(paths, bounds_.padded(reach_), in_bounds);
     for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
         if (flags[i] == 0 && !candidates(paths.hull(i), true).empty()) flags[i] = 1;
     });
@@ -48,7 +57,7 @@ void MeshObstacle::flag(const Paths& paths, LaneFlags& flags) const {
 void MeshObstacle::sweep(const Passage& passage, std::span<const Face> ignored, Hit& hit) const {
     const Arc& arc = passage.arc;
     for (const std::uint32_t index : candidates(arc)) {
-        const Triangle& triangle = tree_.triangles()[index];
+        const Triangle triangle = triangle_at(index);
         const Height height{triangle.height_of(arc.start), triangle.height_of(arc.control),
                             triangle.height_of(arc.end)};
         const double skin = skin_at(arc.start, triangle.normal);
@@ -72,12 +81,13 @@ void MeshObstacle::sweep(const Passage& passage, std::span<const Face> ignored, 
 
 Touch MeshObstacle::touch(std::uint32_t face, const Vec3& /*position*/, const Vec3& /*velocity*/,
                           const Instant& /*now*/) const {
-    return {face % 2 == 0 ? triangle_of(face).normal : -triangle_of(face).normal};
+    const Vec3 normal = triangle_at(face / 2).normal;
+    return {face % 2 == 0 ? normal : -normal};
 }
 
 double MeshObstacle::leaves(std::uint32_t face, const Passage& passage) const {
     const Arc& arc = passage.arc;
-    const Triangle& triangle = triangle_of(face);
+    const Triangle triangle = triangle_at(face / 2);
     double first = never;
     for (std::size_t edge = 0; edge < 3; ++edge) {
         const HalfSpace inner{triangle.corners[edge], normalized(triangle.inward(edge))};
@@ -90,14 +100,15 @@ double MeshObstacle::leaves(std::uint32_t face, const Passage& passage) const {
 
 bool MeshObstacle::admit(Newborn& particle, int attempt) const {
     const bool is_solid = firmness() == Firmness::solid;
-    if (is_solid && cross_to_free_side({tree_}, false, particle, attempt)) return true;
+    if (is_solid && cross_to_free_side(placed(), false, particle, attempt)) return true;
     for (const std::uint32_t index : candidates(Arc::straight(particle.position, particle.position))) {
-        const Triangle& triangle = tree_.triangles()[index];
+        const Triangle triangle = triangle_at(index);
         const double height = triangle.height_of(particle.position);
         const double skin = skin_at(particle.position, triangle.normal);
-        if (std::abs(height) < skin / 2 && triangle.covers(particle.position, skin / 2)) {
-            const double side = is_solid ? free_side({tree_}, false, particle.position, triangle.normal)
-                                         : side_at_birth({tree_}, particle, triangle.normal, {});
+        if (std::abs(height) < birth_tolerance_at(particle.position, triangle.normal) &&
+            triangle.covers(particle.position, skin / 2)) {
+            const double side = is_solid ? free_side(placed(), false, particle.position, triangle.normal)
+                                         : side_at_birth(placed(), particle, triangle.normal, {});
             particle.position += (side * skin - height) * triangle.normal;
             return true;
         }
@@ -105,8 +116,9 @@ bool MeshObstacle::admit(Newborn& particle, int attempt) const {
     return false;
 }
 
-std::unique_ptr<Obstacle> make_mesh_obstacle(const Shell& shell, const Pose& pose, const Surface& surface) {
-    return std::make_unique<MeshObstacle>(shell.meshes->mesh(), pose,
+std::unique_ptr<Obstacle> make_mesh_obstacle(const Shell& shell, const Pose& pose, bool is_instanced,
+                                             const Surface& surface) {
+    return std::make_unique<MeshObstacle>(shell.meshes, pose, is_instanced,
                                           shell.is_solid ? Firmness::solid : Firmness::sheet, surface);
 }
 

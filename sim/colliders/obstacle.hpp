@@ -12,15 +12,21 @@
 
 namespace mote {
 
-/// More than rounding to float32 can move a point along a normal.
+/// More than rounding to float32 can move a point along a normal, up to 50 km from the origin. Beyond that it stays at
+/// a centimetre, or the gap that particles keep would outgrow the obstacles.
 inline double float_error_at(const Vec3& position, const Vec3& normal) {
-    return 2e-7 * dot(abs(position), abs(normal));
+    return lesser(2e-7 * dot(abs(position), abs(normal)), 0.01);
 }
 
 /// The gap that particles keep from a surface: a micrometre, and more where float32 is coarser
 /// than that, so that a cache never shows one on the wrong side.
 inline double skin_at(const Vec3& position, const Vec3& normal) { return 1e-6 + float_error_at(position, normal); }
 inline double widest_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
+
+/// A particle born this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side.
+inline double birth_tolerance_at(const Vec3& position, const Vec3& normal) {
+    return lesser(skin_at(position, normal) / 2, 1e-4);
+}
 
 /// Sinking by less than this share of the skin is rounding, and no collision.
 inline constexpr double rounding_share = 1e-4;

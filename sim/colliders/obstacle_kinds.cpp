@@ -4,7 +4,8 @@ namespace mote {
 namespace {
 
 /// False if no closed form suits the body.
-bool add_still(const Form& form, const Pose& pose, bool is_container, const Surface& surface, Obstacles& obstacles) {
+bool add_still(const Form& form, const Pose& pose, bool is_container, bool is_instanced, const Surface& surface,
+               Obstacles& obstacles) {
     const auto add = [&](std::unique_ptr<Obstacle> obstacle) {
         obstacles.push_back(std::move(obstacle));
         return true;
@@ -13,7 +14,7 @@ bool add_still(const Form& form, const Pose& pose, bool is_container, const Surf
 
     const bool by_centre = surface.contact == ContactMode::center;
     if (const Shell* const shell = std::get_if<Shell>(&form))
-        return by_centre && !is_container && add(make_mesh_obstacle(*shell, pose, surface));
+        return by_centre && !is_container && add(make_mesh_obstacle(*shell, pose, is_instanced, surface));
 
     const auto& primitive = std::get<Primitive>(form);
     const Pose of_unit = pose.scaled(primitive.half_size);
@@ -26,8 +27,11 @@ bool add_still(const Form& form, const Pose& pose, bool is_container, const Surf
 
 }  // namespace
 
-void add_obstacles(const Body& body, bool is_container, const Surface& surface, Obstacles& obstacles) {
-    if (!body.moves() && add_still(body.form, body.trajectory.pose_at(0), is_container, surface, obstacles)) return;
+void add_obstacles(const Body& body, bool is_container, bool is_instanced, const Surface& surface,
+                   Obstacles& obstacles) {
+    if (!body.moves() &&
+        add_still(body.form, body.trajectory.pose_at(0), is_container, is_instanced, surface, obstacles))
+        return;
     obstacles.push_back(std::visit(
         [&](const auto& form) { return make_piecewise(form, body.trajectory, is_container, surface); }, body.form));
 }

@@ -17,8 +17,7 @@ public:
     PiecewiseMesh(const Shell& shell, const Trajectory& trajectory, bool is_container, const Surface& surface)
         : PiecewiseObstacle(trajectory, surface, firmness_of(shell, is_container)),
           shell_(shell),
-          is_container_(is_container),
-          is_closed_(shell.is_solid || shell.meshes->mesh().count_open_edges() == 0) {}
+          is_container_(is_container) {}
 
     bool moves() const override { return PiecewiseObstacle::moves() || shell_.meshes->deforms(); }
 
@@ -63,7 +62,10 @@ public:
         }
         const double skin = skin_at(particle.position, deepest.normal);
         if (deepest.distance >= body.now.radius + 0.4 * skin) return false;
-        if (deepest.distance < skin / 2) {
+        const bool is_on_sheet = deepest.distance < birth_tolerance_at(particle.position, deepest.normal);
+        // Far from the origin the skin is wide, and a move by that much could pass another part of the mesh.
+        if (!is_on_sheet && body.now.radius == 0 && skin > 4 * deepest.distance) return false;
+        if (is_on_sheet) {
             const Triangle triangle = mesh.triangle(piece);
             const double side = shell_.is_solid ? free_side(mesh, is_container_, particle.position, triangle.normal)
                                                 : side_at_birth(mesh, particle, triangle.normal, deepest.velocity);
@@ -94,8 +96,7 @@ public:
     }
 
     bool encloses(const Vec3& point, const Instant& now) const override {
-        const PlacedMesh mesh = placed(posed(now));
-        return is_closed_ && mesh.tree.encloses(mesh.pose.to_local(point), mesh.share);
+        return (shell_.is_solid || shell_.meshes->interior().open_edges() == 0) && placed(posed(now)).contains(point);
     }
 
     /// Every frame of a sequence changes its velocity. That either presses on a resting particle at
@@ -119,7 +120,9 @@ private:
         return triangles;
     }
 
-    PlacedMesh placed(const Posed& body) const { return {*stage_.tree, body.pose, stage_.share_at(body.now.time)}; }
+    PlacedMesh placed(const Posed& body) const {
+        return {*shell_.meshes, *stage_.tree, body.pose, stage_.share_at(body.now.time)};
+    }
 
     Gap gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point, const Posed& body) const override {
         const Triangle triangle = placed(body).triangle(piece);
@@ -169,7 +172,6 @@ private:
 
     Shell shell_;
     bool is_container_;
-    bool is_closed_;
     MeshSequence::Stage stage_, earlier_;
 };
 

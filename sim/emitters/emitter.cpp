@@ -29,6 +29,7 @@ Emitter::Emitter(std::size_t index, std::string name, EmitterSettings settings, 
       schedule_(make_schedule(clock)) {}
 
 std::string_view Emitter::count_setting() const {
+    if (!count_setting_.empty()) return count_setting_;
     if (settings_.fill) return "raise its 'fill.spacing'";
     if (settings_.timing.rate) return "lower its 'rate'";
     if (settings_.timing.burst) return "lower its 'burst'";

@@ -44,7 +44,8 @@ public:
     const BirthSchedule& schedule() const { return schedule_; }
     /// The setting to change for fewer particles.
     std::string_view count_setting() const;
-
+    /// Replaces that advice, unless the new one is empty.
+    void set_count_setting(std::string advice) { count_setting_ = std::move(advice); }
     /// The first of a litter's consecutive keys. Listed points and fills start from their first place.
     std::uint64_t first_child_key(std::uint64_t hash) const { return hash / 2 / place_count() * place_count(); }
     /// The key of a particle that is born again, at the same listed point or place in a fill.
@@ -143,6 +144,7 @@ private:
     Pose fixed_pose_;
     Lattice lattice_;
     BirthSchedule schedule_;
+    std::string count_setting_;
 };
 
 }  // namespace mote

@@ -83,6 +83,10 @@ std::vector<Population::Litters> MatterSolver::advance(const FrameSteps& steps) 
 }
 
 double MatterSolver::take_substep(double begin, double end, bool is_last, std::uint64_t& taken) {
+    // Stiff forces are read more often, at even intervals.
+    double longest = infinity;
+    for (const Substance& substance : substances_) longest = lesser(longest, substance.longest_reading(begin, end));
+    if (longest < infinity) end = begin + (end - begin) / std::ceil((end - begin) / longest);
     for (Substance& substance : substances_) substance.begin_substep(begin, end, step_length_, grid_);
     const bool reports = is_last || std::ranges::any_of(substances_, &Substance::needs_report);
     for (double time = begin; time < end; ++taken) {

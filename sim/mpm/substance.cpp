@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "sim/coupling.hpp"
 #include "sim/mpm/transfers.hpp"
+#include "sim/step_control.hpp"
 
 namespace mote {
 
@@ -53,6 +54,23 @@ bool Substance::watches_particles() const {
 }
 
 bool Substance::needs_report() const { return !has_steady_forces() || watches_particles(); }
+
+double Substance::longest_reading(double begin, double end) const {
+    if (blocks_.empty() || !(physics_.most_stiffness(begin, end) * square(end - begin) > square(longest_phase_step)))
+        return infinity;
+    std::vector<double> steps(blocks_.size());
+    parallel_for(blocks_.size(), [&](std::size_t i) {
+        const Block& block = *blocks_[i];
+        Lanes<double> length;
+        length.fill(end - begin);
+        steps[i] = BlockForces(physics_, emitter(), block)
+                       .longest_step(block.motion, {{0, block.count}, begin, end, nullptr, length}, true);
+    });
+    const double longest = std::ranges::min(steps);
+    if (longest >= end - begin) return infinity;
+    if (longest * most_steps_a_second < 1) throw forces_too_stiff(emitter());
+    return longest;
+}
 
 void Substance::begin_substep(double begin, double end, double step_length, Grid& grid) {
     step_length_ = step_length;

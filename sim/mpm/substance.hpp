@@ -24,6 +24,8 @@ public:
     std::size_t wall_set() const { return wall_set_; }
 
     void begin_frame(const FrameSteps& steps, Grid& grid);
+    /// For how long one reading of the scene's forces holds, from `begin`; infinite if up to `end`.
+    double longest_reading(double begin, double end) const;
     /// `step_length` is about that of its steps.
     void begin_substep(double begin, double end, double step_length, Grid& grid);
     /// Puts on the grid those that are born by then.

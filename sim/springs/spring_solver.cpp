@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/parallel.hpp"
+#include "sim/step_control.hpp"
 
 namespace mote {
 
@@ -50,7 +51,8 @@ Population::Litters SpringSolver::advance(const FrameSteps& steps) {
             length = start > steps.boundaries[step] ? end - begin : length;
             take_step(teams, begin, begin, 0);
         }
-        const double longest = lesser(longest_step_, longest_step_for_drag(teams, begin, end));
+        const double longest = std::min(
+            {longest_step_, longest_step_for_drag(teams, begin, end), longest_step_for_forces(teams, begin, end)});
         const auto count = static_cast<std::uint64_t>(length > 0 ? greater(1.0, std::ceil(length / longest)) : 0);
         divisions_ = greater(divisions_, count);
         const double part = length / static_cast<double>(count);
@@ -78,6 +80,20 @@ double SpringSolver::longest_step_for_drag(const Teams& teams, double begin, dou
     throw Error(
         "emitter '{}' has become too fast for its quadratic drag; weaken the forces on it, or raise 'time.substeps'",
         population_.emitter().name());
+}
+
+double SpringSolver::longest_step_for_forces(const Teams& teams, double begin, double end) const {
+    const Physics& physics = population_.physics();
+    const Lanes<double> no_lanes{};
+    if (physics.is_textbook_euler ||
+        !may_need_division(physics, physics.integrator, {{}, begin, end, nullptr, no_lanes}))
+        return infinity;
+    std::vector<double> steps(teams.size());
+    parallel_for(teams.size(), [&](std::size_t i) { steps[i] = teams[i]->stepper.longest_step(begin, end); });
+    const double longest = std::ranges::min(steps);
+    if (longest * most_steps_a_second < 1 && longest < end - begin) throw forces_too_stiff(population_.emitter());
+    if (longest < end - begin) return longest;
+    return infinity;
 }
 
 void SpringSolver::take_step(const Teams& teams, double begin, double end, double length) {

@@ -43,6 +43,7 @@ private:
     };
 
     double longest_step_for_drag(const Teams& teams, double begin, double end) const;
+    double longest_step_for_forces(const Teams& teams, double begin, double end) const;
     Vec3 pin_velocity(std::size_t member, const Stretch& stretch) const;
     void take_step(const Teams& teams, double begin, double end, double length);
     void publish(Team& team, const Stretch& stretch);

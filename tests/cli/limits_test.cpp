@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "core/cgroup.hpp"
 #include "core/memory.hpp"
 #include "tests/cli/batch.hpp"
 
@@ -80,9 +81,19 @@ TEST_F(Batch, ReadsSizesAndTheLimitsOfCgroups) {
     folder.write("cg/slurm/memory.max", "4000\n");
     folder.write("cg/slurm/job/memory.max", "max\n");
     folder.write("cg/memory/memory.limit_in_bytes", "3000\n");
-    EXPECT_EQ(cgroup_memory_limit("0::/slurm/job\n", folder.path() / "cg"), 4000);
-    EXPECT_EQ(cgroup_memory_limit("5:cpu:/\n4:memory:/docker/1\n0::/\n", folder.path() / "cg"), 3000);
-    EXPECT_EQ(cgroup_memory_limit("0::/\n", folder.path() / "cg"), std::nullopt);
+    EXPECT_EQ((Cgroups{"0::/slurm/job\n", folder.path() / "cg"}).memory_limit(), 4000);
+    EXPECT_EQ((Cgroups{"5:cpu:/\n4:memory:/docker/1\n0::/\n", folder.path() / "cg"}).memory_limit(), 3000);
+    EXPECT_EQ((Cgroups{"0::/\n", folder.path() / "cg"}).memory_limit(), std::nullopt);
+
+    folder.write("cg/slurm/cpu.max", "250000 100000\n");
+    folder.write("cg/slurm/job/cpu.max", "max 100000\n");
+    folder.write("cg/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    folder.write("cg/cpu,cpuacct/docker/cpu.cfs_quota_us", "50000\n");
+    for (const char* group : {"", "docker/"})
+        folder.write(fmt::format("cg/cpu,cpuacct/{}cpu.cfs_period_us", group), "100000\n");
+    EXPECT_EQ((Cgroups{"0::/slurm/job\n", folder.path() / "cg"}).cpu_quota(), 2.5);
+    EXPECT_EQ((Cgroups{"3:cpuset:/\n2:cpu,cpuacct:/docker\n", folder.path() / "cg"}).cpu_quota(), 0.5);
+    EXPECT_EQ((Cgroups{"2:cpu,cpuacct:/\n", folder.path() / "cg"}).cpu_quota(), std::nullopt);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST_F(Batch, ResumingRedoesJustWhatIsDamagedMissingOrStale) {
     EXPECT_TRUE(without_movies(folder.files("out")) == without_movies(whole));
 
     EXPECT_EQ(redone({"--set", "outputs.image.exposure=1"}), 4);
-    EXPECT_EQ(redone({"--preview"}), 5);
+    EXPECT_EQ(redone({"--preview"}), 9);
     EXPECT_EQ(redone({"--set", "colliders.block.material.color=0.1"}), 5);
     EXPECT_EQ(redone({"--set", "outputs.paint.brush.radius=0.1"}), 9);
     EXPECT_EQ(redone({}), 9);
@@ -113,7 +113,7 @@ TEST_F(Batch, ADamagedCheckpointGivesWayToAnEarlierOneAndFewAreKept) {
     const Finished resumed = mote({"run", "springs.yaml", "--frames", "25", "--resume"});
     EXPECT_TRUE(contains(resumed.errors, "the checkpoint of frame 20 is passed over"));
     EXPECT_TRUE(contains(resumed.errors, "resuming from the checkpoint of frame 19"));
-    run({"springs.yaml", "--frames", "25", "--set", "seed=1", "--checkpoint-every", "0"});
+    run({"springs.yaml", "--set", "seed=1", "--checkpoint-every", "0"});
     EXPECT_EQ(checkpoint_files("out/springs").size(), 4U);
 }
 
@@ -154,7 +154,6 @@ TEST_F(Batch, ASignalStopsARunCleanlyWithACheckpoint) {
 
 TEST_F(Batch, TwoRunsShareAFolder) {
     run({"paint.yaml", "-o", "alone"});
-    folder.write("out/paint/.mote/staging/1-0.part", "left by a killed run");
     const pid_t other = start({"run", "paint.yaml", "--checkpoint-every", "0"});
     EXPECT_EQ(wait_for(start({"run", "paint.yaml", "--checkpoint-every", "0"})).status, 0);
     EXPECT_EQ(wait_for(other).status, 0);
@@ -204,15 +203,12 @@ TEST_F(Batch, AnInputThatChangesAfterLoadingIsNotTakenForTheOneThatWasUsed) {
     EXPECT_NE(recipe_of(before), recipe_of(load_scene(folder.path() / "paint.yaml")));
 }
 
-TEST_F(Batch, ResumingAPartKeepsTheWholeMovieAndPinsAndWarnsOfLeftovers) {
+TEST_F(Batch, ResumingAPartKeepsTheWholeMovieAndWarnsOfLeftovers) {
     folder.write(
         "a.yaml",
         "time: {frames: [1, 4]}\nemitters: {a: {rate: 99}}\ncamera: {position: [0, 0, 3], resolution: [16, 16]}\n"
         "outputs: {movie: {path: a.mp4}, points: {path: a.#.ply}}");
-    run({"a.yaml", "--checkpoints-only", "--frames", "2", "--set", "seed=9"});
-    const fs::path pinned = checkpoint_files("out/a").at(0);
     run({"a.yaml"});
-    EXPECT_TRUE(fs::exists(pinned));
     const nlohmann::json part = run({"a.yaml", "--resume", "--frames", "2"});
     EXPECT_EQ(part["files_written"], 0);
     EXPECT_TRUE(part["emitters"].empty());

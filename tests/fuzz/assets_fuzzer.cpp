@@ -1,11 +1,14 @@
-// The mesh and picture formats that mote parses itself. Each parser gets every input.
+// The mesh, picture, movie and volume formats that mote parses itself. Each parser gets every input.
 
 #include <cstdint>
 #include <functional>
 
 #include "core/error.hpp"
-#include "io/images/bitmap_file.hpp"
+#include "core/geometry/mesh_interior.hpp"
+#include "io/images/image_file.hpp"
+#include "io/images/mp4.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/vdb_choice.hpp"
 
 namespace {
 
@@ -24,8 +27,10 @@ bool is_accepted(const std::function<void()>& parse) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace mote;
     const std::string bytes(reinterpret_cast<const char*>(data), size);
-    for (const auto parse : {parse_obj, parse_stl, parse_ply_mesh})
-        is_accepted([&] { static_cast<void>(parse(bytes, "fuzz").count_open_edges()); });
+    for (const auto parse : {parse_obj, parse_stl, parse_ply_mesh, parse_gltf})
+        is_accepted([&] { static_cast<void>(MeshInterior(parse(bytes, "fuzz")).open_edges()); });
     is_accepted([&] { parse_hdr(bytes); });
+    is_accepted([&] { parse_movie_index(bytes); });
+    is_accepted([&] { choose_grid(VdbLayout(bytes), GridKind::vector, "", "fuzz"); });
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
+#include "io/points/coordinates.hpp"
 #include "io/points/readers.hpp"
 #include "io/points/writers.hpp"
 
@@ -10,7 +11,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace mote;
     try {
-        const PointTable table = parse_points(Bytes::copy_of({reinterpret_cast<const char*>(data), size}));
+        const Bytes bytes = Bytes::copy_of({reinterpret_cast<const char*>(data), size});
+        const bool is_scan = size > 0 && data[0] >= '0' && data[0] <= '9';
+        const PointTable table = in_scene_coordinates(is_scan ? parse_scan(bytes.view()) : parse_points(bytes));
         if (table.count > 20000) return 0;
         // The columns are views, so only reading them all shows one that is out of bounds.
         const std::vector<Field> fields = fields_for(table, {"any", Naming::flat}, [](const std::string& /*text*/) {});

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/color.hpp"
+#include "core/geometry/mesh_interior.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "tests/render/pictures.hpp"
@@ -40,7 +41,7 @@ TEST(MeshOutput, IsTheClosedSurface) {
         for (const auto& [a, b, c] : mesh.triangles)
             volume += dot(mesh.vertices[a], cross(mesh.vertices[b], mesh.vertices[c])) / 6;
         EXPECT_NEAR(volume, pi / 6, 2e-3);
-        EXPECT_EQ(mesh.count_open_edges(), 0);
+        EXPECT_EQ(MeshInterior(mesh).open_edges(), 0);
         for (const Vec3& vertex : mesh.vertices) ASSERT_NEAR(length(vertex), 0.5, 1e-4);
     }
 }
@@ -125,6 +126,48 @@ TEST(MeshOutput, SmoothingIronsOutRipplesAndTheLookDrawsTheSameMesh) {
                                 "camera: {position: [0, 0, 5], resolution: [32, 32]}\nlights: {sun: {}}\n"
                                 "looks: {surface: {voxel_size: 0.01, support: 4, smoothing: 100}}");
     EXPECT_NEAR(image.depth[image.index_of(16, 16)], 5 - level, 4 * smooth);
+}
+
+TEST(Smoothing, KeepsTheVolumeOfDropsAndTheWidthOfThreadsAndStillRemovesRipples) {
+    const auto mesh_of = [](const std::string& emitters, int passes) {
+        const Folder folder;
+        run_scene(
+            folder,
+            fmt::format("{}emitters: {{{}}}\noutputs: {{mesh: {{path: m.obj, voxel_size: 0.025, smoothing: {}}}}}",
+                        clock(0), emitters, passes));
+        return read_mesh(folder.path() / "out/m.obj");
+    };
+    const auto volume_of = [](const TriangleMesh& mesh) {
+        double volume = 0;
+        for (const auto& [a, b, c] : mesh.triangles)
+            volume += dot(mesh.vertices[a], cross(mesh.vertices[b], mesh.vertices[c])) / 6;
+        return volume;
+    };
+    for (const double radius : {0.018, 0.05, 0.2}) {
+        const std::string drop = fmt::format("a: {{burst: 1, position: [0.011, 0.007, 0.003], radius: {}}}", radius);
+        for (const int passes : {5, 50, 1000})
+            EXPECT_NEAR(volume_of(mesh_of(drop, passes)) / volume_of(mesh_of(drop, 0)), 1, 0.02)
+                << radius << ' ' << passes;
+    }
+
+    // A thread hangs from a slab whose top is rippled by its particles.
+    const std::string slab = R"(a: {shape: {type: box, size: [1.2, 0.2, 1.2]}, fill: {spacing: 0.1}},
+        b: {shape: {type: line, from: [0, 0, 0], to: [0, -1, 0], count: 40}, radius: 0.022})";
+    const auto measure = [&](int passes) {
+        std::vector<double> widths;
+        std::vector<double> heights;
+        for (const Vec3& vertex : mesh_of(slab, passes).vertices) {
+            const double off_axis = std::hypot(vertex.x, vertex.z);
+            if (vertex.y < -0.4 && vertex.y > -0.7) widths.push_back(off_axis);
+            if (vertex.y > 0.05 && off_axis < 0.2) heights.push_back(vertex.y);
+        }
+        return std::pair(mean(widths.size(), [&](std::size_t i) { return widths[i]; }),
+                         std::ranges::max(heights) - std::ranges::min(heights));
+    };
+    const auto [width, ripple] = measure(0);
+    const auto [smooth_width, smooth_ripple] = measure(50);
+    EXPECT_NEAR(smooth_width / width, 1, 0.1);
+    EXPECT_LT(smooth_ripple, 0.2 * ripple);
 }
 
 }  // namespace

@@ -1,0 +1,18 @@
+#pragma once
+
+// The names of temporary files, which say whose they are. No file lock is used, because on some network file systems
+// a lock holds only within one machine.
+
+#include <filesystem>
+#include <string>
+
+namespace mote {
+
+/// A name that no other process on any machine uses at the same time.
+std::string next_staging_name();
+
+/// Removes the temporary files that killed processes have left in a folder. Those of this machine go once their process
+/// has ended. Another machine's processes cannot be seen, so their files go after two days without a change.
+void remove_abandoned_files(const std::filesystem::path& staging_folder);
+
+}  // namespace mote

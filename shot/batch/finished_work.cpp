@@ -1,0 +1,162 @@
+#include "shot/batch/finished_work.hpp"
+
+#include <algorithm>
+
+#include "io/input_file.hpp"
+#include "shot/file_sequence.hpp"
+#include "shot/usd_stage.hpp"
+
+namespace mote {
+namespace {
+
+/// The first that fails ends the search, so the last frame, which is the likeliest to be missing, goes first.
+template <class Test>
+bool holds_for_all_frames(const FrameRange& range, Test test) {
+    for (int frame = range.last; frame >= range.first; --frame) {
+        if (!test(frame)) return false;
+    }
+    return true;
+}
+
+class OverwriteCheck {
+public:
+    explicit OverwriteCheck(const Order& order)
+        : order_(order), recipes_(order), folder_(order.folder, true), frames_(order.frames.list()) {}
+
+    void run() const {
+        if (order_.options.is_default_folder) check_owner();
+        for (const Scene::NamedOutput& named : order_.scene.outputs) {
+            if (!named.is_written || order_.options.only_checkpoints) continue;
+            check_index(named);
+            if (order_.options.resumes || order_.options.is_preview) continue;
+            if (named.output->is_one_file()) {
+                check_movie(named);
+            } else if (named.path.has_frame_number()) {
+                check_sequence(named);
+            }
+        }
+    }
+
+private:
+    [[noreturn]] static void refuse(const std::string& loss, std::string_view overwriting) {
+        throw Error("{}; write somewhere else with -o DIR, or pass --overwrite to {}", loss, overwriting);
+    }
+
+    /// Refuses if a file that would be replaced is another scene's, or if there are only other scenes' files.
+    void check_owner() const {
+        bool has_own_files = false;
+        for (const Scene::NamedOutput& named : order_.scene.outputs) {
+            const ShotVersion own = recipes_.version_of(named);
+            for (std::size_t i = 0; i < (named.path.has_frame_number() ? frames_.size() : 1); ++i) {
+                if (!folder_.has(named.path.at(frames_[i]))) continue;
+                const FileRecord record = folder_.record_of(named.path.at(frames_[i]));
+                if (!record.shot) continue;
+                // A scene that has only been moved or renamed is still the owner.
+                const bool has_moved = record.shot->digest == own.digest && !folder_.has(record.shot->scene);
+                if (record.shot->scene != own.scene && !has_moved) refuse_folder_of(*record.shot);
+                has_own_files = true;
+            }
+        }
+        if (has_own_files || order_.scene.outputs.empty()) return;
+
+        const std::filesystem::path own_scene = recipes_.version_of(order_.scene.outputs.front()).scene;
+        std::optional<ShotVersion> other;
+        std::error_code error;
+        for (const auto& entry : std::filesystem::directory_iterator(records_folder(order_.folder), error)) {
+            const FileRecord record = FileRecord::read(entry.path());
+            if (!record.shot || *record.file.begin() == bookkeeping_folder || !folder_.has(record.file)) continue;
+            if (record.shot->scene == own_scene) return;
+            other = record.shot;
+        }
+        if (other) refuse_folder_of(*other);
+    }
+
+    [[noreturn]] void refuse_folder_of(const ShotVersion& other) const {
+        std::error_code ignored;
+        refuse(fmt::format("{} holds the outputs of another scene, {}", order_.folder.string(),
+                           std::filesystem::proximate(folder_ / other.scene, ignored).string()),
+               "replace them");
+    }
+
+    void check_index(const Scene::NamedOutput& named) const {
+        const std::optional<std::filesystem::path> index = named.index_path();
+        if (!index || !folder_.has(*index) || is_own_usd_stage(folder_ / *index, named.path)) return;
+        if (digest_of_file(folder_ / *index) == folder_.record_of(*index).content) return;
+        refuse(fmt::format("output '{}': its USD stage would replace {}, which is not as mote wrote it", named.name,
+                           (folder_ / *index).string()),
+               "replace it");
+    }
+
+    /// A part of the shot gets a name of its own, so only a shot that has been shortened can lose frames of a movie.
+    void check_movie(const Scene::NamedOutput& named) const {
+        const FileRecord record = folder_.record_of(named.path.at(0));
+        if (!order_.has_all_frames() || !folder_.has(named.path.at(0)) || !record.shot || record.is_part) return;
+        const FrameRange before = record.shot->frames;
+        const FrameRange now = order_.scene.world.clock.frames;
+        if (now.first < before.first || now.last > before.last || now.count() == before.count()) return;
+        refuse(fmt::format("output '{}': {} has frames {} to {}, and this run would leave only {} of them", named.name,
+                           (folder_ / named.path.at(0)).string(), before.first, before.last, now.count()),
+               "replace it");
+    }
+
+    void check_sequence(const Scene::NamedOutput& named) const {
+        const auto exists = [&](int frame) { return folder_.has(named.path.at(frame)); };
+        const auto is_current = [&](int frame) {
+            try {
+                return folder_.record_of(named.path.at(frame)).recipe == recipes_.of_frame(named, frame);
+            } catch (const Error&) {  // The inputs of a frame that is not written need not be there.
+                return false;
+            }
+        };
+        std::optional<FrameRange> checked;
+        for (const int frame : frames_) {
+            if (!exists(frame)) continue;
+            const std::optional<ShotVersion> before = folder_.record_of(named.path.at(frame)).shot;
+            const FrameRange range = before ? before->frames : order_.scene.world.clock.frames;
+            const auto is_written = [&](int other) { return order_.frames.contains(other); };
+            if (range == checked || holds_for_all_frames(range, is_written) || !holds_for_all_frames(range, exists)) {
+                checked = range;
+                continue;
+            }
+            if (is_current(frame)) continue;
+            checked = range;
+            // A run may bring the last odd frames into line with the rest.
+            if (holds_for_all_frames(range, [&](int other) { return is_written(other) || is_current(other); }))
+                continue;
+            refuse(fmt::format("output '{}': {} is complete from frame {} to {}, and this run would replace only {} {} "
+                               "with another version of the shot",
+                               named.name, (folder_ / named.path.text()).string(), range.first, range.last,
+                               frames_.size() == 1 ? "frame" : "frames", describe_frames(frames_)),
+                   "mix the two");
+        }
+    }
+
+    const Order& order_;
+    Recipes recipes_;
+    OutputFolder folder_;
+    std::vector<int> frames_;
+};
+
+}  // namespace
+
+void refuse_to_lose_work(const Order& order) {
+    if (!order.options.overwrites) OverwriteCheck(order).run();
+}
+
+bool is_shot_complete(const Order& order, const Recipes& recipes, const OutputFolder& folder) {
+    if (order.options.is_preview || order.options.only_checkpoints) return false;
+    const auto is_complete = [&](const Scene::NamedOutput& named) {
+        const Digest version = recipes.version_of(named).digest;
+        const auto is_current = [&](int frame) {
+            const FileRecord record = folder.record_of(named.path.at(frame));
+            return record.shot && record.shot->digest == version && !record.is_part && folder.has(named.path.at(frame));
+        };
+        return named.path.has_frame_number() ? holds_for_all_frames(order.scene.world.clock.frames, is_current)
+                                             : is_current(0);
+    };
+    const Scene& scene = order.scene;
+    if (scene.outputs.empty()) return order.has_all_frames();
+    return std::ranges::all_of(scene.outputs, is_complete) && std::ranges::all_of(scene.omitted_outputs, is_complete);
+}
+
+}  // namespace mote

@@ -1,0 +1,66 @@
+#include "shot/batch/versions.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "io/input_file.hpp"
+#include "shot/batch/file_record.hpp"
+
+namespace mote {
+namespace {
+
+/// Reads the whole file, so it is asked only before a warning.
+bool is_as_recorded(const std::filesystem::path& file) {
+    const std::optional<FileRecord> record = find_record(file);
+    return record && digest_of_file(file) == record->content;
+}
+
+}  // namespace
+
+std::optional<std::string> warning_of_mixed_versions(const FileSequence& sequence, const std::vector<int>& frames) {
+    std::map<Digest, std::vector<int>> by_version;
+    for (const int frame : frames) {
+        const std::optional<FileRecord> record = find_record(sequence.at(frame));
+        if (record && record->shot) by_version[record->shot->digest].push_back(frame);
+    }
+    if (by_version.size() < 2) return std::nullopt;
+
+    // Another program may have replaced the files since they were recorded.
+    std::vector<std::vector<int>> groups;
+    for (auto& entry : by_version) {
+        if (std::ranges::any_of(entry.second, [&](int frame) { return is_as_recorded(sequence.at(frame)); }))
+            groups.push_back(std::move(entry.second));
+    }
+    if (groups.size() < 2) return std::nullopt;
+    std::ranges::sort(groups);
+    constexpr std::size_t most_listed = 4;
+    std::string lists;
+    for (std::size_t i = 0; i < lesser(groups.size(), most_listed); ++i)
+        lists += fmt::format("{}{}", i > 0 ? " | " : "", describe_frames(groups[i]));
+    return fmt::format("{}: mixes {} versions of a shot, in frames {}{}; 'mote run --resume' brings them into line",
+                       sequence.given().string(), groups.size(), lists, groups.size() > most_listed ? " | ..." : "");
+}
+
+std::vector<std::string> warnings_of_cache(const Order& order) {
+    std::vector<std::string> warnings;
+    if (!order.replay) return warnings;
+    const FileSequence cache(order.replay->cache);
+    const std::vector<int> frames = order.frames.list();
+    if (cache.has_frames()) {
+        if (auto mixed = warning_of_mixed_versions(cache, cache.frames())) warnings.push_back(std::move(*mixed));
+    }
+
+    // A scene that is only for lighting may name the emitters without giving them births.
+    const auto emits = [](const World::NamedEmitter& emitter) { return emitter.settings.has_own_births(); };
+    const std::filesystem::path first = cache.at(frames.front());
+    const std::optional<FileRecord> record = find_record(first);
+    if (record && record->shot && record->shot->particles != order.scene.provenance.particles &&
+        std::ranges::any_of(order.scene.world.emitters, emits) && is_as_recorded(first))
+        warnings.push_back(fmt::format(
+            "the scene's 'emitters' or 'forces' are not those that made {}. That changes no particle: they are as the "
+            "cache has them. Run the scene again, or use --radius or --color",
+            cache.given().string()));
+    return warnings;
+}
+
+}  // namespace mote
