@@ -238,10 +238,18 @@ TEST(Png, LibpngReadsBackAPictureOfManyStrips) {
     DisplayImage picture{901, 700, 4, {}};
     for (std::size_t i = 0; i < std::size_t{901} * 700 * 4; ++i)
         picture.bytes.push_back(static_cast<std::uint8_t>(i / 5000 % 2 == 0 ? i / 40 : i * i / 7));
-    const Bitmap expected = from_srgb_bytes(picture.width, picture.height, picture.bytes);
-    const auto same = [](Float4 a, Float4 b) { return rgb_of(a) == rgb_of(b) && a[3] == b[3]; };
-    for (const bool is_hasty : {false, true})
-        EXPECT_TRUE(std::ranges::equal(parse_png(encode_png(picture, is_hasty)).pixels, expected.pixels, same));
+    std::vector<double> row(901);
+    for (const bool is_hasty : {false, true}) {
+        const ImageFile::Part part = parse_png(encode_png(picture, is_hasty)).parts.at(0);
+        std::vector<std::uint8_t> bytes(picture.bytes.size());
+        for (std::size_t channel = 0; channel < 4; ++channel)
+            for (std::size_t y = 0; y < 700; ++y) {
+                part.read_row(*part.find(std::string(1, "RGBA"[channel])), 0, static_cast<int>(y), row);
+                for (std::size_t x = 0; x < row.size(); ++x)
+                    bytes[4 * (901 * y + x) + channel] = static_cast<std::uint8_t>(std::lround(255 * row[x]));
+            }
+        EXPECT_TRUE(bytes == picture.bytes);
+    }
 }
 
 }  // namespace

@@ -194,9 +194,10 @@ void expect_read_as_written(const std::function<typename Grid::ValueType(int)>& 
             file.write({grid, grid->deepCopy(), grid->copy()});
             file.open(false);
             const auto expected = openvdb::gridPtrCast<Grid>(file.getGrids()->front());
-            const openvdb::GridPtrVecPtr grids = read_grids(path);
-            ASSERT_EQ(grids->size(), 3U);
-            for (const auto& read : *grids) {
+            const VdbFile written(path);
+            ASSERT_EQ(written.layout().grids.size(), 3U);
+            for (std::size_t index = 0; index < 3; ++index) {
+                const openvdb::GridBase::Ptr read = written.read(index);
                 const auto& tree = openvdb::gridPtrCast<Grid>(read)->tree();
                 ASSERT_TRUE(tree.hasSameTopology(expected->tree()));
                 for (auto leaf = tree.cbeginLeaf(); leaf; ++leaf)
