@@ -39,7 +39,7 @@ void add_run_command(CLI::App& app) {
         ->needs("--frames");
     command.add_option("--fingerprint", flags->fingerprint, "Fail unless the shot is still the one that submit saw.")
         ->type_name("DIGEST");
-    command.footer("Example:\n  mote run shot.yaml --frames 24 --only beauty --set render.samples=64");
+    command.footer("Example:\n  mote run shot.yaml --frames 24 --only beauty --set render.samples=64 -o out/trial");
     command.callback([flags] { flags->limit([&] { run_scene(*flags); }); });
 }
 

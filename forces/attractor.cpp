@@ -47,7 +47,8 @@ MOTE_KERNEL void add_well_stiffness(const ForceInput& input, const Vec3Lanes& en
         const double own = well.strength / (squared * std::sqrt(squared));
         const double for_pass = square(longest_phase_step / longest_approach) * length_squared(way) /
                                 (squared * square(input.step.length[i]) + 1e-300);
-        stiffness[i] += greater(own, lesser(for_pass, own * square(most_refinement)));
+        // A particle that rests on the target feels no force, however small the softening is.
+        stiffness[i] += length_squared(way) > 0 ? greater(own, lesser(for_pass, own * square(most_refinement))) : 0;
     }
 }
 

@@ -24,7 +24,7 @@ public:
         }
         return node;
     }
-    bool has(std::string_view path) const { return find(path) != nullptr; }
+    bool has(std::string_view path) const { return find(path) != nullptr && !find(path)->is_implied; }
 
     /// If `is_idle`, warns of each of those settings that is given. `reason` follows "does nothing".
     void warn_if(bool is_idle, std::initializer_list<std::string_view> paths, std::string_view reason) const {
@@ -194,8 +194,11 @@ private:
         top().warn_if(std::ranges::none_of(world_.emitters, is_matter, &World::NamedEmitter::settings), {"mpm"},
                       ", because no emitter has 'matter'");
         top().warn_if(all_emitters({}, is_matter), {"integrator"}, ", because matter has an integrator of its own");
-        const auto sets_start = [](const EmitterSettings& one) { return one.timing.start || !one.has_own_births(); };
-        top().warn_if(all_emitters({}, sets_start), {"time.preroll"}, ", because every emitter sets its own 'start'");
+        const auto sets_start = [&](const World::NamedEmitter& one) {
+            return entry("emitters", one.name).has("start") || !one.settings.has_own_births();
+        };
+        top().warn_if(!world_.emitters.empty() && std::ranges::all_of(world_.emitters, sets_start), {"time.preroll"},
+                      ", because every emitter sets its own 'start'");
     }
 
     void check_pictures() const {

@@ -78,6 +78,7 @@ void change_setting(Node& map, std::string_view path, const std::string& fallbac
     if (dot != std::string_view::npos || !map.is_map() || fallback.empty() || fallback == "required") return;
     Node value;
     value.key = path;
+    value.is_implied = true;
     value.where = value.key_where = map.where;
     respell(value, fallback);
     const Digest before = digest_of_settings(value);

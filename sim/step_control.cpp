@@ -64,9 +64,9 @@ bool flag_long_steps(const Physics& physics, const Integrator& integrator, const
     Lanes<float> room;
     std::fill_n(room.data() + lanes.begin, lanes.size(), 0.0F);
     if (is_stiff(physics, step)) {
-        // An integrator that reads the forces only at the start has not seen how they change.
+        // Most integrators never read the forces at the step's true end.
         Pull storage;
-        const bool needs_end = physics.needs.has_unknown_stiffness && pulls.last == &start;
+        const bool needs_end = physics.needs.has_unknown_stiffness && !integrator.ends_with_pull;
         Lanes<double> stiffness;
         forces.find_stiffness(step, from, to, start, needs_end ? forces.evaluate(to, step, 1, storage) : *pulls.last,
                               stiffness);

@@ -37,6 +37,7 @@ struct Node {
     std::vector<Node> children;  ///< A list's items or a map's values, in the order written.
     std::string key;             ///< In the parent map.
     Location key_where;
+    bool is_implied = false;  ///< A default that placing or delaying the scene has written in.
 
     bool is_scalar() const { return kind == Kind::scalar; }
     bool is_list() const { return kind == Kind::list; }

@@ -48,6 +48,14 @@ public:
     }
 
 private:
+    /// OpenVDB does not check that an array has a value for each point of its leaf.
+    const points::AttributeArray& array_of(std::size_t leaf, const std::string& name) const {
+        const points::AttributeArray& array = leaves_[leaf]->constAttributeArray(name);
+        if (!array.hasConstantStride() || array.size() < leaves_[leaf]->getLastValue())
+            throw Error("has damaged points: attribute {} lacks values", in_quotes(name));
+        return array;
+    }
+
     void read_metadata() {
         if (const auto fps = grid_.getMetadata<openvdb::DoubleMetadata>("fps")) table_.note_fps(fps->value());
         if (const auto frame = grid_.getMetadata<openvdb::Int32Metadata>("frame")) table_.note_frame(frame->value());
@@ -72,7 +80,7 @@ private:
         const std::span<float> positions = table_.allocate<float>(3);
         parallel_for(leaves_.size(), [&](std::size_t index) {
             const PointLeaf& leaf = *leaves_[index];
-            const points::AttributeHandle<openvdb::Vec3f> offsets(leaf.constAttributeArray("P"));
+            const points::AttributeHandle<openvdb::Vec3f> offsets(array_of(index, "P"));
             for (auto point = leaf.beginIndexAll(); point; ++point) {
                 const openvdb::Vec3d world =
                     grid_.indexToWorld(point.getCoord().asVec3d() + openvdb::Vec3d(offsets.get(*point)));
@@ -105,7 +113,7 @@ private:
         const std::size_t width = model.stride() * Parts<Value>::width;
         const auto values = table_.allocate<typename Parts<Value>::Part>(width);
         parallel_for(leaves_.size(), [&](std::size_t index) {
-            const points::AttributeHandle<Value> handle(leaves_[index]->constAttributeArray(name));
+            const points::AttributeHandle<Value> handle(array_of(index, name));
             if (handle.stride() != model.stride()) throw Error("attribute {} varies in size", in_quotes(name));
             auto* out = values.data() + firsts_[index] * width;
             for (openvdb::Index i = 0, count = leaves_[index]->getLastValue(); i < count; ++i) {

@@ -244,7 +244,8 @@ TEST_F(FinishedWork, DiffComparesMoviesAndMissesNoFrameThatIsAskedFor) {
         EXPECT_TRUE(contains(compared.printed, finding));
     }
     EXPECT_TRUE(contains(refusal({"diff", "out/fx", "out/fx", "--frames", "4-6"}), "has frame 6"));
-    EXPECT_TRUE(contains(refusal({"diff", "b", "b"}), "unless you name b/preview"));
+    run({"fx.yaml", "--only", "movie", "-o", "c", "--preview"});
+    EXPECT_TRUE(contains(refusal({"diff", "c", "c"}), "unless you name c/preview"));
 }
 
 }  // namespace

@@ -193,7 +193,7 @@ TEST_F(Program, PreviewsWithGuides) {
         "time: {frames: [0, 0]}\ncolliders: {box: {shape: box}}\nemitters: {a: {burst: 1, position: [9, 0, 0]}}\n"
         "camera: {position: [0, 0, 5.5], resolution: [1440, 960]}\noutputs: {image: {path: i.exr}}");
     ASSERT_EQ(mote({"run", "small.yaml", "--preview", "--guides"}).status, 0);
-    const Bitmap image = read_bitmap(folder.path() / "out/small/i.exr");
+    const Bitmap image = read_bitmap(folder.path() / "out/small/preview/i.exr");
     EXPECT_EQ(image.width, 360);
     EXPECT_NEAR(image.at(229, 120)[2] + image.at(230, 120)[2], 1, 1e-3);
     EXPECT_EQ(image.at(180, 120)[2], 0);

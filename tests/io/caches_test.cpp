@@ -225,7 +225,7 @@ TEST(Csv, KeepsEveryDigitThatWasWritten) {
     EXPECT_TRUE(
         contains(differences(parsed("x,y,z\n0.1,0,0\n0.2,0,0\n"), parsed("x,y,z\n0.1,0,0\n0.20000000001,0,0\n")).at(0),
                  "1 of 2"));
-    const PointTable table = parsed("x,y,z,time,code,name\n0,0,0,1700000100.0,007,caf\xe9\n0,0,0,293.15,1,\n");
+    const PointTable table = parsed("x,y,z,time,code,name\n0,0,0,1700000100.0,007,café\n0,0,0,293.15,1,\n");
     EXPECT_EQ(values_of(table, "time"), (std::vector{1700000100.0, 293.15}));
     EXPECT_EQ(column_of(table, "code").word(0, 0), "007");
     EXPECT_EQ(column_of(table, "name").word(0, 0), "café");

@@ -143,8 +143,9 @@ std::string flow_file() {
 
 TEST(Field, IsInterpolatedAsAnAccelerationOrAWind) {
     const Files files{{"f.vdb", flow_file()}};
-    for (const auto& [settings, factor] : std::map<std::string, double>{
-             {"as: acceleration", 1}, {"grid: faces, strength: -2", -2}, {"as: wind, rate: 3", 3}}) {
+    for (const auto& [settings, factor] : std::map<std::string, double>{{"grid: centres, as: acceleration", 1},
+                                                                        {"grid: faces, strength: -2", -2},
+                                                                        {"grid: centres, as: wind, rate: 3", 3}}) {
         const Frame frame =
             last_frame(clock(1, 1, 1000000) + "forces: {field: {file: f.vdb, " + settings + "}}\n" +
                            "emitters: {a: {shape: {type: points, positions: [[0.3, -0.7, 1.1], [1e20, 0, 0]]}}}",
@@ -161,9 +162,10 @@ TEST(Field, ABadFileOrGridIsNamed) {
     for (const auto& [settings, message] :
          Files{{"file: f.vdb, grid: face", "f.vdb: has no vector grid 'face'; did you mean 'faces'?"},
                {"file: half.vdb", "half.vdb: is truncated"},
-               {"file: text.vdb", "text.vdb: is not a readable VDB file"},
+               {"file: text.vdb", "text.vdb: is not a VDB file"},
+               {"file: f.vdb", "f.vdb: has more than one vector grid; set 'grid' to centres or faces"},
                {"file: gone.vdb", "gone.vdb: cannot be read"},
-               {"file: f.vdb, as: wind", "needs 'rate'"}}) {
+               {"file: f.vdb, grid: faces, as: wind", "needs 'rate'"}}) {
         EXPECT_TRUE(contains(scene_errors("forces: {field: {" + settings + "}}", files), message));
     }
 }

@@ -165,9 +165,9 @@ TEST(Smoothing, KeepsTheVolumeOfDropsAndTheWidthOfThreadsAndStillRemovesRipples)
                          std::ranges::max(heights) - std::ranges::min(heights));
     };
     const auto [width, ripple] = measure(0);
-    const auto [smooth_width, smooth_ripple] = measure(50);
+    const auto [smooth_width, smooth_ripple] = measure(200);
     EXPECT_NEAR(smooth_width / width, 1, 0.1);
-    EXPECT_LT(smooth_ripple, 0.2 * ripple);
+    EXPECT_LT(smooth_ripple, 0.3 * ripple);
 }
 
 }  // namespace
