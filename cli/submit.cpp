@@ -56,6 +56,7 @@ void submit_scene(const SubmitFlags& flags) {
     Order order = flags.order_of(scene);
     order.options.resumes = true;
     Order checked = order;
+    checked.options.resumes = false;       // The tasks resume, but a trial must not slip into a finished shot that way.
     checked.options.defers_movies = true;  // Only the nodes need ffmpeg.
     const Simulation simulation(scene.world);
     for (const Remark& warning : warnings_of(scene, &simulation)) spdlog::info("warning: {}", warning.text());

@@ -11,6 +11,10 @@ struct Pull {
     Lanes<double> drag;  ///< 1/s
 
     Vec3 total(std::size_t i, const Vec3& velocity) const { return acceleration[i] - drag[i] * velocity; }
+    void copy_lane(std::size_t i, const Pull& source) {
+        acceleration.set(i, source.acceleration[i]);
+        drag[i] = source.drag[i];
+    }
 };
 
 /// What a force reads. Whatever none of a scene's forces reads is not computed, or not again.

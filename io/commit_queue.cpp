@@ -68,15 +68,15 @@ void CommitQueue::commit_until_closed() {
             bytes += entry.file->size();
         }
         std::exception_ptr failure;
-        try {
-            for (const auto& [file, record] : batch) {
+        for (const auto& [file, record] : batch) {
+            try {
                 file->sync();
                 // A kill in between leaves a record that the old file does not match, never a new file without one.
                 if (record) record->commit_without_sync();
                 file->commit();
+            } catch (...) {
+                if (!failure) failure = std::current_exception();
             }
-        } catch (...) {
-            failure = std::current_exception();
         }
         const std::size_t files = batch.size();
         batch.clear();

@@ -37,7 +37,7 @@ bool is_abandoned(const std::filesystem::directory_entry& file) {
     pid_t owner = 0;
     if (name.starts_with(machine_prefix()))
         std::from_chars(name.data() + machine_prefix().size(), name.data() + name.size(), owner);
-    if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH) return true;
+    if (owner > 0) return kill(owner, 0) != 0 && errno == ESRCH;
     std::error_code error;
     const auto changed = file.last_write_time(error);
     return !error && changed < std::filesystem::file_time_type::clock::now() - abandoned_after;

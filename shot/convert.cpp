@@ -66,7 +66,10 @@ private:
             throw Error("{}: {}; convert to another name, or pass --overwrite to replace it", target.string(),
                         objection);
         };
-        for (const int frame : frames) check(to_.at(frame), is_point_cache, "is there already, and is no point cache");
+        for (const int frame : frames) {
+            check(to_.at(frame), is_point_cache, "is there already, and is no point cache");
+            check(to_.at(frame), std::not_fn(is_as_recorded), "is a frame that a run wrote");
+        }
         if (stage)
             check(
                 to_.folder() / *stage, [&](const auto& file) { return is_own_usd_stage(file, to_.pattern()); },

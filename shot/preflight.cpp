@@ -109,7 +109,9 @@ void check_order(const Order& order, const Simulation* simulation) { Preflight(o
 std::vector<Remark> warnings_of(const Scene& scene, const Simulation* simulation) {
     std::vector<Remark> warnings = scene.warnings;
     if (simulation == nullptr) return warnings;
-    if (scene.world.emitters.empty()) warnings.emplace_back() = {scene.where, "the scene has no 'emitters'"};
+    const auto draws_file = [](const auto& applied) { return !applied.look->attributes().has(Attribute::position); };
+    if (scene.world.emitters.empty() && std::ranges::none_of(scene.studio.looks, draws_file))
+        warnings.emplace_back() = {scene.where, "the scene has no 'emitters'"};
     std::ranges::copy(simulation->warnings(), std::back_inserter(warnings));
     return warnings;
 }

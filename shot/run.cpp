@@ -60,7 +60,7 @@ public:
         }
         if (!playhead_ || !is_shot_complete(order_, recipes_, folder_)) return;
         checkpoints_.thin(checkpoints_.frames());
-        checkpoints_.remove_others(order_.scene.world.clock.frames.last);
+        checkpoints_.remove_others();
     }
 
 private:
@@ -232,6 +232,7 @@ void run_shot(const Order& order, RunListener& listener, Stats& stats) {
     for (const std::string& warning : warnings_of_cache(order)) listener.warn(warning);
     OutputFolder folder(order.folder, order.options.accepts_any_build);
     Run(order, std::move(simulation), folder, listener, stats).carry_out();
+    for (const std::string& warning : warnings_of_outputs(order)) listener.warn(warning);
 }
 
 }  // namespace mote

@@ -31,6 +31,19 @@ void add_within(const Region& region, const Force& force, const ForceInput& inpu
     }
 }
 
+/// A force is stiff only for the lanes that begin or end their step in its region.
+void add_stiffness_within(const Region& region, const Force& force, const ForceInput& input, const Vec3Lanes& ends,
+                          Lanes<double>& stiffness) {
+    if (force.most_stiffness(input.time) == 0 && force.most_stiffness(input.step.end) == 0) return;
+    Lanes<double> whole{};
+    force.add_stiffness(input, ends, whole);
+    std::array<Lanes<double>, 2> shares;
+    region.find_shares(input.motion.position, input.lanes, input.time, shares[0]);
+    region.find_shares(ends, input.lanes, input.step.end, shares[1]);
+    for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i)
+        stiffness[i] += shares[0][i] > 0 || shares[1][i] > 0 ? whole[i] : 0;
+}
+
 }  // namespace
 
 std::shared_ptr<const Pull> find_uniform_pull(const Physics& physics) {
@@ -129,7 +142,8 @@ void BlockForces::find_stiffness(const Step& step, const Motion& from, const Mot
                                  const Pull& last, Lanes<double>& stiffness) const {
     std::fill_n(stiffness.data() + step.lanes.begin, step.lanes.size(), 0.0);
     for_each_input(from, traits_, step, 0, [&](const Physics::AppliedForce& applied, const ForceInput& input) {
-        applied.force->add_stiffness(input, to.position, stiffness);
+        if (applied.region == nullptr) return applied.force->add_stiffness(input, to.position, stiffness);
+        add_stiffness_within(*applied.region, *applied.force, input, to.position, stiffness);
     });
     if (!physics_.needs.has_unknown_stiffness) return;
 

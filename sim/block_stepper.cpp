@@ -138,7 +138,7 @@ void BlockStepper::admit(const Step& step) {
         events_.born(i, {from_->position[i], from_->velocity[i] + flow[i], {}});
 }
 
-void BlockStepper::take_step(const Step& step, bool has_start, const Integrator& integrator) {
+void BlockStepper::take_step(const Step& step, bool has_start, const Integrator& integrator, const LaneFlags* chosen) {
     const bool may_divide = may_need_division(physics_, integrator, step);
     const bool needs_start =
         integrator.needs_start(physics_.needs) || (may_divide && physics_.needs.has_unknown_stiffness);
@@ -146,40 +146,73 @@ void BlockStepper::take_step(const Step& step, bool has_start, const Integrator&
     next_motion_.fetch_part();
     const StepPulls pulls = integrator.advance({step, forces_, *from_, *to_, start, *end_});
     LaneFlags is_long;
-    if (!may_divide ||
-        !flag_long_steps(physics_, integrator, block_, forces_, {step, pulls, *from_, *to_}, start, is_long))
-        return conclude(step, pulls);
+    const bool has_long = may_divide && flag_long_steps(physics_, integrator, block_, forces_,
+                                                        {step, pulls, *from_, *to_}, start, is_long);
+    if (!has_long && chosen == nullptr) return conclude(step, pulls);
 
+    LaneFlags is_done;
+    for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+        const bool is_chosen = chosen == nullptr || (*chosen)[i] != 0;
+        is_long[i] = is_chosen && has_long && is_long[i] != 0 ? 1 : 0;
+        is_done[i] = is_chosen && is_long[i] == 0 ? 1 : 0;
+    }
     for (LaneRange run{step.lanes.begin, step.lanes.begin}; run.begin < step.lanes.end; run.begin = run.end) {
-        const bool is_divided = is_long[run.begin] != 0;
-        const double begin = step.begin_of(run.begin);
-        while (run.end < step.lanes.end && is_long[run.end] == is_long[run.begin] &&
-               (!is_divided || step.begin_of(run.end) == begin))
-            ++run.end;
-        if (is_divided && &step.length == &length_) std::fill_n(halvings_.data() + run.begin, run.size(), 0);
-        is_divided ? take_in_halves(run, begin, step.end, step.length[run.begin])
-                   : conclude({run, step.begin, step.end, step.begins, step.length}, pulls);
+        while (run.end < step.lanes.end && is_done[run.end] == is_done[run.begin]) ++run.end;
+        if (is_done[run.begin] != 0) conclude({run, step.begin, step.end, step.begins, step.length}, pulls);
+    }
+    if (!has_long) return;
+    if (&step.length == &length_) std::fill_n(halvings_.data() + step.lanes.begin, step.lanes.size(), 0);
+    divide(step, is_long);
+}
+
+void BlockStepper::divide(const Step& step, const LaneFlags& is_long) {
+    // It is quicker to step a few idle lanes in a vector than to break it, unless the forces are read a lane at a time.
+    const std::size_t widest_gap = physics_.needs.has_unknown_stiffness ? 0 : 32;
+    for (std::size_t first = step.lanes.begin; first < step.lanes.end; ++first) {
+        if (is_long[first] == 0) continue;
+        LaneRange span{first, first + 1};
+        for (std::size_t i = span.end; i < step.lanes.end && i <= span.end + widest_gap; ++i) {
+            if (is_long[i] == 0) continue;
+            if (step.begin_of(i) != step.begin_of(first)) break;
+            span.end = i + 1;
+        }
+        take_in_halves(span, is_long, step.begin_of(first), step.end, step.length[first]);
+        first = span.end - 1;
     }
 }
 
-void BlockStepper::take_in_halves(LaneRange lanes, double begin, double end, double length) {
+void BlockStepper::take_in_halves(LaneRange lanes, const LaneFlags& chosen, double begin, double end, double length) {
     // One close pass of an attractor may take a few thousand parts, however short the substep is.
     const double most_halvings = 8192 + most_steps_a_second * substep_;
     Lanes<double> lengths;
+    std::uint32_t most = 0;
+    std::size_t count = 0;
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         lengths[i] = length / 2;
-        if (++halvings_[i] > most_halvings) throw forces_too_stiff(emitter_);
+        most = greater(most, halvings_[i] += chosen[i]);
+        count += chosen[i];
     }
-    if (halvings_[lanes.begin] % 1024 == 0) throw_if_interrupted();
+    if (most > most_halvings) throw forces_too_stiff(emitter_);
+    if (++divisions_ % 1024 == 0) throw_if_interrupted();
 
+    const auto copy_idle = [&](const Motion& motion, const Pull& pull, Motion& to_motion, Pull& to_pull) {
+        for (std::size_t i = lanes.begin; count < lanes.size() && i < lanes.end; ++i) {
+            if (chosen[i] != 0) continue;
+            to_motion.copy_lane(i, motion, i);
+            if (carries_pull_) to_pull.copy_lane(i, pull);
+        }
+    };
+    Motion idle_motion;
+    Pull idle_pull;
+    copy_idle(*to_, *end_, idle_motion, idle_pull);
+
+    const LaneFlags* const some = count < lanes.size() ? &chosen : nullptr;
     const double middle = begin + length / 2;
-    take_step({lanes, begin, middle, nullptr, lengths}, carries_pull_, physics_.part_integrator);
+    take_step({lanes, begin, middle, nullptr, lengths}, carries_pull_, physics_.part_integrator, some);
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) from_->copy_lane(i, *to_, i);
-    for (std::size_t i = lanes.begin; carries_pull_ && i < lanes.end; ++i) {
-        start_->acceleration.set(i, end_->acceleration[i]);
-        start_->drag[i] = end_->drag[i];
-    }
-    take_step({lanes, middle, end, nullptr, lengths}, carries_pull_, physics_.part_integrator);
+    for (std::size_t i = lanes.begin; carries_pull_ && i < lanes.end; ++i) start_->copy_lane(i, *end_);
+    take_step({lanes, middle, end, nullptr, lengths}, carries_pull_, physics_.part_integrator, some);
+    copy_idle(idle_motion, idle_pull, *to_, *end_);
 }
 
 void BlockStepper::conclude(const Step& step, const StepPulls& pulls) {

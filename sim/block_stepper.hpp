@@ -53,9 +53,11 @@ private:
     Step step_of_born(double begin, double end, double length);
     void admit(const Step& step);
     /// Divides the step where the forces need it. `has_start` says that `start_` holds the pull on `from_`.
-    void take_step(const Step& step, bool has_start, const Integrator& integrator);
-    /// The lanes begin together.
-    void take_in_halves(LaneRange lanes, double begin, double end, double length);
+    /// If only some lanes are `chosen`, the others are left with arbitrary motion, and meet no obstacle or event.
+    void take_step(const Step& step, bool has_start, const Integrator& integrator, const LaneFlags* chosen = nullptr);
+    void divide(const Step& step, const LaneFlags& is_long);
+    /// The chosen lanes begin together. The others keep the results of their own step.
+    void take_in_halves(LaneRange lanes, const LaneFlags& chosen, double begin, double end, double length);
     /// Finishes a step that the integrator has taken, with all that the forces do not cover.
     void conclude(const Step& step, const StepPulls& pulls);
     void interact(const Stride& stride);
@@ -76,7 +78,8 @@ private:
     double filled_length_ = -1;
     Lanes<double> length_;
     double substep_ = 0;             // The length of the whole substep under way.
-    Lanes<std::uint32_t> halvings_;  // How often each lane's has been halved; set only for those that are.
+    Lanes<std::uint32_t> halvings_;  // How often each lane's has been halved; set once any is.
+    std::uint32_t divisions_ = 0;
     Motion spare_motion_;
     std::array<Pull, 2> pulls_;
     Motion* from_ = &block_.motion;

@@ -49,8 +49,8 @@ public:
     /// How many births of its own the emitter may have in these steps.
     double most_own_births(const Emitter& emitter, const FrameSteps& steps) const;
 
-    /// These pay no heed to a cap. Each returns the batches that it added, in order of time. The litters must last
-    /// until those are born.
+    /// These two ignore `max_particles`. Each returns the batches that it added, in order of time. The litters must
+    /// last until those are born.
     std::span<const Batch> book_own(const Emitter& emitter, const FrameSteps& steps);
     std::span<const Batch> book_children(const Emitter& emitter, std::span<const Litter* const> litters);
 

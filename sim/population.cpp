@@ -169,7 +169,8 @@ Population::Litters Population::advance_within_cap(const FrameSteps& steps, bool
     if (!can_be_killed() || emitter_.settings().timing.respawn || nursery_.has_room_for_all(emitter_, steps))
         return take_waves(Pacing::whole_frame);
 
-    // Few scenes kill a particle in its first frame, so one large wave is tried first. Paint could not be taken back.
+    // Few scenes kill a particle in its first frame, so one large wave is tried first. A trial cannot be undone
+    // once it has painted an obstacle.
     if (nursery_.booked() == 0 && physics_.marks == nullptr) {
         Nursery before = nursery_;
         const std::array counts{born_, particle_steps_};

@@ -1,6 +1,7 @@
 #include "sim/step_control.hpp"
 
 #include "core/kernel.hpp"
+#include "integrators/exact_flight.hpp"
 #include "sim/coupling.hpp"
 
 namespace mote {
@@ -64,12 +65,17 @@ bool flag_long_steps(const Physics& physics, const Integrator& integrator, const
     Lanes<float> room;
     std::fill_n(room.data() + lanes.begin, lanes.size(), 0.0F);
     if (is_stiff(physics, step)) {
-        // Most integrators never read the forces at the step's true end.
-        Pull storage;
-        const bool needs_end = physics.needs.has_unknown_stiffness && !integrator.ends_with_pull;
         Lanes<double> stiffness;
-        forces.find_stiffness(step, from, to, start, needs_end ? forces.evaluate(to, step, 1, storage) : *pulls.last,
-                              stiffness);
+        if (physics.needs.has_unknown_stiffness && !integrator.ends_with_pull) {
+            // A stiff force met in the middle of the trial may have thrown the particle back to where it is weak, so it
+            // is read where the first pull alone would lead.
+            Motion ahead;
+            fly(step, 1, from, start, ahead);
+            Pull storage;
+            forces.find_stiffness(step, from, ahead, start, forces.evaluate(ahead, step, 1, storage), stiffness);
+        } else {
+            forces.find_stiffness(step, from, to, start, *pulls.last, stiffness);
+        }
         limit_by_stiffness(step, stiffness, pulls.first->drag, room);
     }
     if (has_explicit_drag(physics, integrator)) limit_by_drag(step, pulls.first->drag, room);

@@ -107,6 +107,7 @@ std::vector<MeshPart> find_parts(const TriangleMesh& mesh, std::span<const Trian
 }
 
 /// Keeps each part as most of it is wound, but turns the whole, and then each closed part that is no cavity, outward.
+/// The parts within one that is turned are turned with it, so that a mirrored copy keeps its cavities.
 void orient_parts(std::vector<MeshPart>& parts, const TriangleMesh& mesh, std::span<const std::uint32_t> part_of,
                   std::span<const std::int8_t> signs) {
     for (MeshPart& part : parts) part.sign = part.agreeing_area < 0 ? -1 : 1;
@@ -123,12 +124,18 @@ void orient_parts(std::vector<MeshPart>& parts, const TriangleMesh& mesh, std::s
         if (part.is_closed && part.volume != 0) closed.push_back(&part);
     }
     std::ranges::stable_sort(closed, std::greater<>(), [](const MeshPart* part) { return std::abs(part->volume); });
+    std::vector<const MeshPart*> turned;
     for (auto own = closed.begin(); own != closed.end(); ++own) {
         MeshPart& part = **own;
         const auto surrounds = [&](const MeshPart* other) {
             return min_component(min(part.bounds.low - other->bounds.low, other->bounds.high - part.bounds.high)) > 0;
         };
-        if (part.sign * part.volume < 0 && std::none_of(closed.begin(), own, surrounds)) part.sign = -part.sign;
+        if (std::ranges::any_of(turned, surrounds)) {
+            part.sign = -part.sign;
+        } else if (part.sign * part.volume < 0 && std::none_of(closed.begin(), own, surrounds)) {
+            part.sign = -part.sign;
+            turned.push_back(&part);
+        }
     }
 }
 

@@ -9,45 +9,43 @@
 namespace mote {
 namespace {
 
-/// The neighbours of each vertex of a closed mesh.
+/// The triangles round each vertex of a closed mesh.
 class VertexRings {
 public:
-    // Each neighbour follows a vertex in exactly one triangle.
+    /// The other two corners of a triangle, in order. Each neighbour is the `next` of exactly one.
+    struct Corner {
+        std::uint32_t next, previous;
+    };
+
     explicit VertexRings(const ShadedMesh& mesh) : first_(mesh.vertices.size() + 1) {
         for (const auto& triangle : mesh.triangles) {
             for (const std::uint32_t corner : triangle) ++first_[corner];
         }
         std::inclusive_scan(first_.begin(), first_.end(), first_.begin());
-        neighbours_.resize(first_.back());
+        corners_.resize(first_.back());
         for (const auto& triangle : mesh.triangles) {
-            for (std::size_t i = 0; i < 3; ++i) neighbours_[--first_[triangle[i]]] = triangle[(i + 1) % 3];
+            for (std::size_t i = 0; i < 3; ++i)
+                corners_[--first_[triangle[i]]] = {triangle[(i + 1) % 3], triangle[(i + 2) % 3]};
         }
     }
 
-    std::span<const std::uint32_t> of(std::size_t vertex) const {
-        return std::span(neighbours_).subspan(first_[vertex], first_[vertex + 1] - first_[vertex]);
+    std::span<const Corner> of(std::size_t vertex) const {
+        return std::span(corners_).subspan(first_[vertex], first_[vertex + 1] - first_[vertex]);
     }
 
-    /// Takes `steps` steps. Each moves every value toward its neighbours' mean, by `share_at(step)` of the way.
-    template <class T, class Share>
-    void relax(std::vector<T>& values, int steps, Share share_at) const {
-        std::vector<T> next(values.size());
-        for (int step = 0; step < steps; ++step) {
-            const float share = share_at(step);
-            parallel_chunks(values.size(), 4096, [&](std::size_t begin, std::size_t end) {
-                for (std::size_t i = begin; i < end; ++i) {
-                    T pull{};
-                    for (const std::uint32_t other : of(i)) pull += values[other] - values[i];
-                    next[i] = values[i] + pull * (share / static_cast<float>(greater<std::size_t>(of(i).size(), 1)));
-                }
-            });
-            values.swap(next);
-        }
+    /// Calls `visit(vertex, ring)` in parallel for each vertex that has triangles.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        parallel_chunks(first_.size() - 1, 4096, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) {
+                if (!of(i).empty()) visit(i, of(i));
+            }
+        });
     }
 
 private:
     std::vector<std::size_t> first_;
-    std::vector<std::uint32_t> neighbours_;
+    std::vector<Corner> corners_;
 };
 
 /// The connected pieces of a mesh: drops, bubbles and bodies of liquid.
@@ -66,8 +64,8 @@ public:
             for (waiting.push_back(first); !waiting.empty();) {
                 const std::uint32_t vertex = waiting.back();
                 waiting.pop_back();
-                for (const std::uint32_t other : rings.of(vertex)) {
-                    if (std::exchange(piece_of_[other], piece_of_[first]) == none) waiting.push_back(other);
+                for (const VertexRings::Corner& corner : rings.of(vertex)) {
+                    if (std::exchange(piece_of_[corner.next], piece_of_[first]) == none) waiting.push_back(corner.next);
                 }
             }
         }
@@ -95,22 +93,93 @@ private:
     std::vector<Vec3> origins_;  // A point of each piece.
 };
 
-/// Taubin 1995, "A signal processing approach to fair surface design": a step toward the neighbours, and a slightly
-/// longer one away. That takes a drop or a thread a few voxels wide for a ripple, and shrinks it to nothing. A true
-/// ripple moves both in and out, so the local mean of the movement along the normals is then undone.
-void remove_ripples(ShadedMesh& mesh, const VertexRings& rings, int passes, int averaging_steps) {
-    std::vector<Vec3f> positions(mesh.vertices.size());
-    std::ranges::transform(mesh.vertices, positions.begin(), &ShadedMesh::Vertex::position);
-    rings.relax(positions, 2 * passes, [](int step) { return step % 2 == 0 ? 0.62F : -0.625F; });
+/// Surface diffusion (Mullins 1957): each vertex moves along its normal until its curvature is that of its neighbours.
+/// Spheres and cylinders stay as they are, where a filter on the positions would shrink them to nothing.
+class SurfaceDiffusion {
+public:
+    SurfaceDiffusion(const ShadedMesh& mesh, const VertexRings& rings)
+        : rings_(rings), positions_(mesh.vertices.size()), shapes_(positions_.size()), bends_(positions_.size()) {
+        std::ranges::transform(mesh.vertices, positions_.begin(), &ShadedMesh::Vertex::position);
+        measure(true);
+        find_mobilities();
+    }
 
-    std::vector<float> sinkings(positions.size());
-    for (std::size_t i = 0; i < positions.size(); ++i)
-        sinkings[i] = dot(mesh.vertices[i].position - positions[i], mesh.vertices[i].normal);
-    rings.relax(sinkings, averaging_steps, [](int /*step*/) { return 0.62F; });
-    for (std::size_t i = 0; i < positions.size(); ++i)
-        mesh.vertices[i].position = positions[i] + mesh.vertices[i].normal * sinkings[i];
-    find_normals(mesh);
-}
+    void run(int passes, ShadedMesh& mesh) {
+        constexpr float rate = 0.39F;
+        // A slow drift toward the middle of the ring keeps vertices from crowding into spikes.
+        constexpr float drift = 0.05F;
+        for (int pass = 0; pass < passes; ++pass) {
+            measure(pass % 4 == 0);
+            rings_.for_each([&](std::size_t i, Ring ring) {
+                Bend around;
+                for (const VertexRings::Corner& corner : ring) {
+                    around.rise += bends_[corner.next].rise;
+                    around.spread += bends_[corner.next].spread;
+                }
+                const auto& [normal, pull] = shapes_[i];
+                const float excess = bends_[i].rise - around.rise * (bends_[i].spread / around.spread);
+                positions_[i] += (normal * (rate * excess - drift * bends_[i].rise) + pull * drift) * mobilities_[i];
+            });
+        }
+        for (std::size_t i = 0; i < positions_.size(); ++i) mesh.vertices[i].position = positions_[i];
+    }
+
+private:
+    using Ring = std::span<const VertexRings::Corner>;
+    struct Shape {
+        Vec3f normal;
+        Vec3f pull;  ///< The mean of the edges from the vertex.
+    };
+    /// The means of the edges' rise along the normal and of their squared length. Their ratio is half the curvature.
+    struct Bend {
+        float rise = 0, spread = 0;
+    };
+
+    void measure(bool with_normals) {
+        rings_.for_each([&](std::size_t i, Ring ring) {
+            Vec3f pull{};
+            Vec3 area{};
+            float spread = 0;
+            for (const auto& [next, previous] : ring) {
+                const Vec3f edge = positions_[next] - positions_[i];
+                pull += edge;
+                spread += length_squared(edge);
+                if (with_normals) area += cross(edge.as<double>(), (positions_[previous] - positions_[i]).as<double>());
+            }
+            if (area != Vec3{}) shapes_[i].normal = normalized(area).as<float>();
+            const float weight = 1 / static_cast<float>(ring.size());
+            shapes_[i].pull = pull * weight;
+            bends_[i] = {dot(shapes_[i].pull, shapes_[i].normal), spread * weight + 1e-30F};
+        });
+    }
+
+    /// Drops and threads only a few edges wide are held still, or the threads would break into beads. The bend of
+    /// ripples cancels over a patch, and theirs does not.
+    void find_mobilities() {
+        constexpr int averaging_steps = 16;
+        constexpr float thin_slope = 0.15F;
+        std::vector<float> slopes(positions_.size());
+        rings_.for_each(
+            [&](std::size_t i, Ring /*ring*/) { slopes[i] = bends_[i].rise / std::sqrt(bends_[i].spread); });
+        mobilities_ = slopes;
+        for (int step = 0; step < averaging_steps; ++step) {
+            rings_.for_each([&](std::size_t i, Ring ring) {
+                float sum = 0;
+                for (const VertexRings::Corner& corner : ring) sum += slopes[corner.next];
+                mobilities_[i] = 0.4F * slopes[i] + 0.6F * sum / static_cast<float>(ring.size());
+            });
+            slopes.swap(mobilities_);
+        }
+        std::ranges::transform(slopes, mobilities_.begin(),
+                               [](float slope) { return 1 / (1 + square(square(slope / thin_slope))); });
+    }
+
+    const VertexRings& rings_;
+    std::vector<Vec3f> positions_;
+    std::vector<Shape> shapes_;
+    std::vector<Bend> bends_;
+    std::vector<float> mobilities_;
+};
 
 }  // namespace
 
@@ -131,21 +200,16 @@ void smooth_mesh(ShadedMesh& mesh, int passes) {
     const MeshPieces pieces(mesh, rings);
     const std::vector<MeshPieces::Size> before = pieces.sizes(mesh);
 
-    // The mean is taken over a patch wider than the ripples that so many passes remove.
-    const auto averaging_steps = static_cast<int>(8 + 4 * std::sqrt(passes));
-    constexpr int passes_at_once = 50;
+    SurfaceDiffusion(mesh, rings).run(passes, mesh);
     find_normals(mesh);
-    for (int left = passes; left > 0; left -= passes_at_once) {
-        remove_ripples(mesh, rings, lesser(left, passes_at_once), averaging_steps);
-        // Each piece gets back its volume, by Newton's method on an offset along the normals.
-        for (int iteration = 0; iteration < 2; ++iteration) {
-            const std::vector<MeshPieces::Size> now = pieces.sizes(mesh);
-            for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
-                const std::size_t piece = pieces.piece_of(i);
-                const double area = greater(now[piece].area, before[piece].area / 2);
-                const double offset = area > 0 ? (before[piece].volume - now[piece].volume) / area : 0;
-                mesh.vertices[i].position += mesh.vertices[i].normal * static_cast<float>(offset);
-            }
+    // Each piece gets back its exact volume, by Newton's method on an offset along the normals.
+    for (int iteration = 0; iteration < 2; ++iteration) {
+        const std::vector<MeshPieces::Size> now = pieces.sizes(mesh);
+        for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+            const std::size_t piece = pieces.piece_of(i);
+            const double area = greater(now[piece].area, before[piece].area / 2);
+            const double offset = area > 0 ? (before[piece].volume - now[piece].volume) / area : 0;
+            mesh.vertices[i].position += mesh.vertices[i].normal * static_cast<float>(offset);
         }
     }
     find_normals(mesh);

@@ -142,6 +142,8 @@ ImageFile::Part read_luminance_and_chroma(ImageFile::Part part, const std::strin
 
 ImageFile::Part read_color(Imf::MultiPartInputFile& file, const std::string& bytes) {
     const ColorLayer layer = main_layer(file);
+    const Window data = describe_part(file, layer.part).data;
+    check_bitmap_size(data.width(), data.height());
     if (layer.has("R") || !layer.has("RY")) return read_part(file, layer.part, layer.channels);
     if (layer.part != 0) throw Error("has its luminance and chroma in a later part; save that one alone");
     return read_luminance_and_chroma(describe_part(file, 0), bytes);

@@ -24,13 +24,17 @@ public:
     PngDecoder& operator=(const PngDecoder&) = delete;
 
     ImageFile read() {
+        // The size is at a fixed place, and must be checked before the library allocates the rows.
+        if (rest_.size() >= 24 && rest_.substr(12, 4) == "IHDR") {
+            const Numbers sides{rest_.data() + 16, sizeof(std::uint32_t), Scalar::uint32, true};
+            check_bitmap_size(static_cast<std::int64_t>(sides.at(0)), static_cast<std::int64_t>(sides.at(1)));
+        }
         if (!decode()) throw Error("is truncated, or not a readable PNG file: {}", failure_);
         const auto width = static_cast<int>(png_get_image_width(png_, info_));
         const auto height = static_cast<int>(png_get_image_height(png_, info_));
         const int count = png_get_channels(png_, info_);
         const bool is_deep = png_get_bit_depth(png_, info_) == 16;
         const Scalar stored = is_deep ? Scalar::uint16 : Scalar::uint8;
-        check_bitmap_size(width, height);
         ImageFile::Part part = float_part(width, height, std::string_view(count < 3 ? "YA" : "RGBA").substr(0, count),
                                           is_deep ? "16-bit" : "8-bit");
         const double tallness = png_get_pixel_aspect_ratio(png_, info_);

@@ -49,9 +49,10 @@ Affine local_transform(const tinygltf::Node& node) {
 }
 
 /// Null if the node has no such extension, or that has no such member.
-const tinygltf::Value* extension_member(const tinygltf::Node& node, const char* extension, const char* member) {
-    const auto found = node.extensions.find(extension);
-    return found != node.extensions.end() && found->second.Has(member) ? &found->second.Get(member) : nullptr;
+template <class Owner>
+const tinygltf::Value* extension_member(const Owner& owner, const char* extension, const char* member) {
+    const auto found = owner.extensions.find(extension);
+    return found != owner.extensions.end() && found->second.Has(member) ? &found->second.Get(member) : nullptr;
 }
 
 class GltfReader {
@@ -138,6 +139,7 @@ private:
                 throw Error("the attributes of {} differ in length", instancing_extension);
             count = columns[i].size() / widths[i];
         }
+        if (count == 0) return {transform};  // Instances with only attributes of their own all lie in one place.
         std::vector<Affine> instances;
         for (std::size_t row = 0; row < count; ++row) {
             const auto cell = [&](std::size_t i) {
@@ -250,12 +252,32 @@ private:
         if (!part.attributes.contains("TEXCOORD_0")) return {};
         const std::vector<double> values = read_accessor(model_, part.attributes.at("TEXCOORD_0"), 2);
         std::vector<Uv> uvs;
+        const Eigen::Affine2d transform = texture_transform(part);
         for (std::size_t i = 0; i < values.size(); i += 2) {
-            if (!(std::abs(values[i]) + std::abs(values[i + 1]) < 1e6)) return {};
-            uvs.push_back(
-                {static_cast<float>(values[i]), static_cast<float>(1 - values[i + 1])});  // glTF's v runs down.
+            const Eigen::Vector2d uv = transform * Eigen::Vector2d(values[i], values[i + 1]);
+            if (!(uv.cwiseAbs().sum() < 1e6)) return {};
+            uvs.push_back({static_cast<float>(uv.x()), static_cast<float>(1 - uv.y())});  // glTF's v runs down.
         }
         return uvs;
+    }
+
+    /// That of the base colour's texture. Files with quantised UVs scale them back with it.
+    Eigen::Affine2d texture_transform(const tinygltf::Primitive& part) const {
+        Eigen::Affine2d transform = Eigen::Affine2d::Identity();
+        if (part.material < 0) return transform;
+        const auto& texture =
+            gltf_item(model_.materials, part.material, "material").pbrMetallicRoughness.baseColorTexture;
+        const auto member = [&](const char* name) { return extension_member(texture, "KHR_texture_transform", name); };
+        const auto pair = [&](const char* name, double otherwise) {
+            const tinygltf::Value* const value = member(name);
+            if (value == nullptr || value->ArrayLen() != 2) return Eigen::Vector2d(otherwise, otherwise);
+            return Eigen::Vector2d(value->Get(0).GetNumberAsDouble(), value->Get(1).GetNumberAsDouble());
+        };
+        const double angle = member("rotation") != nullptr ? member("rotation")->GetNumberAsDouble() : 0;
+        const auto [sine, cosine] = portable::sin_cos_turns(angle / (2 * pi));
+        transform.linear() << cosine, sine, -sine, cosine;
+        transform.translation() = pair("offset", 0);
+        return transform.scale(pair("scale", 1));
     }
 
     const tinygltf::Model& model_;

@@ -31,7 +31,7 @@ void decode_csv_colors(std::span<const std::string> header, PointTable& table) {
     const bool is_whole = std::ranges::all_of(color->components, is_integer, &Numbers::type);
     const double largest = largest_of(*color, table.count);
     const double white = largest > 255 ? 65535 : 255;
-    const bool has_levels = !is_own && is_whole && largest >= least_color_level && largest <= white;
+    const bool has_levels = !is_own && is_whole && largest > 1 && largest <= white;
     if (has_levels || (has("rf") && !has("r") && !has("red"))) {
         for (Numbers& numbers : color->components)
             numbers = decode_levels(numbers, has_levels ? white : 1, true, table);

@@ -188,11 +188,19 @@ public:
     explicit CsvBody(const CsvHeader& header) : header_(header), columns_(header.names.size()) {}
 
     void read_into(PointTable& table) {
-        for (CsvRecords rows = records(); rows.next(); ++table.count) read_row(rows);
+        double declared = header_.declared_count.value_or(0);
+        for (CsvRecords rows = records(); rows.next();) {
+            if (const std::optional<double> count = count_in(rows)) {
+                declared += *count;
+            } else {
+                read_row(rows);
+                ++table.count;
+            }
+        }
         if (!doubtful_.empty() && !has_decimal_commas_) throw Error(doubtful_);
-        if (header_.declared_count && *header_.declared_count != static_cast<double>(table.count))
-            throw Error("line {}: declares {} points, but {} follow", header_.line, *header_.declared_count,
-                        table.count);
+        if (header_.declared_count && declared != static_cast<double>(table.count))
+            throw Error("line {}: declares {} points, but {} follow", header_.line, declared, table.count);
+
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             const CsvCells cells = std::move(columns_[i]);
             if (cells.is_text) {
@@ -205,6 +213,12 @@ public:
 
 private:
     CsvRecords records() const { return {header_.body, header_.separator, header_.line + 1}; }
+
+    /// A file of several scans gives the number of points before each.
+    std::optional<double> count_in(const CsvRecords& row) const {
+        return header_.declared_count && row.cells().size() == 1 && !row.is_last() ? parse_number(row.cells()[0])
+                                                                                   : std::nullopt;
+    }
 
     void read_row(const CsvRecords& row) {
         const std::vector<std::string_view>& cells = row.cells();
@@ -257,11 +271,12 @@ private:
         std::vector<std::string> words;
         std::map<std::string, std::int32_t, std::less<>> known;
         std::size_t row = 0;
-        for (CsvRecords rows = records(); rows.next(); ++row) {
+        for (CsvRecords rows = records(); rows.next();) {
+            if (count_in(rows)) continue;
             const std::string word(without_formula_guard(column < rows.cells().size() ? rows.cells()[column] : ""));
             const auto [entry, is_new] = known.try_emplace(word, static_cast<std::int32_t>(words.size()));
             if (is_new) words.push_back(word);
-            places[row] = entry->second;
+            places[row++] = entry->second;
         }
         table.add(header_.names[column], {Numbers::of(places.data())}).words = std::move(words);
     }
@@ -299,6 +314,10 @@ std::string_view scan_header(std::span<const double> row) {
     if (row.size() == 4) return "x y z intensity";
     if (row.size() == 6) return "x y z r g b";
     if (row.size() == 7 && are_levels(4)) return "x y z intensity r g b";
+    const auto is_unit = [&](std::size_t first) {
+        return std::abs(length(Vec3{row[first], row[first + 1], row[first + 2]}) - 1) < 0.01;
+    };
+    if (row.size() == 9 && is_unit(3) && !is_unit(6) && are_levels(6)) return "x y z nx ny nz r g b";
     if (row.size() == 9 && are_levels(3)) return "x y z r g b nx ny nz";
     throw Error("has no header line, and its columns are not in a usual order; add one, such as: x y z r g b");
 }

@@ -33,9 +33,6 @@ bool is_flat_standard_name(std::string_view name);
 /// Gives a table, as its file names it, mote's names. Flat components are joined into vectors.
 void adopt_standard_names(PointTable& table, Naming naming);
 
-/// Whole-number colours that reach this are more likely levels of 255 than amounts of light.
-inline constexpr double least_color_level = 32;
-
 /// Shares of `largest`, which become linear if they are sRGB.
 Numbers decode_levels(const Numbers& levels, double largest, bool is_srgb, PointTable& table);
 

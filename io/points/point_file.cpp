@@ -59,6 +59,7 @@ PointTable read_points_for_use(const std::filesystem::path& path, const Warn& wa
 }
 
 void warn_of_whole_colors(const PointTable& table, const Warn& warn) {
+    constexpr double least_color_level = 32;  // From here on, levels of 255 are likelier than amounts of light.
     const Column* const color = table.find("color");
     if (color != nullptr && std::ranges::all_of(color->components, is_integer, &Numbers::type) &&
         first_failing(color->components[1], table.count, [](double green) { return green < least_color_level; }))

@@ -10,7 +10,7 @@ namespace mote {
 /// Any point cache, by content. Throws an Error that names the file.
 PointTable read_points(const std::filesystem::path& path);
 
-/// The same in metres with Y up. `warn` gets the table's warnings.
+/// Like `read_points`, but converted to metres with Y up. `warn` gets the table's warnings.
 PointTable read_points_for_use(const std::filesystem::path& path, const Warn& warn);
 
 /// For colours that are about to be drawn.

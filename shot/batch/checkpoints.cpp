@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 
 namespace mote {
 namespace {
@@ -27,12 +28,25 @@ std::optional<std::int64_t> frame_in_name(const std::filesystem::path& file) {
     return frame;
 }
 
+/// It lies outside the folder of checkpoints, and holds the number of frames in their shot.
+std::filesystem::path length_file(const std::filesystem::path& checkpoints) {
+    return checkpoints.parent_path().parent_path() / "lengths" / checkpoints.filename();
+}
+
+/// 0 if it is not known.
+std::int64_t length_of_shot(const std::filesystem::path& checkpoints) {
+    std::int64_t length = 0;
+    std::ifstream(length_file(checkpoints)) >> length;
+    return length;
+}
+
 }  // namespace
 
 Checkpoints::Checkpoints(const Scene& scene, const Recipes& recipes, const OutputFolder& folder)
     : folder_(folder),
       path_(folder.bookkeeping() / "checkpoints" / recipes.of_simulation()),
-      parts_{recipes.of_simulation()} {
+      parts_{recipes.of_simulation()},
+      shot_(scene.world.clock.frames) {
     for (const Scene::NamedOutput& named : scene.outputs) {
         if (named.output->remembers()) parts_.push_back(recipes.of_output(named));
     }
@@ -70,6 +84,11 @@ bool Checkpoints::holds(std::int64_t frame) const {
 }
 
 void Checkpoints::save(std::int64_t frame, std::span<const Keeper> keepers) const {
+    if (length_of_shot(path_) == 0) {
+        StagedFile note(length_file(path_), folder_.staging());
+        note.write(std::to_string(shot_.count()));
+        note.commit_without_sync();
+    }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
         StagedFile file(file_at(frame, parts_[i]), folder_.staging());
         write_sealed(digest_of_all({parts_[i], std::to_string(frame)}), keepers[i], file);
@@ -100,11 +119,14 @@ void Checkpoints::thin(Frames frames) const {
     }
 }
 
-void Checkpoints::remove_others(std::int64_t frame) const {
+void Checkpoints::remove_others() const {
     for (const std::filesystem::path& other : entries_of(path_.parent_path())) {
         const Frames frames = frames_in(other);
+        const bool is_longer = length_of_shot(other) > shot_.count() || frames.upper_bound(shot_.last) != frames.end();
+        if (other == path_ || is_longer) continue;
         std::error_code ignored;
-        if (other != path_ && frames.upper_bound(frame) == frames.end()) std::filesystem::remove_all(other, ignored);
+        std::filesystem::remove_all(other, ignored);
+        std::filesystem::remove(length_file(other), ignored);
     }
 }
 

@@ -30,8 +30,8 @@ public:
 
     /// Removes all but a few of these: the last two, and others that are spread evenly.
     void thin(Frames frames) const;
-    /// Removes those of other simulations, unless they have got beyond that frame, and so are of a longer shot.
-    void remove_others(std::int64_t frame) const;
+    /// Removes those of other simulations, unless their shot is longer or they lie beyond the end of this one.
+    void remove_others() const;
 
 private:
     static Frames frames_in(const std::filesystem::path& path);
@@ -40,6 +40,7 @@ private:
     const OutputFolder& folder_;
     std::filesystem::path path_;
     std::vector<Digest> parts_;
+    FrameRange shot_;
 };
 
 /// Says when a checkpoint is worth its time.

@@ -12,8 +12,8 @@ std::string FileRecord::text() const {
     std::ostringstream out;
     out << recipe << '\n' << build << '\n' << content << '\n';
     if (shot)
-        out << shot->digest << ' ' << shot->particles << ' ' << shot->frames.first << ' ' << shot->frames.last << ' '
-            << is_part << ' ' << shot->scene << ' ' << file << '\n';
+        out << shot->digest << ' ' << shot->particles << ' ' << shot->whole_simulation << ' ' << shot->frames.first
+            << ' ' << shot->frames.last << ' ' << is_part << ' ' << shot->scene << ' ' << file << '\n';
     return out.str();
 }
 
@@ -22,8 +22,8 @@ FileRecord FileRecord::read(const std::filesystem::path& record) {
     ShotVersion version;
     std::ifstream in(record);
     in >> known.recipe >> known.build >> known.content;
-    in >> version.digest >> version.particles >> version.frames.first >> version.frames.last >> known.is_part >>
-        version.scene >> known.file;
+    in >> version.digest >> version.particles >> version.whole_simulation >> version.frames.first >>
+        version.frames.last >> known.is_part >> version.scene >> known.file;
     if (in) known.shot = std::move(version);
     return known;
 }

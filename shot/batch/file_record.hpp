@@ -12,6 +12,8 @@ namespace mote {
 struct ShotVersion {
     Digest digest;     ///< Equal for all the frames of one version of an output.
     Digest particles;  ///< Of the settings of the emitters and the forces.
+    /// The simulation's recipe for a cache that holds all its particles and attributes, and otherwise "-".
+    Digest whole_simulation;
     FrameRange frames;
     std::filesystem::path scene;  ///< The scene file, relative to the output folder.
 };

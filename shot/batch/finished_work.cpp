@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/images/mp4.hpp"
 #include "io/input_file.hpp"
 #include "shot/file_sequence.hpp"
 #include "shot/usd_stage.hpp"
@@ -90,20 +91,28 @@ private:
     /// A part of the shot gets a name of its own, so only a shot that has been shortened can lose frames of a movie.
     void check_movie(const Scene::NamedOutput& named) const {
         const FileRecord record = folder_.record_of(named.path.at(0));
-        if (!order_.has_all_frames() || !folder_.has(named.path.at(0)) || !record.shot || record.is_part) return;
-        const FrameRange before = record.shot->frames;
-        const FrameRange now = order_.scene.world.clock.frames;
-        if (now.first < before.first || now.last > before.last || now.count() == before.count()) return;
-        refuse(fmt::format("output '{}': {} has frames {} to {}, and this run would leave only {} of them", named.name,
-                           (folder_ / named.path.at(0)).string(), before.first, before.last, now.count()),
+        if (!order_.has_all_frames() || !folder_.has(named.path.at(0)) || record.is_part) return;
+        const std::filesystem::path movie = folder_ / named.path.at(0);
+        std::uint64_t before = 0;
+        try {
+            before = read_movie_info(movie).frames;
+        } catch (const Error&) {  // A damaged movie is no finished work.
+        }
+        if (frames_.size() >= before) return;
+        refuse(fmt::format("output '{}': {} has {} frames, and this run would replace it with a movie of {}",
+                           named.name, movie.string(), before, frames_.size()),
                "replace it");
     }
 
     void check_sequence(const Scene::NamedOutput& named) const {
         const auto exists = [&](int frame) { return folder_.has(named.path.at(frame)); };
+        const auto is_same_version = [version = recipes_.version_of(named).digest](const FileRecord& record) {
+            return record.shot && record.shot->digest == version;
+        };
         const auto is_current = [&](int frame) {
             try {
-                return folder_.record_of(named.path.at(frame)).recipe == recipes_.of_frame(named, frame);
+                const FileRecord record = folder_.record_of(named.path.at(frame));
+                return record.recipe == recipes_.of_frame(named, frame) || (order_.replay && is_same_version(record));
             } catch (const Error&) {  // The inputs of a frame that is not written need not be there.
                 return false;
             }
@@ -123,11 +132,13 @@ private:
             // A run may bring the last odd frames into line with the rest.
             if (holds_for_all_frames(range, [&](int other) { return is_written(other) || is_current(other); }))
                 continue;
+            std::vector<int> replaced;
+            std::ranges::copy_if(frames_, std::back_inserter(replaced), exists);
             refuse(fmt::format("output '{}': {} is complete from frame {} to {}, and this run would replace only {} {} "
                                "with another version of the shot",
                                named.name, (folder_ / named.path.text()).string(), range.first, range.last,
-                               frames_.size() == 1 ? "frame" : "frames", describe_frames(frames_)),
-                   "mix the two");
+                               replaced.size() == 1 ? "frame" : "frames", describe_frames(replaced)),
+                   "leave the others as they are");
         }
     }
 

@@ -22,6 +22,16 @@ std::string overrides_of(const Replay& replay) {
     return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z);
 }
 
+/// Empty for the scene's own whole cache as it is, since that gives what simulating gives.
+std::string replayed_version(const Order& order, const Digest& simulation) {
+    const Replay& replay = *order.replay;
+    const std::optional<FileRecord> record = find_record(FileSequence(replay.cache).at(order.frames.list().front()));
+    if (!record || !record->shot)
+        return std::filesystem::absolute(replay.cache).lexically_normal().string() + overrides_of(replay);
+    const bool is_own = record->shot->whole_simulation == simulation && !replay.radius && !replay.color;
+    return is_own ? "" : record->shot->digest + overrides_of(replay);
+}
+
 }  // namespace
 
 Recipes::Recipes(const Order& order)
@@ -42,6 +52,7 @@ Recipes::Recipes(const Order& order)
         }
     }
     studio_ = digest_of_all(parts);
+    if (order.replay) replayed_ = replayed_version(order, simulation_);
 }
 
 Digest Recipes::of_output(const Scene::NamedOutput& output) const {
@@ -66,11 +77,10 @@ Digest Recipes::of_frames(const Scene::NamedOutput& output, const FrameSelection
 }
 
 ShotVersion Recipes::version_of(const Scene::NamedOutput& output) const {
-    Digest digest = of_output(output);
-    if (const std::optional<Replay>& replay = order_.replay)
-        digest = digest_of_all(
-            {digest, std::filesystem::absolute(replay->cache).lexically_normal().string(), overrides_of(*replay)});
-    return {digest, order_.scene.provenance.particles, order_.scene.world.clock.frames, scene_file_};
+    const bool is_whole = output.output->holds_whole_frames() && output.emitters.is_all();
+    return {replayed_.empty() ? of_output(output) : digest_of_all({of_output(output), replayed_}),
+            order_.scene.provenance.particles, is_whole ? simulation_ : "-", order_.scene.world.clock.frames,
+            scene_file_};
 }
 
 Digest Recipes::of_everything() const {

@@ -25,6 +25,7 @@ private:
     const Order& order_;
     InputContents& contents_;
     Digest simulation_, studio_;
+    std::string replayed_;              // What tells a replay's files from those of a run.
     std::filesystem::path scene_file_;  // Relative to the output folder.
     std::vector<std::filesystem::path> studio_sequences_;
 };

@@ -9,18 +9,11 @@
 namespace mote {
 namespace {
 
-/// Reads the whole file, so it is asked only before a warning.
-bool is_as_recorded(const std::filesystem::path& file) {
-    const std::optional<FileRecord> record = find_record(file);
-    return record && digest_of_file(file) == record->content;
-}
-
-}  // namespace
-
-std::optional<std::string> warning_of_mixed_versions(const FileSequence& sequence, const std::vector<int>& frames) {
+std::optional<std::string> warning_of_mixed(const std::string& name, const std::vector<int>& frames,
+                                            const std::function<std::filesystem::path(int)>& file_at) {
     std::map<Digest, std::vector<int>> by_version;
     for (const int frame : frames) {
-        const std::optional<FileRecord> record = find_record(sequence.at(frame));
+        const std::optional<FileRecord> record = find_record(file_at(frame));
         if (record && record->shot) by_version[record->shot->digest].push_back(frame);
     }
     if (by_version.size() < 2) return std::nullopt;
@@ -28,7 +21,7 @@ std::optional<std::string> warning_of_mixed_versions(const FileSequence& sequenc
     // Another program may have replaced the files since they were recorded.
     std::vector<std::vector<int>> groups;
     for (auto& entry : by_version) {
-        if (std::ranges::any_of(entry.second, [&](int frame) { return is_as_recorded(sequence.at(frame)); }))
+        if (std::ranges::any_of(entry.second, [&](int frame) { return is_as_recorded(file_at(frame)); }))
             groups.push_back(std::move(entry.second));
     }
     if (groups.size() < 2) return std::nullopt;
@@ -37,8 +30,38 @@ std::optional<std::string> warning_of_mixed_versions(const FileSequence& sequenc
     std::string lists;
     for (std::size_t i = 0; i < lesser(groups.size(), most_listed); ++i)
         lists += fmt::format("{}{}", i > 0 ? " | " : "", describe_frames(groups[i]));
-    return fmt::format("{}: mixes {} versions of a shot, in frames {}{}; 'mote run --resume' brings them into line",
-                       sequence.given().string(), groups.size(), lists, groups.size() > most_listed ? " | ..." : "");
+    return fmt::format(
+        "{}: mixes {} versions of a shot, in frames {}{}; run the whole shot with --resume, and delete any frames "
+        "outside it",
+        name, groups.size(), lists, groups.size() > most_listed ? " | ..." : "");
+}
+
+}  // namespace
+
+bool is_as_recorded(const std::filesystem::path& file) {
+    const std::optional<FileRecord> record = find_record(file);
+    std::error_code ignored;
+    return record && std::filesystem::exists(file, ignored) && digest_of_file(file) == record->content;
+}
+
+std::optional<std::string> warning_of_mixed_versions(const FileSequence& sequence, const std::vector<int>& frames) {
+    return warning_of_mixed(sequence.given().string(), frames, [&](int frame) { return sequence.at(frame); });
+}
+
+std::vector<std::string> warnings_of_outputs(const Order& order) {
+    std::vector<std::string> warnings;
+    // A farm's other tasks may be about to replace the other frames.
+    if (order.has_all_frames() || order.options.is_preview || order.options.defers_movies) return warnings;
+    for (const Scene::NamedOutput& named : order.scene.outputs) {
+        if (!named.is_written || order.options.only_checkpoints || !named.path.has_frame_number()) continue;
+        const auto file_at = [&](int frame) { return order.folder / named.path.at(frame); };
+        std::vector<int> frames = FrameSelection(order.scene.world.clock.frames).list();
+        std::error_code ignored;
+        std::erase_if(frames, [&](int frame) { return !std::filesystem::exists(file_at(frame), ignored); });
+        if (auto mixed = warning_of_mixed((order.folder / named.path.text()).string(), frames, file_at))
+            warnings.push_back(std::move(*mixed));
+    }
+    return warnings;
 }
 
 std::vector<std::string> warnings_of_cache(const Order& order) {

@@ -101,10 +101,15 @@ Diff diff_files(const PairChoice& choice, const Criteria& criteria) {
     const auto measured = [](const PairResult& result) {
         return !result.comparison.measurements.empty() || (result.comparison.kind == "movie" && result.note.empty());
     };
-    if (diff.first_difference() == nullptr && std::ranges::none_of(diff.results, measured))
-        throw Error("there is nothing to compare in {} and {}: {}", diff.a, diff.b,
-                    has_content ? "no attribute, grid or channel is left" : "no cache, volume, mesh or image");
-    return diff;
+    if (diff.first_difference() != nullptr || std::ranges::any_of(diff.results, measured)) return diff;
+    const auto is_movie = [](const PairResult& result) { return result.comparison.kind == "movie"; };
+    if (!has_content && std::ranges::any_of(diff.results, is_movie))
+        throw Error(
+            "{} and {}: the movies have the same size, length and rate but other bytes, and their pictures are not "
+            "compared; compare images of the shot",
+            diff.a, diff.b);
+    throw Error("there is nothing to compare in {} and {}: {}", diff.a, diff.b,
+                has_content ? "no attribute, grid or channel is left" : "no cache, volume, mesh or image");
 }
 
 }  // namespace mote

@@ -67,15 +67,20 @@ TEST_F(FinishedWork, ATrialIsRefusedUntilItIsMeantAndThenReadersSaySo) {
     const Files finished = folder.files("out/fx");
     for (const char* narrowing : {"--frames=3", "--set=time.frames=[2, 3]"})
         EXPECT_TRUE(contains(refusal({"run", "fx.yaml", narrowing, "--set", "seed=1"}), "-o DIR, or pass --overwrite"));
-    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--only", "movie", "--set=time.frames=[2, 3]"}), "only 2 of them"));
+    for (const char* range : {"--set=time.frames=[2, 3]", "--set=time.frames=[7, 8]"})
+        EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--only", "movie", range}), "with a movie of 2"));
+    EXPECT_TRUE(contains(refusal({"submit", "fx.yaml", "--print", "--frames=3", "--set", "seed=1"}), "--overwrite"));
+    run({"fx.yaml", "--set", "seed=1", "--only", "points", "-o", "trial"});
+    EXPECT_TRUE(contains(refusal({"convert", "trial/p.#.ply", "out/fx/p.#.ply", "--frames=3"}), "that a run wrote"));
     EXPECT_TRUE(contains(refusal({"render", "fx.yaml", "--from", "out/fx/p.#.ply", "--frames", "3", "--radius", "1"}),
                          "--overwrite"));
     EXPECT_TRUE(contains(mote({"check", "fx.yaml", "--frames", "3", "--set", "seed=1"}).errors, "would be refused"));
     EXPECT_TRUE(folder.files("out/fx") == finished);
     EXPECT_EQ(mote({"info", "out/fx/p.#.ply"}).errors, "");
 
-    run({"fx.yaml", "--frames", "3", "--set", "seed=1", "--overwrite"});
     const std::string mixed = "mixes 2 versions of a shot, in frames 0-2, 4-5 | 3";
+    for (const char* consent : {"--overwrite", "--resume"})
+        EXPECT_TRUE(contains(mote({"run", "fx.yaml", "--frames", "3", "--set", "seed=1", consent}).errors, mixed));
     EXPECT_TRUE(contains(mote({"info", "out/fx/p.#.ply"}).errors, mixed));
     EXPECT_TRUE(contains(mote({"convert", "out/fx/p.#.ply", "c.#.csv"}).errors, mixed));
     EXPECT_TRUE(contains(mote({"render", "fx.yaml", "--from", "out/fx/p.#.ply", "-o", "again"}).errors, mixed));
@@ -84,6 +89,12 @@ TEST_F(FinishedWork, ATrialIsRefusedUntilItIsMeantAndThenReadersSaySo) {
     run({"fx.yaml", "--frames", "3"});
     EXPECT_TRUE(keeps(finished));
     EXPECT_EQ(mote({"info", "out/fx/p.#.ply"}).errors, "");
+}
+
+TEST_F(FinishedWork, AFrameRenderedFromTheShotsOwnCacheIsOfTheSameVersion) {
+    run({"fx.yaml"});
+    run({"fx.yaml", "--from", "out/fx/p.#.ply", "--frames", "3"}, "render");
+    EXPECT_EQ(mote({"info", "out/fx/i.#.exr"}).errors, "");
 }
 
 TEST_F(FinishedWork, UnfinishedFramesAndWholeRunsNeedNoFlag) {
@@ -100,6 +111,7 @@ TEST_F(FinishedWork, RecordsOfTheFirstReleaseStillVouchForTheirFiles) {
     }
     EXPECT_EQ(run({"fx.yaml", "--resume"})["files_written"], 0);
     EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--frames", "3", "--set", "seed=1"}), "--overwrite"));
+    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--only=movie", "--set=time.frames=[1, 1]"}), "has 6 frames"));
     run({"fx.yaml", "--frames", "3"});
     EXPECT_EQ(read_movie_info(folder.path() / "out/fx/shot.mp4").frames, 6U);
 }
@@ -118,6 +130,7 @@ TEST_F(FinishedWork, APartOfAMovieGetsItsOwnNameOnlyBesideTheWhole) {
 TEST_F(FinishedWork, OnlyTheRunThatCompletesTheShotRemovesOtherCheckpoints) {
     run({"fx.yaml", "--checkpoints-only", "--frames", "2"});
     const fs::path real = checkpoint_files("out/fx").at(0);
+    run({"fx.yaml", "--set", "time.frames=[4, 4]"});
     run({"fx.yaml", "--set", "seed=1", "--checkpoints-only", "--frames", "2"});
     run({"fx.yaml", "--set", "seed=1", "--preview"});
     run({"fx.yaml", "--set", "seed=1", "--frames", "5"});

@@ -98,6 +98,15 @@ TEST_F(GltfPoses, ARequiredExtensionIsObeyedOrRefusedByName) {
     EXPECT_TRUE(contains(error_of([&] { read(); }), "m.gltf: needs the extension ACME_subdivision"));
 }
 
+TEST_F(GltfPoses, UvsFollowTheTransformOfTheColourTexture) {
+    primitive()["attributes"]["TEXCOORD_0"] = add<float>("VEC2", 3, {0, 0, 1, 0, 0, 1});
+    primitive()["material"] = 0;
+    json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = nlohmann::json::parse(
+        R"({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.25, 0], "scale": [0.5, 2]}}})");
+    json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["_ID"] = add<float>("SCALAR", 1, {7});
+    EXPECT_EQ(read().uvs, (std::vector<std::array<Uv, 3>>{{Uv{0.25F, 1}, Uv{0.75F, 1}, Uv{0.25F, -1}}}));
+}
+
 TEST(PlyMesh, HasItsStripsAndTheUvsOfItsFaces) {
     const std::string vertices =
         "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n";
@@ -122,6 +131,8 @@ TEST(ForeignPoints, AScannersTextHasItsPointsAndColours) {
                         {"b.txt", "//X Y Z Rf Gf Bf\r\n1.5 2 3 1.0 0.501961 0.0\r\n4 5 6 0 0 0\r\n"},
                         {"c.txt", "X  Y  Z  Red Green Blue \n 1.5 2 3 65535 32896 0 \n4 5 6 0 0 0\n"},
                         {"d.pts", "2\n1.5 2 3 -1200 255 128 0\n4 5 6 7 0 0 0\n"},
+                        {"two.pts", "1\n1.5 2 3 -1200 255 128 0\n1\n4 5 6 7 0 0 0\n"},
+                        {"normal_first.xyz", "1.5 2 3 0 0 1 255 128 0\n4 5 6 0.6 0.8 0 0 0 0\n"},
                         {"e.xyz", "1.5,2,3,255,128,0\n4,5,6,0,0,0\n"}};
     for (const auto& [name, text] : exports) {
         const Frame frame = points_from(name, text);
@@ -130,6 +141,9 @@ TEST(ForeignPoints, AScannersTextHasItsPointsAndColours) {
         EXPECT_TRUE(is_near(frame.color[0], {1, srgb_to_linear(128 / 255.0), 0}, 1e-5)) << name;
     }
     EXPECT_EQ(points_from("own.csv", "x,y,z,red,green,blue\n0,0,0,100,50,0\n").color[0], (Vec3f{100, 50, 0}));
+    for (const auto& [name, text] :
+         Files{{"dark.xyz", "0 0 0 20 30 10\n"}, {"dark.csv", "X,Y,Z,R,G,B\n0,0,0,20,30,10"}})
+        EXPECT_NEAR(points_from(name, text).color[0].y, srgb_to_linear(30 / 255.0), 1e-6) << name;
     EXPECT_EQ(points_from("normals.xyz", "0 0 0 0.6 0.8 0\n").color[0], Vec3f::all(1));
     EXPECT_TRUE(
         contains(error_of([] { points_from("cut.pts", "3\n1 2 3\n4 5 6\n"); }), "declares 3 points, but 2 follow"));

@@ -150,6 +150,9 @@ TEST(Smoothing, KeepsTheVolumeOfDropsAndTheWidthOfThreadsAndStillRemovesRipples)
                 << radius << ' ' << passes;
     }
 
+    for (const Vec3& vertex : mesh_of("a: {burst: 1, radius: 0.05}", 200).vertices)
+        EXPECT_NEAR(length(vertex), 0.05, 0.002);
+
     // A thread hangs from a slab whose top is rippled by its particles.
     const std::string slab = R"(a: {shape: {type: box, size: [1.2, 0.2, 1.2]}, fill: {spacing: 0.1}},
         b: {shape: {type: line, from: [0, 0, 0], to: [0, -1, 0], count: 40}, radius: 0.022})";

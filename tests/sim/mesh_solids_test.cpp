@@ -51,6 +51,9 @@ TEST(MeshSolids, APartWithinAnotherIsACavityOnlyIfWoundTheOtherWay) {
     EXPECT_EQ(filled_points(cubes_obj({{}, {{}, 0.6}})), 1000U);
     EXPECT_EQ(filled_points(cubes_obj({{}, {{}, 0.6, true}})), 784U);
     EXPECT_EQ(filled_points(cubes_obj({{{}, 1, true}, {{}, 0.6}})), 784U);
+    const Cube cavity{{}, 0.6, true};
+    EXPECT_EQ(filled_points(cubes_obj({{}, cavity, {{2, 0, 0}, 1, true}, {{2, 0, 0}, 0.6}})), 2 * 784U);
+    EXPECT_EQ(filled_points(cubes_obj({{}, cavity, {{3, 0, 0}, 2, true}})), 8784U);
 }
 
 TEST(MeshSolids, ARayThroughAnEdgeOrACornerCrossesOnce) {

@@ -1,5 +1,7 @@
 // Steps are divided as far as the forces need.
 
+#include <fmt/ranges.h>
+
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -48,6 +50,34 @@ TEST(StiffForces, ALightParticleKeepsItsAmplitudeOnATetherOrAFormula) {
                 << integrator << force;
         }
     }
+}
+
+TEST(StiffForces, AFormulaThatActsAsAWallThrowsNothingMuchHigherThanItFell) {
+    for (const char* integrator : dividing_integrators) {
+        const Frame frame = last_frame(with_integrator(integrator, 24) + R"(
+emitters: {a: {burst: 50, position: [0, 1, 0], shape: {type: sphere, radius: 0.05}}}
+forces: {formula: {acceleration: [0, "y < 0 ? -1e6 * y : -10", 0]}})");
+        for (std::size_t i = 0; i < frame.count; ++i)
+            EXPECT_NEAR(square(frame.velocity[i].y) / 20 + frame.position[i].y, 1, 0.25) << integrator;
+    }
+}
+
+TEST(StiffForces, AreNotStiffOutsideTheirRegion) {
+    const Frame frame = last_frame(clock(24) + R"(emitters: {a: {position: [100, 0, 0], mass: 1e-12, burst: 1}}
+forces: {tether: {stiffness: 100, region: {shape: sphere}}})");
+    EXPECT_EQ(frame.position[0], (Vec3f{100, 0, 0}));
+}
+
+TEST(StiffForces, AParticlesPathDoesNotDependOnItsNeighbours) {
+    const auto path_among = [](const std::string& positions) {
+        return last_frame(clock(24) + "emitters: {a: {shape: {type: points, positions: [" + positions + R"(]}}}
+planes: {floor: {point: [0, -0.3, 0]}}
+forces: {attractor: {strength: 5, falloff: inverse_square}, drag: {rate: 1}})");
+    };
+    const std::array<std::string, 5> starts{"[0.2, 0.1, 0]", "[9, 0, 0]", "[0.7, 0, 0.1]", "[0, 2, 0]", "[0.2, 0, 0]"};
+    const Frame together = path_among(fmt::format("{}", fmt::join(starts, ", ")));
+    for (std::size_t i = 0; i < starts.size(); ++i)
+        EXPECT_EQ(together.position[i], path_among(starts[i]).position[0]) << i;
 }
 
 TEST(StiffForces, StrongDragAndDampingSettleUnderEveryIntegrator) {
