@@ -154,7 +154,8 @@ void BlockForces::find_stiffness(const Step& step, const Motion& from, const Mot
         const double change = length(last.total(i, to.velocity[i]) - first.total(i, to.velocity[i]));
         const double distance =
             greater(length(to.position[i] - from.position[i]), negligible / square(longest_phase_step));
-        stiffness[i] = greater(change / distance, stiffness[i]);
+        // The change includes that of the other forces. Noise may take a radian a step, so that much is left to it.
+        stiffness[i] = greater(change / distance - stiffness[i] / square(longest_phase_step), stiffness[i]);
     }
 }
 
