@@ -23,7 +23,7 @@ BoxHeader box_header(std::string_view start, std::uint64_t room) {
     std::uint64_t size = in.take<std::uint32_t>();
     const std::string name(in.take_bytes(4));
     if (size == 1) size = in.take<std::uint64_t>();
-    const BoxHeader box{name, start.size() - in.rest().size(), size == 0 ? room : size};
+    BoxHeader box{name, start.size() - in.rest().size(), size == 0 ? room : size};
     if (box.size < box.header_size || box.size > room) throw Error("is truncated");
     return box;
 }

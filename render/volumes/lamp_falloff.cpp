@@ -37,11 +37,11 @@ LampFalloff::LampFalloff(const Lamp& lamp, double anisotropy, const Vec3& origin
     : anisotropy_(anisotropy), step_(length(step)), full_cosine_(lamp.full_cosine), dark_cosine_(lamp.dark_cosine) {
     const Vec3 direction = step / step_;
     origin_ = dot(origin - lamp.position, direction);
-    const Vec3 miss = origin - lamp.position - direction * origin_;
-    miss_squared_ = length_squared(miss);
+    const Vec3 nearest = origin - lamp.position - direction * origin_;
+    miss_squared_ = length_squared(nearest);
     radius_squared_ = square(std::max({lamp.radius, 1e-4, spread * std::abs(origin_) / 2}));
     scale_ = std::sqrt(greater(miss_squared_, radius_squared_));
-    height_ = dot(miss, lamp.direction);
+    height_ = dot(nearest, lamp.direction);
     climb_ = dot(direction, lamp.direction);
     last_ = 1e12 * scale_;
     first_ = -last_;
@@ -58,12 +58,12 @@ void LampFalloff::blur_cone(const Lamp& lamp, double spread) {
     const double from_lamp = std::sqrt(miss_squared_ + square(at_axis));
     const double angle = lesser(1.5 * spread * (at_axis - origin_) / greater(from_lamp, scale_), 1.0);
     const double middle = (lamp.full_cosine + lamp.dark_cosine) / 2;
-    const double half_width = angle * sine_of(middle) / 2 + square(angle) / 4;
-    if (half_width <= middle - lamp.dark_cosine || middle - half_width < -1) return;
-    const double blurred_middle = lesser(middle, 1 - half_width);
+    const double half_edge = angle * sine_of(middle) / 2 + square(angle) / 4;
+    if (half_edge <= middle - lamp.dark_cosine || middle - half_edge < -1) return;
+    const double blurred_middle = lesser(middle, 1 - half_edge);
     gain_ = (1 - middle) / (1 - blurred_middle);
-    full_cosine_ = blurred_middle + half_width;
-    dark_cosine_ = blurred_middle - half_width;
+    full_cosine_ = blurred_middle + half_edge;
+    dark_cosine_ = blurred_middle - half_edge;
 }
 
 /// Solves (height + climb · s)² = cosine² · (miss² + s²). A cone wider than a half space is left unclipped.

@@ -57,14 +57,17 @@ std::filesystem::path file_of(const Scene::NamedOutput& output, int frame) {
            fmt::format("{}.png", frame);
 }
 
+bool Agenda::check_file(const Order& order, const OutputFolder& folder, const std::filesystem::path& file,
+                        const std::function<Digest()>& recipe) {
+    if (!order.options.resumes) return false;
+    const Standing standing = folder.standing(file, recipe());
+    if (*file.begin() != bookkeeping_folder) ++found[standing];
+    return standing == Standing::sound;
+}
+
 Agenda::Agenda(const Order& order, const Recipes& recipes, const OutputFolder& folder) {
     const std::vector<Scene::NamedOutput>& outputs = order.scene.outputs;
-    const auto is_kept = [&](const std::filesystem::path& file, const std::function<Digest()>& recipe) {
-        if (!order.options.resumes) return false;
-        const Standing standing = folder.standing(file, recipe());
-        if (*file.begin() != bookkeeping_folder) ++found[standing];
-        return standing == Standing::sound;
-    };
+    const auto is_kept = std::bind_front(&Agenda::check_file, this, std::cref(order), std::cref(folder));
     std::vector<std::size_t> unfinished;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         const Scene::NamedOutput& named = outputs[i];

@@ -31,6 +31,11 @@ struct Agenda {
     std::vector<Movie> movies;
     std::vector<std::size_t> indices;
     std::map<Standing, std::uint64_t> found;  ///< Counts of files, on resuming.
+
+private:
+    /// Counts the file in `found`, and returns whether the run may keep it.
+    bool check_file(const Order& order, const OutputFolder& folder, const std::filesystem::path& file,
+                    const std::function<Digest()>& recipe);
 };
 
 /// name.part.mp4 for name.mp4: where a movie of some frames goes if there is one of the whole shot.

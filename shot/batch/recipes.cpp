@@ -10,7 +10,7 @@ namespace {
 
 /// A path that stays true when the scene and its output folder move together.
 std::filesystem::path scene_seen_from_folder(const Order& order) {
-    const std::filesystem::path scene = std::filesystem::absolute(order.scene.provenance.scene_files.front());
+    std::filesystem::path scene = std::filesystem::absolute(order.scene.provenance.scene_files.front());
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(scene, ignored)) return scene;
     return std::filesystem::weakly_canonical(scene, ignored)

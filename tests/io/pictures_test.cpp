@@ -26,7 +26,7 @@ protected:
     /// An EXR whose channels have the values that `value(channel, x, y)` gives.
     std::filesystem::path exr(Imf::Header header, const std::vector<const char*>& channels,
                               const std::function<float(std::size_t, int, int)>& value) {
-        const std::filesystem::path path = folder.path() / fmt::format("{}.exr", ++count_);
+        std::filesystem::path path = folder.path() / fmt::format("{}.exr", ++count_);
         const Imath::Box2i data = header.dataWindow();
         std::vector<std::vector<float>> planes(channels.size());
         Imf::FrameBuffer slices;

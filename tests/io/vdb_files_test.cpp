@@ -107,6 +107,7 @@ openvdb::GridBase::Ptr liquid_points() {
     using namespace openvdb::points;
     start_openvdb();
     std::vector<openvdb::Vec3R> places;
+    places.reserve(40);
     for (int i = 0; i < 40; ++i) places.emplace_back(0.3 * i, 0, 0);
     auto grid = createPointDataGrid<FixedPointCodec<false>, PointDataGrid>(
         places, *openvdb::math::Transform::createLinearTransform(1));

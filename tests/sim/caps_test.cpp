@@ -29,13 +29,13 @@ const std::string killing_floor = "\nplanes: {floor: {response: kill}}";
 TEST(Caps, AKillFreesItsPlaceAtOnce) {
     // Each lives 19.5 ms and a birth is due every 1 ms, so ten are born in every 20 ms.
     const std::string falling = "max_particles: 10, position: [0, 0.195, 0], velocity: [0, -10, 0]";
+    const std::string by_rate = "emitters: {a: {rate: 1000, " + falling + "}}" + killing_floor;
+    const std::string by_trail =
+        "emitters: {a: {burst: 1, position: [0, 1e-5, 0], trail: {emit: b, rate: 1000}}, b: {" + falling + "}}" +
+        killing_floor;
     for (const int fps : {1, 12, 24, 60}) {
-        EXPECT_EQ(births_at(fps, "emitters: {a: {rate: 1000, " + falling + "}}" + killing_floor)[0], 500U) << fps;
-        EXPECT_EQ(
-            births_at(fps, "emitters: {a: {burst: 1, position: [0, 1e-5, 0], trail: {emit: b, rate: 1000}}, b: {" +
-                               falling + "}}" + killing_floor)[1],
-            500U)
-            << fps;
+        EXPECT_EQ(births_at(fps, by_rate)[0], 500U) << fps;
+        EXPECT_EQ(births_at(fps, by_trail)[1], 500U) << fps;
     }
 }
 
