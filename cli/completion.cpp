@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "shot/gallery.hpp"
+#include "shot/scene/gallery.hpp"
 
 namespace mote {
 namespace {

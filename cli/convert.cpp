@@ -1,4 +1,4 @@
-#include "shot/convert.hpp"
+#include "shot/tools/convert.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -6,8 +6,8 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
 
 namespace mote {
 namespace {
@@ -23,7 +23,7 @@ FrameRate frame_rate_of(std::string_view text) {
     const std::size_t slash = text.find('/');
     const FrameRate rate{parse_number(text.substr(0, slash)).value_or(0),
                          slash == std::string_view::npos ? 1 : parse_number(text.substr(slash + 1)).value_or(0)};
-    if (!(lesser(rate.frames, rate.seconds) > 1e-3 && greater(rate.frames, rate.seconds) < 1e6))
+    if (!(min(rate.frames, rate.seconds) > 1e-3 && max(rate.frames, rate.seconds) < 1e6))
         throw Error("--fps {}: expected a rate such as 25 or 24000/1001", text);
     return rate;
 }
@@ -34,7 +34,7 @@ void convert(const ConvertFlags& flags) {
     if (flags.frames) conversion.frames.emplace(*flags.frames);
     if (flags.fps) conversion.fps = frame_rate_of(*flags.fps);
     const std::size_t files = convert_points(conversion, print_warning);
-    spdlog::info("wrote {} as {}", counted(files, "file"), flags.to);
+    spdlog::info("wrote {} as {}", pluralize(files, "file"), flags.to);
 }
 
 }  // namespace

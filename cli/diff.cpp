@@ -6,8 +6,8 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
-#include "io/staged_file.hpp"
+#include "core/runtime/parallel.hpp"
+#include "io/files/staged_file.hpp"
 
 namespace mote {
 namespace {
@@ -22,21 +22,21 @@ struct DiffFlags {
 
 /// Whether they differ.
 bool compare(const DiffFlags& flags) {
-    Criteria criteria;
+    DiffCriteria criteria;
     for (const std::string& tolerance : flags.tolerances) criteria.add_tolerance(tolerance);
     for (const std::string& name : flags.ignored) criteria.ignore(name);
     if (flags.outliers) criteria.set_outliers(*flags.outliers);
-    PairChoice choice{flags.a, flags.b, std::nullopt, flags.excluded, flags.report.value_or("")};
-    if (flags.frames) choice.frames.emplace(*flags.frames);
+    DiffInputs inputs{flags.a, flags.b, std::nullopt, flags.excluded, flags.report.value_or("")};
+    if (flags.frames) inputs.frames.emplace(*flags.frames);
 
-    const Diff diff = diff_files(choice, criteria);
+    const Diff diff = diff_files(inputs, criteria);
     const std::string errors = diff.errors();
-    for (const std::string& name : errors.empty() ? criteria.idle_ignores() : std::vector<std::string>())
+    for (const std::string& name : errors.empty() ? criteria.unused_ignores() : std::vector<std::string>())
         spdlog::warn("warning: --ignore {}: no file has such an attribute, grid or channel", name);
     if (flags.as_json || errors.empty() || diff.first_difference() != nullptr)
         print_result(flags.as_json ? to_json(diff) : to_text(diff));
     if (flags.report) {
-        StagedFile page(choice.report_folder / "index.html");
+        StagedFile page(inputs.report_folder / "index.html");
         page.write(to_html(diff, criteria));
         page.commit();
     }

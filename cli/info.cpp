@@ -1,9 +1,9 @@
-#include "shot/info.hpp"
+#include "shot/tools/info.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "io/process.hpp"
-#include "shot/gallery.hpp"
+#include "io/files/subprocess.hpp"
+#include "shot/scene/gallery.hpp"
 
 namespace mote {
 namespace {
@@ -21,7 +21,7 @@ void list_gallery() {
 void start_from_gallery(const InitFlags& flags) {
     const auto paths = write_gallery_scene(flags.name, flags.folder, flags.replaces);
     for (const std::filesystem::path& path : paths) print_result(path.string() + "\n");
-    spdlog::info("to see it quickly: mote run {} --preview --only movie", shell_word(paths.front().string()));
+    spdlog::info("to see it quickly: mote run {} --preview --only movie", shell_quote(paths.front().string()));
 }
 
 }  // namespace

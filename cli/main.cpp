@@ -7,8 +7,8 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/interruption.hpp"
-#include "core/memory.hpp"
+#include "core/runtime/interruption.hpp"
+#include "core/runtime/memory.hpp"
 
 namespace {
 
@@ -17,7 +17,7 @@ constexpr int exit_error = 2;
 constexpr int exit_signalled = 128;
 
 /// Standard output. `std::cout` itself goes to standard error, because libraries such as OpenVDB log to it.
-std::ostream& results() {
+std::ostream& result_stream() {
     static std::ostream stream(std::cout.rdbuf(std::cerr.rdbuf()));
     return stream;
 }
@@ -44,7 +44,7 @@ int run_command_line(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error, results(), std::cerr) == 0 ? 0 : exit_error;
+        return app.exit(error, result_stream(), std::cerr) == 0 ? 0 : exit_error;
     }
     if (!app.get_subcommands().empty()) return has_found_difference ? exit_difference : 0;
     spdlog::error("{}", app.help());
@@ -65,7 +65,7 @@ int report_failure(const std::exception& error) {
 }  // namespace
 
 void mote::print_result(std::string_view text) {
-    if (!(results() << text << std::flush)) throw Error("cannot write to standard output");
+    if (!(result_stream() << text << std::flush)) throw Error("cannot write to standard output");
 }
 
 void mote::print_warning(const std::string& text) { spdlog::warn("warning: {}", text); }
@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
         spdlog::set_default_logger(spdlog::stderr_logger_st("mote"));
         spdlog::set_pattern("%v");
         mote::stop_on_signals();
-        results();
+        result_stream();
         return run_command_line(argc, argv);
     } catch (const std::exception& error) {
         return report_failure(error);

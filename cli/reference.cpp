@@ -1,4 +1,4 @@
-#include "shot/reference.hpp"
+#include "shot/scene/reference.hpp"
 
 #include <CLI/CLI.hpp>
 

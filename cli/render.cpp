@@ -18,18 +18,18 @@ void render_from_cache(const RenderFlags& flags) {
     const auto is_sane = [](float value) { return value >= 0 && value <= 1e9F; };
     if (flags.radius && !is_sane(*flags.radius)) throw Error("--radius {}: must be from 0 to 1e9", *flags.radius);
     if (!std::ranges::all_of(flags.color, is_sane)) throw Error("--color: each part must be from 0 to 1e9");
-    Replay replay{flags.cache, flags.radius};
+    CacheReplay replay{flags.cache, flags.radius};
     if (!flags.color.empty()) replay.color = {flags.color[0], flags.color[1], flags.color[2]};
     for (const std::string& assignment : flags.overrides) {
         if (assignment.starts_with("emitters.") || assignment.starts_with("forces."))
             spdlog::info("warning: --set {} changes no particle: they are as the cache has them", assignment);
     }
-    Stats stats;
+    RunStats stats;
     Scene scene = flags.load();
     keep_replayable_outputs(scene, flags.only);
-    Order order = flags.order_of(scene);
-    order.replay = replay;
-    flags.write(order, stats);
+    Job job = flags.make_job(scene);
+    job.replay = replay;
+    flags.write(job, stats);
 }
 
 }  // namespace
@@ -42,9 +42,9 @@ void add_render_command(CLI::App& app) {
         .add_option("--from", flags->cache, "A sequence such as cache/sparks.####.bgeo, or one file for all frames.")
         ->required()
         ->type_name("CACHE");
-    flags->add_shot(command);
-    flags->add_running(command);
-    flags->add_writing(command);
+    flags->add_shot_options(command);
+    flags->add_run_options(command);
+    flags->add_output_options(command);
     command.add_option("--radius", flags->radius, "Give every particle this radius, in metres.")->type_name("R");
     command.add_option("--color", flags->color, "Give every particle this linear colour.")
         ->type_name("R,G,B")
@@ -52,7 +52,7 @@ void add_render_command(CLI::App& app) {
         ->expected(3)
         ->allow_extra_args(false);
     command.footer("Example:\n  mote render shot.yaml --from 'out/shot/cache/sparks.####.bgeo' -o out/relit");
-    command.callback([flags] { flags->limit([&] { render_from_cache(*flags); }); });
+    command.callback([flags] { flags->run_with_limits([&] { render_from_cache(*flags); }); });
 }
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/shot_flags.hpp"
-#include "shot/batch/farm.hpp"
+#include "shot/batch/farm_plan.hpp"
 
 namespace mote {
 namespace {
@@ -11,13 +11,13 @@ struct RunFlags : ShotFlags {
 };
 
 void run_scene(const RunFlags& flags) {
-    Stats stats;
+    RunStats stats;
     const Scene scene = flags.load();
-    const Order order = flags.order_of(scene);
-    if (!flags.fingerprint.empty() && flags.fingerprint != fingerprint_of(order))
+    const Job job = flags.make_job(scene);
+    if (!flags.fingerprint.empty() && flags.fingerprint != fingerprint_of(job))
         throw Error("{}: the scene, one of its files or mote has changed since this job was submitted; submit it again",
                     flags.scene);
-    flags.write(order, stats);
+    flags.write(job, stats);
 }
 
 }  // namespace
@@ -25,9 +25,9 @@ void run_scene(const RunFlags& flags) {
 void add_run_command(CLI::App& app) {
     const auto flags = std::make_shared<RunFlags>();
     CLI::App& command = *app.add_subcommand("run", "Simulate a scene and write its outputs.");
-    flags->add_shot(command);
-    flags->add_running(command);
-    flags->add_writing(command);
+    flags->add_shot_options(command);
+    flags->add_run_options(command);
+    flags->add_output_options(command);
     command
         .add_option("--checkpoint-every", flags->options.checkpoint_interval,
                     "Default: 30, or longer if checkpoints would take over 4% of the time.")
@@ -40,7 +40,7 @@ void add_run_command(CLI::App& app) {
     command.add_option("--fingerprint", flags->fingerprint, "Fail unless the shot is still the one that submit saw.")
         ->type_name("DIGEST");
     command.footer("Example:\n  mote run shot.yaml --frames 24 --only beauty --set render.samples=64 -o out/trial");
-    command.callback([flags] { flags->limit([&] { run_scene(*flags); }); });
+    command.callback([flags] { flags->run_with_limits([&] { run_scene(*flags); }); });
 }
 
 }  // namespace mote

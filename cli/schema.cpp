@@ -1,4 +1,4 @@
-#include "shot/schema.hpp"
+#include "shot/scene/schema.hpp"
 
 #include <CLI/CLI.hpp>
 

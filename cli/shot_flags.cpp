@@ -2,13 +2,13 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/progress.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "cli/progress_reporter.hpp"
+#include "core/runtime/memory.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 
-void ShotFlags::add_shot(CLI::App& command) {
+void ShotFlags::add_shot_options(CLI::App& command) {
     command.add_option("SCENE", scene, "The scene's YAML file.")->required()->type_name("");
     command.add_option("-o,--output", folder, "The output folder. Default: out/<scene name>.")->type_name("DIR");
     command
@@ -44,7 +44,7 @@ void add_overwrite_flag(CLI::App& command, BatchOptions& options) {
                      "Replace some frames of a finished shot, or the outputs of another scene of this name.");
 }
 
-void ShotFlags::add_running(CLI::App& command) {
+void ShotFlags::add_run_options(CLI::App& command) {
     add_threads_option(command, threads);
     add_memory_option(command, memory);
     CLI::Option* const resume = command.add_flag(
@@ -54,7 +54,7 @@ void ShotFlags::add_running(CLI::App& command) {
     add_overwrite_flag(command, options);
 }
 
-void ShotFlags::add_writing(CLI::App& command) {
+void ShotFlags::add_output_options(CLI::App& command) {
     command.add_flag("--defer-movies", options.defers_movies,
                      "Keep a movie's frames for a later run with --resume to join.");
     command.add_option("--stats", stats, "Write counts, timings and peak memory as JSON; - is standard output.")
@@ -69,10 +69,11 @@ Scene ShotFlags::load(const std::vector<std::string>& more_overrides,
     };
     Scene loaded = load_scene(scene, joined(overrides, more_overrides));
     if (!only.empty()) keep_only_outputs(loaded, joined(only, more_outputs));
-    if (preview) loaded.studio.reduce_to_preview();
-    if (guides) loaded.studio.guides = loaded.guides;
-    Digest& studio = loaded.provenance.studio.settings;
-    if (preview || guides) studio = digest_of_all({studio, preview ? "preview" : "", guides ? "guides" : ""});
+    if (preview) loaded.render_setup.reduce_to_preview();
+    if (guides) loaded.render_setup.guides = loaded.guides;
+    Digest& render_setup = loaded.provenance.render_setup.settings;
+    if (preview || guides)
+        render_setup = digest_of_all({render_setup, preview ? "preview" : "", guides ? "guides" : ""});
     if ((preview || guides) && !previews_in_own_folder) redirect_to_preview(loaded);
     return loaded;
 }
@@ -82,36 +83,36 @@ std::filesystem::path ShotFlags::output_folder() const {
     return (preview || guides) && previews_in_own_folder ? path / preview_folder : path;
 }
 
-Order ShotFlags::order_of(const Scene& loaded) const {
+Job ShotFlags::make_job(const Scene& loaded) const {
     const FrameRange all = loaded.world.clock.frames;
-    Order order{loaded, frames ? FrameSelection(*frames, all) : FrameSelection(all), output_folder(), options};
-    order.options.is_default_folder = folder.empty();
-    order.options.is_preview = preview || guides;
-    return order;
+    Job job{loaded, frames ? FrameSelection(*frames, all) : FrameSelection(all), output_folder(), options};
+    job.options.is_default_folder = folder.empty();
+    job.options.is_preview = preview || guides;
+    return job;
 }
 
-void ShotFlags::limit(const std::function<void()>& work) const {
+void ShotFlags::run_with_limits(const std::function<void()>& work) const {
     if (!memory.empty()) set_memory_limit(memory);
     with_threads(threads, work);
 }
 
-void ShotFlags::write(Order order, Stats& counts) const {
+void ShotFlags::write(Job job, RunStats& counts) const {
     std::error_code ignored;
     if (std::filesystem::equivalent(stats, scene, ignored)) throw Error("--stats {}: that is the scene", stats);
     const bool has_file = !stats.empty() && stats != "-";
-    const std::filesystem::path staging = order.folder / bookkeeping_folder;
+    const std::filesystem::path staging = job.folder / metadata_folder;
     if (has_file) {
-        order.reports.emplace_back(stats);
+        job.reports.emplace_back(stats);
         const StagedFile trial(stats, staging);  // So that a bad path is not found only after the run.
     }
-    Progress progress;
-    run_shot(order, progress, counts);
+    ProgressReporter progress;
+    run_shot(job, progress, counts);
     if (has_file) {
         StagedFile file(stats, staging);
         file.write(to_json(counts));
         file.commit();
     }
-    progress.finish(counts, order.options.is_preview ? order.folder / preview_folder : order.folder);
+    progress.finish(counts, job.options.is_preview ? job.folder / preview_folder : job.folder);
     if (stats == "-") print_result(to_json(counts));
 }
 

@@ -22,21 +22,21 @@ struct ShotFlags {
     std::string stats;
 
     /// The scene, and what shapes it.
-    void add_shot(CLI::App& command);
+    void add_shot_options(CLI::App& command);
     /// `--threads`, `--memory-limit`, `--resume`, `--any-build` and `--overwrite`.
-    void add_running(CLI::App& command);
+    void add_run_options(CLI::App& command);
     /// `--defer-movies` and `--stats`.
-    void add_writing(CLI::App& command);
+    void add_output_options(CLI::App& command);
 
     /// As the flags shape it, and further overrides and outputs.
     Scene load(const std::vector<std::string>& more_overrides = {},
                const std::vector<std::string>& more_outputs = {}) const;
     std::filesystem::path output_folder() const;
-    Order order_of(const Scene& loaded) const;
+    Job make_job(const Scene& loaded) const;
     /// Runs `work` within `--threads` and `--memory-limit`.
-    void limit(const std::function<void()>& work) const;
+    void run_with_limits(const std::function<void()>& work) const;
     /// With progress, and the statistics if they are asked for.
-    void write(Order order, Stats& counts) const;
+    void write(Job job, RunStats& counts) const;
 };
 
 void add_memory_option(CLI::App& command, std::string& memory);

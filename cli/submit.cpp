@@ -3,13 +3,13 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/shot_flags.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
-#include "io/input_file.hpp"
-#include "io/process.hpp"
-#include "shot/batch/finished_work.hpp"
+#include "core/runtime/memory.hpp"
+#include "core/runtime/parallel.hpp"
+#include "io/files/input_file.hpp"
+#include "io/files/subprocess.hpp"
+#include "shot/batch/overwrite_check.hpp"
 #include "shot/batch/slurm.hpp"
-#include "shot/preflight.hpp"
+#include "shot/pipeline/preflight.hpp"
 
 namespace mote {
 namespace {
@@ -22,30 +22,30 @@ struct SubmitFlags : ShotFlags {
     bool prints = false;
 };
 
-SlurmShot slurm_shot(const SubmitFlags& flags, const Order& order, const FarmPlan& plan) {
-    const std::filesystem::path folder = std::filesystem::absolute(order.folder);
-    SlurmShot shot{std::filesystem::path(flags.scene).stem().string(),
-                   folder / bookkeeping_folder / "logs",
-                   {own_program(), "run", std::filesystem::absolute(flags.scene).string(), "-o", folder.string(),
-                    "--resume", "--fingerprint", plan.fingerprint},
-                   frame_list(order.frames.list()),
-                   flags.only,
-                   {},
-                   flags.max_running};
-    for (const std::string& assignment : flags.overrides) shot.command.push_back("--set=" + assignment);
-    if (flags.preview) shot.command.emplace_back("--preview");
-    if (flags.guides) shot.command.emplace_back("--guides");
-    if (flags.options.accepts_any_build) shot.command.emplace_back("--any-build");
-    if (flags.options.overwrites) shot.command.emplace_back("--overwrite");
-    if (!flags.partition.empty()) shot.options.push_back("--partition=" + flags.partition);
-    if (!flags.time.empty()) shot.options.push_back("--time=" + flags.time);
-    if (flags.threads > 0) shot.options.push_back(fmt::format("--cpus-per-task={}", flags.threads));
+SlurmSubmission make_submission(const SubmitFlags& flags, const Job& job, const FarmPlan& plan) {
+    const std::filesystem::path folder = std::filesystem::absolute(job.folder);
+    SlurmSubmission submission{std::filesystem::path(flags.scene).stem().string(),
+                               folder / metadata_folder / "logs",
+                               {executable_path(), "run", std::filesystem::absolute(flags.scene).string(), "-o",
+                                folder.string(), "--resume", "--fingerprint", plan.fingerprint},
+                               frame_list(job.frames.list()),
+                               flags.only,
+                               {},
+                               flags.max_running};
+    for (const std::string& assignment : flags.overrides) submission.command.push_back("--set=" + assignment);
+    if (flags.preview) submission.command.emplace_back("--preview");
+    if (flags.guides) submission.command.emplace_back("--guides");
+    if (flags.options.accepts_any_build) submission.command.emplace_back("--any-build");
+    if (flags.options.overwrites) submission.command.emplace_back("--overwrite");
+    if (!flags.partition.empty()) submission.options.push_back("--partition=" + flags.partition);
+    if (!flags.time.empty()) submission.options.push_back("--time=" + flags.time);
+    if (flags.threads > 0) submission.options.push_back(fmt::format("--cpus-per-task={}", flags.threads));
     if (!flags.memory.empty()) {
-        shot.options.push_back(fmt::format("--mem={:.0f}M", std::ceil(parse_memory_size(flags.memory) / 0x1p20)));
-        shot.command.push_back("--memory-limit=" + flags.memory);
+        submission.options.push_back(fmt::format("--mem={:.0f}M", std::ceil(parse_memory_size(flags.memory) / 0x1p20)));
+        submission.command.push_back("--memory-limit=" + flags.memory);
     }
-    shot.add_options(flags.sbatch);
-    return shot;
+    submission.add_options(flags.sbatch);
+    return submission;
 }
 
 void submit_scene(const SubmitFlags& flags) {
@@ -53,26 +53,26 @@ void submit_scene(const SubmitFlags& flags) {
     set_memory_limit(flags.memory.empty() ? "16T" : flags.memory);
     const Scene scene = flags.load();
     if (scene.outputs.empty()) throw Error("{}: the scene has no 'outputs'", flags.scene);
-    Order order = flags.order_of(scene);
-    order.options.resumes = true;
-    Order checked = order;
+    Job job = flags.make_job(scene);
+    job.options.resumes = true;
+    Job checked = job;
     checked.options.resumes = false;       // The tasks resume, but a trial must not slip into a finished shot that way.
     checked.options.defers_movies = true;  // Only the nodes need ffmpeg.
     const Simulation simulation(scene.world);
-    for (const Remark& warning : warnings_of(scene, &simulation)) spdlog::info("warning: {}", warning.text());
-    check_order(checked, &simulation);
+    for (const Diagnostic& warning : scene_warnings(scene, &simulation)) spdlog::info("warning: {}", warning.text());
+    check_job(checked, &simulation);
     check_folders(checked);
-    refuse_to_lose_work(checked);
-    const FarmPlan plan(order, flags.chunk, most_array_tasks);
-    const SlurmShot shot = slurm_shot(flags, order, plan);
-    const std::vector<SlurmJob> jobs = slurm_jobs(plan, shot);
-    if (jobs.empty()) return spdlog::info("nothing to submit: all of {} is up to date", order.folder.string());
-    if (flags.prints) return print_result(submission_script(jobs, shot));
-    const std::vector<SlurmJobId> ids = naming_errors("submit", [&] { return submit_jobs(jobs, shot); });
+    check_overwrites(checked);
+    const FarmPlan plan(job, flags.chunk, max_array_tasks);
+    const SlurmSubmission submission = make_submission(flags, job, plan);
+    const std::vector<SlurmJob> jobs = slurm_jobs(plan, submission);
+    if (jobs.empty()) return spdlog::info("nothing to submit: all of {} is up to date", job.folder.string());
+    if (flags.prints) return print_result(submission_script(jobs, submission));
+    const std::vector<SlurmJobId> ids = with_error_prefix("submit", [&] { return submit_jobs(jobs, submission); });
     for (std::size_t i = 0; i < jobs.size(); ++i) print_result(fmt::format("{} {}\n", jobs[i].role, ids[i].number));
     if (!ids.front().cluster.empty()) spdlog::info("the jobs are on the cluster {}", in_quotes(ids.front().cluster));
-    spdlog::info("submitted {}, with {} of frames; the logs go to {}", counted(jobs.size(), "job"),
-                 counted(plan.chunks.size(), "chunk"), shot.logs.string());
+    spdlog::info("submitted {}, with {} of frames; the logs go to {}", pluralize(jobs.size(), "job"),
+                 pluralize(plan.chunks.size(), "chunk"), submission.logs.string());
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ void submit_scene(const SubmitFlags& flags) {
 void add_submit_command(CLI::App& app) {
     const auto flags = std::make_shared<SubmitFlags>();
     CLI::App& command = *app.add_subcommand("submit", "Run on Slurm whatever of a shot is missing or out of date.");
-    flags->add_shot(command);
+    flags->add_shot_options(command);
     command.add_option("-p,--partition", flags->partition, "Slurm's partition.")->type_name("NAME");
     command.add_option("-t,--time", flags->time, "The time limit of each job, as Slurm takes it: 90 or 2:00:00.")
         ->type_name("TIME");

@@ -10,7 +10,7 @@ foreach(name ${names})
   string(REGEX REPLACE ".." "\\\\x\\0" escaped "${hex}")
   string(APPEND entries "{\"${name}\", \"${escaped}\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"shot/gallery.hpp\"
+file(WRITE ${OUTPUT} "#include \"shot/scene/gallery.hpp\"
 using namespace std::string_view_literals;
 std::span<const mote::BuiltInFile> mote::gallery_files() {
 static constexpr BuiltInFile files[]{\n${entries}};

@@ -20,6 +20,6 @@ public:
 };
 
 /// Hears of something that the user should know, but that does not stop the work.
-using Warn = std::function<void(const std::string&)>;
+using WarningHandler = std::function<void(const std::string&)>;
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/force.hpp"
 
 namespace mote {
@@ -10,45 +10,45 @@ constexpr auto choice_names(Falloff /*tag*/) { return std::to_array<std::string_
 
 /// The inverse square is softened as in Plummer 1911: d / (d² + ε²)^(3/2).
 MOTE_KERNEL void attract(const ForceInput& input, Vec3 target, double strength, double softening, Falloff falloff,
-                         Pull& pull) {
+                         ForceAccumulator& accumulator) {
     const LaneRange lanes = input.lanes;
     const double weakens = falloff == Falloff::inverse_square ? 1 : 0;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3 toward = target - input.motion.position[i];
         const double squared = length_squared(toward) + square(softening);
         const double divisor = std::sqrt(squared) * (weakens * squared + (1 - weakens));
-        pull.acceleration.add(i, toward * (divisor > 0 ? strength / divisor : 0));
+        accumulator.acceleration.add(i, toward * (divisor > 0 ? strength / divisor : 0));
     }
 }
 
 /// Falling into a deep well gains far more energy than the particle began with, so a pass needs shorter steps than an
-/// oscillation does: up to this many times as many, until a step covers only `longest_approach` of the distance.
-constexpr double most_refinement = 10;
-constexpr double longest_approach = 0.04;
+/// oscillation does: up to this many times as many, until a step covers only `max_approach` of the distance.
+constexpr double max_refinement = 10;
+constexpr double max_approach = 0.04;
 
-struct Well {
+struct PotentialWell {
     Vec3 first_target, last_target;  ///< At the ends of the step.
     double strength, softening, kill_radius;
 };
 
 /// It is judged at the nearest point of the step, which makes the choice of steps the same forward and backward in
 /// time. Otherwise each pass would gain or lose energy (Quinn et al. 1997, "Time stepping N-body simulations").
-MOTE_KERNEL void add_well_stiffness(const ForceInput& input, const Vec3Lanes& ends, Well well,
+MOTE_KERNEL void add_well_stiffness(const ForceInput& input, const Vec3Lanes& ends, PotentialWell well,
                                     Lanes<double>& stiffness) {
     const LaneRange lanes = input.lanes;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3 start = input.motion.position[i] - well.first_target;
         const Vec3 way = ends[i] - well.last_target - start;
-        const double share = lesser(greater(-dot(start, way) / (length_squared(way) + 1e-300), 0.0), 1.0);
+        const double fraction = min(max(-dot(start, way) / (length_squared(way) + 1e-300), 0.0), 1.0);
         const double squared =
-            greater(length_squared(start + way * share), square(well.kill_radius)) + square(well.softening) + 1e-60;
+            max(length_squared(start + way * fraction), square(well.kill_radius)) + square(well.softening) + 1e-60;
         const double own = well.strength / (squared * std::sqrt(squared));
-        const double for_pass = square(longest_phase_step / longest_approach) * length_squared(way) /
+        const double for_pass = square(max_phase_step / max_approach) * length_squared(way) /
                                 (squared * square(input.step.length[i]) + 1e-300);
         // A particle that rests on the target feels no force, however small the softening is.
-        stiffness[i] += length_squared(way) > 0 ? greater(own, lesser(for_pass, own * square(most_refinement))) : 0;
+        stiffness[i] += length_squared(way) > 0 ? max(own, min(for_pass, own * square(max_refinement))) : 0;
     }
 }
 
@@ -65,9 +65,9 @@ public:
                    "With `inverse_square`: within about this distance it fades to 0. A smaller one takes more steps.");
         fields.add("kill_radius", kill_radius_, "m", non_negative,
                    "A particle dies when its path comes this near the target.");
-        fields.rule([this](const Fields::Given& given) {
-            if (given.has("softening") && falloff_ == Falloff::none)
-                given.fail("softening", "only applies with 'falloff: inverse_square'");
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (parsed.has("softening") && falloff_ == Falloff::none)
+                parsed.fail("softening", "only applies with 'falloff: inverse_square'");
         });
     }
 
@@ -76,14 +76,14 @@ public:
                ForceNeeds{.position = true, .kills = kill_radius_.has_value()};
     }
 
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         const double t = input.time;
         attract(input, position_.at(t), strength_.at(t), falloff_ == Falloff::none ? 0 : softening_.at(t), falloff_,
-                pull);
+                accumulator);
     }
 
     // Without a falloff the force is bounded, so no step can fling a particle.
-    double most_stiffness(double /*time*/) const override { return falloff_ == Falloff::none ? 0 : infinity; }
+    double max_stiffness(double /*time*/) const override { return falloff_ == Falloff::none ? 0 : infinity; }
 
     void add_stiffness(const ForceInput& input, const Vec3Lanes& ends, Lanes<double>& stiffness) const override {
         if (falloff_ == Falloff::none) return;
@@ -91,15 +91,14 @@ public:
         const double last = input.step.end;
         add_well_stiffness(
             input, ends,
-            {position_.at(first), position_.at(last),
-             greater(std::abs(strength_.at(first)), std::abs(strength_.at(last))),
-             lesser(softening_.at(first), softening_.at(last)), kill_radius_ ? kill_radius_->at(first) : 0},
+            {position_.at(first), position_.at(last), max(std::abs(strength_.at(first)), std::abs(strength_.at(last))),
+             min(softening_.at(first), softening_.at(last)), kill_radius_ ? kill_radius_->at(first) : 0},
             stiffness);
     }
 
-    std::optional<Sink> sink(double time) const override {
+    std::optional<KillSphere> sink(double time) const override {
         if (!kill_radius_) return std::nullopt;
-        return Sink{position_.at(time), kill_radius_->at(time)};
+        return KillSphere{position_.at(time), kill_radius_->at(time)};
     }
 
 private:
@@ -112,7 +111,7 @@ private:
 
 }  // namespace
 
-Type<Force> attractor_type() {
+TypeEntry<Force> attractor_type() {
     return {"attractor", "Pulls toward a point, or pushes away from it.", make_default<Force, Attractor>};
 }
 

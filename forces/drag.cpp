@@ -1,6 +1,6 @@
 // Drag is a wind that does not blow.
 
-#include "forces/resistance.hpp"
+#include "forces/drag_model.hpp"
 
 namespace mote {
 namespace {
@@ -8,21 +8,21 @@ namespace {
 class Drag : public Force {
 public:
     void declare(Fields& fields) override {
-        resistance_.declare(fields);
-        fields.rule([this](const Fields::Given& given) { resistance_.require(given); });
+        drag_model_.declare(fields);
+        fields.rule([this](const Fields::ParsedMap& parsed) { drag_model_.require(parsed); });
     }
 
-    ForceNeeds needs() const override { return resistance_.needs() | animation_needs(air_velocity); }
-    double quadratic_drag(double time) const override { return resistance_.quadratic(time); }
-    void add_to(const ForceInput& input, Pull& pull) const override {
-        resistance_.add_to(input, air_velocity.at(input.time), pull);
+    ForceNeeds needs() const override { return drag_model_.needs() | animation_needs(air_velocity); }
+    double quadratic_drag(double time) const override { return drag_model_.quadratic(time); }
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
+        drag_model_.add_to(input, air_velocity.at(input.time), accumulator);
     }
 
 protected:
     Animated<Vec3> air_velocity;
 
 private:
-    Resistance resistance_;
+    DragModel drag_model_;
 };
 
 class Wind : public Drag {
@@ -35,9 +35,9 @@ public:
 
 }  // namespace
 
-Type<Force> drag_type() { return {"drag", "Resistance of still air.", make_default<Force, Drag>}; }
+TypeEntry<Force> drag_type() { return {"drag", "Resistance of still air.", make_default<Force, Drag>}; }
 
-Type<Force> wind_type() {
+TypeEntry<Force> wind_type() {
     return {"wind", "Drag on the velocity v relative to moving air.", make_default<Force, Wind>};
 }
 

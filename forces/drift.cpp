@@ -1,17 +1,17 @@
 #include <bit>
 
-#include "core/random.hpp"
+#include "core/math/random.hpp"
 #include "forces/force.hpp"
 
 namespace mote {
 namespace {
 
 /// Three standard normal numbers (Box and Muller 1958).
-Vec3 normal_vector(const Dice& dice) {
+Vec3 gaussian_vector(const RandomSample& random_sample) {
     const auto radius = [](double u) { return std::sqrt(-2 * portable::log(u)); };
-    const portable::SinCos first = portable::sin_cos_turns(dice[1]);
-    return {radius(dice[0]) * first.cos, radius(dice[0]) * first.sin,
-            radius(dice[2]) * portable::sin_cos_turns(dice[3]).cos};
+    const portable::SinCos first = portable::sin_cos_turns(random_sample[1]);
+    return {radius(random_sample[0]) * first.cos, radius(random_sample[0]) * first.sin,
+            radius(random_sample[2]) * portable::sin_cos_turns(random_sample[3]).cos};
 }
 
 class Drift : public Force {
@@ -27,14 +27,15 @@ public:
 
     // One draw holds for a whole step of length h. Scaled by 1/√h, its kick has a variance in
     // proportion to h, whatever the step.
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         const RandomStream random(input.seed + std::bit_cast<std::uint64_t>(input.step.end));
         const double strength = strength_.at(input.time);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
             const double h = input.step.length[i];
             if (h > 0)
-                pull.acceleration.add(
-                    i, normal_vector(random.uniform(input.traits.key[i], Purpose::drift)) * (strength / std::sqrt(h)));
+                accumulator.acceleration.add(
+                    i, gaussian_vector(random.uniform(input.properties.key[i], RandomPurpose::drift)) *
+                           (strength / std::sqrt(h)));
         }
     }
 
@@ -44,7 +45,7 @@ private:
 
 }  // namespace
 
-Type<Force> drift_type() {
+TypeEntry<Force> drift_type() {
     return {"drift", "Brownian motion: random kicks, each particle its own.", make_default<Force, Drift>};
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/math.hpp"
-#include "core/text.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/runtime/text.hpp"
 
 namespace mote {
 namespace {
@@ -61,11 +61,11 @@ void define_functions(mu::Parser& parser) {
     parser.DefineFun(
         "sign", +[](double x) { return x == 0 ? 0 : std::copysign(1.0, x); });
     parser.DefineFun(
-        "min", +[](double a, double b) { return lesser(a, b); });
+        "min", +[](double a, double b) { return min(a, b); });
     parser.DefineFun(
-        "max", +[](double a, double b) { return greater(a, b); });
+        "max", +[](double a, double b) { return max(a, b); });
     parser.DefineFun(
-        "clamp", +[](double x, double low, double high) { return lesser(greater(x, low), high); });
+        "clamp", +[](double x, double low, double high) { return min(max(x, low), high); });
     parser.DefineFun("pow", power);
     const std::string sign(1, power_sign);
     parser.DefineOprtChars(sign.c_str());
@@ -110,12 +110,12 @@ std::string explain(const mu::ParserError& error, const mu::Parser& parser, cons
 struct Expression::Compiled {
     mu::Parser parser;
     Variables variables{};
-    Reads reads{};
+    UsedVariables used_variables{};
 };
 
 Expression::Expression(const std::string& text) : compiled_(std::make_unique<Compiled>()) {
     refuse_lists_and_assignments(text);
-    auto& [parser, variables, reads] = *compiled_;
+    auto& [parser, variables, used_variables] = *compiled_;
     try {
         define_functions(parser);
         for (int axis = 0; axis < 3; ++axis) {
@@ -131,9 +131,9 @@ Expression::Expression(const std::string& text) : compiled_(std::make_unique<Com
         parser.Eval();  // Only this parses it.
 
         const mu::varmap_type used = parser.GetUsedVar();
-        reads = {used.contains("x") || used.contains("y") || used.contains("z"),
-                 used.contains("vx") || used.contains("vy") || used.contains("vz"), used.contains("t"),
-                 used.contains("age")};
+        used_variables = {used.contains("x") || used.contains("y") || used.contains("z"),
+                          used.contains("vx") || used.contains("vy") || used.contains("vz"), used.contains("t"),
+                          used.contains("age")};
     } catch (const mu::ParserError& error) {
         throw Error(explain(error, parser, text));
     }
@@ -141,7 +141,7 @@ Expression::Expression(const std::string& text) : compiled_(std::make_unique<Com
 
 Expression::~Expression() = default;
 
-Expression::Reads Expression::reads() const { return compiled_->reads; }
+Expression::UsedVariables Expression::used_variables() const { return compiled_->used_variables; }
 
 double Expression::operator()(const Variables& variables) {
     compiled_->variables = variables;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/vec3.hpp"
+#include "core/math/vec3.hpp"
 
 namespace mote {
 
@@ -15,7 +15,7 @@ public:
         double time, age;
     };
 
-    struct Reads {
+    struct UsedVariables {
         bool position, velocity, time, age;
     };
 
@@ -25,7 +25,7 @@ public:
     Expression(const Expression&) = delete;
     Expression& operator=(const Expression&) = delete;
 
-    Reads reads() const;
+    UsedVariables used_variables() const;
     double operator()(const Variables& variables);
 
 private:

@@ -1,14 +1,14 @@
 #include "core/error.hpp"
-#include "core/recent.hpp"
-#include "core/vector_field.hpp"
-#include "forces/resistance.hpp"
+#include "core/grids/vector_field.hpp"
+#include "core/runtime/fifo_cache.hpp"
+#include "forces/drag_model.hpp"
 
 namespace mote {
 namespace {
 
-enum class Role { acceleration, wind };
+enum class FieldMode { acceleration, wind };
 
-constexpr auto choice_names(Role /*tag*/) { return std::to_array<std::string_view>({"acceleration", "wind"}); }
+constexpr auto choice_names(FieldMode /*tag*/) { return std::to_array<std::string_view>({"acceleration", "wind"}); }
 
 /// A file a frame, read when it is first needed. The field changes linearly between frames. Beyond the scene's frames
 /// the files count as far as they go, and then the field holds.
@@ -35,7 +35,7 @@ public:
         Vec3Lanes later;
         at(before + 1)->sample(input.motion.position, input.lanes, later);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i)
-            value.set(i, mix(value[i], later[i], frame - before));
+            value.set(i, lerp(value[i], later[i], frame - before));
     }
 
 private:
@@ -49,28 +49,28 @@ private:
     FrameRange frames_;
     decltype(SceneContext::path_at) path_at_;
     decltype(SceneContext::load_vector_field) load_;
-    Recent<std::shared_ptr<const VectorField>> loaded_{3};
+    FifoCache<std::shared_ptr<const VectorField>> loaded_{3};
 };
 
-class Field : public Force {
+class VectorFieldForce : public Force {
 public:
     void declare(Fields& fields) override {
         fields.add("file", file_, "A VDB file; with `####`, one a frame, which blend into one another.").required();
         fields.add("grid", grid_,
                    "The name of a vector grid, or `vel` for `vel.x` to `vel.z`. By default `vel`, `velocity` or `v`, "
                    "or else the only one.");
-        fields.add("as", role_, "What the vectors are. A `wind` needs `rate`, `coefficient` or `quadratic`.");
+        fields.add("as", mode_, "What the vectors are. A `wind` needs `rate`, `coefficient` or `quadratic`.");
         fields.add("strength", strength_, "", any_number, "Multiplies the vectors.");
-        resistance_.declare(fields);
-        fields.rule([this](const Fields::Given& given) {
-            if (role_ == Role::wind) resistance_.require(given);
-            if (role_ != Role::wind && resistance_.is_given())
-                given.fail("as", "must be 'wind' for drag settings to apply");
+        drag_model_.declare(fields);
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (mode_ == FieldMode::wind) drag_model_.require(parsed);
+            if (mode_ != FieldMode::wind && drag_model_.is_given())
+                parsed.fail("as", "must be 'wind' for drag settings to apply");
         });
-        fields.rule([this](const Fields::Given& given) {
-            const SceneContext& scene = given.reading.scene;
-            given.load("file", [&] {
-                if (scene.names_sequence(file_.path)) {
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            const SceneContext& scene = parsed.context.scene;
+            parsed.load("file", [&] {
+                if (scene.is_sequence_pattern(file_.path)) {
                     sequence_.emplace(scene, file_.path, grid_);
                 } else {
                     field_ = scene.load_vector_field(file_.path, grid_);
@@ -80,39 +80,39 @@ public:
     }
 
     ForceNeeds needs() const override {
-        return resistance_.needs() | animation_needs(strength_) |
+        return drag_model_.needs() | animation_needs(strength_) |
                ForceNeeds{.position = true,
                           .time = sequence_.has_value(),
-                          .has_unknown_stiffness = role_ == Role::acceleration};
+                          .has_unknown_stiffness = mode_ == FieldMode::acceleration};
     }
-    double quadratic_drag(double time) const override { return resistance_.quadratic(time); }
+    double quadratic_drag(double time) const override { return drag_model_.quadratic(time); }
 
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         Vec3Lanes value;
         sequence_ ? sequence_->sample(input, value) : field_->sample(input.motion.position, input.lanes, value);
         const double strength = strength_.at(input.time);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) value.set(i, value[i] * strength);
-        if (role_ == Role::wind) return resistance_.add_to(input, value, pull);
-        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) pull.acceleration.add(i, value[i]);
+        if (mode_ == FieldMode::wind) return drag_model_.add_to(input, value, accumulator);
+        for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) accumulator.acceleration.add(i, value[i]);
     }
 
 private:
     InputFile file_;
     std::string grid_;
-    Role role_ = Role::acceleration;
+    FieldMode mode_ = FieldMode::acceleration;
     Animated<double> strength_ = 1.0;
-    Resistance resistance_;
+    DragModel drag_model_;
     std::shared_ptr<const VectorField> field_;
     std::optional<FieldSequence> sequence_;
 };
 
 }  // namespace
 
-Type<Force> field_type() {
+TypeEntry<Force> field_type() {
     return {"field",
             "A VDB vector grid, interpolated linearly; a staggered one at its cells' faces. Outside it has its "
             "background value.",
-            make_default<Force, Field>};
+            make_default<Force, VectorFieldForce>};
 }
 
 }  // namespace mote

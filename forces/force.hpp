@@ -4,14 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "core/dynamics.hpp"
 #include "core/params/registry.hpp"
-#include "core/params/varying.hpp"
+#include "core/params/varying_codecs.hpp"
+#include "core/particles/dynamics.hpp"
 
 namespace mote {
 
 /// What forces may know of particles besides their motion. Each is set only if a force needs it.
-struct Traits {
+struct ParticleProperties {
     Lanes<double> mass;
     Lanes<double> birth;
     Lanes<std::uint64_t> key;  ///< Unique in the scene, for random draws.
@@ -19,23 +19,23 @@ struct Traits {
 
 /// Some lanes of a block, at one moment of a step.
 struct ForceInput {
-    const Motion& motion;
-    const Traits& traits;
-    const Step& step;
+    const MotionState& motion;
+    const ParticleProperties& properties;
+    const Substep& step;
     LaneRange lanes;
     double time;
     std::uint64_t seed;  ///< From the scene's seed and the force's name.
 };
 
 /// A ball that kills the particles that enter it.
-struct Sink {
+struct KillSphere {
     Vec3 centre;
     double radius;
 };
 
 /// A step may turn the quickest oscillation that the forces drive by this many radians, a twentieth of a period. The
 /// Verlet methods then keep its energy within 3%.
-inline constexpr double longest_phase_step = 0.3;
+inline constexpr double max_phase_step = 0.3;
 
 class Force {
 public:
@@ -44,23 +44,23 @@ public:
 
     virtual ForceNeeds needs() const = 0;
     /// Adds to the pull of each lane. Called once a block, so that the loop inside can vectorise.
-    virtual void add_to(const ForceInput& input, Pull& pull) const = 0;
+    virtual void add_to(const ForceInput& input, ForceAccumulator& accumulator) const = 0;
 
     /// If it `carries`: adds the mean velocity with which it moves each lane over the step, apart
     /// from the particle's own. `share` is how much of the force each lane feels.
-    virtual void add_flow(const ForceInput& /*input*/, const Lanes<double>& /*share*/, Vec3Lanes& /*flow*/) const {}
+    virtual void add_flow(const ForceInput& /*input*/, const Lanes<double>& /*weight*/, Vec3Lanes& /*flow*/) const {}
     /// How fast its drag rate grows with speed, in 1/m.
     virtual double quadratic_drag(double /*time*/) const { return 0; }
     /// A force's stiffness is the square of the angular frequency that a step has to follow, in 1/s². This is the most
     /// that any particle can feel.
-    virtual double most_stiffness(double /*time*/) const { return 0; }
+    virtual double max_stiffness(double /*time*/) const { return 0; }
     /// Adds the stiffness that each lane feels on the straight way from its position to its place in `ends`.
     virtual void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const {
-        const double most = most_stiffness(input.time);
+        const double most = max_stiffness(input.time);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) stiffness[i] += most;
     }
 
-    virtual std::optional<Sink> sink(double /*time*/) const { return std::nullopt; }
+    virtual std::optional<KillSphere> sink(double /*time*/) const { return std::nullopt; }
 };
 
 /// What a force needs because these of its settings may be animated.
@@ -69,22 +69,22 @@ ForceNeeds animation_needs(const Animated<T>&... settings) {
     return {.time = (settings.varies() || ...), .jumps = (settings.jumps() || ...)};
 }
 
-Type<Force> gravity_type();
-Type<Force> push_type();
-Type<Force> drag_type();
-Type<Force> wind_type();
-Type<Force> water_type();
-Type<Force> tether_type();
-Type<Force> attractor_type();
-Type<Force> vortex_type();
-Type<Force> orbit_type();
-Type<Force> noise_type();
-Type<Force> curl_noise_type();
-Type<Force> drift_type();
-Type<Force> field_type();
-Type<Force> formula_type();
+TypeEntry<Force> gravity_type();
+TypeEntry<Force> push_type();
+TypeEntry<Force> drag_type();
+TypeEntry<Force> wind_type();
+TypeEntry<Force> water_type();
+TypeEntry<Force> tether_type();
+TypeEntry<Force> attractor_type();
+TypeEntry<Force> vortex_type();
+TypeEntry<Force> orbit_type();
+TypeEntry<Force> noise_type();
+TypeEntry<Force> curl_noise_type();
+TypeEntry<Force> drift_type();
+TypeEntry<Force> field_type();
+TypeEntry<Force> formula_type();
 
-inline std::vector<Type<Force>> force_types() {
+inline std::vector<TypeEntry<Force>> force_types() {
     return {gravity_type(),    push_type(),      drag_type(),   wind_type(),   water_type(),
             tether_type(),     attractor_type(), vortex_type(), orbit_type(),  noise_type(),
             curl_noise_type(), drift_type(),     field_type(),  formula_type()};

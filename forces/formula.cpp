@@ -11,17 +11,17 @@ namespace mote {
 /// The text of a valid Expression.
 struct FormulaText {
     std::string text;
-    Expression::Reads reads;
+    Expression::UsedVariables used_variables;
 };
 
 template <>
-struct Spelling<FormulaText> {
-    static FormulaText read(const Node& node, const Reading& reading) {
-        const std::string text = Spelling<std::string>::read(node, reading);
+struct Codec<FormulaText> {
+    static FormulaText read(const Node& node, const ParseContext& context) {
+        const std::string text = Codec<std::string>::read(node, context);
         try {
-            return {text, Expression(text).reads()};
+            return {text, Expression(text).used_variables()};
         } catch (const Error& error) {
-            reading.fail(node.where, fmt::format("has a bad formula, {}, {}", node.describe(), error.what()));
+            context.fail(node.where, fmt::format("has a bad formula, {}, {}", node.describe(), error.what()));
         }
     }
     static std::string kind() { return "three formulas"; }
@@ -38,32 +38,32 @@ public:
             .add("acceleration", components_, "m/s²", any_number,
                  "Its x, y and z. Quote a formula that holds a comma or a colon.")
             .required();
-        fields.rule([this](const Fields::Given& given) {
+        fields.rule([this](const Fields::ParsedMap& parsed) {
             if (components_.size() != 3)
-                given.fail("acceleration", fmt::format("needs three formulas, not {}; quote any that holds a comma",
-                                                       components_.size()));
+                parsed.fail("acceleration", fmt::format("needs three formulas, not {}; quote any that holds a comma",
+                                                        components_.size()));
         });
     }
 
     ForceNeeds needs() const override {
         ForceNeeds needs;
-        for (const auto& [text, reads] : components_) {
-            needs = needs | ForceNeeds{.position = reads.position,
-                                       .velocity = reads.velocity,
-                                       .time = reads.time || reads.age,
-                                       .identity = reads.age,
-                                       .has_unknown_stiffness = reads.position || reads.velocity};
+        for (const auto& [text, used_variables] : components_) {
+            needs = needs | ForceNeeds{.position = used_variables.position,
+                                       .velocity = used_variables.velocity,
+                                       .time = used_variables.time || used_variables.age,
+                                       .identity = used_variables.age,
+                                       .has_unknown_stiffness = used_variables.position || used_variables.velocity};
         }
         return needs;
     }
 
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         auto& [x, y, z] = own_expressions();
         const bool reads_age = needs().identity;
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
             const Expression::Variables variables{input.motion.position[i], input.motion.velocity[i], input.time,
-                                                  reads_age ? greater(0.0, input.time - input.traits.birth[i]) : 0};
-            pull.acceleration.add(i, {x(variables), y(variables), z(variables)});
+                                                  reads_age ? max(0.0, input.time - input.properties.birth[i]) : 0};
+            accumulator.acceleration.add(i, {x(variables), y(variables), z(variables)});
         }
     }
 
@@ -88,7 +88,7 @@ private:
 
 }  // namespace
 
-Type<Force> formula_type() {
+TypeEntry<Force> formula_type() {
     return {"formula",
             "An acceleration written in `x y z vx vy vz t age`, with `+ - * / ^`, comparisons, `&&`, `a ? b : c`, "
             "`pi`, `e`, and "

@@ -1,11 +1,11 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/force.hpp"
 
 namespace mote {
 namespace {
 
-MOTE_KERNEL void accelerate(LaneRange lanes, Vec3 acceleration, Pull& pull) {
-    for (std::size_t i = lanes.begin; i < lanes.end; ++i) pull.acceleration.add(i, acceleration);
+MOTE_KERNEL void accelerate(LaneRange lanes, Vec3 acceleration, ForceAccumulator& accumulator) {
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) accumulator.acceleration.add(i, acceleration);
 }
 
 class Gravity : public Force {
@@ -14,8 +14,8 @@ public:
         fields.add("acceleration", acceleration_, "m/s²", any_number, "The same for every mass.");
     }
     ForceNeeds needs() const override { return animation_needs(acceleration_); }
-    void add_to(const ForceInput& input, Pull& pull) const override {
-        accelerate(input.lanes, acceleration_.at(input.time), pull);
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
+        accelerate(input.lanes, acceleration_.at(input.time), accumulator);
     }
 
 private:
@@ -24,6 +24,6 @@ private:
 
 }  // namespace
 
-Type<Force> gravity_type() { return {"gravity", "A uniform acceleration.", make_default<Force, Gravity>}; }
+TypeEntry<Force> gravity_type() { return {"gravity", "A uniform acceleration.", make_default<Force, Gravity>}; }
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "forces/force.hpp"
-#include "forces/simplex.hpp"
+#include "forces/simplex_noise.hpp"
 
 namespace mote {
 namespace {
@@ -23,7 +23,7 @@ public:
         return animation_needs(strength_, frequency_, offset_) | ForceNeeds{.position = true, .time = evolves()};
     }
 
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         const double t = input.time;
         // The octaves are independent, so their squared amplitudes, 1 + ¼ + …, add up.
         const double total_power = (1 - std::ldexp(1.0, -2 * octaves_)) / 0.75;
@@ -31,7 +31,7 @@ public:
                            input.seed};
         for (int i = 0; i < octaves_; ++i) {
             if (evolves()) octave.phase = phase_at(t) + 0.382 * i;  // Staggered, so that octaves do not turn together.
-            add_simplex_noise(Kind, input.motion.position, input.lanes, octave, pull.acceleration);
+            add_simplex_noise(Kind, input.motion.position, input.lanes, octave, accumulator.acceleration);
             octave.frequency *= 2;
             octave.amplitude /= 2;
             octave.seed += 0x9E3779B97F4A7C15U;
@@ -39,8 +39,8 @@ public:
     }
 
     // Each octave is as steep as the first. The force is bounded and has no orbit to keep, so a step may take a radian.
-    double most_stiffness(double time) const override {
-        return square(longest_phase_step) * 2 * pi * std::abs(strength_.at(time)) * frequency_.at(time) *
+    double max_stiffness(double time) const override {
+        return square(max_phase_step) * 2 * pi * std::abs(strength_.at(time)) * frequency_.at(time) *
                std::sqrt(octaves_);
     }
 
@@ -48,7 +48,7 @@ private:
     bool evolves() const { return evolution_.varies() || evolution_.at(0) > 0; }
 
     double phase_at(double time) const {
-        const Track* const track = evolution_.track();
+        const KeyframeTrack* const track = evolution_.track();
         return track != nullptr ? track->integral(time) - track->integral(0) : evolution_.at(0) * time;
     }
 
@@ -61,12 +61,12 @@ private:
 
 }  // namespace
 
-Type<Force> noise_type() {
+TypeEntry<Force> noise_type() {
     return {"noise", "A smooth random field, which gathers particles in clumps and sheets.",
             make_default<Force, Noise<NoiseKind::plain>>};
 }
 
-Type<Force> curl_noise_type() {
+TypeEntry<Force> curl_noise_type() {
     return {"curl_noise",
             "Turbulence without divergence. The pattern depends on the scene's seed and the force's name.",
             make_default<Force, Noise<NoiseKind::curl>>};

@@ -1,20 +1,20 @@
-#include "core/decay.hpp"
-#include "core/kernel.hpp"
+#include "core/math/drag_decay.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/axis.hpp"
 
 namespace mote {
 namespace {
 
 /// The velocity along the chord of the step's arc, so that the particle lands on its circle again.
-MOTE_KERNEL void carry_round(const ForceInput& input, const Lanes<double>& share, Axis axis, double speed, double decay,
-                             Vec3Lanes& flow) {
+MOTE_KERNEL void add_orbit_flow(const ForceInput& input, const Lanes<double>& weight, Axis axis, double speed,
+                                double decay, Vec3Lanes& flow) {
     const LaneRange lanes = input.lanes;
     const double end = input.step.end;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const double h = input.step.length[i];
-        const double fade_at_start = portable::exp(-decay * (end - h - input.traits.birth[i]));
-        const double mean_speed = speed * share[i] * fade_at_start * Decay::over(1, decay * h).phi1;
+        const double fade_at_start = portable::exp(-decay * (end - h - input.properties.birth[i]));
+        const double mean_speed = speed * weight[i] * fade_at_start * DragDecay::over(1, decay * h).phi1;
 
         const Vec3 arm = axis.arm_to(input.motion.position[i]);
         const double radius = length(arm);
@@ -35,11 +35,11 @@ public:
         fields.add("decay", decay_, "1/s", non_negative, "The speed fades as e^(−decay · age).");
     }
 
-    ForceNeeds needs() const override { return {.time = true, .identity = true, .carries = true}; }
-    void add_to(const ForceInput& /*input*/, Pull& /*pull*/) const override {}
+    ForceNeeds needs() const override { return {.time = true, .identity = true, .advects = true}; }
+    void add_to(const ForceInput& /*input*/, ForceAccumulator& /*accumulator*/) const override {}
 
-    void add_flow(const ForceInput& input, const Lanes<double>& share, Vec3Lanes& flow) const override {
-        carry_round(input, share, axis_.at(input.time), speed_.at(input.time), decay_.at(input.time), flow);
+    void add_flow(const ForceInput& input, const Lanes<double>& weight, Vec3Lanes& flow) const override {
+        add_orbit_flow(input, weight, axis_.at(input.time), speed_.at(input.time), decay_.at(input.time), flow);
     }
 
 private:
@@ -49,7 +49,7 @@ private:
 
 }  // namespace
 
-Type<Force> orbit_type() {
+TypeEntry<Force> orbit_type() {
     return {"orbit", "Carries particles round an axis, keeping their distance, on top of their own motion.",
             make_default<Force, Orbit>};
 }

@@ -1,13 +1,14 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/force.hpp"
 
 namespace mote {
 namespace {
 
-MOTE_KERNEL void push(const ForceInput& input, Vec3 force, Pull& pull) {
+MOTE_KERNEL void push(const ForceInput& input, Vec3 force, ForceAccumulator& accumulator) {
     const LaneRange lanes = input.lanes;
-    MOTE_INDEPENDENT
-    for (std::size_t i = lanes.begin; i < lanes.end; ++i) pull.acceleration.add(i, force * (1 / input.traits.mass[i]));
+    MOTE_IVDEP
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i)
+        accumulator.acceleration.add(i, force * (1 / input.properties.mass[i]));
 }
 
 class Push : public Force {
@@ -16,7 +17,9 @@ public:
         fields.add("force", force_, "N", any_number, "Light particles feel it more.").required();
     }
     ForceNeeds needs() const override { return animation_needs(force_) | ForceNeeds{.mass = true}; }
-    void add_to(const ForceInput& input, Pull& pull) const override { push(input, force_.at(input.time), pull); }
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
+        push(input, force_.at(input.time), accumulator);
+    }
 
 private:
     Animated<Vec3> force_;
@@ -24,6 +27,6 @@ private:
 
 }  // namespace
 
-Type<Force> push_type() { return {"push", "A uniform force.", make_default<Force, Push>}; }
+TypeEntry<Force> push_type() { return {"push", "A uniform force.", make_default<Force, Push>}; }
 
 }  // namespace mote

@@ -7,10 +7,10 @@ void Region::declare(Fields& fields) {
     transform_.declare(fields);
     fields.add("attenuation", attenuation_, "", zero_to_one,
                "The force fades linearly over this outer share of the way from the centre.");
-    fields.rule([this](const Fields::Given& given) {
+    fields.rule([this](const Fields::ParsedMap& parsed) {
         if (shape_->solid() == nullptr)
-            given.fail("shape", "has no inside; use a sphere, box, cylinder, capsule, closed mesh or level set");
-        given.load("shape", [&] { shape_->require_inside(); });
+            parsed.fail("shape", "has no inside; use a sphere, box, cylinder, capsule, closed mesh or level set");
+        parsed.load("shape", [&] { shape_->require_inside(); });
     });
 }
 
@@ -19,18 +19,18 @@ ForceNeeds Region::needs() const {
            ForceNeeds{.position = true, .time = shape_->deforms()};
 }
 
-double Region::share_at(const Vec3& local, const Solid& solid, double attenuation) {
-    const double way_left = 1 - solid.share_of_way_out(local);
-    if (!(way_left > 0)) return 0;
-    return way_left < attenuation ? way_left / attenuation : 1;
+double Region::weight_at(const Vec3& local, const SolidShape& solid, double attenuation) {
+    const double depth = 1 - solid.normalized_radius(local);
+    if (!(depth > 0)) return 0;
+    return depth < attenuation ? depth / attenuation : 1;
 }
 
-void Region::find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const {
+void Region::compute_weights(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& weight) const {
     const Pose pose = transform_.at(time);
-    const ShapeAt shape(*shape_, time);
+    const ShapeAtTime shape(*shape_, time);
     const double attenuation = attenuation_.at(time);
     for (std::size_t i = lanes.begin; i < lanes.end; ++i)
-        share[i] = share_at(pose.to_local(position[i]), *shape.solid(), attenuation);
+        weight[i] = weight_at(pose.to_local(position[i]), *shape.solid(), attenuation);
 }
 
 }  // namespace mote

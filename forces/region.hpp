@@ -15,13 +15,14 @@ public:
     const Transform& transform() const { return transform_; }
 
     /// How much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
-    void find_shares(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& share) const;
-    double share_at(const Vec3& position, double time) const {
-        return share_at(transform_.at(time).to_local(position), *ShapeAt(*shape_, time).solid(), attenuation_.at(time));
+    void compute_weights(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& weight) const;
+    double weight_at(const Vec3& position, double time) const {
+        return weight_at(transform_.at(time).to_local(position), *ShapeAtTime(*shape_, time).solid(),
+                         attenuation_.at(time));
     }
 
 private:
-    static double share_at(const Vec3& local, const Solid& solid, double attenuation);
+    static double weight_at(const Vec3& local, const SolidShape& solid, double attenuation);
 
     ShapePtr shape_;
     Transform transform_;
@@ -29,7 +30,7 @@ private:
 };
 
 /// What all forces share.
-struct Confinement {
+struct RegionSettings {
     std::optional<Region> region;
 
     void declare(Fields& fields) {

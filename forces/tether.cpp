@@ -1,17 +1,17 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/force.hpp"
 
 namespace mote {
 namespace {
 
-struct Spring {
+struct TetherSpring {
     Vec3 anchor;
     double stiffness, damping, rest_length;
 };
 
-MOTE_KERNEL void pull_toward(const ForceInput& input, Spring spring, Pull& pull) {
+MOTE_KERNEL void add_spring_force(const ForceInput& input, TetherSpring spring, ForceAccumulator& accumulator) {
     const LaneRange lanes = input.lanes;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3 offset = input.motion.position[i] - spring.anchor;
         const double distance = length(offset);
@@ -19,7 +19,7 @@ MOTE_KERNEL void pull_toward(const ForceInput& input, Spring spring, Pull& pull)
         const Vec3 along = offset * (distance > 0 ? 1 / distance : 0);
         const double tension =
             spring.stiffness * (distance - spring.rest_length) + spring.damping * dot(input.motion.velocity[i], along);
-        pull.acceleration.add(i, along * (-tension / input.traits.mass[i]));
+        accumulator.acceleration.add(i, along * (-tension / input.properties.mass[i]));
     }
 }
 
@@ -38,19 +38,19 @@ public:
                ForceNeeds{.position = true, .velocity = is_damped, .mass = true};
     }
 
-    void add_to(const ForceInput& input, Pull& pull) const override {
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         const double t = input.time;
-        pull_toward(input, {position_.at(t), stiffness_.at(t), damping_.at(t), rest_length_.at(t)}, pull);
+        add_spring_force(input, {position_.at(t), stiffness_.at(t), damping_.at(t), rest_length_.at(t)}, accumulator);
     }
 
-    double most_stiffness(double /*time*/) const override { return infinity; }  // It depends on the mass.
+    double max_stiffness(double /*time*/) const override { return infinity; }  // It depends on the mass.
 
     // The damping is explicit, and may take away up to twice the phase step of the speed in a step.
     void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const override {
-        const double spring = greater(stiffness_.at(input.time), stiffness_.at(input.step.end));
-        const double damping = greater(damping_.at(input.time), damping_.at(input.step.end));
+        const double spring = max(stiffness_.at(input.time), stiffness_.at(input.step.end));
+        const double damping = max(damping_.at(input.time), damping_.at(input.step.end));
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
-            const double per_mass = 1 / input.traits.mass[i];
+            const double per_mass = 1 / input.properties.mass[i];
             stiffness[i] += spring * per_mass + square(damping * per_mass / 2);
         }
     }
@@ -62,7 +62,7 @@ private:
 
 }  // namespace
 
-Type<Force> tether_type() {
+TypeEntry<Force> tether_type() {
     return {"tether", "A spring from each particle to one place.", make_default<Force, Tether>};
 }
 

@@ -1,14 +1,15 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "forces/axis.hpp"
 
 namespace mote {
 namespace {
 
-MOTE_KERNEL void swirl(const ForceInput& input, Axis axis, double strength, Pull& pull) {
+MOTE_KERNEL void add_vortex_force(const ForceInput& input, Axis axis, double strength, ForceAccumulator& accumulator) {
     const LaneRange lanes = input.lanes;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
-        pull.acceleration.add(i, strength * cross(axis.direction, normalized(axis.arm_to(input.motion.position[i]))));
+        accumulator.acceleration.add(
+            i, strength * cross(axis.direction, normalized(axis.arm_to(input.motion.position[i]))));
     }
 }
 
@@ -21,8 +22,8 @@ public:
     ForceNeeds needs() const override {
         return axis_.needs() | animation_needs(strength_) | ForceNeeds{.position = true};
     }
-    void add_to(const ForceInput& input, Pull& pull) const override {
-        swirl(input, axis_.at(input.time), strength_.at(input.time), pull);
+    void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
+        add_vortex_force(input, axis_.at(input.time), strength_.at(input.time), accumulator);
     }
 
 private:
@@ -32,7 +33,7 @@ private:
 
 }  // namespace
 
-Type<Force> vortex_type() {
+TypeEntry<Force> vortex_type() {
     return {"vortex", "Accelerates round an axis. Nothing holds particles in, so they spiral out.",
             make_default<Force, Vortex>};
 }

@@ -1,4 +1,4 @@
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "integrators/integrator.hpp"
 
 namespace mote {
@@ -6,10 +6,10 @@ namespace {
 
 /// Explicit Euler moves with the old velocity; semi-implicit Euler with the new one.
 template <bool SemiImplicit>
-MOTE_KERNEL StepPulls euler_step(const Advance& advance) {
+MOTE_KERNEL StepForces euler_step(const IntegratorInput& advance) {
     const auto [step, forces, from, to, start, end] = advance;
     const LaneRange lanes = step.lanes;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const double h = step.length[i];
         const Vec3 before = from.velocity[i];
@@ -21,14 +21,14 @@ MOTE_KERNEL StepPulls euler_step(const Advance& advance) {
 }
 
 template <bool SemiImplicit>
-StepPulls advance_euler(const Advance& advance) {
+StepForces advance_euler(const IntegratorInput& advance) {
     return euler_step<SemiImplicit>(advance);
 }
 
 }  // namespace
 
-Integrator euler_integrator() { return {advance_euler<false>, always, false, 1, false}; }
+Integrator euler_integrator() { return {advance_euler<false>, always_needs_start, false, 1, false}; }
 
-Integrator semi_implicit_euler_integrator() { return {advance_euler<true>, always, false, 1, false}; }
+Integrator semi_implicit_euler_integrator() { return {advance_euler<true>, always_needs_start, false, 1, false}; }
 
 }  // namespace mote

@@ -3,41 +3,41 @@
 #include <array>
 #include <string_view>
 
-#include "core/dynamics.hpp"
+#include "core/particles/dynamics.hpp"
 
 namespace mote {
 
 /// One substep of free flight, from `from` to `to`.
-struct Advance {
-    const Step& step;
-    ForceField& forces;
-    const Motion& from;
-    Motion& to;
-    const Pull& start;  ///< The pull on `from`; valid only if the integrator asked for it.
-    Pull& end;          ///< Storage for a pull found on the way.
+struct IntegratorInput {
+    const Substep& step;
+    ForceEvaluator& forces;
+    const MotionState& from;
+    MotionState& to;
+    const ForceAccumulator& start;  ///< The pull on `from`; valid only if the integrator asked for it.
+    ForceAccumulator& end;          ///< Storage for a pull found on the way.
 };
 
 /// Two pulls whose mean stands for the whole step. Contacts are solved under that mean.
-struct StepPulls {
-    const Pull* first;
-    const Pull* last;
+struct StepForces {
+    const ForceAccumulator* first;
+    const ForceAccumulator* last;
 
     Vec3 mean_acceleration(std::size_t i) const { return (first->acceleration[i] + last->acceleration[i]) * 0.5; }
     double mean_drag(std::size_t i) const { return (first->drag[i] + last->drag[i]) / 2; }
 };
 
 struct Integrator {
-    StepPulls (*advance)(const Advance& advance);
+    StepForces (*advance)(const IntegratorInput& advance);
     bool (*needs_start)(const ForceNeeds& needs);
     /// Whether `last` is the pull at the step's end, and so serves as the next step's start.
-    bool ends_with_pull;
+    bool is_first_same_as_last;
     /// How many pulls a step takes, counting `start`, if they depend on position and velocity.
     int stages;
     /// Whether linear drag is solved exactly, so that no rate of it limits the step.
     bool solves_drag;
 };
 
-inline bool always(const ForceNeeds& /*needs*/) { return true; }
+inline bool always_needs_start(const ForceNeeds& /*needs*/) { return true; }
 
 Integrator euler_integrator();
 Integrator semi_implicit_euler_integrator();

@@ -1,25 +1,26 @@
 // The classical fourth-order Runge-Kutta method.
 
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 #include "integrators/integrator.hpp"
 
 namespace mote {
 namespace {
 
-MOTE_KERNEL void copy_lanes(LaneRange lanes, const Motion& from, Motion& to) {
-    MOTE_INDEPENDENT
+MOTE_KERNEL void copy_lanes(LaneRange lanes, const MotionState& from, MotionState& to) {
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) to.copy_lane(i, from, i);
 }
 
 /// Adds `weight` of the slope at `probe` to the result, then moves the probe `reach` of the way
 /// along that slope from the start.
-MOTE_KERNEL void add_slope(const Advance& advance, const Pull& pull, double weight, double reach, Motion& probe) {
+MOTE_KERNEL void add_stage(const IntegratorInput& advance, const ForceAccumulator& accumulator, double weight,
+                           double reach, MotionState& probe) {
     const auto [step, forces, from, to, start, end] = advance;
     const LaneRange lanes = step.lanes;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const Vec3 move = step.length[i] * probe.velocity[i];
-        const Vec3 kick = step.length[i] * pull.total(i, probe.velocity[i]);
+        const Vec3 kick = step.length[i] * accumulator.total(i, probe.velocity[i]);
         to.position.add(i, weight * move);
         to.velocity.add(i, weight * kick);
         probe.position.set(i, from.position[i] + reach * move);
@@ -27,21 +28,21 @@ MOTE_KERNEL void add_slope(const Advance& advance, const Pull& pull, double weig
     }
 }
 
-StepPulls advance_rk4(const Advance& advance) {
+StepForces advance_rk4(const IntegratorInput& advance) {
     const auto [step, forces, from, to, start, end] = advance;
-    Motion probe;
+    MotionState probe;
     copy_lanes(step.lanes, from, probe);
     copy_lanes(step.lanes, from, to);
-    add_slope(advance, start, 1.0 / 6, 0.5, probe);
-    add_slope(advance, forces.evaluate(probe, step, 0.5, end), 1.0 / 3, 0.5, probe);
-    add_slope(advance, forces.evaluate(probe, step, 0.5, end), 1.0 / 3, 1, probe);
-    const Pull& last = forces.evaluate(probe, step, 1, end);
-    add_slope(advance, last, 1.0 / 6, 0, probe);
+    add_stage(advance, start, 1.0 / 6, 0.5, probe);
+    add_stage(advance, forces.evaluate(probe, step, 0.5, end), 1.0 / 3, 0.5, probe);
+    add_stage(advance, forces.evaluate(probe, step, 0.5, end), 1.0 / 3, 1, probe);
+    const ForceAccumulator& last = forces.evaluate(probe, step, 1, end);
+    add_stage(advance, last, 1.0 / 6, 0, probe);
     return {&start, &last};
 }
 
 }  // namespace
 
-Integrator rk4_integrator() { return {advance_rk4, always, false, 4, false}; }
+Integrator rk4_integrator() { return {advance_rk4, always_needs_start, false, 4, false}; }
 
 }  // namespace mote

@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-Eigen::Matrix4d camera_matrix(const View& view) {
+Eigen::Matrix4d camera_matrix(const CameraView& view) {
     Eigen::Matrix4d matrix = Eigen::Matrix4d::Identity();
     int row = 0;
     for (const Vec3& axis : {view.right, view.up, view.forward})
@@ -17,7 +17,7 @@ Eigen::Matrix4d camera_matrix(const View& view) {
 }
 
 /// Eigen's columns are the rows of the same matrix written for row vectors.
-Image::Matrix stored(const Eigen::Matrix4d& matrix) {
+Image::Matrix to_image_matrix(const Eigen::Matrix4d& matrix) {
     Image::Matrix values{};
     Eigen::Map<Eigen::Matrix4f>(values.data()) = matrix.cast<float>();
     return values;
@@ -25,7 +25,7 @@ Image::Matrix stored(const Eigen::Matrix4d& matrix) {
 
 Eigen::Quaterniond quaternion_of(const Vec3& degrees, RotationOrder order) {
     Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
-    for (const char letter : Spelling<RotationOrder>::show(order)) {
+    for (const char letter : Codec<RotationOrder>::show(order)) {
         const portable::SinCos half = portable::sin_cos_degrees(degrees[letter - 'x'] / 2);
         Eigen::Quaterniond turn(half.cos, 0, 0, 0);
         turn.vec()[letter - 'x'] = half.sin;
@@ -35,11 +35,12 @@ Eigen::Quaterniond quaternion_of(const Vec3& degrees, RotationOrder order) {
 }
 
 /// The shortest turn, at an even speed (Shoemake 1985). Eigen's own calls the C library, whose results vary.
-Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaterniond& to, double share) {
+Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaterniond& to, double fraction) {
     const Eigen::Quaterniond step = to * from.conjugate();
     const double sine = step.vec().norm();
     if (sine == 0) return from;
-    const portable::SinCos half = portable::sin_cos_turns(share * portable::atan2(sine, std::abs(step.w())) / (2 * pi));
+    const portable::SinCos half =
+        portable::sin_cos_turns(fraction * portable::atan2(sine, std::abs(step.w())) / (2 * pi));
     const Eigen::Vector3d axis = step.vec() * (std::copysign(half.sin, step.w()) / sine);
     return Eigen::Quaterniond(half.cos, axis.x(), axis.y(), axis.z()) * from;
 }
@@ -57,15 +58,15 @@ Eigen::Matrix3d rotation_at(std::span<const CameraTrack::Rotation> keys, Rotatio
 
 }  // namespace
 
-Image::Matrix View::world_to_camera() const { return stored(camera_matrix(*this)); }
+Image::Matrix CameraView::world_to_camera() const { return to_image_matrix(camera_matrix(*this)); }
 
-Image::Matrix View::world_to_ndc() const {
+Image::Matrix CameraView::world_to_ndc() const {
     Eigen::Matrix4d projection;
-    projection.row(0) << focal / width, 0, 0.5, 0;
-    projection.row(1) << 0, -focal / height, 0.5, 0;
-    projection.row(2) << 0, 0, 1, -near_distance;
+    projection.row(0) << focal_pixels / width, 0, 0.5, 0;
+    projection.row(1) << 0, -focal_pixels / height, 0.5, 0;
+    projection.row(2) << 0, 0, 1, -near_clip;
     projection.row(3) << 0, 0, 1, 0;
-    return stored(projection * camera_matrix(*this));
+    return to_image_matrix(projection * camera_matrix(*this));
 }
 
 void Camera::declare(Fields& fields) {
@@ -81,37 +82,37 @@ void Camera::declare(Fields& fields) {
                "How long the shutter is open, centred on the frame; 0 for no motion blur.");
     fields.add("f_stop", f_stop, "", {.low = 0.01},
                "The aperture's diameter is `focal_length` / this. By default, a pinhole.");
-    fields.add("focus_distance", focus_distance, "m", {.low = near_distance},
+    fields.add("focus_distance", focus_distance, "m", {.low = near_clip},
                "The depth that is sharp; by default the distance to `look_at`.");
     fields.add("file", file, "A `.chan` track, instead of `position`, `up` and aiming by `look_at`.");
     fields.add("rotation_order", rotation_order,
                "Of the track's angles, about fixed axes, first to last. Nuke's is `zxy`.");
-    fields.rule([this](const Fields::Given& given) {
-        if (focus_distance && !f_stop) given.fail("focus_distance", "does nothing without an 'f_stop'");
-        if (given.has("file")) return load_track(given);
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (focus_distance && !f_stop) parsed.fail("focus_distance", "does nothing without an 'f_stop'");
+        if (parsed.has("file")) return load_track(parsed);
         for (const char* key : {"rotation_order", "sensor_height"}) {
-            if (given.has(key)) given.fail(key, "only applies to a 'file'");
+            if (parsed.has(key)) parsed.fail(key, "only applies to a 'file'");
         }
-        if (!given.has("position")) given.fail("needs 'position', or a 'file'");
+        if (!parsed.has("position")) parsed.fail("needs 'position', or a 'file'");
         if (position.at(0) == look_at.at(0))
-            given.fail("position", "is the same point as 'look_at', so the camera faces no way");
+            parsed.fail("position", "is the same point as 'look_at', so the camera faces no way");
     });
 }
 
-void Camera::load_track(const Fields::Given& given) {
+void Camera::load_track(const Fields::ParsedMap& parsed) {
     for (const char* key : {"position", "up"}) {
-        if (given.has(key)) given.fail(key, "cannot be combined with 'file'; remove it, with 'null' under 'extends'");
+        if (parsed.has(key)) parsed.fail(key, "cannot be combined with 'file'; remove it, with 'null' under 'extends'");
     }
-    if (given.has("look_at") && (!f_stop || focus_distance))
-        given.fail("look_at", "does not aim a camera from a 'file'; it can only set the focus");
-    given.load("file", [&] { track = given.reading.scene.load_camera_track(file.path); });
-    if (track && track->vertical_fov && given.has("focal_length"))
-        given.fail("focal_length", "cannot be combined with a track that has a field of view");
+    if (parsed.has("look_at") && (!f_stop || focus_distance))
+        parsed.fail("look_at", "does not aim a camera from a 'file'; it can only set the focus");
+    parsed.load("file", [&] { track = parsed.context.scene.load_camera_track(file.path); });
+    if (track && track->vertical_fov && parsed.has("focal_length"))
+        parsed.fail("focal_length", "cannot be combined with a track that has a field of view");
     if (track && !track->vertical_fov && sensor_height)
-        given.fail("sensor_height", "only applies to a track that has a field of view");
+        parsed.fail("sensor_height", "only applies to a track that has a field of view");
 }
 
-View Camera::aimed(double time) const {
+CameraView Camera::look_at_view(double time) const {
     const Vec3 lens = position.at(time);
     Vec3 forward = normalized(look_at.at(time) - lens);
     // A camera that flies through its target faces, at that instant, the way that it came.
@@ -125,32 +126,32 @@ View Camera::aimed(double time) const {
     return {lens, right, cross(right, forward), forward, 0, resolution[0], resolution[1]};
 }
 
-View Camera::tracked(const CameraTrack& path, double time) const {
+CameraView Camera::track_view(const CameraTrack& path, double time) const {
     const Eigen::Matrix3d rotation = rotation_at(path.rotations, rotation_order, time);
     const auto axis = [&](int i) { return Vec3{rotation(0, i), rotation(1, i), rotation(2, i)}; };
-    View view{path.position.at(time), axis(0), axis(1), -axis(2), 0, resolution[0], resolution[1]};
+    CameraView view{path.position.at(time), axis(0), axis(1), -axis(2), 0, resolution[0], resolution[1]};
     if (path.vertical_fov) {
         const auto [sin, cos] = portable::sin_cos_degrees(path.vertical_fov->at(time) / 2);
         const double spanned_pixels =
             sensor_height ? sensor_height->at(time) / sensor_width.at(time) * resolution[0] : resolution[1];
-        view.focal = spanned_pixels / 2 * cos / sin;
+        view.focal_pixels = spanned_pixels / 2 * cos / sin;
     }
     return view;
 }
 
-View Camera::view_at(double time) const {
-    View view = track ? tracked(*track, time) : aimed(time);
+CameraView Camera::view_at(double time) const {
+    CameraView view = track ? track_view(*track, time) : look_at_view(time);
     const double pixels_per_mm = resolution[0] / sensor_width.at(time);
-    if (view.focal == 0) view.focal = focal_length.at(time) / sensor_width.at(time) * resolution[0];
+    if (view.focal_pixels == 0) view.focal_pixels = focal_length.at(time) / sensor_width.at(time) * resolution[0];
     if (f_stop) {
-        view.aperture = view.focal / pixels_per_mm / f_stop->at(time) / 2000;
-        view.focus = focus_distance ? focus_distance->at(time)
-                                    : greater(length(look_at.at(time) - view.position), near_distance);
+        view.aperture = view.focal_pixels / pixels_per_mm / f_stop->at(time) / 2000;
+        view.focus_depth =
+            focus_distance ? focus_distance->at(time) : max(length(look_at.at(time) - view.position), near_clip);
     }
     return view;
 }
 
-Exposure::Exposure(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion)
+CameraShutter::CameraShutter(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion)
     : time_(frame_time),
       half_shutter_(camera.shutter.at(frame_time) / fps.per_second() / 2),
       frame_duration_(1 / fps.per_second()),
@@ -158,35 +159,35 @@ Exposure::Exposure(const Camera& camera, double frame_time, const FrameRate& fps
       next_(with_motion ? camera.view_at(frame_time + frame_duration_) : centre_),
       views_(2, centre_) {
     if (half_shutter_ == 0 || !camera.moves()) return;
-    const auto view_at = [&](double share) { return camera.view_at(time_ + time_at(share)); };
+    const auto view_at = [&](double fraction) { return camera.view_at(time_ + time_at(fraction)); };
     // Two parts follow a slow, even move; a sharp turn or a long shutter takes more.
     const auto bend = [&](double middle) {
-        const View before = view_at(middle - 0.25);
-        const View here = view_at(middle);
-        const View after = view_at(middle + 0.25);
-        return centre_.focal *
+        const CameraView before = view_at(middle - 0.25);
+        const CameraView here = view_at(middle);
+        const CameraView after = view_at(middle + 0.25);
+        return centre_.focal_pixels *
                (length(before.forward + after.forward - 2 * here.forward) + length(before.up + after.up - 2 * here.up) +
                 length(before.position + after.position - 2 * here.position));
     };
-    const int parts = 2 * (1 + static_cast<int>(lesser(15.0, 2 * std::sqrt(greater(bend(0.25), bend(0.75))))));
+    const int parts = 2 * (1 + static_cast<int>(min(15.0, 2 * std::sqrt(max(bend(0.25), bend(0.75))))));
     views_.clear();
     for (int i = 0; i <= parts; ++i) views_.push_back(view_at(static_cast<double>(i) / parts));
 }
 
-Ray Exposure::ray_through(double x, double y, const LensPoint& lens, double share) const {
-    if (!camera_moves()) return centre_.ray_through(x, y, lens);
-    const double place = share * static_cast<double>(views_.size() - 1);
-    const std::size_t part = lesser(static_cast<std::size_t>(place), views_.size() - 2);
-    const Ray first = views_[part].ray_through(x, y, lens);
-    const Ray last = views_[part + 1].ray_through(x, y, lens);
+Ray CameraShutter::generate_ray(double x, double y, const LensSample& lens, double fraction) const {
+    if (!camera_moves()) return centre_.generate_ray(x, y, lens);
+    const double place = fraction * static_cast<double>(views_.size() - 1);
+    const std::size_t part = min(static_cast<std::size_t>(place), views_.size() - 2);
+    const Ray first = views_[part].generate_ray(x, y, lens);
+    const Ray last = views_[part + 1].generate_ray(x, y, lens);
     const double along = place - static_cast<double>(part);
-    return {mix(first.origin, last.origin, along), normalized(mix(first.direction, last.direction, along))};
+    return {lerp(first.origin, last.origin, along), normalized(lerp(first.direction, last.direction, along))};
 }
 
-Image::Motion Exposure::motion_of(const Vec3& point, const Vec3& velocity) const {
+Image::MotionVector CameraShutter::motion_vector(const Vec3& point, const Vec3& velocity) const {
     const Vec3 now = centre_.project(point);
     const Vec3 next = next_.project(point + velocity * frame_duration_);
-    if (lesser(now.z, next.z) < near_distance) return {};
+    if (min(now.z, next.z) < near_clip) return {};
     return {static_cast<float>(next.x / next.z - now.x / now.z), static_cast<float>(now.y / now.z - next.y / next.z)};
 }
 

@@ -3,48 +3,50 @@
 #include <array>
 #include <optional>
 
-#include "core/camera_track.hpp"
+#include "core/animation/camera_track.hpp"
 #include "core/geometry/ray.hpp"
-#include "core/image.hpp"
-#include "core/params/varying.hpp"
+#include "core/grids/image.hpp"
+#include "core/params/varying_codecs.hpp"
 
 namespace mote {
 
 /// A point of the aperture, within the disc of radius 1: right and up.
-struct LensPoint {
+struct LensSample {
     double x = 0;
     double y = 0;
 
     /// Maps two uniform numbers evenly onto the disc.
-    static LensPoint at(double u, double v) {
+    static LensSample at(double u, double v) {
         const portable::SinCos turn = portable::sin_cos_turns(v);
         return {std::sqrt(u) * turn.cos, std::sqrt(u) * turn.sin};
     }
     /// One of `count` points that fill the disc evenly, as the seeds of a sunflower do.
-    static LensPoint seed(int index, int count) { return at((index + 0.5) / count, index * (std::numbers::phi - 1)); }
+    static LensSample fibonacci(int index, int count) {
+        return at((index + 0.5) / count, index * (std::numbers::phi - 1));
+    }
 };
 
 /// A thin lens at one moment. Camera space has x right, y up and z forward; pixel coordinates run
 /// from the picture's top left corner.
-struct View {
+struct CameraView {
     Vec3 position, right, up, forward;
-    double focal;  ///< In pixels.
+    double focal_pixels;  ///< In pixels.
     int width, height;
-    double aperture = 0;  ///< Its radius, in metres.
-    double focus = 1;     ///< The depth that is sharp.
+    double aperture = 0;     ///< Its radius, in metres.
+    double focus_depth = 1;  ///< The depth that is sharp.
 
     /// Camera space with x and y in pixels at unit depth, y down: divide by z and add the centre.
     Vec3 project(const Vec3& point) const {
         const Vec3 offset = point - position;
-        return {focal * dot(offset, right), -focal * dot(offset, up), dot(offset, forward)};
+        return {focal_pixels * dot(offset, right), -focal_pixels * dot(offset, up), dot(offset, forward)};
     }
     /// The radius of the circle of confusion in those units; negative in front of the focus.
-    double confusion(double depth) const { return aperture * focal * (depth / focus - 1); }
+    double coc_radius(double depth) const { return aperture * focal_pixels * (depth / focus_depth - 1); }
 
-    Ray ray_through(double x, double y, const LensPoint& lens = {}) const {
-        const Vec3 through_centre = forward * focal + right * (x - 0.5 * width) - up * (y - 0.5 * height);
+    Ray generate_ray(double x, double y, const LensSample& lens = {}) const {
+        const Vec3 through_centre = forward * focal_pixels + right * (x - 0.5 * width) - up * (y - 0.5 * height);
         const Vec3 shift = (right * lens.x + up * lens.y) * aperture;
-        return {position + shift, normalized(through_centre - shift * (focal / focus))};
+        return {position + shift, normalized(through_centre - shift * (focal_pixels / focus_depth))};
     }
 
     Image::Matrix world_to_camera() const;
@@ -52,7 +54,7 @@ struct View {
 };
 
 /// Points nearer to the lens than this, in metres, are not drawn.
-inline constexpr double near_distance = 1e-3;
+inline constexpr double near_clip = 1e-3;
 
 enum class RotationOrder { zxy, xyz, xzy, yxz, yzx, zyx };
 
@@ -79,41 +81,41 @@ struct Camera {
                sensor_width.varies();
     }
     /// Throws Error if the camera has come to rest on the point that it looks at.
-    View view_at(double time) const;
+    CameraView view_at(double time) const;
 
 private:
-    void load_track(const Fields::Given& given);
-    View aimed(double time) const;
-    View tracked(const CameraTrack& path, double time) const;
+    void load_track(const Fields::ParsedMap& parsed);
+    CameraView look_at_view(double time) const;
+    CameraView track_view(const CameraTrack& path, double time) const;
 };
 
 /// The camera over one frame's shutter, whose times are seconds from the frame's own.
-class Exposure {
+class CameraShutter {
 public:
-    /// Only `with_motion` is the camera read at the next frame, for `motion_of`.
-    Exposure(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion);
+    /// Only `with_motion` is the camera read at the next frame, for `motion_vector`.
+    CameraShutter(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion);
 
     double frame_time() const { return time_; }
     double half_shutter() const { return half_shutter_; }
     double frame_duration() const { return frame_duration_; }
     bool camera_moves() const { return views_.size() > 2; }
     bool has_aperture() const { return centre_.aperture > 0; }
-    const View& centre() const { return centre_; }
+    const CameraView& centre() const { return centre_; }
     /// The ends of the straight parts into which the shutter is cut.
-    std::span<const View> views() const { return views_; }
+    std::span<const CameraView> views() const { return views_; }
 
     /// The time at a share of the shutter, from 0 to 1.
-    double time_at(double share) const { return half_shutter_ * (2 * share - 1); }
-    Ray ray_through(double x, double y, const LensPoint& lens, double share) const;
+    double time_at(double fraction) const { return half_shutter_ * (2 * fraction - 1); }
+    Ray generate_ray(double x, double y, const LensSample& lens, double fraction) const;
     /// How far a point moves in the picture by the next frame.
-    Image::Motion motion_of(const Vec3& point, const Vec3& velocity) const;
+    Image::MotionVector motion_vector(const Vec3& point, const Vec3& velocity) const;
 
 private:
     double time_;
     double half_shutter_;
     double frame_duration_;
-    View centre_, next_;
-    std::vector<View> views_;
+    CameraView centre_, next_;
+    std::vector<CameraView> views_;
 };
 
 }  // namespace mote

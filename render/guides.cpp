@@ -1,42 +1,44 @@
 #include "render/guides.hpp"
 
-#include "core/geometry/directions.hpp"
-#include "render/sprites/streak.hpp"
+#include "core/geometry/direction_sampling.hpp"
+#include "render/sprites/motion_path.hpp"
 
 namespace mote {
 namespace {
 
 /// A mesh or a list of points shows at most this many of its parts.
-constexpr std::size_t most_parts = 1500;
+constexpr std::size_t max_parts = 1500;
 
-class Pen {
+class WireframeRenderer {
 public:
-    Pen(const View& view, const Pose& pose, const Vec3f& color, Image& image)
+    WireframeRenderer(const CameraView& view, const Pose& pose, const Vec3f& color, Image& image)
         : view_(view), pose_(pose), color_(with_alpha(color, 1)), image_(image) {}
 
     void draw(const Shape* shape, double time) {
-        if (shape == nullptr) return grid();
-        if (const std::optional<Form> form = shape->form()) {
-            if (const auto* const primitive = std::get_if<Primitive>(&*form)) return solid(*primitive);
-            return mesh(std::get<Shell>(*form).meshes->stage_at(time + time_tolerance), time);
+        if (shape == nullptr) return draw_grid();
+        if (const std::optional<Geometry> geometry = shape->geometry()) {
+            if (const auto* const primitive = std::get_if<Primitive>(&*geometry)) return draw_primitive(*primitive);
+            return mesh(std::get<MeshGeometry>(*geometry).meshes->interval_at(time + time_tolerance), time);
         }
         const std::span<const Vec3> points = shape->points();
-        for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / most_parts) cross_at(points[i]);
-        if (shape->extent() != nullptr) cone(length(shape->extent()->on_surface({}).position), shape->cone_angle());
+        for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / max_parts) draw_cross(points[i]);
+        if (shape->sampler() != nullptr)
+            draw_cone(length(shape->sampler()->sample_surface({}).position), shape->cone_angle());
     }
 
 private:
     /// The size, in its own coordinates, of some pixels at a point.
     double pixels_at(const Vec3& point, double pixels) const {
-        return pixels * length(pose_.to_world(point) - view_.position) / view_.focal / max_component(pose_.scale);
+        return pixels * length(pose_.to_world(point) - view_.position) / view_.focal_pixels /
+               max_component(pose_.scale);
     }
 
-    void line(const Vec3& from, const Vec3& to) {
+    void draw_line(const Vec3& from, const Vec3& to) {
         const Streak streak(view_, pose_.to_world(from), view_, pose_.to_world(to), 0);
-        const Interval seen = streak.within({0, 0, 1.0 * view_.width, 1.0 * view_.height});
-        if (seen.is_empty()) return;
-        const Vec3 first{streak.at(seen.from).x, streak.at(seen.from).y, 0};
-        const Vec3 last{streak.at(seen.to).x, streak.at(seen.to).y, 0};
+        const TimeInterval visible = streak.within({0, 0, 1.0 * view_.width, 1.0 * view_.height});
+        if (visible.is_empty()) return;
+        const Vec3 first{streak.at(visible.from).x, streak.at(visible.from).y, 0};
+        const Vec3 last{streak.at(visible.to).x, streak.at(visible.to).y, 0};
         // Each pixel along the longer axis shares the ink between two along the shorter.
         const int major = largest_axis(abs(last - first));
         const Vec3 size{1.0 * view_.width, 1.0 * view_.height, 0};
@@ -44,84 +46,85 @@ private:
                              static_cast<int>(size[major]));
         for (int step = span.begin; step < span.end; ++step) {
             const double minor =
-                mix(first, last, (step + 0.5 - first[major]) / (last[major] - first[major]))[1 - major] - 0.5;
+                lerp(first, last, (step + 0.5 - first[major]) / (last[major] - first[major]))[1 - major] - 0.5;
             for (const double row : {std::floor(minor), std::floor(minor) + 1}) {
                 if (!(row >= 0 && row < size[1 - major])) continue;
                 Float4& pixel =
                     major == 0 ? image_.at(step, static_cast<int>(row)) : image_.at(static_cast<int>(row), step);
-                pixel = mix(pixel, color_, static_cast<float>(1 - std::abs(row - minor)));
+                pixel = lerp(pixel, color_, static_cast<float>(1 - std::abs(row - minor)));
             }
         }
     }
 
     /// `point(cosine, sine)` goes once round.
     template <class Point>
-    void loop(Point point) {
+    void draw_loop(Point point) {
         constexpr int sides = 48;
         const auto at = [&](int side) {
             const portable::SinCos turn = portable::sin_cos_turns((side + 0.5) / sides);
             return point(turn.cos, turn.sin);
         };
-        for (int side = 0; side < sides; ++side) line(at(side), at(side + 1));
+        for (int side = 0; side < sides; ++side) draw_line(at(side), at(side + 1));
     }
 
-    void cross_at(const Vec3& point) {
+    void draw_cross(const Vec3& point) {
         for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}})
-            line(point - axis * pixels_at(point, 5), point + axis * pixels_at(point, 5));
+            draw_line(point - axis * pixels_at(point, 5), point + axis * pixels_at(point, 5));
     }
 
-    void grid() {
+    void draw_grid() {
         for (int i = -10; i <= 10; ++i) {
-            line({1.0 * i, 0, -10}, {1.0 * i, 0, 10});
-            line({-10, 0, 1.0 * i}, {10, 0, 1.0 * i});
+            draw_line({1.0 * i, 0, -10}, {1.0 * i, 0, 10});
+            draw_line({-10, 0, 1.0 * i}, {10, 0, 1.0 * i});
         }
     }
 
-    void cone(double radius, double degrees) {
+    void draw_cone(double radius, double degrees) {
         const portable::SinCos slant = portable::sin_cos_degrees(degrees);
         const double reach = pixels_at({}, 0.08 * view_.height);
         const auto rim = [&](const Vec3& outward, double along) {
             return outward * (radius + along * slant.sin) + Vec3{0, along * slant.cos, 0};
         };
-        for (const double along : {0.0, reach}) loop([&](double x, double z) { return rim({x, 0, z}, along); });
+        for (const double along : {0.0, reach}) draw_loop([&](double x, double z) { return rim({x, 0, z}, along); });
         for (const double turns : {0.0, 0.25, 0.5, 0.75})
-            line(rim(flat_direction(turns), 0), rim(flat_direction(turns), reach));
+            draw_line(rim(sample_unit_circle(turns), 0), rim(sample_unit_circle(turns), reach));
     }
 
-    void solid(const Primitive& primitive) {
+    void draw_primitive(const Primitive& primitive) {
         const Vec3& half = primitive.half_size;
         const bool is_capsule = primitive.kind == Primitive::Kind::capsule;
         const double end = is_capsule ? primitive.straight : half.y;
         if (primitive.kind == Primitive::Kind::box) {
             for (const double a : {-1.0, 1.0}) {
                 for (const double b : {-1.0, 1.0}) {
-                    line(half * Vec3{-1, a, b}, half * Vec3{1, a, b});
-                    line(half * Vec3{a, -1, b}, half * Vec3{a, 1, b});
-                    line(half * Vec3{a, b, -1}, half * Vec3{a, b, 1});
+                    draw_line(half * Vec3{-1, a, b}, half * Vec3{1, a, b});
+                    draw_line(half * Vec3{a, -1, b}, half * Vec3{a, 1, b});
+                    draw_line(half * Vec3{a, b, -1}, half * Vec3{a, b, 1});
                 }
             }
             return;
         }
-        for (const double y : {-end, end}) loop([&](double x, double z) { return Vec3{half.x * x, y, half.z * z}; });
+        for (const double y : {-end, end})
+            draw_loop([&](double x, double z) { return Vec3{half.x * x, y, half.z * z}; });
         for (const double turns : {0.0, 0.25, 0.5, 0.75}) {
-            const Vec3 side = flat_direction(turns) * half;
-            if (!is_capsule) line(side - Vec3{0, end, 0}, side + Vec3{0, end, 0});
+            const Vec3 side = sample_unit_circle(turns) * half;
+            if (!is_capsule) draw_line(side - Vec3{0, end, 0}, side + Vec3{0, end, 0});
             if (is_capsule && turns < 0.5)
-                loop([&](double out, double up) {
+                draw_loop([&](double out, double up) {
                     return side * out + Vec3{0, half.y * up + std::copysign(end, up), 0};
                 });
         }
     }
 
-    void mesh(const MeshSequence::Stage& stage, double time) {
-        const std::size_t count = stage.tree->triangles().size();
-        for (std::size_t i = 0; i < count; i += 1 + count / most_parts) {
-            const Corners corners = stage.tree->triangle(i, stage.share_at(time)).corners;
-            for (std::size_t edge = 0; edge < 3; ++edge) line(corners[edge], corners[(edge + 1) % 3]);
+    void mesh(const MeshSequence::FrameInterval& interval, double time) {
+        const std::size_t count = interval.tree->triangles().size();
+        for (std::size_t i = 0; i < count; i += 1 + count / max_parts) {
+            const Corners corners = interval.tree->triangle(i, interval.fraction_at(time)).corners;
+            for (std::size_t edge = 0; edge < 3; ++edge) draw_line(corners[edge], corners[(edge + 1) % 3]);
         }
     }
 
-    const View& view_;
+    const CameraView& view_;
     Pose pose_;
     Float4 color_;
     Image& image_;
@@ -129,10 +132,10 @@ private:
 
 }  // namespace
 
-void draw_guides(std::span<const Guide> guides, const Exposure& exposure, Image& image) {
-    const double time = exposure.frame_time();
+void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image) {
+    const double time = shutter.frame_time();
     for (const Guide& guide : guides)
-        Pen(exposure.centre(), guide.trajectory.at(time, time + time_tolerance).pose, guide.color, image)
+        WireframeRenderer(shutter.centre(), guide.trajectory.at(time, time + time_tolerance).pose, guide.color, image)
             .draw(guide.shape.get(), time);
 }
 

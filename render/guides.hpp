@@ -16,6 +16,6 @@ struct Guide {
 };
 
 /// Over everything, and sharp.
-void draw_guides(std::span<const Guide> guides, const Exposure& exposure, Image& image);
+void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image);
 
 }  // namespace mote

@@ -3,63 +3,63 @@
 #include <algorithm>
 #include <set>
 
-#include "core/interruption.hpp"
-#include "core/memory.hpp"
-#include "shot/batch/finished_work.hpp"
-#include "shot/batch/playhead.hpp"
-#include "shot/batch/versions.hpp"
-#include "shot/cache_reader.hpp"
-#include "shot/preflight.hpp"
+#include "core/runtime/interruption.hpp"
+#include "core/runtime/memory.hpp"
+#include "shot/batch/overwrite_check.hpp"
+#include "shot/batch/version_warnings.hpp"
+#include "shot/pipeline/cache_reader.hpp"
+#include "shot/pipeline/preflight.hpp"
+#include "shot/pipeline/simulation_driver.hpp"
 
 namespace mote {
 namespace {
 
 /// A mean that favours recent frames, since shots grow heavier as they go.
-class RecentMean {
+class MovingAverage {
 public:
     void add(double value) {
-        sum_ = sum_ * memory + value;
-        weight_ = weight_ * memory + 1;
+        sum_ = sum_ * decay + value;
+        weight_ = weight_ * decay + 1;
     }
     double value() const { return weight_ > 0 ? sum_ / weight_ : 0; }
 
 private:
-    static constexpr double memory = 0.7;
+    static constexpr double decay = 0.7;
     double sum_ = 0;
     double weight_ = 0;
 };
 
-class Run {
+class JobRunner {
 public:
     /// `simulation` is null for a replay.
-    Run(const Order& order, std::unique_ptr<Simulation> simulation, OutputFolder& folder, RunListener& listener,
-        Stats& stats)
-        : order_(order),
+    JobRunner(const Job& job, std::unique_ptr<Simulation> simulation, OutputFolder& folder, RunListener& listener,
+              RunStats& stats)
+        : job_(job),
           folder_(folder),
           listener_(listener),
           stats_(stats),
-          recipes_(order),
-          agenda_(order, recipes_, folder),
-          deliveries_(order, recipes_, folder, stats, std::bind_front(&Run::warn_once, this)),
-          checkpoints_(order.scene, recipes_, folder),
-          cache_(order, std::bind_front(&Run::warn_once, this)) {
-        if (simulation) playhead_.emplace(order, std::move(simulation), deliveries_, checkpoints_, listener, stats);
-        stats.files_kept = agenda_.files_kept();
-        for (const std::string& note : agenda_.notes()) listener.note(note);
-        stats.timings.charge(Work::load);
+          cache_keys_(job),
+          plan_(job, cache_keys_, folder),
+          pipeline_(job, cache_keys_, folder, stats, std::bind_front(&JobRunner::warn_once, this)),
+          checkpoints_(job.scene, cache_keys_, folder),
+          cache_(job, std::bind_front(&JobRunner::warn_once, this)) {
+        if (simulation) driver_.emplace(job, std::move(simulation), pipeline_, checkpoints_, listener, stats);
+        stats.files_kept = plan_.files_kept();
+        for (const std::string& note : plan_.notes()) listener.note(note);
+        stats.timings.charge(Phase::load);
     }
 
-    void carry_out() {
+    void execute() {
         try {
-            order_.options.only_checkpoints ? leave_checkpoints() : write_frames();
-            if (playhead_) playhead_->save_if_affordable();
-            deliveries_.finish(agenda_);
+            job_.options.only_checkpoints ? write_checkpoints() : write_frames();
+            if (driver_) driver_->save_if_affordable();
+            pipeline_.finish(plan_);
         } catch (const std::exception&) {
-            if (playhead_ && stop_signal() != 0) playhead_->save_on_stopping();
+            if (driver_ && stop_signal() != 0) driver_->save_on_interrupt();
             throw;
         }
-        if (!playhead_ || !is_shot_complete(order_, recipes_, folder_)) return;
-        checkpoints_.thin(checkpoints_.frames());
+        if (!driver_ || !is_shot_complete(job_, cache_keys_, folder_)) return;
+        checkpoints_.prune(checkpoints_.frames());
         checkpoints_.remove_others();
     }
 
@@ -69,102 +69,102 @@ private:
         if (warnings_.insert(message).second) listener_.warn(message);
     }
 
-    void leave_checkpoints() {
+    void write_checkpoints() {
         std::vector<int> missing;
-        for (const int frame : order_.frames.list())
-            order_.options.resumes&& checkpoints_.holds(frame) ? checkpoints_.pin(frame) : missing.push_back(frame);
+        for (const int frame : job_.frames.list())
+            job_.options.resumes&& checkpoints_.has_valid(frame) ? checkpoints_.pin(frame) : missing.push_back(frame);
         for (const int frame : missing) {
             last_to_simulate_ = missing.back();
-            reach(frame);
-            playhead_->save();
-            report(frame, playhead_->simulation().alive(), 0);
+            simulate_to(frame);
+            driver_->save();
+            report(frame, driver_->simulation().alive(), 0);
         }
     }
 
     void write_frames() {
-        for (const Agenda::Entry& entry : agenda_.entries)
+        for (const JobPlan::Entry& entry : plan_.entries)
             last_to_simulate_ = entry.cache ? last_to_simulate_ : entry.frame;
         try {
-            for (const Agenda::Entry& entry : agenda_.entries) write_frame(entry);
+            for (const JobPlan::Entry& entry : plan_.entries) write_frame(entry);
         } catch (const std::exception&) {
-            deliveries_.flush();
+            pipeline_.flush();
             throw;
         }
-        deliveries_.flush();
+        pipeline_.flush();
     }
 
-    void write_frame(const Agenda::Entry& entry) {
+    void write_frame(const JobPlan::Entry& entry) {
         throw_if_interrupted();
-        if (!entry.cache) reach(entry.frame);
+        if (!entry.cache) simulate_to(entry.frame);
         const double began = stats_.timings.total();
-        if (entry.cache && order_.replay) order_.scene.provenance.contents->of_file(*entry.cache);
+        if (entry.cache && job_.replay) job_.scene.provenance.input_digests->of_file(*entry.cache);
         if (entry.cache) cache_.load(*entry.cache);
-        stats_.timings.charge(Work::load);
+        stats_.timings.charge(Phase::load);
 
-        Deliveries::Hooks hooks;
+        OutputPipeline::Hooks hooks;
         hooks.snapshot = [&](AttributeSet attributes, const EmitterSet& emitters) {
             return entry.cache ? cache_.snapshot(entry.frame, attributes, emitters)
-                               : playhead_->simulation().snapshot(attributes, emitters);
+                               : driver_->simulation().snapshot(attributes, emitters);
         };
-        if (!entry.cache && entry.frame < last_to_simulate_) hooks.simulate_next = [&] { playhead_->advance(); };
+        if (!entry.cache && entry.frame < last_to_simulate_) hooks.simulate_next = [&] { driver_->advance(); };
         hooks.done = [this, &entry,
-                      particles = entry.cache ? cache_.count() : playhead_->simulation().alive()](std::size_t files) {
+                      particles = entry.cache ? cache_.count() : driver_->simulation().alive()](std::size_t files) {
             ++entries_done_;
             report(entry.frame, particles, files);
         };
-        deliveries_.write(entry, hooks);
-        writing_.add(stats_.timings.total() - began);
-        if (entry.cache || playhead_->frame() == entry.frame) return;
-        playhead_->settle();
-        simulating_.add(0);
+        pipeline_.write(entry, hooks);
+        write_seconds_.add(stats_.timings.total() - began);
+        if (entry.cache || driver_->frame() == entry.frame) return;
+        driver_->finish_frame();
+        simulate_seconds_.add(0);
         is_unreported_ = true;
     }
 
     /// Reports the frames on the way, but not that one.
-    void reach(int frame) {
-        cache_.forget();
-        if (std::exchange(is_unreported_, false) && playhead_->frame() < frame) report_passing();
-        playhead_->skip_toward(frame);
-        while (playhead_->frame() < frame) {
+    void simulate_to(int frame) {
+        cache_.unload();
+        if (std::exchange(is_unreported_, false) && driver_->frame() < frame) report_unwritten_frame();
+        driver_->restore_latest_checkpoint(frame);
+        while (driver_->frame() < frame) {
             const double began = stats_.timings.total();
-            playhead_->advance();
-            playhead_->settle();
-            simulating_.add(stats_.timings.total() - began);
-            if (playhead_->frame() < frame) report_passing();
+            driver_->advance();
+            driver_->finish_frame();
+            simulate_seconds_.add(stats_.timings.total() - began);
+            if (driver_->frame() < frame) report_unwritten_frame();
         }
     }
 
-    void report_passing() {
-        deliveries_.flush();
-        report(playhead_->frame(), playhead_->simulation().alive(), 0);
+    void report_unwritten_frame() {
+        pipeline_.flush();
+        report(driver_->frame(), driver_->simulation().alive(), 0);
     }
 
     void report(std::int64_t frame, std::uint64_t particles, std::size_t files) {
-        const std::int64_t entries_left = std::ssize(agenda_.entries) - entries_done_;
-        const std::int64_t steps_left = greater<std::int64_t>(last_to_simulate_.value_or(frame) - frame, 0);
+        const std::int64_t entries_left = std::ssize(plan_.entries) - entries_done_;
+        const std::int64_t steps_left = max<std::int64_t>(last_to_simulate_.value_or(frame) - frame, 0);
         const double now = stats_.timings.total();
         ++frames_done_;
-        listener_.frame_done({frame, frames_done_, frames_done_ + greater(entries_left, steps_left), particles, files,
+        listener_.frame_done({frame, frames_done_, frames_done_ + max(entries_left, steps_left), particles, files,
                               now - std::exchange(reported_at_, now),
-                              static_cast<double>(steps_left) * simulating_.value() +
-                                  static_cast<double>(entries_left) * writing_.value()});
+                              static_cast<double>(steps_left) * simulate_seconds_.value() +
+                                  static_cast<double>(entries_left) * write_seconds_.value()});
     }
 
-    const Order& order_;
+    const Job& job_;
     OutputFolder& folder_;
     RunListener& listener_;
-    Stats& stats_;
+    RunStats& stats_;
     std::mutex warnings_mutex_;
     std::set<std::string> warnings_;
-    Recipes recipes_;
-    Agenda agenda_;
-    Deliveries deliveries_;
-    Checkpoints checkpoints_;
+    CacheKeys cache_keys_;
+    JobPlan plan_;
+    OutputPipeline pipeline_;
+    CheckpointStore checkpoints_;
     CacheReader cache_;
-    std::optional<Playhead> playhead_;
+    std::optional<SimulationDriver> driver_;
 
     // For the reports.
-    RecentMean simulating_, writing_;
+    MovingAverage simulate_seconds_, write_seconds_;
     std::optional<std::int64_t> last_to_simulate_;
     std::int64_t frames_done_ = 0, entries_done_ = 0;
     double reported_at_ = 0;
@@ -184,7 +184,7 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
     for (Scene::NamedOutput& output : scene.outputs)
         output.is_written = std::ranges::find(names, output.name) != names.end();
     const auto omitted = std::ranges::stable_partition(scene.outputs, [](const Scene::NamedOutput& named) {
-        return named.is_written || named.output->shows_in_pictures() || named.output->holds_whole_frames() ||
+        return named.is_written || named.output->affects_images() || named.output->is_lossless_cache() ||
                named.output->exposure(0);
     });
     std::ranges::move(omitted, std::back_inserter(scene.omitted_outputs));
@@ -212,7 +212,7 @@ void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked
     for (const Scene::NamedOutput& named : scene.outputs) {
         if (named.output->needs_simulation() && std::ranges::count(asked_for, named.name) > 0)
             throw Error("--only {}: a cache gives only image, movie, volume and mesh outputs", named.name);
-        if (named.output->shows_in_pictures())
+        if (named.output->affects_images())
             scene.warnings.push_back(
                 {named.where,
                  fmt::format("the paint of output '{}' is not shown: a cache holds no strokes", named.name)});
@@ -222,17 +222,17 @@ void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked
         throw Error("the scene has no image, movie, volume or mesh output to write from a cache");
 }
 
-void run_shot(const Order& order, RunListener& listener, Stats& stats) {
-    const MemoryWatch watch;
-    auto simulation = order.replay ? nullptr : std::make_unique<Simulation>(order.scene.world);
-    for (const Remark& warning : warnings_of(order.scene, simulation.get())) listener.warn(warning.text());
-    check_order(order, simulation.get());
-    refuse_to_lose_work(order);
-    for (const std::string& warning : leftovers_of(order)) listener.warn(warning);
-    for (const std::string& warning : warnings_of_cache(order)) listener.warn(warning);
-    OutputFolder folder(order.folder, order.options.accepts_any_build);
-    Run(order, std::move(simulation), folder, listener, stats).carry_out();
-    for (const std::string& warning : warnings_of_outputs(order)) listener.warn(warning);
+void run_shot(const Job& job, RunListener& listener, RunStats& stats) {
+    const MemoryWatchdog watch;
+    auto simulation = job.replay ? nullptr : std::make_unique<Simulation>(job.scene.world);
+    for (const Diagnostic& warning : scene_warnings(job.scene, simulation.get())) listener.warn(warning.text());
+    check_job(job, simulation.get());
+    check_overwrites(job);
+    for (const std::string& warning : stale_frame_warnings(job)) listener.warn(warning);
+    for (const std::string& warning : cache_version_warnings(job)) listener.warn(warning);
+    OutputFolder folder(job.folder, job.options.accepts_any_build);
+    JobRunner(job, std::move(simulation), folder, listener, stats).execute();
+    for (const std::string& warning : output_version_warnings(job)) listener.warn(warning);
 }
 
 }  // namespace mote

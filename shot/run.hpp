@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "shot/order.hpp"
-#include "shot/stats.hpp"
+#include "shot/pipeline/job.hpp"
+#include "shot/pipeline/stats.hpp"
 
 namespace mote {
 
@@ -40,6 +40,6 @@ void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked
 void redirect_to_preview(Scene& scene);
 
 /// Checks an order and carries it out. Adds to `stats`.
-void run_shot(const Order& order, RunListener& listener, Stats& stats);
+void run_shot(const Job& job, RunListener& listener, RunStats& stats);
 
 }  // namespace mote

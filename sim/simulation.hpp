@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/frame.hpp"
-#include "sim/colliders/obstacle_kinds.hpp"
-#include "sim/events/runaway.hpp"
-#include "sim/mpm/matter_solver.hpp"
-#include "sim/population.hpp"
+#include "core/particles/frame.hpp"
+#include "sim/colliders/shapes/collider_factory.hpp"
+#include "sim/events/runaway_detector.hpp"
+#include "sim/mpm/mpm_solver.hpp"
+#include "sim/particles/particle_pool.hpp"
 #include "sim/springs/spring_solver.hpp"
 #include "sim/world.hpp"
 
@@ -29,45 +29,46 @@ public:
     /// The state after the last `advance`.
     Frame snapshot(AttributeSet attributes, const EmitterSet& emitters = {}) const;
 
-    const std::vector<Population>& populations() const { return populations_; }
+    const std::vector<ParticlePool>& pools() const { return pools_; }
     std::uint64_t alive() const;
 
     /// The most steps into which a substep has been divided for an emitter's springs or matter.
     std::uint64_t divisions(std::size_t emitter) const;
-    const std::vector<Remark>& warnings() const { return warnings_; }
+    const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
     /// Those made since the last call, by particle and then by time.
-    std::vector<Mark> take_marks() { return marks_->take(); }
+    std::vector<PaintSegment> take_marks() { return marks_->take(); }
 
     /// Between frames. Only a simulation that has not advanced can load.
-    void keep(Archive& archive);
+    void serialize(Archive& archive);
 
 private:
     FrameSteps steps_to_next_frame() const;
-    void make_room(const Population& population, double births);
+    void reserve_memory(const ParticlePool& pool, double births);
     void advance_steps(const FrameSteps& steps, bool ends_frame);
-    void advance_children(std::vector<Population::Litters> litters, const FrameSteps& steps);
-    std::span<const Batch> book_round(std::size_t emitter, std::vector<const Litter*>& litters,
-                                      const FrameSteps& steps);
+    void advance_children(std::vector<ParticlePool::SpawnEventChunks> spawn_events, const FrameSteps& steps);
+    std::span<const SpawnBatch> schedule_round(std::size_t emitter, std::vector<const SpawnEvent*>& spawn_events,
+                                               const FrameSteps& steps);
     void advance_capped_births(const FrameSteps& steps);
-    void add_springs(Population& population, const World& world);
-    void give_ids(const FrameSteps& steps);
+    void add_springs(ParticlePool& pool, const World& world);
+    void assign_ids(const FrameSteps& steps);
 
     Clock clock_;
     EventGraph graph_;
-    Obstacles obstacles_;
-    std::unique_ptr<MarkLog> marks_ = std::make_unique<MarkLog>();
-    std::vector<Population> populations_;
+    ColliderVector colliders_;
+    std::unique_ptr<PaintMarkLog> marks_ = std::make_unique<PaintMarkLog>();
+    std::vector<ParticlePool> pools_;
     std::vector<std::unique_ptr<SpringSolver>> springs_;  // For each emitter; null if it has none.
-    std::unique_ptr<MatterSolver> matter_;
-    std::vector<std::optional<RunawayWatch>> fresh_watches_, watches_;  // For each emitter that could run away.
+    std::unique_ptr<MpmSolver> mpm_solver_;
+    std::vector<std::optional<RunawayDetector>> initial_runaway_detectors_,
+        runaway_detectors_;  // For each emitter that could run away.
     bool takes_substeps_as_frames_ = false;
-    std::vector<Remark> warnings_;
+    std::vector<Diagnostic> warnings_;
     std::int64_t first_frame_;
     std::int64_t next_frame_;
     std::uint64_t next_id_ = 0;
-    double frame_began_ = 0;  // The time from which the last frame was stepped.
-    double held_ = 0;         // At most this many particles are in memory during the frame.
+    double frame_start_time_ = 0;    // The time from which the last frame was stepped.
+    double weighted_particles_ = 0;  // At most this many particles are in memory during the frame.
 };
 
 }  // namespace mote

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/clock.hpp"
-#include "core/frame.hpp"
-#include "core/geometry/body.hpp"
+#include "core/animation/clock.hpp"
+#include "core/geometry/collision_body.hpp"
+#include "core/particles/frame.hpp"
 #include "forces/region.hpp"
 #include "integrators/integrator.hpp"
 #include "sim/colliders/collider_settings.hpp"
@@ -20,7 +20,7 @@ struct World {
     struct NamedEmitter {
         std::string name;
         EmitterSettings settings;
-        Location where{};
+        SourceLocation where{};
     };
     struct NamedForce {
         std::string name;
@@ -28,11 +28,11 @@ struct World {
         std::optional<Region> region;
         EmitterSet emitters;
     };
-    struct Barrier {
+    struct ColliderEntry {
         std::optional<std::string> collider;  ///< Its name, unless it is a plane.
-        Body body;
+        CollisionBody body;
         bool is_container;
-        Surface surface;
+        ColliderSurface surface;
         EmitterSet emitters;
     };
 
@@ -42,7 +42,7 @@ struct World {
     MpmSettings mpm;
     std::vector<NamedEmitter> emitters;
     std::vector<NamedForce> forces;
-    std::vector<Barrier> barriers;
+    std::vector<ColliderEntry> collider_entries;
 };
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "io/input_file.hpp"
+#include "io/files/input_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {

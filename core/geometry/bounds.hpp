@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/math.hpp"
-#include "core/vec3.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/math/vec3.hpp"
 
 namespace mote {
 

@@ -5,7 +5,7 @@
 namespace mote {
 
 /// 1 / d for each component, kept finite so that a slab test never meets 0 × ∞.
-inline Vec3 inverse_of(const Vec3& direction) {
+inline Vec3 safe_reciprocal(const Vec3& direction) {
     const auto invert = [](double d) { return std::abs(d) > 1e-18 ? 1 / d : 1e18; };
     return {invert(direction.x), invert(direction.y), invert(direction.z)};
 }
@@ -18,7 +18,7 @@ struct Ray {
 };
 
 /// A cheap test that most rays in a picture fail: they start outside the box, and go farther from it.
-inline bool leads_away(const Ray& ray, const Bounds& box) {
+inline bool points_away_from(const Ray& ray, const Bounds& box) {
     for (int axis = 0; axis < 3; ++axis) {
         if (ray.direction[axis] > 0 ? ray.origin[axis] > box.high[axis] : ray.origin[axis] < box.low[axis]) return true;
     }

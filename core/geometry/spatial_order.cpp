@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
-#include "core/parallel_lists.hpp"
+#include "core/math/hash.hpp"
+#include "core/runtime/parallel_algorithms.hpp"
 
 namespace mote {
 namespace {
@@ -26,22 +26,23 @@ template <float Vec3f::*Axis>
 std::array<std::size_t, 2> split_in_three(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch, float low,
                                           float high) {
     using Counts = std::array<std::size_t, 3>;
-    std::vector<Counts> places = parallel_parts(points.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
-        std::size_t below = 0;
-        std::size_t above = 0;
-        for (std::size_t i = begin; i < end; ++i) {
-            scratch[i] = points[i];
-            below += static_cast<std::size_t>(points[i].position.*Axis < low);
-            above += static_cast<std::size_t>(points[i].position.*Axis > high);
-        }
-        return Counts{below, end - begin - below - above, above};
-    });
+    std::vector<Counts> places =
+        parallel_map_chunks(points.size(), parallel_grain_size, [&](std::size_t begin, std::size_t end) {
+            std::size_t below = 0;
+            std::size_t above = 0;
+            for (std::size_t i = begin; i < end; ++i) {
+                scratch[i] = points[i];
+                below += static_cast<std::size_t>(points[i].position.*Axis < low);
+                above += static_cast<std::size_t>(points[i].position.*Axis > high);
+            }
+            return Counts{below, end - begin - below - above, above};
+        });
     std::size_t place = 0;
     for (std::size_t third = 0; third < 3; ++third) {
         for (Counts& chunk : places) place += std::exchange(chunk[third], place);
     }
-    parallel_chunks(points.size(), list_chunk, [&](std::size_t begin, std::size_t end) {
-        Counts next = places[begin / list_chunk];
+    parallel_chunks(points.size(), parallel_grain_size, [&](std::size_t begin, std::size_t end) {
+        Counts next = places[begin / parallel_grain_size];
         for (const IndexedPoint& point : scratch.subspan(begin, end - begin)) {
             const float key = point.position.*Axis;
             points[next[1 + static_cast<std::size_t>(key > high) - static_cast<std::size_t>(key < low)]++] = point;
@@ -53,14 +54,14 @@ std::array<std::size_t, 2> split_in_three(std::span<IndexedPoint> points, std::s
 /// With `scratch`, a sample first narrows a long list down to the few points about the middle (Floyd and Rivest 1975).
 template <float Vec3f::*Axis>
 void split_at(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch, std::size_t middle) {
-    while (!scratch.empty() && points.size() > 2 * list_chunk) {
+    while (!scratch.empty() && points.size() > 2 * parallel_grain_size) {
         std::array<float, 512> keys{};
-        for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = points[scramble(i) % points.size()].position.*Axis;
+        for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = points[mix_bits(i) % points.size()].position.*Axis;
         std::ranges::sort(keys);
-        constexpr std::size_t doubt = 32;  // Three standard deviations of a rank.
+        constexpr std::size_t tolerance = 32;  // Three standard deviations of a rank.
         const std::size_t rank = middle * keys.size() / points.size();
-        const float low = keys[rank - lesser(rank, doubt)];
-        const float high = keys[lesser(rank + doubt, keys.size() - 1)];
+        const float low = keys[rank - min(rank, tolerance)];
+        const float high = keys[min(rank + tolerance, keys.size() - 1)];
         const auto [begin, end] = split_in_three<Axis>(points, scratch, low, high);
         const bool is_between = begin <= middle && middle < end;
         if (is_between && low == high) return;
@@ -99,8 +100,8 @@ void order_part(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch)
 
 }  // namespace
 
-void order_spatially(std::span<IndexedPoint> points, Splitting splitting) {
-    Buffer<IndexedPoint> scratch(splitting == Splitting::shared ? points.size() : 0);
+void sort_spatially(std::span<IndexedPoint> points, SplitMethod split_method) {
+    Buffer<IndexedPoint> scratch(split_method == SplitMethod::shared ? points.size() : 0);
     order_part(points, scratch);
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/vec3.hpp"
+#include "core/math/vec3.hpp"
 
 namespace mote {
 
@@ -14,10 +14,10 @@ struct IndexedPoint {
 
 /// The two give different orders. Checkpoints name an obstacle's faces by the `plain` one, whose first splits
 /// each take one thread.
-enum class Splitting { plain, shared };
+enum class SplitMethod { plain, shared };
 
 /// Reorders points by median splits, so that each aligned run of 8, 64, 512… is compact in space.
 /// The result does not depend on the number of threads.
-void order_spatially(std::span<IndexedPoint> points, Splitting splitting);
+void sort_spatially(std::span<IndexedPoint> points, SplitMethod split_method);
 
 }  // namespace mote

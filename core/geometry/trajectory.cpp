@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/geometry/directions.hpp"
+#include "core/geometry/direction_sampling.hpp"
 
 namespace mote {
 namespace {
@@ -12,13 +12,13 @@ constexpr double radians_per_degree = pi / 180;
 /// The cubics between two keys of an ease that is no polynomial; they follow it to about a millionth.
 constexpr int pieces_per_ease = 32;
 
-void add_breaks(const Track* track, std::vector<double>& breaks) {
+void add_breaks(const KeyframeTrack* track, std::vector<double>& breaks) {
     if (track == nullptr) return;
     const std::span<const double> times = track->times();
     const int pieces = track->is_cubic() ? 1 : pieces_per_ease;
     for (std::size_t key = 0; key + 1 < times.size(); ++key) {
         for (int piece = 0; piece < pieces; ++piece)
-            breaks.push_back(mix(times[key], times[key + 1], static_cast<double>(piece) / pieces));
+            breaks.push_back(lerp(times[key], times[key + 1], static_cast<double>(piece) / pieces));
     }
     breaks.push_back(times.back());
 }
@@ -27,11 +27,11 @@ double sum_of(const Vec3& v) { return v.x + v.y + v.z; }
 
 }  // namespace
 
-Trajectory::Trajectory(const Transform& transform) : attitude_is_normal_(false) {
+Trajectory::Trajectory(const Transform& transform) : orientation_is_normal_(false) {
     fit(transform.position, transform.rotation, transform.scale);
 }
 
-Trajectory::Trajectory(const Animated<Vec3>& point, const Animated<Direction>& normal) : attitude_is_normal_(true) {
+Trajectory::Trajectory(const Animated<Vec3>& point, const Animated<Direction>& normal) : orientation_is_normal_(true) {
     fit(point, normal, Scale{{1, 1, 1}});
 }
 
@@ -50,10 +50,11 @@ Trajectory::Cubic Trajectory::fit_one(const Animated<T>& value, double begin, do
     return {{y[0], (first - second / 2 + third / 3) / h, (second - third) / (2 * h * h), third / (6 * h * h * h)}};
 }
 
-template <class Attitude>
-void Trajectory::fit(const Animated<Vec3>& position, const Animated<Attitude>& attitude, const Animated<Scale>& scale) {
+template <class Rotation>
+void Trajectory::fit(const Animated<Vec3>& position, const Animated<Rotation>& orientation,
+                     const Animated<Scale>& scale) {
     std::vector<double> breaks{-infinity, infinity};
-    for (const Track* track : {position.track(), attitude.track(), scale.track()}) add_breaks(track, breaks);
+    for (const KeyframeTrack* track : {position.track(), orientation.track(), scale.track()}) add_breaks(track, breaks);
     std::ranges::sort(breaks);
     const auto are_one = [](double a, double b) { return b - a <= 4 * time_tolerance; };
     breaks.erase(std::unique(breaks.begin(), breaks.end(), are_one), breaks.end());
@@ -65,13 +66,13 @@ void Trajectory::fit(const Animated<Vec3>& position, const Animated<Attitude>& a
                   end,
                   i == 0 ? 0 : begin,
                   fit_one(position, begin, end),
-                  fit_one(attitude, begin, end),
+                  fit_one(orientation, begin, end),
                   fit_one(scale, begin, end)};
-        const auto leaps = [&](bool is_stepped, Cubic Span::*part) {
+        const auto teleports = [&](bool is_stepped, Cubic Span::*part) {
             return is_stepped && i > 0 && (span.*part).c[0] != (spans_.back().*part).c[0];
         };
-        span.leaps = leaps(position.jumps(), &Span::position) || leaps(attitude.jumps(), &Span::attitude) ||
-                     leaps(scale.jumps(), &Span::scale);
+        span.teleports = teleports(position.jumps(), &Span::position) ||
+                         teleports(orientation.jumps(), &Span::orientation) || teleports(scale.jumps(), &Span::scale);
         spans_.push_back(span);
     }
     fixed_ = evaluate(spans_.front(), 0);
@@ -81,60 +82,63 @@ const Trajectory::Span& Trajectory::span_at(double side) const {
     return *std::ranges::upper_bound(spans_, side, {}, &Span::end);
 }
 
-PoseInMotion Trajectory::at(double time, double side) const { return moves() ? evaluate(span_at(side), time) : fixed_; }
+KinematicState Trajectory::at(double time, double side) const {
+    return moves() ? evaluate(span_at(side), time) : fixed_;
+}
 
-PoseInMotion Trajectory::evaluate(const Span& span, double time) const {
+KinematicState Trajectory::evaluate(const Span& span, double time) const {
     const double s = time - span.origin;
-    const Vec3 attitude = span.attitude.value(s);
-    const Vec3 change = span.attitude.slope(s);
-    PoseInMotion now{.pose = {.position = span.position.value(s)}, .velocity = span.position.slope(s)};
-    if (attitude_is_normal_) {
-        now.pose.y_axis = normalized(attitude);
-        now.pose.x_axis = from_axis_frame({1, 0, 0}, now.pose.y_axis);
+    const Vec3 orientation = span.orientation.value(s);
+    const Vec3 change = span.orientation.derivative(s);
+    KinematicState now{.pose = {.position = span.position.value(s)}, .velocity = span.position.derivative(s)};
+    if (orientation_is_normal_) {
+        now.pose.y_axis = normalized(orientation);
+        now.pose.x_axis = from_local_frame({1, 0, 0}, now.pose.y_axis);
         now.pose.z_axis = cross(now.pose.x_axis, now.pose.y_axis);
-        now.spin = cross(attitude, change) / length_squared(attitude);
+        now.spin = cross(orientation, change) / length_squared(orientation);
         return now;
     }
     // A cubic may overshoot a steep ease by a little, which must not turn a small scale negative.
-    const Vec3 least = min(span.scale.c[0], span.scale.value(lesser(span.end - span.begin, 1e30))) / 2;
-    now.pose = make_pose(now.pose.position, attitude, {max(span.scale.value(s), least)});
-    now.stretch = span.scale.slope(s) / now.pose.scale;
+    const Vec3 least = min(span.scale.c[0], span.scale.value(min(span.end - span.begin, 1e30))) / 2;
+    now.pose = make_pose(now.pose.position, orientation, {max(span.scale.value(s), least)});
+    now.stretch = span.scale.derivative(s) / now.pose.scale;
     if (change != Vec3{}) {
-        const auto [sin, cos] = portable::sin_cos_degrees(attitude.z);
+        const auto [sin, cos] = portable::sin_cos_degrees(orientation.z);
         now.spin = (now.pose.x_axis * change.x + Vec3{-sin * change.y, cos * change.y, change.z}) * radians_per_degree;
     }
     return now;
 }
 
-Pace Trajectory::pace(double from, double to, double side) const {
+TrajectoryBounds Trajectory::derivative_bounds(double from, double to, double side) const {
     if (!moves()) return {};
     const Span& span = span_at(side);
     const double a = from - span.origin;
     const double b = to - span.origin;
-    const Vec3 slope = span.attitude.most_slope(a, b);
-    const Vec3 bend = span.attitude.most_bend(a, b);
-    const double shortest_normal = greater(0.01, length(span.attitude.value(a)) - length(slope) * (b - a));
-    const double unit = attitude_is_normal_ ? 1 / shortest_normal : radians_per_degree;
+    const Vec3 derivative = span.orientation.max_derivative(a, b);
+    const Vec3 second_derivative = span.orientation.max_second_derivative(a, b);
+    const double shortest_normal = max(0.01, length(span.orientation.value(a)) - length(derivative) * (b - a));
+    const double unit = orientation_is_normal_ ? 1 / shortest_normal : radians_per_degree;
     const Vec3 smallest = max(min(span.scale.value(a), span.scale.value(b)), Vec3::all(1e-12));
-    const double turn = unit * sum_of(slope) + max_component(span.scale.most_slope(a, b) / smallest);
-    return {length(span.position.most_slope(a, b)), length(span.position.most_bend(a, b)), turn,
-            unit * sum_of(bend) + max_component(span.scale.most_bend(a, b) / smallest) + 3 * square(turn)};
+    const double turn = unit * sum_of(derivative) + max_component(span.scale.max_derivative(a, b) / smallest);
+    return {length(span.position.max_derivative(a, b)), length(span.position.max_second_derivative(a, b)), turn,
+            unit * sum_of(second_derivative) + max_component(span.scale.max_second_derivative(a, b) / smallest) +
+                3 * square(turn)};
 }
 
 double Trajectory::travel(double from, double to, double arm) const {
     double distance = 0;
     for (const Span* span = &span_at(from - time_tolerance);; ++span) {
-        const double begin = greater(from, span->begin);
-        const double end = greater(begin, lesser(to, span->end));
-        const Pace most = pace(begin, end, span->begin);
-        distance += (end - begin) * most.speed_at(arm * portable::exp(lesser(most.turn * (end - begin), 30.0)));
+        const double begin = max(from, span->begin);
+        const double end = max(begin, min(to, span->end));
+        const TrajectoryBounds most = derivative_bounds(begin, end, span->begin);
+        distance += (end - begin) * most.speed_at(arm * portable::exp(min(most.turn * (end - begin), 30.0)));
         if (span->end >= to) return distance;
-        if (span[1].leaps) return infinity;
+        if (span[1].teleports) return infinity;
     }
 }
 
 Vec3 Trajectory::carry(const Vec3& point, const Pose& from, const Pose& to) const {
-    if (!attitude_is_normal_) return to.to_world(from.to_local(point));
+    if (!orientation_is_normal_) return to.to_world(from.to_local(point));
     // A plane turns the shortest way, which is two reflections.
     const auto mirrored = [](const Vec3& v, const Vec3& normal) { return v - 2 * dot(v, normal) * normal; };
     return to.position + mirrored(mirrored(point - from.position, from.y_axis), normalized(from.y_axis + to.y_axis));

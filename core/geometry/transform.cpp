@@ -19,10 +19,10 @@ Eigen::Matrix3d rotation_about(int axis, double degrees) {
 
 }  // namespace
 
-Scale Spelling<Scale>::read(const Node& node, const Reading& reading) {
-    return {node.is_list() ? Spelling<Vec3>::read(node, reading) : Vec3::all(Spelling<double>::read(node, reading))};
+Scale Codec<Scale>::read(const Node& node, const ParseContext& context) {
+    return {node.is_list() ? Codec<Vec3>::read(node, context) : Vec3::all(Codec<double>::read(node, context))};
 }
-std::string Spelling<Scale>::show(const Scale& value) { return Spelling<Vec3>::show(value.factors); }
+std::string Codec<Scale>::show(const Scale& value) { return Codec<Vec3>::show(value.factors); }
 
 Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale) {
     Pose pose{.position = position, .scale = scale.factors};
@@ -43,8 +43,8 @@ Vec3 Transform::velocity_of(const Vec3& local_point, double time, Side side) con
     return (at(time + 2 * step).to_world(local_point) - at(time + step).to_world(local_point)) / step;
 }
 
-Schema Spelling<Scale>::schema(const Range& range) {
-    return schema::any_of({schema::number(range), Spelling<Vec3>::schema(range)});
+Schema Codec<Scale>::schema(const Range& range) {
+    return schema::any_of({schema::number(range), Codec<Vec3>::schema(range)});
 }
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/geometry/pose.hpp"
-#include "core/params/varying.hpp"
+#include "core/params/varying_codecs.hpp"
 
 namespace mote {
 
@@ -9,7 +9,7 @@ namespace mote {
 struct Scale {
     Vec3 factors;
 };
-MOTE_SPELLING(Scale, "number or [x, y, z]");
+MOTE_CODEC(Scale, "number or [x, y, z]");
 
 Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale);
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/vec3.hpp"
+#include "core/math/vec3.hpp"
 
 namespace mote {
 
@@ -22,7 +22,7 @@ struct Triangle {
     }
 
     double twice_area() const { return dot(inward(0), corners[2] - corners[0]); }
-    double height_of(const Vec3& point) const { return dot(normal, point - corners[0]); }
+    double signed_distance(const Vec3& point) const { return dot(normal, point - corners[0]); }
     /// In the triangle's plane, pointing inward from the edge that starts at a corner; as long as that edge.
     Vec3 inward(std::size_t edge) const { return cross(normal, corners[edge == 2 ? 0 : edge + 1] - corners[edge]); }
     /// Whether the point lies over the triangle, or within `margin` of doing so.
@@ -35,7 +35,7 @@ struct Triangle {
         return true;
     }
     /// The barycentric coordinates of the point of its plane that lies under `point`.
-    Vec3 weights_of(const Vec3& point) const {
+    Vec3 barycentrics(const Vec3& point) const {
         const double whole = twice_area();
         if (!(whole > 0)) return Vec3::all(1.0 / 3);
         const double second = dot(inward(2), point - corners[0]) / whole;

@@ -8,22 +8,22 @@ namespace {
 
 bool begins_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
-std::string report_of(std::vector<Remark> faults, bool with_excerpts) {
-    std::ranges::stable_sort(faults, {}, [](const Remark& fault) {
-        const Location& where = fault.where;
+std::string report_of(std::vector<Diagnostic> errors, bool with_excerpts) {
+    std::ranges::stable_sort(errors, {}, [](const Diagnostic& error) {
+        const SourceLocation& where = error.where;
         return std::tuple(where.source ? where.source->name : "", where.line, where.column);
     });
     constexpr std::size_t most_shown = 100;
     std::string report;
-    for (std::size_t i = 0; i < std::min(faults.size(), most_shown); ++i)
-        report += fmt::format("{}{}{}", i > 0 ? "\n" : "", faults[i].text(), with_excerpts ? faults[i].excerpt() : "");
-    if (faults.size() > most_shown) report += fmt::format("\n... and {} more errors", faults.size() - most_shown);
+    for (std::size_t i = 0; i < std::min(errors.size(), most_shown); ++i)
+        report += fmt::format("{}{}{}", i > 0 ? "\n" : "", errors[i].text(), with_excerpts ? errors[i].excerpt() : "");
+    if (errors.size() > most_shown) report += fmt::format("\n... and {} more errors", errors.size() - most_shown);
     return report;
 }
 
 }  // namespace
 
-std::string Remark::excerpt() const {
+std::string Diagnostic::excerpt() const {
     if (!where.source || where.line < 1) return "";
     std::string_view line = where.source->text;
     for (int passed = 1; passed < where.line && !line.empty(); ++passed)
@@ -46,8 +46,8 @@ std::string Remark::excerpt() const {
                        indent + 1);
 }
 
-SceneError::SceneError(std::vector<Remark> faults) : Error(report_of(faults, false)), faults_(std::move(faults)) {}
+SceneError::SceneError(std::vector<Diagnostic> errors) : Error(report_of(errors, false)), errors_(std::move(errors)) {}
 
-std::string SceneError::with_excerpts() const { return report_of(faults_, true); }
+std::string SceneError::with_excerpts() const { return report_of(errors_, true); }
 
 }  // namespace mote

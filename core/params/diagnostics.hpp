@@ -9,8 +9,8 @@
 namespace mote {
 
 /// An error or a warning about a place in a scene.
-struct Remark {
-    Location where;
+struct Diagnostic {
+    SourceLocation where;
     std::string message;
 
     /// "shot.yaml:12:5: unknown key…"
@@ -22,30 +22,30 @@ struct Remark {
 /// Its text has a line for each fault, in the order of the scene's.
 class SceneError : public Error {
 public:
-    explicit SceneError(std::vector<Remark> faults);
-    SceneError(const Location& where, std::string message) : SceneError({{where, std::move(message)}}) {}
+    explicit SceneError(std::vector<Diagnostic> errors);
+    SceneError(const SourceLocation& where, std::string message) : SceneError({{where, std::move(message)}}) {}
 
     std::string with_excerpts() const;
 
 private:
-    std::vector<Remark> faults_;
+    std::vector<Diagnostic> errors_;
 };
 
 /// Collects a scene's errors and warnings, so that all are reported together.
 class Diagnostics {
 public:
-    void add(const Location& where, std::string message) { errors_.push_back({where, std::move(message)}); }
-    void warn(const Location& where, std::string message) { warnings_.push_back({where, std::move(message)}); }
+    void add(const SourceLocation& where, std::string message) { errors_.push_back({where, std::move(message)}); }
+    void warn(const SourceLocation& where, std::string message) { warnings_.push_back({where, std::move(message)}); }
 
     std::size_t count() const { return errors_.size(); }
-    const std::vector<Remark>& warnings() const { return warnings_; }
+    const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
     void throw_if_any() const {
         if (!errors_.empty()) throw SceneError(errors_);
     }
 
 private:
-    std::vector<Remark> errors_, warnings_;
+    std::vector<Diagnostic> errors_, warnings_;
 };
 
 }  // namespace mote

@@ -6,75 +6,75 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "core/runtime/text.hpp"
 
 namespace mote {
 namespace {
 
 /// A block map begins at its first entry; its own key is the better place to point at.
-const Location& place_of(const Node& map) { return map.key_where.source ? map.key_where : map.where; }
+const SourceLocation& place_of(const Node& map) { return map.key_where.source ? map.key_where : map.where; }
 
 }  // namespace
 
-void Fields::Given::fail(std::string_view key, std::string_view fault) const {
+void Fields::ParsedMap::fail(std::string_view key, std::string_view message) const {
     const Node* const entry = map.find(key);
-    reading.child(key, any_number).fail(entry != nullptr ? entry->where : place_of(map), fault);
+    context.child(key, any_number).fail(entry != nullptr ? entry->where : place_of(map), message);
 }
 
-void Fields::Given::fail(std::string_view fault) const { reading.fail(place_of(map), fault); }
+void Fields::ParsedMap::fail(std::string_view message) const { context.fail(place_of(map), message); }
 
-void Fields::Given::load(std::string_view key, const std::function<void()>& open) const {
+void Fields::ParsedMap::load(std::string_view key, const std::function<void()>& open) const {
     try {
         open();
     } catch (const Error& error) {
         fail(key, fmt::format("cannot be used: {}", error.what()));
     }
     const Node* const entry = map.find(key);
-    for (std::string& warning : std::exchange(reading.scene.file_warnings, {}))
-        reading.scene.diagnostics.warn(entry != nullptr ? entry->where : place_of(map), std::move(warning));
+    for (std::string& warning : std::exchange(context.scene.file_warnings, {}))
+        context.scene.diagnostics.warn(entry != nullptr ? entry->where : place_of(map), std::move(warning));
 }
 
 void Fields::reserve(std::string_view name) { fields_.emplace_back().name = name; }
 
-bool Fields::read_entry(const Node& entry, const Reading& reading) const {
+bool Fields::read_entry(const Node& entry, const ParseContext& context) const {
     const auto field = std::ranges::find(fields_, entry.key, &Field::name);
     if (field != fields_.end()) {
-        return !field->read || attempt([&] { field->read(entry, reading.child(field->name, field->range)); });
+        return !field->read || try_parse([&] { field->read(entry, context.child(field->name, field->range)); });
     }
     std::vector<std::string_view> names;
     names.reserve(fields_.size());
     for (const Field& known : fields_) names.push_back(known.name);
     std::string advice = suggestion(entry.key, names);
     // Between braces, `speed: 2,5` is read as `speed: 2` and a key `5`, and `speed:2` as one key.
-    if (entry.is_nothing() && parse_number(entry.key))
+    if (entry.is_empty_or_null() && parse_number(entry.key))
         advice = "; write decimals with a point, not a comma, and thousands as 1_000";
-    if (entry.is_nothing() && entry.key.find(':') != std::string::npos) advice = "; put a space after the colon";
-    reading.scene.diagnostics.add(entry.key_where,
-                                  fmt::format("unknown key '{}' in {}{}", entry.key, reading.subject(), advice));
+    if (entry.is_empty_or_null() && entry.key.find(':') != std::string::npos) advice = "; put a space after the colon";
+    context.scene.diagnostics.add(entry.key_where,
+                                  fmt::format("unknown key '{}' in {}{}", entry.key, context.subject(), advice));
     return false;
 }
 
-void Fields::read(const Node& map, const Reading& reading) const {
-    if (map.is_nothing()) reading.fail(map.where, "is empty; give it settings, or {} for the defaults");
-    if (!map.is_map()) reading.fail_expecting(map, "a map of settings");
+void Fields::read(const Node& map, const ParseContext& context) const {
+    if (map.is_empty_or_null()) context.fail(map.where, "is empty; give it settings, or {} for the defaults");
+    if (!map.is_map()) context.fail_expecting(map, "a map of settings");
 
     bool valid = true;
-    for (const Node& entry : map.children) valid = read_entry(entry, reading) && valid;
-    const Given given{map, reading};
+    for (const Node& entry : map.children) valid = read_entry(entry, context) && valid;
+    const ParsedMap parsed{map, context};
     for (const Field& field : fields_) {
         // A key that is only misspelt has been reported, with its right spelling.
         const auto is_misspelling = [&](const Node& entry) {
             return std::ranges::count(fields_, entry.key, &Field::name) == 0 &&
                    closest_word(entry.key, std::array{field.name});
         };
-        if (field.is_required && !given.has(field.name) && std::ranges::none_of(map.children, is_misspelling)) {
-            valid = attempt([&] { given.fail(fmt::format("needs '{}'", field.name)); });
+        if (field.is_required && !parsed.has(field.name) && std::ranges::none_of(map.children, is_misspelling)) {
+            valid = try_parse([&] { parsed.fail(fmt::format("needs '{}'", field.name)); });
         }
     }
-    if (!valid) throw Rejected();
+    if (!valid) throw ParseAborted();
 
-    for (const auto& check : rules_) valid = attempt([&] { check(given); }) && valid;
-    if (!valid) throw Rejected();
+    for (const auto& check : rules_) valid = try_parse([&] { check(parsed); }) && valid;
+    if (!valid) throw ParseAborted();
 }
 
 std::vector<FieldDescription> Fields::describe() const {

@@ -12,7 +12,7 @@ namespace mote {
 /// How a scene writes a T. Each specialisation has `read(node, reading)`, `kind()` for the manual,
 /// `show(value)` for defaults, and `schema(range)` for editors. See spelling.hpp.
 template <class T>
-struct Spelling;
+struct Codec;
 
 class Fields;
 
@@ -33,7 +33,7 @@ public:
         std::string_view name, unit, help;
         Range range;
         bool is_required = false;
-        std::function<void(const Node&, const Reading&)> read;
+        std::function<void(const Node&, const ParseContext&)> read;
         std::function<void(FieldDescription&, std::vector<FieldDescription>&)> describe;
         Schema (*schema)(const Range&) = nullptr;
 
@@ -41,29 +41,29 @@ public:
     };
 
     /// The map just read, for rules that span several fields.
-    struct Given {
+    struct ParsedMap {
         const Node& map;
-        const Reading& reading;
+        const ParseContext& context;
 
         bool has(std::string_view key) const { return map.find(key) != nullptr; }
         /// Fails at `key`, or at the map if it has no such key.
-        [[noreturn]] void fail(std::string_view key, std::string_view fault) const;
-        [[noreturn]] void fail(std::string_view fault) const;
+        [[noreturn]] void fail(std::string_view key, std::string_view message) const;
+        [[noreturn]] void fail(std::string_view message) const;
         /// Runs `open`, and reports an Error or a warning from it at `key`, which names the file.
         void load(std::string_view key, const std::function<void()>& open) const;
     };
 
     template <class T>
     Field& add(std::string_view name, T& member, std::string_view unit, const Range& range, std::string_view help) {
-        const auto read = [&member](const Node& node, const Reading& reading) {
-            member = Spelling<T>::read(node, reading);
+        const auto read = [&member](const Node& node, const ParseContext& context) {
+            member = Codec<T>::read(node, context);
         };
         const auto describe = [&member](FieldDescription& field, std::vector<FieldDescription>& nested) {
-            field.kind = Spelling<T>::kind();
-            field.default_value = Spelling<T>::show(member);
-            if constexpr (requires { Spelling<T>::nested(); }) nested = Spelling<T>::nested();
+            field.kind = Codec<T>::kind();
+            field.default_value = Codec<T>::show(member);
+            if constexpr (requires { Codec<T>::nested(); }) nested = Codec<T>::nested();
         };
-        return fields_.emplace_back(Field{name, unit, help, range, false, read, describe, Spelling<T>::schema});
+        return fields_.emplace_back(Field{name, unit, help, range, false, read, describe, Codec<T>::schema});
     }
 
     template <class T>
@@ -75,27 +75,27 @@ public:
     void reserve(std::string_view name);
 
     /// Runs after reading, if every field was valid.
-    void rule(std::function<void(const Given&)> check) { rules_.push_back(std::move(check)); }
+    void rule(std::function<void(const ParsedMap&)> check) { rules_.push_back(std::move(check)); }
 
     /// Fills the members from a map. Reports every fault, then throws Rejected if there was one.
-    void read(const Node& map, const Reading& reading) const;
+    void read(const Node& map, const ParseContext& context) const;
 
     std::vector<FieldDescription> describe() const;
     /// Of the keys that were added.
     schema::Keys schemas() const;
 
 private:
-    bool read_entry(const Node& entry, const Reading& reading) const;
+    bool read_entry(const Node& entry, const ParseContext& context) const;
 
     std::vector<Field> fields_;
-    std::vector<std::function<void(const Given&)>> rules_;
+    std::vector<std::function<void(const ParsedMap&)>> rules_;
 };
 
 template <Settings T>
-void read_settings(T& settings, const Node& map, const Reading& reading) {
+void read_settings(T& settings, const Node& map, const ParseContext& context) {
     Fields fields;
     settings.declare(fields);
-    fields.read(map, reading);
+    fields.read(map, context);
 }
 
 template <Settings T>

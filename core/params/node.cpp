@@ -16,7 +16,7 @@ Self* find_child(Self& node, std::string_view name) {
 
 }  // namespace
 
-std::string Location::text() const {
+std::string SourceLocation::text() const {
     if (!source) return "scene";
     return line > 0 && source->has_lines ? fmt::format("{}:{}:{}", source->name, line, column) : source->name;
 }
@@ -25,7 +25,7 @@ const Node* Node::find(std::string_view name) const { return find_child(*this, n
 
 Node* Node::find(std::string_view name) { return find_child(*this, name); }
 
-Node Node::wrapped_under(std::string_view name) const {
+Node Node::wrap_in_map(std::string_view name) const {
     Node map{Kind::map, where, "", {*this}, key, key_where};
     map.children.front().key = name;
     return map;
@@ -38,7 +38,7 @@ std::string Node::describe() const {
     return is_map() ? "a map" : "an empty value";
 }
 
-std::string_view Location::written() const {
+std::string_view SourceLocation::written() const {
     if (!source || line < 1 || column < 1) return {};
     std::string_view rest = source->text;
     for (int i = 1; i < line; ++i) rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/params/reading.hpp"
+#include "core/params/parse_context.hpp"
 
 namespace mote {
 

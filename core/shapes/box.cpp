@@ -3,15 +3,15 @@
 namespace mote {
 namespace {
 
-class BoxShape : public Shape, Solid {
+class BoxShape : public Shape, SolidShape {
 public:
     void declare(Fields& fields) override { fields.add("size", size_, "m", positive, "Full edge lengths."); }
 
-    const Solid* solid() const override { return this; }
-    std::optional<Form> form() const override { return Primitive{Primitive::Kind::box, size_ / 2}; }
+    const SolidShape* solid() const override { return this; }
+    std::optional<Geometry> geometry() const override { return Primitive{Primitive::Kind::box, size_ / 2}; }
 
     Bounds bounds() const override { return Bounds::around({}, size_ / 2); }
-    double share_of_way_out(const Vec3& point) const override { return 2 * max_component(abs(point) / size_); }
+    double normalized_radius(const Vec3& point) const override { return 2 * max_component(abs(point) / size_); }
 
     Vec3 normal_near(const Vec3& point) const override {
         const int axis = largest_axis(abs(point) - size_ / 2);
@@ -20,25 +20,25 @@ public:
         return normal;
     }
 
-    std::optional<Vec3> in_volume(const Dice& dice) const override {
-        return pick(Uniform<Vec3>{-size_ / 2, size_ / 2}, dice);
+    std::optional<Vec3> sample_volume(const RandomSample& random_sample) const override {
+        return sample_uniform(UniformRange<Vec3>{-size_ / 2, size_ / 2}, random_sample);
     }
-    void land(Throws& throws) const override {
-        const Uniform<Vec3> range{-size_ / 2, size_ / 2};
-        for (std::size_t i = 0; i < throws.count; ++i) throws.position.set(i, pick(range, throws.dice_of(i)));
-        throws.has_landed.fill(1);
+    void sample_volume_batch(VolumeSampleBatch& batch) const override {
+        const UniformRange<Vec3> range{-size_ / 2, size_ / 2};
+        for (std::size_t i = 0; i < batch.count; ++i) batch.position.set(i, sample_uniform(range, batch.sample_at(i)));
+        batch.is_accepted.fill(1);
     }
-    ShapePoint on_surface(const Dice& dice) const override {
+    ShapeSample sample_surface(const RandomSample& random_sample) const override {
         const Vec3 area{size_.y * size_.z, size_.z * size_.x, size_.x * size_.y};
-        const double choice = dice[2] * (area.x + area.y + area.z);
+        const double choice = random_sample[2] * (area.x + area.y + area.z);
         const int axis = choice < area.x ? 0 : (choice < area.x + area.y ? 1 : 2);
         const double side =
             std::copysign(1.0, choice - (axis > 0 ? area.x : 0) - (axis > 1 ? area.y : 0) - area[axis] / 2);
-        ShapePoint point{};
+        ShapeSample point{};
         point.normal[axis] = side;
         point.position[axis] = side / 2;
-        point.position[(axis + 1) % 3] = dice[0] - 0.5;
-        point.position[(axis + 2) % 3] = dice[1] - 0.5;
+        point.position[(axis + 1) % 3] = random_sample[0] - 0.5;
+        point.position[(axis + 2) % 3] = random_sample[1] - 0.5;
         point.position = point.position * size_;
         return point;
     }
@@ -49,6 +49,6 @@ private:
 
 }  // namespace
 
-Type<Shape> box_type() { return {"box", "A box.", make_default<Shape, BoxShape>}; }
+TypeEntry<Shape> box_type() { return {"box", "A box.", make_default<Shape, BoxShape>}; }
 
 }  // namespace mote

@@ -8,15 +8,15 @@
 namespace mote {
 namespace {
 
-class Triangulated : public Shape {
+class TriangulatedShape : public Shape {
 public:
     /// Made on first use, since a collider needs none of it.
-    const Solid* solid() const override {
-        std::call_once(measuring_, [this] { first_ = solid_at(0); });
+    const SolidShape* solid() const override {
+        std::call_once(solid_once_, [this] { first_ = solid_at(0); });
         return first_.get();
     }
     bool deforms() const override { return meshes->deforms(); }
-    std::shared_ptr<const Solid> solid_at(double time) const override {
+    std::shared_ptr<const SolidShape> solid_at(double time) const override {
         return std::make_shared<MeshSolid>(*meshes, time);
     }
 
@@ -24,47 +24,47 @@ public:
         if (const std::size_t open_edges = meshes->interior().open_edges(); open_edges > 0)
             throw Error("{}: is not closed ({} edges border a hole), so it has no inside", file.path.string(),
                         open_edges);
-        if (!deforms() && meshes->measures_at(0)->volume == 0)
+        if (!deforms() && meshes->sampling_data_at(0)->volume == 0)
             throw Error("{}: encloses no volume", file.path.string());
     }
 
-    ShapePtr vertices() const override { return make_woven_points(Weave::of_mesh(meshes->mesh())); }
+    ShapePtr vertices() const override { return make_connected_points(ClothTopology::of_mesh(meshes->mesh())); }
 
 protected:
     InputFile file;
     std::shared_ptr<const MeshSequence> meshes;
 
 private:
-    mutable std::once_flag measuring_;
-    mutable std::shared_ptr<const Solid> first_;
+    mutable std::once_flag solid_once_;
+    mutable std::shared_ptr<const SolidShape> first_;
 };
 
-class MeshShape : public Triangulated {
+class MeshShape : public TriangulatedShape {
 public:
     void declare(Fields& fields) override {
         fields.add("file", file, "An OBJ, PLY, STL or glTF file. With `####` in its name, a sequence that deforms.")
             .required();
-        fields.rule([this](const Fields::Given& given) {
-            given.load("file", [&] { meshes = given.reading.scene.load_mesh(file.path); });
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            parsed.load("file", [&] { meshes = parsed.context.scene.load_mesh(file.path); });
         });
     }
 
     bool emits_from_surface() const override { return true; }
-    std::optional<Form> form() const override { return Shell{meshes, false}; }
+    std::optional<Geometry> geometry() const override { return MeshGeometry{meshes, false}; }
 };
 
-class LevelSetShape : public Triangulated {
+class LevelSetShape : public TriangulatedShape {
 public:
     void declare(Fields& fields) override {
         fields.add("file", file, "A VDB file.").required();
         fields.add("grid", grid_, "The level set's name; by default `surface`, or else the only one.");
-        fields.rule([this](const Fields::Given& given) {
-            given.load("file", [&] { meshes = given.reading.scene.load_level_set(file.path, grid_); });
-            if (!meshes->mesh().has_area()) given.fail("file", "holds a level set without a surface");
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            parsed.load("file", [&] { meshes = parsed.context.scene.load_level_set(file.path, grid_); });
+            if (!meshes->mesh().has_area()) parsed.fail("file", "holds a level set without a surface");
         });
     }
 
-    std::optional<Form> form() const override { return Shell{meshes, true}; }
+    std::optional<Geometry> geometry() const override { return MeshGeometry{meshes, true}; }
 
 private:
     std::string grid_;
@@ -72,14 +72,14 @@ private:
 
 }  // namespace
 
-Type<Shape> mesh_type() {
+TypeEntry<Shape> mesh_type() {
     return {"mesh",
             "Triangles in the file's own coordinates. As a collider it stops particles from both sides; as a volume or "
             "a region it must be closed.",
             make_default<Shape, MeshShape>};
 }
 
-Type<Shape> vdb_type() {
+TypeEntry<Shape> vdb_type() {
     return {"vdb", "The solid inside a level set, in the file's own coordinates.", make_default<Shape, LevelSetShape>};
 }
 

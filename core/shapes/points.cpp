@@ -24,31 +24,32 @@ protected:
 };
 
 /// Its weave is made on first use, since only springs need it.
-class WovenList : public PointList {
+class ConnectedPointList : public PointList {
 public:
-    std::shared_ptr<const Weave> weave() const override {
-        std::call_once(weaving_, [this] { weave_ = std::make_shared<const Weave>(make_weave()); });
-        return weave_;
+    std::shared_ptr<const ClothTopology> topology() const override {
+        std::call_once(topology_once_, [this] { topology_ = std::make_shared<const ClothTopology>(make_topology()); });
+        return topology_;
     }
 
 private:
-    virtual Weave make_weave() const = 0;
+    virtual ClothTopology make_topology() const = 0;
 
-    mutable std::once_flag weaving_;
-    mutable std::shared_ptr<const Weave> weave_;
+    mutable std::once_flag topology_once_;
+    mutable std::shared_ptr<const ClothTopology> topology_;
 };
 
 class MeshVertices : public Shape {
 public:
-    explicit MeshVertices(Weave weave) : weave_(std::make_shared<const Weave>(std::move(weave))) {}
+    explicit MeshVertices(ClothTopology topology)
+        : topology_(std::make_shared<const ClothTopology>(std::move(topology))) {}
 
     void declare(Fields& /*fields*/) override {}
-    std::span<const Vec3> points() const override { return weave_->mesh.vertices; }
+    std::span<const Vec3> points() const override { return topology_->mesh.vertices; }
     bool is_point_list() const override { return true; }
-    std::shared_ptr<const Weave> weave() const override { return weave_; }
+    std::shared_ptr<const ClothTopology> topology() const override { return topology_; }
 
 private:
-    std::shared_ptr<const Weave> weave_;
+    std::shared_ptr<const ClothTopology> topology_;
 };
 
 class PointsShape : public PointList {
@@ -57,13 +58,13 @@ public:
         fields.add("positions", positions, "m", any_number, "The points, relative to the emitter.");
         fields.add("file", file_,
                    "Instead, any point cache. Its velocity, radius and colour are kept unless the emitter sets them.");
-        fields.rule([this](const Fields::Given& given) {
-            if (given.has("positions") == given.has("file")) given.fail("needs either 'positions' or 'file'");
-            if (given.has("file")) {
-                given.load("file", [&] { cache_ = given.reading.scene.load_points(file_.path); });
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (parsed.has("positions") == parsed.has("file")) parsed.fail("needs either 'positions' or 'file'");
+            if (parsed.has("file")) {
+                parsed.load("file", [&] { cache_ = parsed.context.scene.load_points(file_.path); });
                 for (const Vec3f& position : cache_->position) positions.push_back(position.as<double>());
             }
-            if (positions.empty()) given.fail(cache_ ? "file" : "positions", "holds no points");
+            if (positions.empty()) parsed.fail(cache_ ? "file" : "positions", "holds no points");
         });
     }
     const Frame* cache() const override { return cache_.get(); }
@@ -74,42 +75,44 @@ private:
 };
 
 /// From 0 to 1, or ½ if there is only one.
-double share_along(int index, int count) { return count > 1 ? static_cast<double>(index) / (count - 1) : 0.5; }
+double fraction_along(int index, int count) { return count > 1 ? static_cast<double>(index) / (count - 1) : 0.5; }
 
-class LineShape : public WovenList {
+class LineShape : public ConnectedPointList {
 public:
     void declare(Fields& fields) override {
         fields.add("from", from_, "m", any_number, "The first point.").required();
         fields.add("to", to_, "m", any_number, "The last point.").required();
         fields.add("count", count_, "", {.low = 1, .high = 1e8}, "How many, evenly spaced.").required();
-        fields.rule([this](const Fields::Given& /*given*/) {
-            for (int i = 0; i < count_; ++i) positions.push_back(mix(from_, to_, share_along(i, count_)));
+        fields.rule([this](const Fields::ParsedMap& /*parsed*/) {
+            for (int i = 0; i < count_; ++i) positions.push_back(lerp(from_, to_, fraction_along(i, count_)));
         });
     }
 
 private:
-    Weave make_weave() const override { return Weave::of_line(positions); }
+    ClothTopology make_topology() const override { return ClothTopology::of_line(positions); }
 
     Vec3 from_{}, to_{};
     int count_ = 0;
 };
 
-class GridShape : public WovenList {
+class GridShape : public ConnectedPointList {
 public:
     void declare(Fields& fields) override {
         fields.add("size", size_, "m", non_negative, "From edge to edge, along X and Z.");
         fields.add("count", count_, "", {.low = 1, .high = 1e4}, "Points along X and Z. X runs fastest.").required();
-        fields.rule([this](const Fields::Given& /*given*/) {
+        fields.rule([this](const Fields::ParsedMap& /*parsed*/) {
             for (int z = 0; z < count_[1]; ++z) {
                 for (int x = 0; x < count_[0]; ++x)
-                    positions.push_back({(share_along(x, count_[0]) - 0.5) * size_[0], 0,
-                                         (share_along(z, count_[1]) - 0.5) * size_[1]});
+                    positions.push_back({(fraction_along(x, count_[0]) - 0.5) * size_[0], 0,
+                                         (fraction_along(z, count_[1]) - 0.5) * size_[1]});
             }
         });
     }
 
 private:
-    Weave make_weave() const override { return Weave::of_grid(positions, static_cast<std::uint32_t>(count_[0])); }
+    ClothTopology make_topology() const override {
+        return ClothTopology::of_grid(positions, static_cast<std::uint32_t>(count_[0]));
+    }
 
     std::array<double, 2> size_{1, 1};
     std::array<int, 2> count_{};
@@ -117,22 +120,22 @@ private:
 
 }  // namespace
 
-ShapePtr make_woven_points(Weave weave) { return std::make_shared<MeshVertices>(std::move(weave)); }
+ShapePtr make_connected_points(ClothTopology topology) { return std::make_shared<MeshVertices>(std::move(topology)); }
 
-Type<Shape> point_type() { return {"point", "A single point. Emitters only.", make_default<Shape, PointShape>}; }
+TypeEntry<Shape> point_type() { return {"point", "A single point. Emitters only.", make_default<Shape, PointShape>}; }
 
-Type<Shape> points_type() {
+TypeEntry<Shape> points_type() {
     return {"points",
             "Listed points. Emitters only: each point emits once at `start`, or they take turns under `rate`, `burst` "
             "or events.",
             make_default<Shape, PointsShape>};
 }
 
-Type<Shape> line_type() {
+TypeEntry<Shape> line_type() {
     return {"line", "Points along a line, which emit as listed ones do.", make_default<Shape, LineShape>};
 }
 
-Type<Shape> grid_type() {
+TypeEntry<Shape> grid_type() {
     return {"grid", "Points over a rectangle in XZ, which emit as listed ones do.", make_default<Shape, GridShape>};
 }
 

@@ -2,19 +2,19 @@
 
 namespace mote {
 
-std::vector<Type<Shape>> shape_types() {
+std::vector<TypeEntry<Shape>> shape_types() {
     return {point_type(), sphere_type(), box_type(), cylinder_type(), capsule_type(), circle_type(), rectangle_type(),
             cone_type(),  mesh_type(),   vdb_type(), points_type(),   line_type(),    grid_type()};
 }
 
-ShapePtr Spelling<ShapePtr>::read(const Node& node, const Reading& reading) {
-    if (node.is_map()) return read_typed(shape_types(), node, reading, "");
-    if (!node.is_scalar()) reading.fail_expecting(node, "a shape, such as sphere or {type: box, size: [1, 2, 1]}");
-    return read_typed(shape_types(), node.wrapped_under("type"), reading, "");
+ShapePtr Codec<ShapePtr>::read(const Node& node, const ParseContext& context) {
+    if (node.is_map()) return read_typed(shape_types(), node, context, "");
+    if (!node.is_scalar()) context.fail_expecting(node, "a shape, such as sphere or {type: box, size: [1, 2, 1]}");
+    return read_typed(shape_types(), node.wrap_in_map("type"), context, "");
 }
 
-std::string Spelling<ShapePtr>::show(const ShapePtr& value) { return value ? "point" : ""; }
+std::string Codec<ShapePtr>::show(const ShapePtr& value) { return value ? "point" : ""; }
 
-Schema Spelling<ShapePtr>::schema(const Range& /*range*/) { return short_or_typed_schema(shape_types()); }
+Schema Codec<ShapePtr>::schema(const Range& /*range*/) { return short_or_typed_schema(shape_types()); }
 
 }  // namespace mote

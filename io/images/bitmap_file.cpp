@@ -1,10 +1,10 @@
 #include "io/images/bitmap_file.hpp"
 
-#include "core/math.hpp"
-#include "core/text.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
 #include "io/images/cube_map.hpp"
 #include "io/images/image_file.hpp"
-#include "io/input_file.hpp"
 
 namespace mote {
 namespace {
@@ -43,13 +43,13 @@ void make_linear(Bitmap& picture, std::optional<double> gamma) {
 }
 
 /// An infinite value is most often a sun that overflowed, so it becomes the brightest finite one. NaN becomes 0.
-void make_finite(Bitmap& picture, const Warn& warn) {
+void make_finite(Bitmap& picture, const WarningHandler& warn) {
     float brightest = 0;
     std::vector<std::size_t> broken;
     for (std::size_t place = 0; place < picture.pixels.size(); ++place) {
         const Float4 pixel = picture.pixels[place];
         if (!is_finite(rgb_of(pixel)) || !std::isfinite(pixel[3])) broken.push_back(place);
-        for (int i = 0; i < 3; ++i) brightest = std::isfinite(pixel[i]) ? greater(brightest, pixel[i]) : brightest;
+        for (int i = 0; i < 3; ++i) brightest = std::isfinite(pixel[i]) ? max(brightest, pixel[i]) : brightest;
     }
     if (broken.size() == picture.pixels.size()) throw Error("has no pixel that is finite");
     if (broken.empty()) return;
@@ -62,11 +62,11 @@ void make_finite(Bitmap& picture, const Warn& warn) {
     warn(
         fmt::format("has {} that {} not finite, the first at ({}, {}); infinity is taken as {:g}, the brightest other "
                     "value, and NaN as 0",
-                    counted(broken.size(), "pixel"), broken.size() == 1 ? "is" : "are", broken[0] % picture.width,
+                    pluralize(broken.size(), "pixel"), broken.size() == 1 ? "is" : "are", broken[0] % picture.width,
                     broken[0] / picture.width, brightest));
 }
 
-void convert_primaries(Bitmap& picture, const Primaries& primaries) {
+void convert_primaries(Bitmap& picture, const Chromaticities& primaries) {
     if (primaries.is_near({})) return;
     const std::optional<std::array<Vec3, 3>> basis = primaries.in_rec709();
     if (!basis) throw Error("has chromaticities that span no colour space");
@@ -77,12 +77,12 @@ void convert_primaries(Bitmap& picture, const Primaries& primaries) {
     }
 }
 
-Bitmap bitmap_of(const ImageFile& image, const Warn& warn) {
+Bitmap bitmap_of(const ImageFile& image, const WarningHandler& warn) {
     const ImageFile::Part& part = image.parts.front();
     Bitmap picture = stored_colors(part);
     image.is_linear ? make_finite(picture, warn) : make_linear(picture, image.gamma);
     convert_primaries(picture, part.primaries);
-    for (Float4& pixel : picture.pixels) pixel = max(with_alpha(rgb_of(pixel), lesser(pixel[3], 1.0F)), Float4{});
+    for (Float4& pixel : picture.pixels) pixel = max(with_alpha(rgb_of(pixel), min(pixel[3], 1.0F)), Float4{});
     if (part.is_cube_map) return lat_long_of_cube_map(picture);
     picture.has_straight_alpha = !image.is_linear;
     return picture;
@@ -90,9 +90,9 @@ Bitmap bitmap_of(const ImageFile& image, const Warn& warn) {
 
 }  // namespace
 
-Bitmap read_bitmap(const std::filesystem::path& path, const Warn& warn) {
+Bitmap read_bitmap(const std::filesystem::path& path, const WarningHandler& warn) {
     const std::string bytes = read_file(path);
-    return naming_errors(path.string(), [&] {
+    return with_error_prefix(path.string(), [&] {
         return bitmap_of(parse_image_file(bytes, true),
                          [&](const std::string& message) { warn(fmt::format("{}: {}", path.string(), message)); });
     });

@@ -3,7 +3,7 @@
 #include <ImfEnvmap.h>
 
 #include "core/error.hpp"
-#include "core/math.hpp"
+#include "core/math/portable_math.hpp"
 #include "io/images/image_file.hpp"
 
 namespace mote {
@@ -12,7 +12,7 @@ Bitmap lat_long_of_cube_map(const Bitmap& faces) {
     if (faces.height != 6 * faces.width)
         throw Error("is tagged as a cube map, but its {} × {} pixels are not six squares in a column", faces.width,
                     faces.height);
-    const int height = greater(2 * faces.width, 64);
+    const int height = max(2 * faces.width, 64);
     check_bitmap_size(std::int64_t{2} * height, height);
     Bitmap picture = Bitmap::blank(2 * height, height);
     const Imath::Box2i window({0, 0}, {faces.width - 1, faces.height - 1});

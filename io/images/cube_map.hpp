@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/image.hpp"
+#include "core/grids/image.hpp"
 
 namespace mote {
 

@@ -11,17 +11,17 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "core/runtime/text.hpp"
 #include "io/images/image_file.hpp"
 
 namespace mote {
 namespace {
 
-Window window_of(const Imath::Box2i& box) {
-    constexpr int longest_side = 65536;
-    const Window window{box.min.x, box.min.y, box.max.x + 1, box.max.y + 1};
-    if (greater(window.width(), window.height()) > longest_side)
-        throw Error("is {} × {} pixels; each side may have up to {}", window.width(), window.height(), longest_side);
+PixelWindow window_of(const Imath::Box2i& box) {
+    constexpr int max_dimension = 65536;
+    const PixelWindow window{box.min.x, box.min.y, box.max.x + 1, box.max.y + 1};
+    if (max(window.width(), window.height()) > max_dimension)
+        throw Error("is {} × {} pixels; each side may have up to {}", window.width(), window.height(), max_dimension);
     return window;
 }
 
@@ -52,9 +52,10 @@ ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, const Channe
     for (auto entry = header.channels().begin(); entry != header.channels().end(); ++entry) {
         if (!only.empty() && !only.contains(entry.name())) continue;
         const Imf::Channel& stored = entry.channel();
-        const Scalar type = std::array{Scalar::uint32, Scalar::float16, Scalar::float32}.at(stored.type);
+        const ScalarType type =
+            std::array{ScalarType::uint32, ScalarType::float16, ScalarType::float32}.at(stored.type);
         const std::size_t row_bytes = size_of(type) * static_cast<std::size_t>(part.data.width() / stored.xSampling);
-        const Bytes values(static_cast<std::size_t>(part.data.height() / stored.ySampling), row_bytes);
+        const SharedBytes values(static_cast<std::size_t>(part.data.height() / stored.ySampling), row_bytes);
         slices.insert(entry.name(), Imf::Slice::Make(stored.type, values.data(), header.dataWindow(), size_of(type),
                                                      row_bytes, stored.xSampling, stored.ySampling));
         part.channels.push_back({only.empty() ? entry.name() : only.at(entry.name()),
@@ -125,7 +126,7 @@ ColorLayer main_layer(const Imf::MultiPartInputFile& file) {
 /// The library's RGBA interface rebuilds the colours of a luminance and chroma picture with the format's own filter.
 ImageFile::Part read_luminance_and_chroma(ImageFile::Part part, const std::string& bytes) {
     const auto width = static_cast<std::size_t>(part.data.width());
-    const Bytes pixels(static_cast<std::size_t>(part.data.height()), width * sizeof(Imf::Rgba));
+    const SharedBytes pixels(static_cast<std::size_t>(part.data.height()), width * sizeof(Imf::Rgba));
     Imf::StdISStream stream;
     stream.str(bytes);
     Imf::RgbaInputFile file(stream);
@@ -133,16 +134,16 @@ ImageFile::Part read_luminance_and_chroma(ImageFile::Part part, const std::strin
     file.readPixels(part.data.top, part.data.bottom - 1);
     const std::span<const std::uint16_t> halves = pixels.as<std::uint16_t>();
     for (std::size_t channel = 0; channel < 4; ++channel) {
-        const Bytes values(halves.size() / 4, sizeof(std::uint16_t));
+        const SharedBytes values(halves.size() / 4, sizeof(std::uint16_t));
         for (std::size_t i = 0; i < halves.size() / 4; ++i) values.as<std::uint16_t>()[i] = halves[4 * i + channel];
-        part.channels.push_back({std::string(1, "RGBA"[channel]), "half", Scalar::float16, values});
+        part.channels.push_back({std::string(1, "RGBA"[channel]), "half", ScalarType::float16, values});
     }
     return part;
 }
 
 ImageFile::Part read_color(Imf::MultiPartInputFile& file, const std::string& bytes) {
     const ColorLayer layer = main_layer(file);
-    const Window data = describe_part(file, layer.part).data;
+    const PixelWindow data = describe_part(file, layer.part).data;
     check_bitmap_size(data.width(), data.height());
     if (layer.has("R") || !layer.has("RY")) return read_part(file, layer.part, layer.channels);
     if (layer.part != 0) throw Error("has its luminance and chroma in a later part; save that one alone");

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/memory.hpp"
-#include "io/file_format.hpp"
-#include "io/input_file.hpp"
+#include "core/runtime/memory.hpp"
+#include "io/files/file_format.hpp"
+#include "io/files/input_file.hpp"
 
 namespace mote {
 const ImageFile::Channel* ImageFile::Part::find(std::string_view channel_name) const {
@@ -14,10 +14,10 @@ const ImageFile::Channel* ImageFile::Part::find(std::string_view channel_name) c
 
 void ImageFile::Part::read_row(const Channel& channel, int x, int y, std::span<double> out) const {
     std::ranges::fill(out, 0);
-    const int left = greater(x, data.left);
-    const int right = lesser(x + static_cast<int>(out.size()), data.right);
+    const int left = max(x, data.left);
+    const int right = min(x + static_cast<int>(out.size()), data.right);
     if (y < data.top || y >= data.bottom || left >= right) return;
-    const Numbers numbers{channel.values.data(), size_of(channel.type), channel.type};
+    const StridedView numbers{channel.values.data(), size_of(channel.type), channel.type};
     const std::size_t row = static_cast<std::size_t>((y - data.top) / channel.y_step) *
                             static_cast<std::size_t>(data.width() / channel.x_step);
     if (channel.x_step == 1) return numbers.load(row + left - data.left, out.subspan(left - x, right - left));
@@ -25,23 +25,23 @@ void ImageFile::Part::read_row(const Channel& channel, int x, int y, std::span<d
 }
 
 void check_bitmap_size(std::int64_t width, std::int64_t height) {
-    if (lesser(width, height) < 1 || greater(width, height) > Bitmap::longest_side)
-        throw Error("is {} × {} pixels; each side may have from 1 to {}", width, height, Bitmap::longest_side);
+    if (min(width, height) < 1 || max(width, height) > Bitmap::max_dimension)
+        throw Error("is {} × {} pixels; each side may have from 1 to {}", width, height, Bitmap::max_dimension);
     const auto bytes = static_cast<double>(3 * width * height) * sizeof(Float4);
     if (bytes > memory_limit()) throw Error("is {} × {} pixels, which need {}", width, height, describe_bytes(bytes));
 }
 
-ImageFile::Part float_part(int width, int height, std::string_view names, const std::string& stored_as) {
-    const Window whole{0, 0, width, height};
+ImageFile::Part make_float_part(int width, int height, std::string_view names, const std::string& stored_as) {
+    const PixelWindow whole{0, 0, width, height};
     ImageFile::Part part{"", whole, whole};
     for (const char name : names)
-        part.channels.push_back({std::string(1, name), stored_as, Scalar::float32,
-                                 Bytes(static_cast<std::size_t>(height), width * sizeof(float))});
+        part.channels.push_back({std::string(1, name), stored_as, ScalarType::float32,
+                                 SharedBytes(static_cast<std::size_t>(height), width * sizeof(float))});
     return part;
 }
 
 ImageFile parse_image_file(const std::string& bytes, bool only_color) {
-    switch (format_of(bytes)) {
+    switch (sniff_format(bytes)) {
         case FileFormat::exr: return parse_exr(bytes, only_color);
         case FileFormat::png: return parse_png(bytes);
         case FileFormat::jpeg: return parse_jpeg(bytes);
@@ -52,7 +52,7 @@ ImageFile parse_image_file(const std::string& bytes, bool only_color) {
 
 ImageFile read_image_file(const std::filesystem::path& path) {
     const std::string bytes = read_file(path);
-    return naming_errors(path.string(), [&] { return parse_image_file(bytes); });
+    return with_error_prefix(path.string(), [&] { return parse_image_file(bytes); });
 }
 
 }  // namespace mote

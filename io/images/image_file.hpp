@@ -3,21 +3,21 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/color.hpp"
-#include "core/image.hpp"
-#include "io/bytes.hpp"
-#include "io/numbers.hpp"
+#include "core/grids/image.hpp"
+#include "core/math/color.hpp"
+#include "io/files/shared_bytes.hpp"
+#include "io/files/strided_view.hpp"
 
 namespace mote {
 
 /// A rectangle of pixels, whose `right` and `bottom` lie just outside it.
-struct Window {
+struct PixelWindow {
     int left = 0, top = 0, right = 0, bottom = 0;
 
     int width() const { return right - left; }
     int height() const { return bottom - top; }
     bool contains(int x, int y) const { return x >= left && x < right && y >= top && y < bottom; }
-    friend bool operator==(const Window&, const Window&) = default;
+    friend bool operator==(const PixelWindow&, const PixelWindow&) = default;
 };
 
 /// Every channel of every part of a picture, with the values that the file holds.
@@ -25,17 +25,17 @@ struct ImageFile {
     struct Channel {
         std::string name;
         std::string stored_as;  ///< "half", "8-bit"
-        Scalar type;
-        Bytes values;                ///< The rows of the data window.
+        ScalarType type;
+        SharedBytes values;          ///< The rows of the data window.
         int x_step = 1, y_step = 1;  ///< Pixels a value, for subsampled chroma.
     };
 
     struct Part {
         std::string name;
-        Window display, data;
+        PixelWindow display, data;
         double pixel_aspect = 1;
         std::vector<Channel> channels{};
-        Primaries primaries{};
+        Chromaticities primaries{};
         bool is_cube_map = false;
         const Channel* find(std::string_view channel_name) const;
         /// The pixels from (x, y) to the right; 0 outside the data window.
@@ -65,6 +65,6 @@ ImageFile parse_hdr(std::string_view bytes);
 void check_bitmap_size(std::int64_t width, std::int64_t height);
 
 /// A part whose windows are all of it, with a float32 channel for each letter of `names`. Its values are left unset.
-ImageFile::Part float_part(int width, int height, std::string_view names, const std::string& stored_as);
+ImageFile::Part make_float_part(int width, int height, std::string_view names, const std::string& stored_as);
 
 }  // namespace mote

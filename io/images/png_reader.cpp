@@ -17,7 +17,7 @@ public:
     explicit PngDecoder(std::string_view bytes) : rest_(bytes) {
         if (info_ == nullptr) throw std::bad_alloc();
         png_set_read_fn(png_, this, supply);
-        png_set_user_limits(png_, Bitmap::longest_side, Bitmap::longest_side);
+        png_set_user_limits(png_, Bitmap::max_dimension, Bitmap::max_dimension);
     }
     ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
     PngDecoder(const PngDecoder&) = delete;
@@ -26,7 +26,7 @@ public:
     ImageFile read() {
         // The size is at a fixed place, and must be checked before the library allocates the rows.
         if (rest_.size() >= 24 && rest_.substr(12, 4) == "IHDR") {
-            const Numbers sides{rest_.data() + 16, sizeof(std::uint32_t), Scalar::uint32, true};
+            const StridedView sides{rest_.data() + 16, sizeof(std::uint32_t), ScalarType::uint32, true};
             check_bitmap_size(static_cast<std::int64_t>(sides.at(0)), static_cast<std::int64_t>(sides.at(1)));
         }
         if (!decode()) throw Error("is truncated, or not a readable PNG file: {}", failure_);
@@ -34,22 +34,22 @@ public:
         const auto height = static_cast<int>(png_get_image_height(png_, info_));
         const int count = png_get_channels(png_, info_);
         const bool is_deep = png_get_bit_depth(png_, info_) == 16;
-        const Scalar stored = is_deep ? Scalar::uint16 : Scalar::uint8;
-        ImageFile::Part part = float_part(width, height, std::string_view(count < 3 ? "YA" : "RGBA").substr(0, count),
-                                          is_deep ? "16-bit" : "8-bit");
+        const ScalarType stored = is_deep ? ScalarType::uint16 : ScalarType::uint8;
+        ImageFile::Part part = make_float_part(
+            width, height, std::string_view(count < 3 ? "YA" : "RGBA").substr(0, count), is_deep ? "16-bit" : "8-bit");
         const double tallness = png_get_pixel_aspect_ratio(png_, info_);
         part.pixel_aspect = tallness > 0 ? 1 / tallness : 1;
         for (int channel = 0; channel < count; ++channel) {
-            const Bytes& values = part.channels[channel].values;
+            const SharedBytes& values = part.channels[channel].values;
             for (int y = 0; y < height; ++y) {
-                const Numbers row{reinterpret_cast<const char*>(png_get_rows(png_, info_)[y]), size_of(stored), stored,
-                                  true};
-                row.every(count, channel)
+                const StridedView row{reinterpret_cast<const char*>(png_get_rows(png_, info_)[y]), size_of(stored),
+                                      stored, true};
+                row.strided(count, channel)
                     .load(0, values.as<float>().subspan(static_cast<std::size_t>(y) * width, width));
             }
             for (float& value : values.as<float>()) value /= is_deep ? 65535 : 255;
         }
-        ImageFile image{"PNG", false, {turned_upright(std::move(part), orientation())}};
+        ImageFile image{"PNG", false, {apply_orientation(std::move(part), orientation())}};
         if (png_get_valid(png_, info_, PNG_INFO_sRGB) == 0) read_color_space(image);
         return image;
     }

@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/numbers.hpp"
+#include "io/files/strided_view.hpp"
 
 namespace mote {
 namespace {
 
-Scalar scalar_of_component(int type) {
+ScalarType scalar_of_component(int type) {
     switch (type) {
-        case TINYGLTF_COMPONENT_TYPE_BYTE: return Scalar::int8;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE: return Scalar::uint8;
-        case TINYGLTF_COMPONENT_TYPE_SHORT: return Scalar::int16;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT: return Scalar::uint16;
-        case TINYGLTF_COMPONENT_TYPE_INT: return Scalar::int32;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT: return Scalar::uint32;
-        case TINYGLTF_COMPONENT_TYPE_FLOAT: return Scalar::float32;
+        case TINYGLTF_COMPONENT_TYPE_BYTE: return ScalarType::int8;
+        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE: return ScalarType::uint8;
+        case TINYGLTF_COMPONENT_TYPE_SHORT: return ScalarType::int16;
+        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT: return ScalarType::uint16;
+        case TINYGLTF_COMPONENT_TYPE_INT: return ScalarType::int32;
+        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT: return ScalarType::uint32;
+        case TINYGLTF_COMPONENT_TYPE_FLOAT: return ScalarType::float32;
         default: throw Error("has components of type {}, which glTF does not define", type);
     }
 }
@@ -25,7 +25,7 @@ std::vector<double> read_view(const tinygltf::Model& model, int view_index, std:
                               std::size_t count, std::size_t width) {
     const tinygltf::BufferView& view = gltf_item(model.bufferViews, view_index, "buffer view");
     const std::vector<unsigned char>& bytes = gltf_item(model.buffers, view.buffer, "buffer").data;
-    const Scalar type = scalar_of_component(component_type);
+    const ScalarType type = scalar_of_component(component_type);
     const std::size_t size = size_of(type);
     const std::size_t stride = std::max(view.byteStride, size * width);
     const bool is_plausible = count <= bytes.size() && offset <= bytes.size() && view.byteOffset <= bytes.size();
@@ -35,7 +35,7 @@ std::vector<double> read_view(const tinygltf::Model& model, int view_index, std:
     std::vector<double> values(count * width);
     const char* const first = reinterpret_cast<const char*>(bytes.data()) + (count > 0 ? view.byteOffset + offset : 0);
     for (std::size_t row = 0; row < count; ++row)
-        Numbers{first + row * stride, size, type}.load(0, std::span(values).subspan(row * width, width));
+        StridedView{first + row * stride, size, type}.load(0, std::span(values).subspan(row * width, width));
     return values;
 }
 
@@ -74,7 +74,7 @@ std::vector<double> read_accessor(const tinygltf::Model& model, int index, std::
         }
     }
 
-    const Scalar type = scalar_of_component(accessor.componentType);
+    const ScalarType type = scalar_of_component(accessor.componentType);
     if (!accessor.normalized || !is_integer(type)) return values;
     const int bits = static_cast<int>(8 * size_of(type)) - (name_of(type).starts_with('i') ? 1 : 0);
     for (double& value : values) value = std::max(value / (std::ldexp(1.0, bits) - 1), -1.0);

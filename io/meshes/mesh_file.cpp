@@ -3,13 +3,13 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/math.hpp"
-#include "core/text.hpp"
-#include "io/input_file.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
 
 namespace mote {
 
-TriangleMesh read_faces(const std::filesystem::path& path) {
+TriangleMesh read_mesh_unchecked(const std::filesystem::path& path) {
     const std::string name = path.string();
     const std::string extension = lower_case(path.extension().string());
     const std::map<std::string, decltype(&parse_obj)> parsers{{".obj", parse_obj},
@@ -23,7 +23,7 @@ TriangleMesh read_faces(const std::filesystem::path& path) {
 }
 
 TriangleMesh read_mesh(const std::filesystem::path& path) {
-    TriangleMesh mesh = read_faces(path);
+    TriangleMesh mesh = read_mesh_unchecked(path);
     if (!mesh.has_area())
         throw Error("{}: holds no faces{}", path.string(), mesh.triangles.empty() ? "" : " with an area");
     return mesh;

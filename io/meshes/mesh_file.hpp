@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/geometry/triangle_mesh.hpp"
+#include "core/geometry/mesh/triangle_mesh.hpp"
 
 namespace mote {
 
 /// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause.
-TriangleMesh read_faces(const std::filesystem::path& path);
+TriangleMesh read_mesh_unchecked(const std::filesystem::path& path);
 /// Also throws if there is no triangle with an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
 

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "io/byte_order.hpp"
+#include "io/files/byte_order.hpp"
 
 namespace mote {
 namespace {
 
 /// Writes a file from front to back, a megabyte at a time.
-class Appender {
+class BufferedWriter {
 public:
-    explicit Appender(StagedFile& file) : file_(file) {}
+    explicit BufferedWriter(StagedFile& file) : file_(file) {}
 
     template <class... Values>
     void print(fmt::format_string<Values...> format, Values&&... values) {
@@ -36,7 +36,7 @@ private:
 }  // namespace
 
 void write_ply(const ShadedMesh& mesh, StagedFile& file) {
-    Appender out(file);
+    BufferedWriter out(file);
     out.print("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.vertices.size());
     for (const char* name : {"x", "y", "z", "nx", "ny", "nz", "vx", "vy", "vz", "red", "green", "blue"})
         out.print("property float {}\n", name);
@@ -50,7 +50,7 @@ void write_ply(const ShadedMesh& mesh, StagedFile& file) {
 }
 
 void write_obj(const ShadedMesh& mesh, StagedFile& file) {
-    Appender out(file);
+    BufferedWriter out(file);
     out.print("# mote: {} vertices, {} triangles\n", mesh.vertices.size(), mesh.triangles.size());
     for (const ShadedMesh::Vertex& vertex : mesh.vertices)
         out.print("v {} {} {}\n", vertex.position.x, vertex.position.y, vertex.position.z);

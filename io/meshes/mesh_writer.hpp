@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/geometry/triangle_mesh.hpp"
-#include "io/staged_file.hpp"
+#include "core/geometry/mesh/triangle_mesh.hpp"
+#include "io/files/staged_file.hpp"
 
 namespace mote {
 

@@ -1,27 +1,27 @@
 #include "io/points/coordinates.hpp"
 
-#include "core/text.hpp"
+#include "core/runtime/text.hpp"
 
 namespace mote {
 namespace {
 
 template <class T>
-Numbers scaled_as(const Numbers& numbers, double factor, PointTable& table) {
+StridedView scaled_as(const StridedView& numbers, double factor, PointTable& table) {
     const std::span<T> values = table.allocate<T>();
     // Adding 0 keeps a zero from turning into −0.
     for (std::size_t row = 0; row < table.count; ++row) values[row] = static_cast<T>(numbers.at(row) * factor + 0.0);
-    return Numbers::of(values.data());
+    return StridedView::of(values.data());
 }
 
-void scale(Numbers& numbers, double factor, PointTable& table) {
+void scale(StridedView& numbers, double factor, PointTable& table) {
     if (factor == 1) return;
-    numbers = numbers.type == Scalar::float64 ? scaled_as<double>(numbers, factor, table)
-                                              : scaled_as<float>(numbers, factor, table);
+    numbers = numbers.type == ScalarType::float64 ? scaled_as<double>(numbers, factor, table)
+                                                  : scaled_as<float>(numbers, factor, table);
 }
 
 }  // namespace
 
-PointTable in_scene_coordinates(PointTable table) {
+PointTable to_scene_coordinates(PointTable table) {
     const CoordinateSystem stored = table.coordinates.value_or(CoordinateSystem{});
     if (stored == CoordinateSystem{}) return table;
     for (Column& column : table.columns) {

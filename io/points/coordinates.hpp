@@ -6,6 +6,6 @@ namespace mote {
 
 /// Brings the positions, velocities, radii and normals of a table that has other `coordinates` into mote's own: metres,
 /// right-handed, with Y up.
-PointTable in_scene_coordinates(PointTable table);
+PointTable to_scene_coordinates(PointTable table);
 
 }  // namespace mote

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/text.hpp"
-#include "io/input_file.hpp"
-#include "io/ply_file.hpp"
-#include "io/points/naming.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/meshes/ply_file.hpp"
+#include "io/points/attribute_names.hpp"
 #include "io/points/readers.hpp"
 
 namespace mote {
@@ -30,14 +30,14 @@ void read_comments(const PlyFile& file, PointTable& table) {
         const std::string_view key = take_word(comment);
         const std::optional<double> number = parse_number(take_word(comment));
         if (!number) continue;
-        if (key == "frame") table.note_frame(*number);
-        if (key == "fps") table.note_fps(*number);
-        if (key == "emitter") table.note_emitter(*number, percent_decoded(take_word(comment)));
+        if (key == "frame") table.set_frame(*number);
+        if (key == "fps") table.set_fps(*number);
+        if (key == "emitter") table.add_emitter_name(*number, percent_decoded(take_word(comment)));
     }
 }
 
 /// Parsed values are doubles; this gives them the type that the header declares, if they fit it.
-Numbers as_declared(const PlyFile::Property& property, PointTable& table) {
+StridedView as_declared(const PlyFile::Property& property, PointTable& table) {
     if (property.numbers.type == property.type) return property.numbers;
     if (!is_integer(property.type)) return table.copy_as<float>(property.numbers);
     const double beyond = std::ldexp(1.0, static_cast<int>(8 * size_of(property.type)) - 1);
@@ -47,7 +47,7 @@ Numbers as_declared(const PlyFile::Property& property, PointTable& table) {
     };
     if (!std::ranges::all_of(property.parsed, fits)) return property.numbers;
     // A little-endian integer begins with its value in any smaller type that holds it.
-    Numbers integers = table.copy_as<std::int64_t>(property.numbers);
+    StridedView integers = table.copy_as<std::int64_t>(property.numbers);
     integers.type = property.type;
     return integers;
 }
@@ -67,16 +67,16 @@ PointTable parse_ply_points(std::string_view bytes) {
     table.count = vertices->count;
     for (const PlyFile::Property& property : vertices->properties) {
         if (property.count_type) {
-            table.left_out.push_back(fmt::format("the list property {}", in_quotes(property.name)));
+            table.skipped.push_back(fmt::format("the list property {}", in_quotes(property.name)));
         } else {
             table.add(property.name, {as_declared(property, table)});
         }
     }
     for (const PlyFile::Element& element : file->elements) {
         if (&element != vertices && element.count > 0)
-            table.left_out.push_back(fmt::format("the element {}", in_quotes(element.name)));
+            table.skipped.push_back(fmt::format("the element {}", in_quotes(element.name)));
     }
-    adopt_standard_names(table, Naming::flat);
+    adopt_standard_names(table, NamingScheme::flat);
     decode_integer_colors(table);
     return table;
 }

@@ -18,26 +18,26 @@ std::string percent_encoded(std::string_view name) {
 
 }  // namespace
 
-void write_ply(const PointTable& table, StagedFile& file, const Warn& warn) {
-    const std::vector<Field> fields = fields_for(table,
-                                                 {.format = "PLY",
-                                                  .naming = Naming::flat,
-                                                  .holds_text = false,
-                                                  .holds_int64 = false,
-                                                  .names = Capacity::Names::words},
-                                                 warn);
+void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& warn) {
+    const std::vector<StoredColumn> stored_columns = stored_columns_for(table,
+                                                                        {.format = "PLY",
+                                                                         .naming = NamingScheme::flat,
+                                                                         .supports_text = false,
+                                                                         .supports_int64 = false,
+                                                                         .names = FormatCapabilities::Names::strings},
+                                                                        warn);
     std::string header = "ply\nformat binary_little_endian 1.0\n";
     if (table.frame) header += fmt::format("comment frame {}\n", *table.frame);
     if (table.fps) header += fmt::format("comment fps {}\n", table.fps->per_second());
     for (std::size_t i = 0; i < table.emitter_names.size(); ++i)
         header += fmt::format("comment emitter {} {}\n", i, percent_encoded(table.emitter_names[i]));
     header += fmt::format("element vertex {}\n", table.count);
-    for (const Field& field : fields) {
-        const char* const real = field.type == Scalar::float32 ? "float" : "double";
-        header += fmt::format("property {} {}\n", is_integer(field.type) ? "int" : real, field.name);
+    for (const StoredColumn& stored : stored_columns) {
+        const char* const real = stored.type == ScalarType::float32 ? "float" : "double";
+        header += fmt::format("property {} {}\n", is_integer(stored.type) ? "int" : real, stored.name);
     }
     file.append(header + "end_header\n");
-    RowPacker(fields, false).append_to(file, table.count);
+    RowPacker(stored_columns, false).append_to(file, table.count);
 }
 
 }  // namespace mote

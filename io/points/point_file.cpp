@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "core/math.hpp"
-#include "core/text.hpp"
-#include "io/file_format.hpp"
-#include "io/input_file.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/file_format.hpp"
+#include "io/files/input_file.hpp"
+#include "io/points/attribute_names.hpp"
 #include "io/points/coordinates.hpp"
-#include "io/points/naming.hpp"
 #include "io/points/readers.hpp"
 #include "io/points/writers.hpp"
-#include "io/vdb_contents.hpp"
+#include "io/vdb/vdb_contents.hpp"
 
 namespace mote {
 namespace {
@@ -32,36 +32,36 @@ PointTable first_vdb_points(const std::filesystem::path& path) {
     if (contents.points.empty()) throw Error("{}: is a VDB file with no points in it", path.string());
     PointTable table = std::move(contents.points.front().table);
     for (const auto& other : std::span(contents.points).subspan(1))
-        table.left_out.push_back("the points " + in_quotes(other.name));
-    for (const auto& grid : contents.grids) table.left_out.push_back("the volume " + in_quotes(grid->name));
-    table.left_out.insert(table.left_out.end(), contents.left_out.begin(), contents.left_out.end());
+        table.skipped.push_back("the points " + in_quotes(other.name));
+    for (const auto& grid : contents.grids) table.skipped.push_back("the volume " + in_quotes(grid->name));
+    table.skipped.insert(table.skipped.end(), contents.skipped.begin(), contents.skipped.end());
     return table;
 }
 
 }  // namespace
 
 PointTable read_points(const std::filesystem::path& path) {
-    const std::string start = read_start(path, telling_bytes);
-    const FileFormat format = format_of(start);
+    const std::string start = read_start(path, sniff_bytes);
+    const FileFormat format = sniff_format(start);
     if (format == FileFormat::vdb) return first_vdb_points(path);
     const std::string extension = lower_case(path.extension().string());
     const bool is_scan = format == FileFormat::unknown && is_scan_extension(extension) && !start.empty();
     if (format == FileFormat::unknown && !is_scan)
-        naming_errors(path.string(), [&] { throw not_a_cache(start, extension); });
-    const Bytes bytes = read_bytes(path);
-    return naming_errors(path.string(), [&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
+        with_error_prefix(path.string(), [&] { throw not_a_cache_error(start, extension); });
+    const SharedBytes bytes = read_bytes(path);
+    return with_error_prefix(path.string(), [&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
 }
 
-PointTable read_points_for_use(const std::filesystem::path& path, const Warn& warn) {
-    PointTable table = in_scene_coordinates(read_points(path));
+PointTable read_points_in_scene_units(const std::filesystem::path& path, const WarningHandler& warn) {
+    PointTable table = to_scene_coordinates(read_points(path));
     for (const std::string& warning : table.warnings) warn(warning);
     return table;
 }
 
-void warn_of_whole_colors(const PointTable& table, const Warn& warn) {
+void warn_of_integer_colors(const PointTable& table, const WarningHandler& warn) {
     constexpr double least_color_level = 32;  // From here on, levels of 255 are likelier than amounts of light.
     const Column* const color = table.find("color");
-    if (color != nullptr && std::ranges::all_of(color->components, is_integer, &Numbers::type) &&
+    if (color != nullptr && std::ranges::all_of(color->components, is_integer, &StridedView::type) &&
         first_failing(color->components[1], table.count, [](double green) { return green < least_color_level; }))
         warn("has whole-number colours, which are taken as linear light: 255 is 255 times white");
 }
@@ -72,13 +72,13 @@ std::vector<std::string_view> point_extensions() {
     return extensions;
 }
 
-void write_points(const PointTable& table, std::string_view extension, StagedFile& file, const Warn& warn) {
+void write_points(const PointTable& table, std::string_view extension, StagedFile& file, const WarningHandler& warn) {
     std::ranges::find(point_writers, extension, &PointWriter::extension)->write(table, file, warn);
 }
 
 void require_finite(const PointTable& table) {
     for (const Column& column : table.columns) {
-        for (const Numbers& numbers : column.components) {
+        for (const StridedView& numbers : column.components) {
             if (!column.is_standard || is_integer(numbers.type)) continue;
             const auto row = first_failing(numbers, table.count,
                                            [](double value) { return std::isfinite(static_cast<float>(value)); });

@@ -7,15 +7,15 @@
 #include <limits>
 #include <numeric>
 
-#include "core/buffer.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
+#include "core/runtime/buffer.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 namespace {
 
 /// Few enough that all columns of these rows stay in the cache.
-constexpr std::size_t rows_at_once = 2048;
+constexpr std::size_t rows_per_chunk = 2048;
 
 /// Without sorting, if the ids are distinct and leave few gaps, as a simulation's do.
 std::optional<std::vector<std::uint32_t>> place_dense_ids(std::span<const std::int64_t> ids) {
@@ -31,13 +31,13 @@ std::optional<std::vector<std::uint32_t>> place_dense_ids(std::span<const std::i
 
 }  // namespace
 
-std::string_view Column::word(std::size_t row, std::size_t component) const {
+std::string_view Column::string_at(std::size_t row, std::size_t component) const {
     const auto place = static_cast<std::size_t>(components[component].at<std::int64_t>(row));
-    return place < words->size() ? std::string_view((*words)[place]) : std::string_view();
+    return place < strings->size() ? std::string_view((*strings)[place]) : std::string_view();
 }
 
 std::string Column::type_name() const {
-    const std::string_view type = words ? "text" : name_of(std::ranges::max(components, {}, &Numbers::type).type);
+    const std::string_view type = strings ? "text" : name_of(std::ranges::max(components, {}, &StridedView::type).type);
     return width() == 1 ? std::string(type) : fmt::format("{}[{}]", type, width());
 }
 
@@ -47,43 +47,43 @@ const Column* PointTable::find(std::string_view name) const {
     return found == columns.end() ? nullptr : &*found;
 }
 
-Column& PointTable::add(std::string_view name, std::vector<Numbers> components) {
+Column& PointTable::add(std::string_view name, std::vector<StridedView> components) {
     std::size_t total = components.size();
     for (const Column& column : columns) total += column.width();
-    if (total > most_components) throw Error("has more than {} values a point", most_components);
+    if (total > max_components) throw Error("has more than {} values a point", max_components);
     if (components.empty()) throw Error("has an attribute with no values");
     return columns.emplace_back(Column{std::string(name), std::move(components)});
 }
 
-Column& PointTable::add(std::string_view name, const Numbers& first, std::size_t width) {
-    std::vector<Numbers> components(std::min(width, most_components + 1), first);
+Column& PointTable::add(std::string_view name, const StridedView& first, std::size_t width) {
+    std::vector<StridedView> components(std::min(width, max_components + 1), first);
     for (std::size_t i = 0; i < components.size() && count > 0; ++i) components[i].data += i * size_of(first.type);
     return add(name, std::move(components));
 }
 
-void PointTable::note_fps(double per_second) {
+void PointTable::set_fps(double per_second) {
     if (!(per_second > 1e-6 && per_second < 1e9)) return;
     const double nominal = std::round(per_second * 1.001);
     const bool is_ntsc = std::abs(nominal / 1.001 / per_second - 1) < 1e-7 && per_second != std::round(per_second);
     fps = is_ntsc ? FrameRate{1000 * nominal, 1001} : FrameRate{per_second, 1};
 }
 
-void PointTable::note_frame(double number) {
+void PointTable::set_frame(double number) {
     if (std::abs(number) < 2e9) frame = static_cast<int>(std::lround(number));
 }
 
-void PointTable::note_emitter(double index, std::string name) {
+void PointTable::add_emitter_name(double index, std::string name) {
     if (index == static_cast<double>(emitter_names.size())) emitter_names.push_back(std::move(name));
 }
 
-std::optional<std::size_t> first_failing(const Numbers& numbers, std::size_t count, bool (*test)(double)) {
-    std::vector<std::size_t> failures(chunk_count(count, rows_at_once), count);
-    parallel_chunks(count, rows_at_once, [&](std::size_t begin, std::size_t end) {
+std::optional<std::size_t> first_failing(const StridedView& numbers, std::size_t count, bool (*test)(double)) {
+    std::vector<std::size_t> failures(chunk_count(count, rows_per_chunk), count);
+    parallel_chunks(count, rows_per_chunk, [&](std::size_t begin, std::size_t end) {
         Buffer<double> values(end - begin);
         numbers.load<double>(begin, values);
         const auto found = std::ranges::find_if_not(values, test);
         if (found != values.end())
-            failures[begin / rows_at_once] = begin + static_cast<std::size_t>(found - values.begin());
+            failures[begin / rows_per_chunk] = begin + static_cast<std::size_t>(found - values.begin());
     });
     const auto first = std::ranges::find_if(failures, [&](std::size_t row) { return row < count; });
     return first == failures.end() ? std::nullopt : std::optional(*first);
@@ -92,8 +92,8 @@ std::optional<std::size_t> first_failing(const Numbers& numbers, std::size_t cou
 Bounds bounds_of(const PointTable& table) {
     const Column* const position = table.find("position");
     if (position == nullptr) return {};
-    std::vector<Bounds> parts(chunk_count(table.count, rows_at_once));
-    parallel_chunks(table.count, rows_at_once, [&](std::size_t begin, std::size_t end) {
+    std::vector<Bounds> parts(chunk_count(table.count, rows_per_chunk));
+    parallel_chunks(table.count, rows_per_chunk, [&](std::size_t begin, std::size_t end) {
         std::array<Buffer<double>, 3> axes;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             axes[axis].resize(end - begin);
@@ -104,7 +104,7 @@ Bounds bounds_of(const PointTable& table) {
             const Vec3 point{axes[0][i], axes[1][i], axes[2][i]};
             if (is_finite(point)) part.add(point);
         }
-        parts[begin / rows_at_once] = part;
+        parts[begin / rows_per_chunk] = part;
     });
     Bounds bounds;
     for (const Bounds& part : parts) bounds.add(part);
@@ -114,9 +114,9 @@ Bounds bounds_of(const PointTable& table) {
 std::optional<std::vector<std::uint32_t>> rows_by_id(const PointTable& table) {
     const Column* const id = table.find("id");
     if (id == nullptr) return std::nullopt;
-    const Bytes memory(table.count, sizeof(std::int64_t));
+    const SharedBytes memory(table.count, sizeof(std::int64_t));
     const std::span<std::int64_t> ids = memory.as<std::int64_t>();
-    parallel_chunks(table.count, rows_at_once, [&](std::size_t begin, std::size_t end) {
+    parallel_chunks(table.count, rows_per_chunk, [&](std::size_t begin, std::size_t end) {
         id->components[0].load(begin, ids.subspan(begin, end - begin));
     });
     if (std::ranges::is_sorted(ids)) return std::nullopt;
@@ -130,19 +130,19 @@ std::optional<std::vector<std::uint32_t>> rows_by_id(const PointTable& table) {
     return rows;
 }
 
-PointTable pick_rows(const PointTable& table, std::span<const std::uint32_t> rows) {
+PointTable gather_rows(const PointTable& table, std::span<const std::uint32_t> rows) {
     PointTable picked = table;
     picked.count = rows.size();
     picked.storage.clear();
-    std::vector<std::pair<Numbers, char*>> copies;
+    std::vector<std::pair<StridedView, char*>> copies;
     for (Column& column : picked.columns) {
-        for (Numbers& numbers : column.components) {
+        for (StridedView& numbers : column.components) {
             const std::size_t size = size_of(numbers.type);
             copies.emplace_back(numbers, picked.allocate<char>(size).data());
             numbers = {copies.back().second, size, numbers.type, numbers.is_big_endian};
         }
     }
-    parallel_chunks(rows.size(), rows_at_once, [&](std::size_t begin, std::size_t end) {
+    parallel_chunks(rows.size(), rows_per_chunk, [&](std::size_t begin, std::size_t end) {
         for (const auto& [from, to] : copies) {
             const std::size_t size = size_of(from.type);
             for (std::size_t i = begin; i < end; ++i)

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "io/numbers.hpp"
+#include "io/files/strided_view.hpp"
 
 namespace mote {
 
@@ -10,9 +10,9 @@ inline constexpr std::string_view prt1_magic = "\xC0PRT\r\n\x1A\n";
 inline constexpr std::string_view prt2_magic = "\xC0PRT2\r\n\x1A";
 
 /// In the order of PRT 1's codes for them.
-inline constexpr std::array prt_types{Scalar::int16,   Scalar::int32,   Scalar::int64,  Scalar::float16,
-                                      Scalar::float32, Scalar::float64, Scalar::uint16, Scalar::uint32,
-                                      Scalar::uint64,  Scalar::int8,    Scalar::uint8};
+inline constexpr std::array prt_types{ScalarType::int16,   ScalarType::int32,   ScalarType::int64,  ScalarType::float16,
+                                      ScalarType::float32, ScalarType::float64, ScalarType::uint16, ScalarType::uint32,
+                                      ScalarType::uint64,  ScalarType::int8,    ScalarType::uint8};
 inline constexpr std::int32_t prt_text_code = -1;
 
 /// A channel's entry in PRT 1: its name, ended by a zero, then its type, arity and offset.

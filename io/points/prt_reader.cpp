@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
-#include "io/byte_reader.hpp"
-#include "io/compression.hpp"
-#include "io/points/naming.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/byte_reader.hpp"
+#include "io/files/compression.hpp"
+#include "io/points/attribute_names.hpp"
 #include "io/points/prt.hpp"
 #include "io/points/readers.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 
 struct PrtChannel {
     std::string_view name;
-    Scalar type;
+    ScalarType type;
     std::size_t width;
     std::size_t offset;
 };
@@ -25,7 +25,7 @@ struct PrtChannel {
 std::size_t row_bytes_of(const std::vector<PrtChannel>& channels) {
     std::size_t bytes = 0;
     for (const PrtChannel& channel : channels) {
-        if (channel.width < 1 || channel.width > PointTable::most_components || channel.offset > 1U << 20U)
+        if (channel.width < 1 || channel.width > PointTable::max_components || channel.offset > 1U << 20U)
             throw Error("channel {} has an impossible arity or offset", in_quotes(channel.name));
         bytes = std::max(bytes, channel.offset + channel.width * size_of(channel.type));
     }
@@ -36,29 +36,30 @@ std::size_t row_bytes_of(const std::vector<PrtChannel>& channels) {
 void set_prt_count(std::int64_t count, std::size_t row_bytes, std::size_t stored_bytes, PointTable& table) {
     if (count < 0) throw Error("is truncated: whatever wrote it did not finish");
     table.count = static_cast<std::size_t>(count);
-    if (table.count > std::min(PointTable::most_points, stored_bytes * greatest_compression / row_bytes))
+    if (table.count > std::min(PointTable::max_points, stored_bytes * max_deflate_ratio / row_bytes))
         throw Error("is truncated: it declares {} points, but has only {} bytes for them", count, stored_bytes);
 }
 
-void add_channels(const std::vector<PrtChannel>& channels, const Bytes& rows, PointTable& table) {
+void add_channels(const std::vector<PrtChannel>& channels, const SharedBytes& rows, PointTable& table) {
     const std::size_t row_bytes = row_bytes_of(channels);
-    table.keep(rows);
+    table.retain(rows);
     for (const PrtChannel& channel : channels)
         table.add(channel.name, {rows.data() + (table.count > 0 ? channel.offset : 0), row_bytes, channel.type},
                   channel.width);
-    adopt_standard_names(table, Naming::prt);
+    adopt_standard_names(table, NamingScheme::prt);
     decode_integer_colors(table);
 }
 
 /// With no type, `value` is text.
-void note_prt_metadata(std::string_view key, std::optional<Scalar> type, std::string_view value, PointTable& table) {
+void apply_prt_metadata(std::string_view key, std::optional<ScalarType> type, std::string_view value,
+                        PointTable& table) {
     if (!type && key.starts_with(prt_emitter_key))
-        table.note_emitter(parse_number(key.substr(prt_emitter_key.size())).value_or(-1), std::string(value));
+        table.add_emitter_name(parse_number(key.substr(prt_emitter_key.size())).value_or(-1), std::string(value));
     if (!type) return;
-    const Numbers numbers{value.data(), size_of(*type), *type};
+    const StridedView numbers{value.data(), size_of(*type), *type};
     const std::size_t count = value.size() / numbers.stride;
-    if (key == "Frame" && count == 1) table.note_frame(numbers.at(0));
-    if (key == "FrameRate" && count == 2) table.note_fps(numbers.at(0) / numbers.at(1));
+    if (key == "Frame" && count == 1) table.set_frame(numbers.at(0));
+    if (key == "FrameRate" && count == 2) table.set_fps(numbers.at(0) / numbers.at(1));
 
     const double number = count == 1 ? numbers.at(0) : 0;
     CoordinateSystem system = table.coordinates.value_or(CoordinateSystem{});
@@ -74,7 +75,7 @@ void note_prt_metadata(std::string_view key, std::optional<Scalar> type, std::st
     }
 }
 
-Scalar prt_type(std::uint32_t code) {
+ScalarType prt_type(std::uint32_t code) {
     if (code >= prt_types.size()) throw Error("has values of type {}, which PRT does not define", code);
     return prt_types.at(code);
 }
@@ -88,9 +89,9 @@ void read_prt1_metadata(ByteReader in, PointTable& table) {
         const std::string_view key = chunk.take_c_string();
         const auto code = chunk.take<std::int32_t>();
         if (code == prt_text_code) {
-            note_prt_metadata(key, std::nullopt, chunk.take_c_string(), table);
+            apply_prt_metadata(key, std::nullopt, chunk.take_c_string(), table);
         } else {
-            note_prt_metadata(key, prt_type(static_cast<std::uint32_t>(code)), chunk.rest(), table);
+            apply_prt_metadata(key, prt_type(static_cast<std::uint32_t>(code)), chunk.rest(), table);
         }
     }
 }
@@ -108,7 +109,7 @@ std::uint64_t take_varint(ByteReader& in) {
 std::string_view take_varstring(ByteReader& in) { return in.take_bytes(take_varint(in)); }
 
 /// Of "float32" or "3 * float32".
-std::optional<Scalar> prt2_type(std::string_view text) {
+std::optional<ScalarType> prt2_type(std::string_view text) {
     return scalar_named(trimmed(text.substr(text.find('*') + 1)));
 }
 
@@ -119,7 +120,7 @@ std::vector<PrtChannel> read_prt2_channels(ByteReader in) {
         const std::string_view name = take_varstring(in);
         const std::string_view type_text = take_varstring(in);
         const std::uint64_t bytes = take_varint(in);
-        const std::optional<Scalar> type = prt2_type(type_text);
+        const std::optional<ScalarType> type = prt2_type(type_text);
         if (!type || bytes % size_of(*type) != 0)
             throw Error("channel {} is of type {}, which mote does not read", in_quotes(name), in_quotes(type_text));
         channels.push_back({name, *type, bytes / size_of(*type), offset});
@@ -150,18 +151,18 @@ public:
         if (count_ != table.count)
             throw Error("is truncated: it declares {} points, but holds {}", table.count, count_);
         const auto position = std::ranges::find(channels, "Position", &PrtChannel::name);
-        if (position != channels.end() && position->type == Scalar::float32 && position->width == 3) {
+        if (position != channels.end() && position->type == ScalarType::float32 && position->width == 3) {
             position_offset_ = position->offset;
         } else if (has_offsets) {
             throw Error("has position offsets, but no Position of three floats");
         }
     }
 
-    Bytes rows() const {
+    SharedBytes rows() const {
         // First, so that nothing is set aside for points that are not there.
-        std::vector<Bytes> unpacked(pieces_.size());
+        std::vector<SharedBytes> unpacked(pieces_.size());
         parallel_for(pieces_.size(), [&](std::size_t i) { unpacked[i] = unpack(pieces_[i]); });
-        Bytes all(count_, row_bytes_);
+        SharedBytes all(count_, row_bytes_);
         parallel_for(pieces_.size(), [&](std::size_t i) {
             place(pieces_[i], std::exchange(unpacked[i], {}), all.data() + pieces_[i].first * row_bytes_);
         });
@@ -175,14 +176,14 @@ private:
         std::string_view stored;
     };
 
-    Bytes unpack(const Piece& piece) const {
+    SharedBytes unpack(const Piece& piece) const {
         const std::size_t size = piece.count * row_bytes_;
         if (scheme_.ends_with("zlib")) return inflate_zlib(piece.stored, size);
         if (scheme_.ends_with("lz4")) return inflate_lz4(piece.stored, size);
-        return Bytes::copy_of(ByteReader(piece.stored).take_rows(piece.count, row_bytes_));
+        return SharedBytes::copy_of(ByteReader(piece.stored).take_rows(piece.count, row_bytes_));
     }
 
-    void place(const Piece& piece, const Bytes& unpacked, char* out) const {
+    void place(const Piece& piece, const SharedBytes& unpacked, char* out) const {
         const bool is_transposed = scheme_.starts_with("transpose");
         const char* const in = unpacked.data();
         for (std::size_t row = 0; row < piece.count; ++row, out += row_bytes_) {
@@ -206,8 +207,8 @@ private:
 void read_prt2_metadata(ByteReader in, PointTable& table) {
     const std::string_view key = take_varstring(in);
     const std::string_view type = take_varstring(in);
-    if (type == "string") note_prt_metadata(key, std::nullopt, take_varstring(in), table);
-    if (prt2_type(type)) note_prt_metadata(key, prt2_type(type), in.rest(), table);
+    if (type == "string") apply_prt_metadata(key, std::nullopt, take_varstring(in), table);
+    if (prt2_type(type)) apply_prt_metadata(key, prt2_type(type), in.rest(), table);
 }
 
 }  // namespace
@@ -235,7 +236,7 @@ PointTable parse_prt1(std::string_view bytes) {
     const std::size_t row_bytes = row_bytes_of(channels);
     set_prt_count(count, row_bytes, in.rest().size(), table);
     const bool is_blank = count == 0 && in.rest().empty();
-    add_channels(channels, is_blank ? Bytes() : inflate_zlib(in.rest(), table.count * row_bytes), table);
+    add_channels(channels, is_blank ? SharedBytes() : inflate_zlib(in.rest(), table.count * row_bytes), table);
     return table;
 }
 
@@ -258,7 +259,7 @@ PointTable parse_prt2(std::string_view bytes) {
         if (name.empty()) {
             stream.emplace(chunk, kind == "PrtO", channels, table);
         } else {
-            table.left_out.push_back(fmt::format("the particle stream {}", in_quotes(name)));
+            table.skipped.push_back(fmt::format("the particle stream {}", in_quotes(name)));
         }
     }
     if (!stream || !has_index) throw Error("is truncated");

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "io/byte_order.hpp"
-#include "io/compression.hpp"
+#include "io/files/byte_order.hpp"
+#include "io/files/compression.hpp"
 #include "io/points/prt.hpp"
 #include "io/points/writers.hpp"
 
 namespace mote {
 namespace {
 
-std::int32_t prt_code(Scalar type) {
+std::int32_t prt_code(ScalarType type) {
     return static_cast<std::int32_t>(std::ranges::find(prt_types, type) - prt_types.begin());
 }
 
@@ -24,7 +24,7 @@ std::string prt_metadata(const PointTable& table) {
         append_little_endian(chunks, static_cast<std::uint32_t>(body.size()));
         chunks += body;
     };
-    const auto add_number = [&](std::string_view key, Scalar type, auto value) {
+    const auto add_number = [&](std::string_view key, ScalarType type, auto value) {
         std::string bytes;
         append_little_endian(bytes, value);
         add(key, prt_code(type), bytes);
@@ -32,18 +32,18 @@ std::string prt_metadata(const PointTable& table) {
     // A frame that mote simulated is in metres, with Y up. Of any other, only its own tags tell.
     if (table.coordinates || !table.emitter_names.empty()) {
         const CoordinateSystem system = table.coordinates.value_or(CoordinateSystem{});
-        add_number("LengthUnitInMeters", Scalar::float64, system.metres_per_unit);
-        add_number("CoordSys", Scalar::int32,
+        add_number("LengthUnitInMeters", ScalarType::float64, system.metres_per_unit);
+        add_number("CoordSys", ScalarType::int32,
                    std::int32_t{1} + (system.is_z_up ? 1 : 0) + (system.is_left_handed ? 2 : 0));
     }
-    if (table.frame) add_number("Frame", Scalar::int32, *table.frame);
+    if (table.frame) add_number("Frame", ScalarType::int32, *table.frame);
     if (table.fps) {
         FrameRate rate = *table.fps;
         while ((rate.frames != std::round(rate.frames) || rate.seconds != std::round(rate.seconds)) &&
                std::max(rate.frames, rate.seconds) < 4e8)
             rate = {10 * rate.frames, 10 * rate.seconds};
         const auto whole = [](double part) { return static_cast<std::uint32_t>(std::llround(part)); };
-        add_number("FrameRate", Scalar::uint32, std::array{whole(rate.frames), whole(rate.seconds)});
+        add_number("FrameRate", ScalarType::uint32, std::array{whole(rate.frames), whole(rate.seconds)});
     }
     for (std::size_t i = 0; i < table.emitter_names.size(); ++i)
         add(fmt::format("{}{}", prt_emitter_key, i), prt_text_code, table.emitter_names[i] + '\0');
@@ -58,13 +58,15 @@ void append_padded(std::string& out, std::string_view text, std::size_t size) {
 
 }  // namespace
 
-void write_prt(const PointTable& table, StagedFile& file, const Warn& warn) {
-    std::vector<Field> fields = fields_for(
-        table, {.format = "PRT", .naming = Naming::prt, .holds_text = false, .longest_name = prt_name_bytes - 1}, warn);
+void write_prt(const PointTable& table, StagedFile& file, const WarningHandler& warn) {
+    std::vector<StoredColumn> stored_columns = stored_columns_for(
+        table,
+        {.format = "PRT", .naming = NamingScheme::prt, .supports_text = false, .max_name_length = prt_name_bytes - 1},
+        warn);
     // Partio misreads a file whose last channel is a vector.
-    const auto scalar =
-        std::find_if(fields.rbegin(), fields.rend(), [](const Field& field) { return field.components.size() == 1; });
-    if (scalar != fields.rend()) std::rotate(scalar.base() - 1, scalar.base(), fields.end());
+    const auto scalar = std::find_if(stored_columns.rbegin(), stored_columns.rend(),
+                                     [](const StoredColumn& stored) { return stored.components.size() == 1; });
+    if (scalar != stored_columns.rend()) std::rotate(scalar.base() - 1, scalar.base(), stored_columns.end());
 
     constexpr std::size_t fixed_header_bytes = 56;
     constexpr std::int32_t version_with_metadata = 2;
@@ -78,19 +80,19 @@ void write_prt(const PointTable& table, StagedFile& file, const Warn& warn) {
 
     const auto put = [&](std::size_t number) { append_little_endian(header, static_cast<std::int32_t>(number)); };
     put(4);  // Reserved.
-    put(fields.size());
+    put(stored_columns.size());
     put(prt_entry_bytes);
     std::size_t offset = 0;
-    for (const Field& field : fields) {
-        append_padded(header, field.name, prt_name_bytes);
-        append_little_endian(header, prt_code(field.type));
-        put(field.components.size());
+    for (const StoredColumn& stored : stored_columns) {
+        append_padded(header, stored.name, prt_name_bytes);
+        append_little_endian(header, prt_code(stored.type));
+        put(stored.components.size());
         put(offset);
-        offset += field.components.size() * size_of(field.type);
+        offset += stored.components.size() * size_of(stored.type);
     }
     file.append(header);
 
-    const RowPacker packer(fields, false);
+    const RowPacker packer(stored_columns, false);
     append_zlib(file, table.count, (std::size_t{1} << 19U) / packer.row_bytes(),
                 [&](std::size_t begin, std::size_t end) {
                     std::string rows((end - begin) * packer.row_bytes(), '\0');

@@ -22,6 +22,6 @@ bool has_csv_header(std::string_view start);
 bool is_own_usda_frame(std::string_view start);
 
 /// Any of the above, by content, gzipped or not. It has a position, and keeps the bytes.
-PointTable parse_points(const Bytes& bytes);
+PointTable parse_points(const SharedBytes& bytes);
 
 }  // namespace mote

@@ -2,28 +2,28 @@
 
 #include <span>
 
-#include "io/points/naming.hpp"
-#include "io/staged_file.hpp"
+#include "io/files/staged_file.hpp"
+#include "io/points/attribute_names.hpp"
 
 namespace mote {
 
 /// What a format can store.
-struct Capacity {
+struct FormatCapabilities {
     std::string_view format;
-    Naming naming;
-    bool holds_text = true;
-    bool holds_float64 = true;
-    bool holds_int64 = true;
+    NamingScheme naming;
+    bool supports_text = true;
+    bool supports_float64 = true;
+    bool supports_int64 = true;
     /// What a name may be: any text, a word without spaces, or an identifier as in C.
-    enum class Names { any, words, identifiers } names = Names::identifiers;
-    std::size_t longest_name = 255;
+    enum class Names { any, strings, identifiers } names = Names::identifiers;
+    std::size_t max_name_length = 255;
 };
 
 /// A column, or in a flat format one of its components, as it is to be stored.
-struct Field {
+struct StoredColumn {
     std::string name;
-    Scalar type;  ///< int32, int64, float32 or float64.
-    std::span<const Numbers> components;
+    ScalarType type;  ///< int32, int64, float32 or float64.
+    std::span<const StridedView> components;
     const Column* column;
 
     std::size_t component_in_column(std::size_t i) const {
@@ -32,12 +32,13 @@ struct Field {
 };
 
 /// Position first. Whatever is lost or renamed on the way is told to `warn`.
-std::vector<Field> fields_for(const PointTable& table, const Capacity& capacity, const Warn& warn);
+std::vector<StoredColumn> stored_columns_for(const PointTable& table, const FormatCapabilities& capabilities,
+                                             const WarningHandler& warn);
 
 /// Rows of packed binary values.
 class RowPacker {
 public:
-    RowPacker(std::span<const Field> fields, bool is_big_endian);
+    RowPacker(std::span<const StoredColumn> stored_columns, bool is_big_endian);
 
     std::size_t row_bytes() const { return row_bytes_; }
     void pack(std::size_t begin, std::size_t end, char* out) const;
@@ -45,20 +46,20 @@ public:
     void append_to(StagedFile& file, std::size_t count) const;
 
 private:
-    std::span<const Field> fields_;
+    std::span<const StoredColumn> stored_columns_;
     bool is_big_endian_;
     std::size_t row_bytes_ = 0;
 };
 
 /// The shortest text that reads back as the same value of that type.
-void append_number(std::string& text, const Numbers& numbers, std::size_t row, Scalar type);
+void append_number(std::string& text, const StridedView& numbers, std::size_t row, ScalarType type);
 
-void write_ply(const PointTable& table, StagedFile& file, const Warn& warn);
-void write_bgeo(const PointTable& table, StagedFile& file, const Warn& warn);
-void write_usda(const PointTable& table, StagedFile& file, const Warn& warn);
-void write_prt(const PointTable& table, StagedFile& file, const Warn& warn);
-void write_vdb_points(const PointTable& table, StagedFile& file, const Warn& warn);
-void write_csv(const PointTable& table, StagedFile& file, const Warn& warn);
+void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_bgeo(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_usda(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_prt(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_vdb_points(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_csv(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 
 struct UsdClip {
     int frame;

@@ -14,12 +14,12 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/yaml/lines.hpp"
+#include "io/yaml/yaml_lines.hpp"
 
 namespace mote {
 namespace {
 
-constexpr std::size_t deepest_nesting = 64;
+constexpr std::size_t max_nesting_depth = 64;
 
 /// What aliases may copy in all. Nested ones can otherwise turn a few lines into gigabytes.
 constexpr std::size_t alias_budget_bytes = std::size_t{256} << 20U;
@@ -30,13 +30,13 @@ std::size_t bytes_of(const Node& node) {
     return bytes;
 }
 
-class TreeBuilder : public YAML::EventHandler {
+class YamlTreeBuilder : public YAML::EventHandler {
 public:
-    TreeBuilder(const YamlLines& lines, std::shared_ptr<const Source> source, Diagnostics& diagnostics)
+    YamlTreeBuilder(const YamlLines& lines, std::shared_ptr<const SourceFile> source, Diagnostics& diagnostics)
         : lines_(lines), source_(std::move(source)), diagnostics_(diagnostics) {}
 
     Node take_root() { return std::exchange(root_, {}); }
-    Location place(const YAML::Mark& mark) const { return {source_, mark.line + 1, mark.column + 1}; }
+    SourceLocation place(const YAML::Mark& mark) const { return {source_, mark.line + 1, mark.column + 1}; }
 
     void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
     void OnDocumentEnd() override {}
@@ -81,7 +81,7 @@ public:
 
 private:
     /// A list or map that is still being read.
-    struct Open {
+    struct OpenCollection {
         Node node;
         YAML::anchor_t anchor;
         std::optional<Node> key{};               // Read, and waiting for its value.
@@ -96,20 +96,20 @@ private:
     }
 
     void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-        if (open_.size() == deepest_nesting)
-            throw SceneError(place(mark), fmt::format("values are nested more than {} deep", deepest_nesting));
+        if (open_.size() == max_nesting_depth)
+            throw SceneError(place(mark), fmt::format("values are nested more than {} deep", max_nesting_depth));
         open_.push_back({make(kind, mark), anchor});
     }
 
     void close() {
-        Open closed = std::move(open_.back());
+        OpenCollection closed = std::move(open_.back());
         open_.pop_back();
         if (closed.key_lines.contains("<<")) resolve_merge_key(closed);
         add(std::move(closed.node), closed.anchor);
     }
 
     /// Puts in place of `<<` the entries of the maps that it names, unless they are there already.
-    void resolve_merge_key(Open& map) {
+    void resolve_merge_key(OpenCollection& map) {
         std::vector<Node> entries;
         for (Node& entry : map.node.children) {
             if (entry.key != "<<") {
@@ -139,7 +139,7 @@ private:
         }
     }
 
-    void add_to_map(Open& map, Node node) {
+    void add_to_map(OpenCollection& map, Node node) {
         if (!map.key) {
             if (node.is_list() || node.is_map())
                 throw SceneError(node.where, fmt::format("a key must be a word or a number, not {}", node.describe()));
@@ -159,9 +159,9 @@ private:
     }
 
     const YamlLines& lines_;
-    std::shared_ptr<const Source> source_;
+    std::shared_ptr<const SourceFile> source_;
     Diagnostics& diagnostics_;
-    std::vector<Open> open_;
+    std::vector<OpenCollection> open_;
     std::map<YAML::anchor_t, Node> anchors_;
     std::size_t aliased_bytes_ = 0;
     Node root_;
@@ -181,9 +181,9 @@ std::string explain(const std::string& complaint) {
 
 }  // namespace
 
-Node parse_yaml(const std::string& text, const std::shared_ptr<const Source>& source, Diagnostics& diagnostics) {
+Node parse_yaml(const std::string& text, const std::shared_ptr<const SourceFile>& source, Diagnostics& diagnostics) {
     const YamlLines lines(text, source);
-    TreeBuilder builder(lines, source, diagnostics);
+    YamlTreeBuilder builder(lines, source, diagnostics);
     std::istringstream stream(text);
     try {
         YAML::Parser parser(stream);

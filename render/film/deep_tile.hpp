@@ -4,31 +4,31 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/float4.hpp"
+#include "core/simd/float4.hpp"
 #include "render/film/tile.hpp"
 
 namespace mote {
 
 /// A look's place among a picture's planes. Plane 0 is the whole picture, and no look's.
-using Plane = std::uint32_t;
+using LayerIndex = std::uint32_t;
 
 /// What rays found in each pixel of a tile, by depth, so that sprites can be drawn in between.
 struct DeepTile {
     /// Some of a pixel's samples, which end on something opaque or, at infinity, on nothing.
-    struct Solid {
+    struct SurfaceSample {
         Float4 color;  ///< Their mean.
         float depth;
         float weight;
-        Plane plane;
+        LayerIndex layer;
     };
 
     /// One volume over a range of depths. Those that share a range follow one another.
-    struct Slab {
+    struct VolumeSample {
         Float4 color;  ///< As it reaches the camera.
         float near, far;
         float clear;  ///< The transmittance in front of it.
         float alpha;  ///< Of all the volumes in the range, as it reaches the camera.
-        Plane plane;
+        LayerIndex layer;
     };
 
     struct Range {
@@ -37,16 +37,16 @@ struct DeepTile {
     };
 
     /// Each pixel's run from near to far. A pixel without solids shows the background.
-    std::vector<Solid> solids;
-    std::vector<Slab> slabs;
-    std::array<Range, Tile::area> solid_ranges, slab_ranges;
+    std::vector<SurfaceSample> surface_samples;
+    std::vector<VolumeSample> volume_samples;
+    std::array<Range, Tile::area> surface_ranges, volume_ranges;
 
-    bool is_empty() const { return solids.empty() && slabs.empty(); }
+    bool is_empty() const { return surface_samples.empty() && volume_samples.empty(); }
     void clear() {
-        solids.clear();
-        slabs.clear();
-        solid_ranges.fill({});
-        slab_ranges.fill({});
+        surface_samples.clear();
+        volume_samples.clear();
+        surface_ranges.fill({});
+        volume_ranges.fill({});
     }
 };
 

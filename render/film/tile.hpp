@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "core/float8.hpp"
+#include "core/simd/float8.hpp"
 
 namespace mote {
 
@@ -25,12 +25,12 @@ struct Tile {
           bottom(std::min(top + side, height)) {}
 
     /// A pixel's place in the tile's own arrays.
-    std::size_t place_of(int x, int y) const {
+    std::size_t index_of(int x, int y) const {
         return static_cast<std::size_t>(y - top) * side + static_cast<std::size_t>(x - left);
     }
 
-    Vec3i pixel_at(std::size_t place) const {
-        return {left + static_cast<int>(place % side), top + static_cast<int>(place / side), 0};
+    Vec3i pixel_at(std::size_t pixel_index) const {
+        return {left + static_cast<int>(pixel_index % side), top + static_cast<int>(pixel_index / side), 0};
     }
 
     template <class Visit>
@@ -45,9 +45,9 @@ struct Tile {
 };
 
 /// 4 × 4 pixels of a tile, each covered by its column's share times its row's.
-struct Patch {
-    std::size_t place;  ///< Of the first.
-    Float8 shares;      ///< Of the columns, and then of the rows.
+struct PixelBlock {
+    std::size_t pixel_index;  ///< Of the first.
+    Float8 coverages;         ///< Of the columns, and then of the rows.
 };
 
 }  // namespace mote

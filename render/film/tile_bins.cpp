@@ -4,34 +4,35 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/runtime/memory.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 
 // A counting sort: each chunk of particles counts, and then fills, its own part of every bin.
-TileBins::TileBins(int width, int height, std::size_t particles, const FindCovers& find_covers) {
+TileBins::TileBins(int width, int height, std::size_t particles, const FindTileRanges& find_tile_ranges) {
     const auto columns = static_cast<std::size_t>(Tile::count_along(width));
     const std::size_t tiles = columns * static_cast<std::size_t>(Tile::count_along(height));
     const std::size_t chunk_size = std::max<std::size_t>(1 << 14, chunk_count(particles, 512));
     std::vector<std::vector<std::uint32_t>> cursors(chunk_count(particles, chunk_size));  // Within each bin.
-    const auto for_each_tile = [&](Cover cover, auto visit) {
-        if (cover.row_end - cover.row_begin == 1 && cover.column_end - cover.column_begin == 1)
-            return visit(cover.row_begin * columns + cover.column_begin);
-        for (std::size_t row = cover.row_begin; row < cover.row_end; ++row) {
-            for (std::size_t column = cover.column_begin; column < cover.column_end; ++column)
+    const auto for_each_tile = [&](TileRange tile_range, auto visit) {
+        if (tile_range.row_end - tile_range.row_begin == 1 && tile_range.column_end - tile_range.column_begin == 1)
+            return visit(tile_range.row_begin * columns + tile_range.column_begin);
+        for (std::size_t row = tile_range.row_begin; row < tile_range.row_end; ++row) {
+            for (std::size_t column = tile_range.column_begin; column < tile_range.column_end; ++column)
                 visit(row * columns + column);
         }
     };
 
-    Buffer<Cover> covers(particles);
+    Buffer<TileRange> tile_ranges(particles);
     parallel_chunks(particles, chunk_size, [&](std::size_t begin, std::size_t end) {
         std::vector<std::uint32_t>& counts = cursors[begin / chunk_size];
         counts.resize(tiles);
-        for (std::size_t first = begin; first < end; first += most_at_once) {
-            const std::span<Cover> some(&covers[first], lesser(most_at_once, end - first));
-            find_covers(first, some);
-            for (const Cover& cover : some) for_each_tile(cover, [&](std::size_t tile) { ++counts[tile]; });
+        for (std::size_t first = begin; first < end; first += max_batch) {
+            const std::span<TileRange> some(&tile_ranges[first], min(max_batch, end - first));
+            find_tile_ranges(first, some);
+            for (const TileRange& tile_range : some)
+                for_each_tile(tile_range, [&](std::size_t tile) { ++counts[tile]; });
         }
     });
 
@@ -45,7 +46,7 @@ TileBins::TileBins(int width, int height, std::size_t particles, const FindCover
     std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), std::size_t{0});
     const std::size_t total = starts_.back();
     const double bytes = static_cast<double>(total) * sizeof(std::uint32_t);
-    if (bytes > 1e6 && bytes > memory_left()) {
+    if (bytes > 1e6 && bytes > available_memory()) {
         throw Error(
             "the points cover so much of the picture that sorting them needs {}; lower their 'radius' or the 'shutter'",
             describe_bytes(bytes));
@@ -55,7 +56,7 @@ TileBins::TileBins(int width, int height, std::size_t particles, const FindCover
     parallel_chunks(particles, chunk_size, [&](std::size_t begin, std::size_t end) {
         std::vector<std::uint32_t>& cursor = cursors[begin / chunk_size];
         for (std::size_t i = begin; i < end; ++i) {
-            for_each_tile(covers[i], [&](std::size_t tile) {
+            for_each_tile(tile_ranges[i], [&](std::size_t tile) {
                 particles_[starts_[tile] + cursor[tile]++] = static_cast<std::uint32_t>(i);
             });
         }

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/buffer.hpp"
 #include "core/geometry/bounds.hpp"
+#include "core/runtime/buffer.hpp"
 #include "render/film/tile.hpp"
 
 namespace mote {
@@ -15,32 +15,32 @@ namespace mote {
 class TileBins {
 public:
     /// Columns and rows of tiles, each from `begin` up to `end`. All zero for none.
-    struct Cover {
+    struct TileRange {
         std::uint16_t column_begin, column_end, row_begin, row_end;
 
         /// Of a rectangle of pixels.
         template <class Real>
-        static Cover of(Real left, Real right, Real top, Real bottom, int width, int height) {
+        static TileRange of(Real left, Real right, Real top, Real bottom, int width, int height) {
             const auto last_x = static_cast<Real>(width - 1);
             const auto last_y = static_cast<Real>(height - 1);
             if (!(right >= 0 && bottom >= 0 && left <= last_x + 1 && top <= last_y + 1)) return {};
             const auto tile = [](Real pixel, Real last, unsigned more) {
-                const auto whole = static_cast<int>(lesser(greater(pixel, Real{0}), last));
+                const auto whole = static_cast<int>(min(max(pixel, Real{0}), last));
                 return static_cast<std::uint16_t>(static_cast<unsigned>(whole) / Tile::side + more);
             };
             return {tile(left, last_x, 0), tile(right, last_x, 1), tile(top, last_y, 0), tile(bottom, last_y, 1)};
         }
         /// Of the x and y of some bounds.
-        static Cover of(const Bounds& pixels, int width, int height) {
+        static TileRange of(const Bounds& pixels, int width, int height) {
             return of(pixels.low.x, pixels.high.x, pixels.low.y, pixels.high.y, width, height);
         }
     };
 
     /// Fills in the covers of a few consecutive particles, from the `first` on.
-    using FindCovers = std::function<void(std::size_t first, std::span<Cover> covers)>;
-    static constexpr std::size_t most_at_once = 256;
+    using FindTileRanges = std::function<void(std::size_t first, std::span<TileRange> tile_ranges)>;
+    static constexpr std::size_t max_batch = 256;
 
-    TileBins(int width, int height, std::size_t particles, const FindCovers& find_covers);
+    TileBins(int width, int height, std::size_t particles, const FindTileRanges& find_tile_ranges);
 
     std::span<const std::uint32_t> of(std::size_t tile) const {
         return std::span(particles_).subspan(starts_[tile], starts_[tile + 1] - starts_[tile]);

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "core/params/registry.hpp"
-#include "core/params/varying.hpp"
-#include "render/lights/lighting.hpp"
+#include "core/params/varying_codecs.hpp"
+#include "render/lights/light_set.hpp"
 
 namespace mote {
 
@@ -12,11 +12,11 @@ class Light {
 public:
     virtual ~Light() = default;
     virtual void declare(Fields& fields) = 0;
-    virtual void add_to(Lighting& lighting, double time) const = 0;
+    virtual void add_to(LightSet& lights, double time) const = 0;
 };
 
 /// What all lights share.
-class Brightness {
+class LightIntensity {
 public:
     void declare(Fields& fields, std::string_view meaning) {
         fields.add("intensity", intensity_, "", non_negative, meaning);
@@ -29,13 +29,13 @@ private:
     Animated<Color> color_ = Color::grey(1);
 };
 
-Type<Light> sun_type();
-Type<Light> point_light_type();
-Type<Light> spot_type();
-Type<Light> environment_type();
+TypeEntry<Light> sun_light_type();
+TypeEntry<Light> point_light_type();
+TypeEntry<Light> spot_light_type();
+TypeEntry<Light> environment_light_type();
 
-inline std::vector<Type<Light>> light_types() {
-    return {sun_type(), point_light_type(), spot_type(), environment_type()};
+inline std::vector<TypeEntry<Light>> light_types() {
+    return {sun_light_type(), point_light_type(), spot_light_type(), environment_light_type()};
 }
 
 }  // namespace mote

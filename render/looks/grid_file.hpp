@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/params/spelling.hpp"
-#include "core/recent.hpp"
+#include "core/params/codec.hpp"
+#include "core/runtime/fifo_cache.hpp"
 
 namespace mote {
 
@@ -18,15 +18,15 @@ public:
         fields.add(
             "grid", grid_,
             "Its name in the file; by default `density` for fog and `surface` for a level set, or else the only one.");
-        fields.rule([this, loader, others](const Fields::Given& given) {
-            if (!given.has("file") && given.has("grid")) given.fail("grid", "needs a 'file'");
-            if (!given.has("file")) return;
+        fields.rule([this, loader, others](const Fields::ParsedMap& parsed) {
+            if (!parsed.has("file") && parsed.has("grid")) parsed.fail("grid", "needs a 'file'");
+            if (!parsed.has("file")) return;
             for (const std::string_view key : others) {
-                if (given.has(key)) given.fail(key, "only applies to particles, not to a 'file'");
+                if (parsed.has(key)) parsed.fail(key, "only applies to particles, not to a 'file'");
             }
-            load_ = loader(given.reading.scene);
-            path_at_ = given.reading.scene.path_at;
-            if (!is_sequence()) given.load("file", [&] { at(0); });
+            load_ = loader(parsed.context.scene);
+            path_at_ = parsed.context.scene.path_at;
+            if (!is_sequence()) parsed.load("file", [&] { at(0); });
         });
     }
 
@@ -42,7 +42,7 @@ private:
     std::string grid_;
     Load load_;
     decltype(SceneContext::path_at) path_at_;
-    Recent<Loaded> loaded_{1};
+    FifoCache<Loaded> loaded_{1};
 };
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/params/registry.hpp"
-#include "render/stage.hpp"
+#include "render/render_scene.hpp"
 
 namespace mote {
 
@@ -24,16 +24,16 @@ public:
     /// Throws Error if a file that it needs for a frame cannot be read.
     virtual void check(int /*frame*/) const {}
     /// The look and the emitters outlive the stage.
-    virtual void add_to(Stage& stage, const EmitterSet& emitters, Plane plane) const = 0;
+    virtual void add_to(RenderScene& scene, const EmitterSet& emitters, LayerIndex layer) const = 0;
 };
 
-Type<Look> points_look_type();
-Type<Look> billboards_look_type();
-Type<Look> surface_look_type();
-Type<Look> volume_look_type();
-Type<Look> cloth_look_type();
+TypeEntry<Look> points_look_type();
+TypeEntry<Look> billboards_look_type();
+TypeEntry<Look> surface_look_type();
+TypeEntry<Look> volume_look_type();
+TypeEntry<Look> cloth_look_type();
 
-inline std::vector<Type<Look>> look_types() {
+inline std::vector<TypeEntry<Look>> look_types() {
     return {points_look_type(), billboards_look_type(), surface_look_type(), volume_look_type(), cloth_look_type()};
 }
 

@@ -1,13 +1,13 @@
 #include "render/metaballs/field_attributes.hpp"
 
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 #include "render/metaballs/ray_march.hpp"
 
 namespace mote {
 namespace {
 
 /// The balls about a point on the surface, which some leaf with a corner of its cell has.
-std::span<const NearPacket> packets_near(const SampledField& field, const Vec3& point) {
+std::span<const PacketRef> packets_near(const SampledField& field, const Vec3& point) {
     const Vec3 place = point / field.voxel_size();
     const Vec3i cell = Vec3{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<int>();
     for (int corner = 0; corner < 8; ++corner) {
@@ -32,7 +32,7 @@ VectorGrid make_attribute_grid(const SampledField& field, Attribute attribute) {
         for (std::size_t i = 0; i < SparseGrid::leaf_voxels; ++i) {
             if (!(source.samples->values[i] > 0)) continue;
             const Vec3 point = (leaf.origin + SparseGrid::voxel_of(i)).as<double>() * field.voxel_size();
-            const FieldSums sums = field_at(field.balls(), source.packets, point.as<float>(), 0);
+            const FieldSample sums = field_at(field.balls(), source.packets, point.as<float>(), 0);
             leaf.values[i] = is_velocity ? sums.velocity : sums.color;
             leaf.is_active[i] = sums.value > 0;
         }
@@ -48,12 +48,11 @@ ShadedMesh shade_mesh(TriangleMesh mesh, const SampledField& field) {
         for (std::size_t i = begin; i < end; ++i) {
             const auto packets = packets_near(field, mesh.vertices[i]);
             Vec3f point = mesh.vertices[i].as<float>();
-            FieldSums sums = field_at(field.balls(), packets, point, 0);
+            FieldSample sums = field_at(field.balls(), packets, point, 0);
             if (const float slope = length(sums.gradient); slope > 0) {
                 point +=
                     sums.gradient *
-                    (lesser(greater((field.balls().threshold() - sums.value) / slope, -longest_move), longest_move) /
-                     slope);
+                    (min(max((field.balls().threshold() - sums.value) / slope, -longest_move), longest_move) / slope);
                 sums = field_at(field.balls(), packets, point, 0);
             }
             shaded.vertices[i] = {point, length(sums.gradient) > 0 ? -normalized(sums.gradient) : Vec3f{0, 1, 0},

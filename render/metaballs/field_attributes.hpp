@@ -2,7 +2,7 @@
 
 // The particles' velocities and colours, weighted by their shares of the field.
 
-#include "core/geometry/triangle_mesh.hpp"
+#include "core/geometry/mesh/triangle_mesh.hpp"
 #include "render/metaballs/sampled_field.hpp"
 
 namespace mote {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/kernel.hpp"
-#include "core/parallel.hpp"
-#include "render/metaballs/grids.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/simd/kernel.hpp"
+#include "render/metaballs/field_grids.hpp"
 #include "render/metaballs/surface_patches.hpp"
 
 namespace mote {
@@ -27,10 +27,10 @@ using NearestPatches = std::array<NearestInRow, 64>;
 MOTE_KERNEL void find_nearest(std::span<const SurfacePatch> patches, NearestPatches& nearest) {
     for (std::size_t i = 0; i < patches.size(); ++i) {
         const Vec3f centre = patches[i].position;
-        const auto first = [](float c) { return static_cast<int>(greater(c - search_radius + 1, 0.0F)); };
-        const auto end = [](float c) { return static_cast<int>(lesser(c + search_radius + 1, 8.0F)); };
-        const Float8 dy = lane_numbers() - centre.y;
-        const Float8 dz = lane_numbers() - centre.z;
+        const auto first = [](float c) { return static_cast<int>(max(c - search_radius + 1, 0.0F)); };
+        const auto end = [](float c) { return static_cast<int>(min(c + search_radius + 1, 8.0F)); };
+        const Float8 dy = lane_indices() - centre.y;
+        const Float8 dz = lane_indices() - centre.z;
         const Float8 dy2 = dy * dy;
         const Int8 index = Int8{} + static_cast<int>(i);
         for (int x = first(centre.x); x < end(centre.x); ++x) {
@@ -51,8 +51,8 @@ float distance_to(const SurfacePatch& patch, const Vec3f& point) {
     const Vec3f offset = point - patch.position;
     const float to_centre = length(offset);
     const float height = 2 * dot(offset, patch.normal) + patch.curvature * square(to_centre);
-    const float to_sphere = std::abs(height) / (1 + std::sqrt(greater(0.0F, 1 + patch.curvature * height)));
-    return lesser(greater(to_sphere, to_centre - patch_radius), to_centre);
+    const float to_sphere = std::abs(height) / (1 + std::sqrt(max(0.0F, 1 + patch.curvature * height)));
+    return min(max(to_sphere, to_centre - patch_radius), to_centre);
 }
 
 /// Calls `visit(offset)` for a leaf and its 26 neighbours.
@@ -85,7 +85,7 @@ public:
                     origins.push_back(field_.leaves()[index].origin + offset);
             });
         }
-        std::ranges::sort(origins, comes_before);
+        std::ranges::sort(origins, lexicographic_less);
         origins.erase(std::unique(origins.begin(), origins.end()), origins.end());
         return origins;
     }
@@ -108,7 +108,7 @@ public:
                                            : distance_to(patches[static_cast<std::size_t>(patch)],
                                                          SparseGrid::voxel_of(voxel).as<float>());
             // Never quite 0, so that the sign survives.
-            const float distance = lesser(background, background * (greater(voxels, 1e-6F) / half_width));
+            const float distance = min(background, background * (max(voxels, 1e-6F) / half_width));
             const bool is_inside = samples != nullptr ? samples->values[voxel] >= field_.balls().threshold() : is_deep;
             leaf->values[voxel] = is_inside ? -distance : distance;
             is_in_band = is_in_band || distance < background;

@@ -2,12 +2,12 @@
 
 namespace mote {
 
-Support Spelling<Support>::read(const Node& node, const Reading& reading) {
+SupportRadius Codec<SupportRadius>::read(const Node& node, const ParseContext& context) {
     if (node.is_scalar() && lower_case(node.text) == "unlimited") return {infinity};
-    if (!node.is_scalar() || !parse_number(node.text)) reading.fail_expecting(node, "a " + kind());
-    return {Spelling<double>::read(node, reading)};
+    if (!node.is_scalar() || !parse_number(node.text)) context.fail_expecting(node, "a " + kind());
+    return {Codec<double>::read(node, context)};
 }
-std::string Spelling<Support>::show(const Support& value) { return Spelling<double>::show(value.radii); }
+std::string Codec<SupportRadius>::show(const SupportRadius& value) { return Codec<double>::show(value.radii); }
 
 void MetaballSettings::declare(Fields& fields) {
     declare_kernel(fields);
@@ -20,13 +20,13 @@ void MetaballSettings::declare_kernel(Fields& fields) {
     fields.add(
         "support", support, "radii", {.low = 1.01, .high = 1000},
         "Where the field ends: by default 2 for `smooth` and 6 for `inverse_square`, which alone can be `unlimited`.");
-    fields.rule([this](const Fields::Given& given) {
+    fields.rule([this](const Fields::ParsedMap& parsed) {
         if (is_unlimited() && kernel == KernelType::smooth)
-            given.fail("support", "can only be unlimited with 'kernel: inverse_square'");
+            parsed.fail("support", "can only be unlimited with 'kernel: inverse_square'");
     });
 }
 
-Schema Spelling<Support>::schema(const Range& range) {
+Schema Codec<SupportRadius>::schema(const Range& range) {
     return schema::any_of({schema::number(range), schema::word("unlimited")});
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/params/spelling.hpp"
+#include "core/params/codec.hpp"
 
 namespace mote {
 
@@ -13,14 +13,14 @@ constexpr auto choice_names(KernelType /*tag*/) {
 }
 
 /// A kernel's reach, in particle radii. Infinite if unlimited.
-struct Support {
+struct SupportRadius {
     double radii;
 };
-MOTE_SPELLING(Support, "number, or unlimited");
+MOTE_CODEC(SupportRadius, "number, or unlimited");
 
 struct MetaballSettings {
     KernelType kernel = KernelType::smooth;
-    std::optional<Support> support;
+    std::optional<SupportRadius> support;
     double threshold = 1;
 
     void declare(Fields& fields);

@@ -1,6 +1,6 @@
 #include "render/metaballs/metaball_surface.hpp"
 
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 #include "render/metaballs/ray_march.hpp"
 
 namespace mote {
@@ -8,22 +8,22 @@ namespace {
 
 constexpr std::size_t few_balls = 24;
 constexpr std::size_t many_balls = 128;
-constexpr int deepest = 40;
+constexpr int max_octree_depth = 40;
 
 /// Whether halving a cube again would cost more than it saves.
-bool is_fine_enough(const FieldInBox& field, double side) {
-    const double radius = 1 / std::sqrt(field.sharpest);
+bool is_fine_enough(const FieldBounds& field, double side) {
+    const double radius = 1 / std::sqrt(field.max_inverse_radius_squared);
     // However few the balls, a ray must start near enough to them for single precision.
-    return side <= greater<double>(radius * (field.balls <= few_balls ? 64 : (field.balls <= many_balls ? 3 : 1.2)),
-                                   field.least_travel);
+    return side <= max<double>(radius * (field.balls <= few_balls ? 64 : (field.balls <= many_balls ? 3 : 1.2)),
+                               field.min_travel);
 }
 
 }  // namespace
 
-struct MetaballSurface::Walk {
+struct MetaballSurface::Traversal {
     const TimedRay& ray;
     Vec3 inverse_direction;
-    Goal goal;
+    MarchTarget target;
     Intersection& nearest;
 };
 
@@ -32,28 +32,28 @@ MetaballSurface::Cube MetaballSurface::Cube::child(unsigned index) const {
     return {centre + Vec3{shift(1), shift(2), shift(4)}, half_side / 2};
 }
 
-MetaballSurface::MetaballSurface(Balls balls) : balls_(std::move(balls)) {
+MetaballSurface::MetaballSurface(MetaballSet balls) : balls_(std::move(balls)) {
     if (balls_.bounds().is_empty()) return;
     cube_ = {balls_.bounds().centre(), max_component(balls_.bounds().size()) / 2};
     root_ = build(cube_, std::make_shared<const PacketList>(balls_.all_packets()), 0);
 }
 
-std::unique_ptr<MetaballSurface::Cell> MetaballSurface::build(const Cube& cube,
-                                                              const std::shared_ptr<const PacketList>& candidates,
-                                                              int depth) const {
+std::unique_ptr<MetaballSurface::OctreeNode> MetaballSurface::build(const Cube& cube,
+                                                                    const std::shared_ptr<const PacketList>& candidates,
+                                                                    int depth) const {
     const Bounds box = Bounds::around(cube.centre, Vec3::all(cube.half_side));
-    FieldInBox field = balls_.survey(box, *candidates);
-    if (field.most < balls_.threshold()) return nullptr;
+    FieldBounds field = balls_.bound_field(box, *candidates);
+    if (field.upper_bound < balls_.threshold()) return nullptr;
 
     // An unlimited kernel keeps every ball in every cell, and one list serves them all.
     const bool is_same = balls_.settings().is_unlimited();
     const auto packets = is_same ? candidates : std::make_shared<const PacketList>(std::move(field.packets));
-    auto cell = std::make_unique<Cell>();
+    auto cell = std::make_unique<OctreeNode>();
     const bool is_below_rounding = cube.half_side < 1e-6 * max_component(abs(cube.centre));
-    if (field.least >= balls_.threshold() || is_fine_enough(field, 2 * cube.half_side) || is_below_rounding ||
-        depth == deepest) {
+    if (field.lower_bound >= balls_.threshold() || is_fine_enough(field, 2 * cube.half_side) || is_below_rounding ||
+        depth == max_octree_depth) {
         cell->packets = packets;
-        cell->is_inside = field.least >= balls_.threshold();
+        cell->is_inside = field.lower_bound >= balls_.threshold();
         return cell;
     }
     const auto build_child = [&](std::size_t i) {
@@ -67,31 +67,32 @@ std::unique_ptr<MetaballSurface::Cell> MetaballSurface::build(const Cube& cube,
     return cell;
 }
 
-bool MetaballSurface::walk_through(const Cell& cell, const Cube& cube, double from, double to, Walk& walk) const {
-    const TimedRay& ray = walk.ray;
-    if (cell.is_inside && walk.goal == Goal::exit) return false;
+bool MetaballSurface::traverse(const OctreeNode& cell, const Cube& cube, double from, double to,
+                               Traversal& traversal) const {
+    const TimedRay& ray = traversal.ray;
+    if (cell.is_inside && traversal.target == MarchTarget::exit) return false;
     if (cell.packets) {
         const double distance =
-            cell.is_inside
-                ? from
-                : from + march(balls_, *cell.packets, {{ray.at(from), ray.direction}, ray.time}, to - from, walk.goal);
+            cell.is_inside ? from
+                           : from + march_metaballs(balls_, *cell.packets, {{ray.at(from), ray.direction}, ray.time},
+                                                    to - from, traversal.target);
         if (distance == infinity) return false;
-        walk.nearest = {distance, cell.packets.get()};
+        traversal.nearest = {distance, cell.packets.get()};
         return true;
     }
 
     // The children come in the order in which the ray passes the three middle planes.
-    Vec3 to_middle = (cube.centre - ray.origin) * walk.inverse_direction;
+    Vec3 to_middle = (cube.centre - ray.origin) * traversal.inverse_direction;
     unsigned child = 0;
     for (int axis = 0; axis < 3; ++axis) {
         const bool has_passed = to_middle[axis] <= from;
-        if (has_passed == (walk.inverse_direction[axis] > 0)) child |= 1U << axis;
+        if (has_passed == (traversal.inverse_direction[axis] > 0)) child |= 1U << axis;
         if (has_passed) to_middle[axis] = infinity;
     }
     while (true) {
         const int axis = largest_axis(-to_middle);
-        const double next = lesser(to_middle[axis], to);
-        if (cell.children[child] && walk_through(*cell.children[child], cube.child(child), from, next, walk))
+        const double next = min(to_middle[axis], to);
+        if (cell.children[child] && traverse(*cell.children[child], cube.child(child), from, next, traversal))
             return true;
         if (next >= to) return false;
         from = next;
@@ -102,25 +103,26 @@ bool MetaballSurface::walk_through(const Cell& cell, const Cube& cube, double fr
 
 bool MetaballSurface::trace(const TimedRay& ray, bool any, Intersection& nearest) const {
     if (!root_) return false;
-    const Goal from_outside = any ? Goal::any : Goal::entry;
-    Walk walk{ray, inverse_of(ray.direction), ray.within == this ? Goal::exit : from_outside, nearest};
-    const Vec3 a = (balls_.bounds().low - ray.origin) * walk.inverse_direction;
-    const Vec3 b = (balls_.bounds().high - ray.origin) * walk.inverse_direction;
-    const double from = greater(0.0, max_component(min(a, b)));
-    const double to = lesser(nearest.distance, min_component(max(a, b)));
-    return from < to && walk_through(*root_, cube_, from, to, walk);
+    const MarchTarget from_outside = any ? MarchTarget::any : MarchTarget::entry;
+    Traversal traversal{ray, safe_reciprocal(ray.direction), ray.inside_of == this ? MarchTarget::exit : from_outside,
+                        nearest};
+    const Vec3 a = (balls_.bounds().low - ray.origin) * traversal.inverse_direction;
+    const Vec3 b = (balls_.bounds().high - ray.origin) * traversal.inverse_direction;
+    const double from = max(0.0, max_component(min(a, b)));
+    const double to = min(nearest.distance, min_component(max(a, b)));
+    return from < to && traverse(*root_, cube_, from, to, traversal);
 }
 
 bool MetaballSurface::intersect(const TimedRay& ray, Intersection& nearest) const { return trace(ray, false, nearest); }
 
-bool MetaballSurface::blocks(const TimedRay& ray, double distance) const {
+bool MetaballSurface::intersect_any(const TimedRay& ray, double distance) const {
     Intersection hit{distance};
     return trace(ray, true, hit);
 }
 
 SurfacePoint MetaballSurface::surface_at(const TimedRay& ray, const Intersection& hit) const {
     return metaball_surface_at(balls_, *static_cast<const PacketList*>(hit.part), ray, hit.distance,
-                               ray.within == this);
+                               ray.inside_of == this);
 }
 
 }  // namespace mote

@@ -2,26 +2,26 @@
 
 #include <memory>
 
-#include "render/metaballs/balls.hpp"
-#include "render/surfaces/visible.hpp"
+#include "render/metaballs/metaball_set.hpp"
+#include "render/surfaces/render_shape.hpp"
 
 namespace mote {
 
 /// The surface of some balls, ray marched in their own field: there are no voxels. An octree
 /// leads each ray past empty space to short lists of balls.
-class MetaballSurface : public Visible {
+class MetaballSurface : public RenderShape {
 public:
     /// The balls need their colours.
-    explicit MetaballSurface(Balls balls);
+    explicit MetaballSurface(MetaballSet balls);
 
     bool intersect(const TimedRay& ray, Intersection& nearest) const override;
-    bool blocks(const TimedRay& ray, double distance) const override;
+    bool intersect_any(const TimedRay& ray, double distance) const override;
     SurfacePoint surface_at(const TimedRay& ray, const Intersection& hit) const override;
 
 private:
     /// A cube that the surface may pass through. It has children, or else packets.
-    struct Cell {
-        std::array<std::unique_ptr<Cell>, 8> children;  // Bit n is set for the upper half along axis n.
+    struct OctreeNode {
+        std::array<std::unique_ptr<OctreeNode>, 8> children;  // Bit n is set for the upper half along axis n.
         std::shared_ptr<const PacketList> packets;
         bool is_inside = false;  // All of it, all through the shutter.
     };
@@ -31,15 +31,16 @@ private:
 
         Cube child(unsigned index) const;
     };
-    struct Walk;
+    struct Traversal;
 
-    std::unique_ptr<Cell> build(const Cube& cube, const std::shared_ptr<const PacketList>& candidates, int depth) const;
+    std::unique_ptr<OctreeNode> build(const Cube& cube, const std::shared_ptr<const PacketList>& candidates,
+                                      int depth) const;
     bool trace(const TimedRay& ray, bool any, Intersection& nearest) const;
-    bool walk_through(const Cell& cell, const Cube& cube, double from, double to, Walk& walk) const;
+    bool traverse(const OctreeNode& cell, const Cube& cube, double from, double to, Traversal& traversal) const;
 
-    Balls balls_;
+    MetaballSet balls_;
     Cube cube_{};
-    std::unique_ptr<Cell> root_;
+    std::unique_ptr<OctreeNode> root_;
 };
 
 }  // namespace mote

@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "core/error.hpp"
-#include "core/kernel.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
+#include "core/runtime/memory.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/simd/kernel.hpp"
 
 namespace mote {
 namespace {
@@ -21,27 +21,27 @@ constexpr int largest_coordinate = 1 << 28;
 /// Sums the balls over a leaf, a row of eight voxels at a time. False if every voxel reached the
 /// ceiling, which deep inside a liquid the first few balls already show: hence the passes, each
 /// of which takes one ball from every packet.
-MOTE_KERNEL bool sample_leaf(const SampledField& field, const Vec3i& origin, std::span<const NearPacket> packets,
+MOTE_KERNEL bool sample_leaf(const SampledField& field, const Vec3i& origin, std::span<const PacketRef> packets,
                              float ceiling, float* values) {
-    const Falloff falloff = field.balls().falloff();
+    const MetaballFalloff falloff = field.balls().falloff();
     const auto support = static_cast<float>(field.balls().settings().support_radii());
     struct Row {
         Float8 sum;
     };
     std::array<Row, 64> rows{};
     for (int lane = 0; lane < 8; ++lane) {
-        for (const NearPacket& near : packets) {
+        for (const PacketRef& near : packets) {
             if ((near.lanes >> lane & 1U) == 0) continue;
-            const auto [centre, sharpness] = field.local_ball(origin, near.packet, lane);
-            const float reach = support / std::sqrt(sharpness);
-            const auto first = [&](float c) { return static_cast<int>(lesser(greater(c - reach + 1, 0.0F), 8.0F)); };
-            const auto end = [&](float c) { return static_cast<int>(lesser(greater(c + reach + 1, 0.0F), 8.0F)); };
-            const Float8 dx = lane_numbers() - centre.x;
-            const Float8 dy = lane_numbers() - centre.y;
-            const Float8 dz = lane_numbers() - centre.z;
-            const Float8 ux = dx * dx * sharpness;
-            const Float8 uy = dy * dy * sharpness;
-            const Float8 uz = dz * dz * sharpness;
+            const auto [centre, inverse_radius_squared] = field.leaf_space_ball(origin, near.packet, lane);
+            const float reach = support / std::sqrt(inverse_radius_squared);
+            const auto first = [&](float c) { return static_cast<int>(min(max(c - reach + 1, 0.0F), 8.0F)); };
+            const auto end = [&](float c) { return static_cast<int>(min(max(c + reach + 1, 0.0F), 8.0F)); };
+            const Float8 dx = lane_indices() - centre.x;
+            const Float8 dy = lane_indices() - centre.y;
+            const Float8 dz = lane_indices() - centre.z;
+            const Float8 ux = dx * dx * inverse_radius_squared;
+            const Float8 uy = dy * dy * inverse_radius_squared;
+            const Float8 uz = dz * dz * inverse_radius_squared;
             const int first_y = first(centre.y);
             const int end_y = end(centre.y);
             for (int x = first(centre.x), end_x = end(centre.x); x < end_x; ++x) {
@@ -51,7 +51,7 @@ MOTE_KERNEL bool sample_leaf(const SampledField& field, const Vec3i& origin, std
         }
         Float8 lowest = rows[0].sum;
         for (const Row& row : rows) lowest = min(lowest, row.sum);
-        if (lane_bits(lowest < ceiling) == 0) return false;
+        if (movemask(lowest < ceiling) == 0) return false;
     }
     std::memcpy(values, rows.data(), sizeof rows);
     return true;
@@ -101,9 +101,9 @@ private:
     void visit(const Vec3i& origin, int size, const PacketList& candidates) {
         const Bounds box{(origin - Vec3i::all(1)).as<double>() * field_.voxel_size_,
                          (origin + Vec3i::all(size)).as<double>() * field_.voxel_size_};
-        FieldInBox inside = field_.balls_.survey(box, candidates);
-        if (inside.packets.empty() || inside.most < floor_ * (1 - margin)) return;
-        if (inside.least >= ceiling_ * (1 + margin)) {
+        FieldBounds inside = field_.balls_.bound_field(box, candidates);
+        if (inside.packets.empty() || inside.upper_bound < floor_ * (1 - margin)) return;
+        if (inside.lower_bound >= ceiling_ * (1 + margin)) {
             const std::scoped_lock lock(mutex_);
             field_.tiles_.push_back({origin, size});
             return;
@@ -131,23 +131,23 @@ private:
     std::mutex mutex_;
 };
 
-SampledField::SampledField(const Balls& balls, double voxel_size, float floor, float ceiling)
+SampledField::SampledField(const MetaballSet& balls, double voxel_size, float floor, float ceiling)
     : balls_(balls), voxel_size_(voxel_size), voxels_per_metre_(1 / voxel_size) {
     if (balls.bounds().is_empty()) return;
     Builder(*this, floor, ceiling).build();
-    std::ranges::sort(leaves_, comes_before, &Leaf::origin);
-    std::ranges::sort(tiles_, comes_before, &SparseGrid::Tile::origin);
+    std::ranges::sort(leaves_, lexicographic_less, &Leaf::origin);
+    std::ranges::sort(tiles_, lexicographic_less, &SparseGrid::Tile::origin);
 }
 
 const SampledField::Leaf* SampledField::find_leaf(const Vec3i& origin) const {
-    const auto found = std::ranges::lower_bound(leaves_, origin, comes_before, &Leaf::origin);
+    const auto found = std::ranges::lower_bound(leaves_, origin, lexicographic_less, &Leaf::origin);
     return found != leaves_.end() && found->origin == origin ? &*found : nullptr;
 }
 
 bool SampledField::is_in_tile(const Vec3i& voxel) const {
     for (int size = SparseGrid::leaf_side; size <= largest_coordinate && !tiles_.empty(); size *= 2) {
         const Vec3i origin{voxel.x & -size, voxel.y & -size, voxel.z & -size};
-        const auto found = std::ranges::lower_bound(tiles_, origin, comes_before, &SparseGrid::Tile::origin);
+        const auto found = std::ranges::lower_bound(tiles_, origin, lexicographic_less, &SparseGrid::Tile::origin);
         if (found != tiles_.end() && found->origin == origin && found->side >= size) return true;
     }
     return false;

@@ -4,12 +4,14 @@
 #include <tuple>
 #include <vector>
 
-#include "core/sparse_grid.hpp"
-#include "render/metaballs/balls.hpp"
+#include "core/grids/sparse_grid.hpp"
+#include "render/metaballs/metaball_set.hpp"
 
 namespace mote {
 
-inline bool comes_before(const Vec3i& a, const Vec3i& b) { return std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z); }
+inline bool lexicographic_less(const Vec3i& a, const Vec3i& b) {
+    return std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z);
+}
 
 /// The metaball field at voxel centres, wherever it may lie between a floor and a ceiling.
 ///
@@ -26,17 +28,17 @@ public:
     };
 
     /// A ball in a leaf's coordinates: voxels from its origin.
-    struct LocalBall {
+    struct LeafSpaceBall {
         Vec3f position;
-        float sharpness;
+        float inverse_radius_squared;
     };
 
     /// Throws Error if the grid would not fit in memory or in 32-bit coordinates.
-    SampledField(const Balls& balls, double voxel_size, float floor, float ceiling);
+    SampledField(const MetaballSet& balls, double voxel_size, float floor, float ceiling);
 
-    const Balls& balls() const { return balls_; }
+    const MetaballSet& balls() const { return balls_; }
     double voxel_size() const { return voxel_size_; }
-    /// In the order of `comes_before`.
+    /// In the order of `lexicographic_less`.
     const std::vector<Leaf>& leaves() const { return leaves_; }
     std::vector<Leaf> take_leaves() { return std::move(leaves_); }
     const std::vector<SparseGrid::Tile>& tiles() const { return tiles_; }
@@ -45,16 +47,16 @@ public:
     const Leaf* find_leaf(const Vec3i& origin) const;
     bool is_in_tile(const Vec3i& voxel) const;
 
-    LocalBall local_ball(const Vec3i& origin, std::uint32_t packet, int lane) const {
-        const BallPacket& balls = balls_.packet(packet);
+    LeafSpaceBall leaf_space_ball(const Vec3i& origin, std::uint32_t packet, int lane) const {
+        const MetaballPacket& balls = balls_.packet(packet);
         return {(balls.position.lane(lane).as<double>() * voxels_per_metre_ - origin.as<double>()).as<float>(),
-                static_cast<float>(balls.sharpness[lane] * square(voxel_size_))};
+                static_cast<float>(balls.inverse_radius_squared[lane] * square(voxel_size_))};
     }
 
 private:
     class Builder;
 
-    const Balls& balls_;
+    const MetaballSet& balls_;
     double voxel_size_;
     double voxels_per_metre_;
     std::vector<Leaf> leaves_;

@@ -1,34 +1,36 @@
 #include "render/metaballs/surface_patches.hpp"
 
-#include "core/kernel.hpp"
+#include "core/simd/kernel.hpp"
 
 namespace mote {
 namespace {
 
-struct FieldPoint {
+struct FieldDerivatives {
     float value;
     Vec3f gradient;
-    float bending;  // The sum of the second derivatives across a given direction.
+    float tangential_laplacian;  // The sum of the second derivatives across a given direction.
 };
 
-MOTE_KERNEL FieldPoint evaluate(std::span<const BallPacket> packets, Falloff falloff, const Vec3f& point,
-                                const Vec3f& direction) {
+MOTE_KERNEL FieldDerivatives evaluate(std::span<const MetaballPacket> packets, MetaballFalloff falloff,
+                                      const Vec3f& point, const Vec3f& direction) {
     const Vec3x8 at = broadcast(point);
     const Vec3x8 axis = broadcast(direction);
     Float8 value{};
     Vec3x8 gradient{};
-    Float8 bending{};
-    for (const BallPacket& packet : packets) {
+    Float8 tangential_laplacian{};
+    for (const MetaballPacket& packet : packets) {
         const Vec3x8 offset = at - packet.position;
         const Float8 distance_squared = dot(offset, offset);
-        const Falloff::Derivatives ball = falloff.with_derivatives(distance_squared * packet.sharpness);
+        const MetaballFalloff::Derivatives ball =
+            falloff.with_derivatives(distance_squared * packet.inverse_radius_squared);
         const Float8 along = dot(offset, axis);
         value += ball.value;
-        gradient = gradient + offset * (ball.first * packet.sharpness);
-        bending +=
-            (ball.second * packet.sharpness * (distance_squared - along * along) + ball.first) * packet.sharpness;
+        gradient = gradient + offset * (ball.first * packet.inverse_radius_squared);
+        tangential_laplacian +=
+            (ball.second * packet.inverse_radius_squared * (distance_squared - along * along) + ball.first) *
+            packet.inverse_radius_squared;
     }
-    return {sum(value), 2 * sum(gradient), 4 * sum(bending)};
+    return {sum(value), 2 * sum(gradient), 4 * sum(tangential_laplacian)};
 }
 
 /// The balls that reach one leaf, packed tightly in its coordinates.
@@ -37,37 +39,38 @@ public:
     LeafField(const SampledField& field, const SampledField::Leaf& leaf)
         : falloff_(field.balls().falloff()), threshold_(field.balls().threshold()) {
         int used = 0;
-        for (const NearPacket& near : leaf.packets) {
+        for (const PacketRef& near : leaf.packets) {
             for (unsigned lanes = near.lanes; lanes != 0; used = (used + 1) % 8) {
-                const auto [position, sharpness] = field.local_ball(leaf.origin, near.packet, take_lane(lanes));
-                if (used == 0) packets_.push_back(BallPacket::vacant());
+                const auto [position, inverse_radius_squared] =
+                    field.leaf_space_ball(leaf.origin, near.packet, pop_lowest_lane(lanes));
+                if (used == 0) packets_.push_back(MetaballPacket::empty_packet());
                 packets_.back().position.set_lane(used, position);
-                packets_.back().sharpness[used] = sharpness;
+                packets_.back().inverse_radius_squared[used] = inverse_radius_squared;
             }
         }
     }
 
     /// Newton's method along an edge, kept inside its bracket, from samples at its two ends.
-    SurfacePatch crossing(const Vec3f& start, int axis, float at_start, float at_end) const {
+    SurfacePatch find_crossing(const Vec3f& start, int axis, float at_start, float at_end) const {
         const bool starts_inside = at_start >= threshold_;
         // The fourth root of either kernel is nearly linear.
-        const auto straighten = [](float value) { return std::sqrt(std::sqrt(value)); };
-        const float guess =
-            (straighten(threshold_) - straighten(at_start)) / (straighten(at_end) - straighten(at_start));
+        const auto linearize = [](float value) { return std::sqrt(std::sqrt(value)); };
+        const float guess = (linearize(threshold_) - linearize(at_start)) / (linearize(at_end) - linearize(at_start));
         float t = guess >= 0 && guess <= 1 ? guess : 0.5F;
         float low = 0;
         float high = 1;
         SurfacePatch patch{start, {}, 0};
         for (int iteration = 0; iteration < 16; ++iteration) {
             patch.position[axis] = start[axis] + t;
-            const FieldPoint here = evaluate(packets_, falloff_, patch.position, patch.normal);
+            const FieldDerivatives here = evaluate(packets_, falloff_, patch.position, patch.normal);
             ((here.value >= threshold_) == starts_inside ? low : high) = t;
             const float newton = t - (here.value - threshold_) / here.gradient[axis];
             const float next = newton >= low && newton <= high ? newton : (low + high) / 2;
             const float slope = length(here.gradient);
             patch.position[axis] = start[axis] + next;
             patch.normal = normalized(-here.gradient);
-            patch.curvature = slope > 0 ? lesser(greater(-here.bending / (2 * slope), -tightest), tightest) : 0;
+            patch.curvature =
+                slope > 0 ? min(max(-here.tangential_laplacian / (2 * slope), -max_curvature), max_curvature) : 0;
             // The curvature is measured across the normal of the turn before, so one turn is too few.
             if (iteration > 0 && std::abs(next - t) < 4e-3F) break;
             t = next;
@@ -76,11 +79,11 @@ public:
     }
 
 private:
-    static constexpr float tightest = 2;  // No grid resolves a curvature radius under half a voxel.
+    static constexpr float max_curvature = 2;  // No grid resolves a curvature radius under half a voxel.
 
-    Falloff falloff_;
+    MetaballFalloff falloff_;
     float threshold_;
-    std::vector<BallPacket> packets_;
+    std::vector<MetaballPacket> packets_;
 };
 
 }  // namespace
@@ -107,7 +110,7 @@ std::vector<SurfacePatch> find_surface_patches(const SampledField& field, const 
                                             : sample(leaf, voxel + step);
             if ((here >= threshold) == (there >= threshold)) continue;
             if (!nearby) nearby.emplace(field, leaf);
-            patches.push_back(nearby->crossing(voxel.as<float>(), axis, here, there));
+            patches.push_back(nearby->find_crossing(voxel.as<float>(), axis, here, there));
         }
     }
     return patches;

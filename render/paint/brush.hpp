@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/params/spelling.hpp"
+#include "core/params/codec.hpp"
 
 namespace mote {
 

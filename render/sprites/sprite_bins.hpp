@@ -1,28 +1,28 @@
 #pragma once
 
-#include "render/film/data_layers.hpp"
+#include "render/film/aov_writer.hpp"
 #include "render/film/tile_bins.hpp"
-#include "render/sprites/fragment.hpp"
+#include "render/sprites/sprite.hpp"
 
 namespace mote {
 
 /// A frame's sprites, by tile.
 class SpriteBins {
 public:
-    explicit SpriteBins(const Stage& stage);
+    explicit SpriteBins(const RenderScene& scene);
 
     /// How many passes a tile takes if any of its fragments asks for them.
     int passes() const { return passes_; }
 
     /// Replaces `fragments` with a tile's, from far to near, and then by look and id.
-    void gather(const Tile& tile, std::vector<Fragment>& fragments) const;
-    void mark(const Tile& tile, DataLayers& layers) const;
+    void gather(const Tile& tile, std::vector<SpriteFragment>& fragments) const;
+    void write_aovs(const Tile& tile, AovWriter& layers) const;
 
 private:
-    void add_fragments(std::size_t set, std::uint32_t particle, std::vector<Fragment>& fragments) const;
+    void add_fragments(std::size_t set, std::uint32_t particle, std::vector<SpriteFragment>& fragments) const;
 
-    const Stage& stage_;
-    bool needs_order_;
+    const RenderScene& scene_;
+    bool needs_sort_;
     int passes_ = 1;
     std::vector<TileBins> bins_;
 };

@@ -8,8 +8,8 @@ void SpriteStyle::declare(Fields& fields) {
     fields.add("lit", lit, "Each particle scatters the lights, instead of glowing, and casts a shadow.");
     fields.add("anisotropy", anisotropy, "", {.low = -0.99, .high = 0.99},
                "Above 0, lit particles scatter mostly onward, and glow against the light.");
-    fields.rule([this](const Fields::Given& given) {
-        if (given.has("anisotropy") && !lit) given.fail("anisotropy", "does nothing without 'lit: true'");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (parsed.has("anisotropy") && !lit) parsed.fail("anisotropy", "does nothing without 'lit: true'");
     });
 }
 

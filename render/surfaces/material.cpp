@@ -18,8 +18,8 @@ void Material::declare(Fields& fields) {
 void Appearance::declare(Fields& fields) {
     fields.add("material", material, "Makes it visible in images, where it also casts shadows.");
     fields.add("holdout", holdout, "Hides what is behind it and casts shadows, but leaves no colour and no alpha.");
-    fields.rule([this](const Fields::Given& given) {
-        if (material && holdout) given.fail("holdout", "cannot be combined with 'material'");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (material && holdout) parsed.fail("holdout", "cannot be combined with 'material'");
     });
 }
 

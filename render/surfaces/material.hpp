@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/params/spelling.hpp"
+#include "core/params/codec.hpp"
 
 namespace mote {
 
@@ -18,10 +18,10 @@ struct Material {
 
     void declare(Fields& fields);
 
-    double glass() const { return (1 - metallic) * transmission; }
+    double glass_weight() const { return (1 - metallic) * transmission; }
     bool is_glossy() const { return specular > 0 || metallic > 0 || transmission > 0; }
     /// The share of light that is left in its shadow. Glass casts no caustics.
-    Vec3 shadow_color() const { return min(color.rgb, Vec3::all(1)) * (0.8 * glass()); }
+    Vec3 shadow_transmittance() const { return min(color.rgb, Vec3::all(1)) * (0.8 * glass_weight()); }
 };
 
 /// How a plane or a collider shows in images. By default it does not.
@@ -30,7 +30,7 @@ struct Appearance {
     bool holdout = false;
 
     void declare(Fields& fields);
-    bool is_seen() const { return material || holdout; }
+    bool is_visible() const { return material || holdout; }
 };
 
 }  // namespace mote

@@ -4,60 +4,60 @@
 #include <cstring>
 
 #include "core/geometry/ray.hpp"
-#include "core/kernel.hpp"
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/simd/kernel.hpp"
 
 namespace mote {
 
 namespace {
 
 /// Where eight points fall along one axis.
-struct AxisPlaces {
+struct AxisLookup {
     Int8 brick, voxel;
-    Float8 share;
+    Float8 fraction;
 
-    AxisPlaces(Float8 points, float limit) {
+    AxisLookup(Float8 points, float limit) {
         constexpr int cells = Medium::brick_cells;
         points = min(max(points, Float8{}), broadcast(limit));
         brick = __builtin_convertvector(min(points, broadcast(limit - 1)) * (1.0F / cells), Int8);
         const Float8 within = points - __builtin_convertvector(brick, Float8) * static_cast<float>(cells);
         voxel = __builtin_convertvector(min(within, broadcast(cells - 1)), Int8);
-        share = within - __builtin_convertvector(voxel, Float8);
+        fraction = within - __builtin_convertvector(voxel, Float8);
     }
 };
 
 /// Where a run's points fall. All are found before any is read, so that their long sums overlap.
-struct alignas(32) RunPlaces {
-    std::array<std::int32_t, run_length> brick, corner;
-    std::array<float, run_length> x, y, z;
+struct alignas(32) BatchLookup {
+    std::array<std::int32_t, steps_per_batch> brick, corner;
+    std::array<float, steps_per_batch> x, y, z;
 };
 
 /// At start + step × (first + lane), for the lanes from `begin` up to `end`.
-MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3f& step, const Vec3f& limit, int first,
-                            int begin, int end, MediumCursor::Run& values) {
-    RunPlaces places;
-    for (int lane = 0; lane < run_length; lane += 8) {
-        const Float8 steps = static_cast<float>(first + lane) + lane_numbers();
-        const AxisPlaces x(start.x + step.x * steps, limit.x);
-        const AxisPlaces y(start.y + step.y * steps, limit.y);
-        const AxisPlaces z(start.z + step.z * steps, limit.z);
+MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Vec3f& step, const Vec3f& limit,
+                              int first, int begin, int end, MediumCursor::StepBatch& values) {
+    BatchLookup lookup;
+    for (int lane = 0; lane < steps_per_batch; lane += 8) {
+        const Float8 steps = static_cast<float>(first + lane) + lane_indices();
+        const AxisLookup x(start.x + step.x * steps, limit.x);
+        const AxisLookup y(start.y + step.y * steps, limit.y);
+        const AxisLookup z(start.z + step.z * steps, limit.z);
         const auto put = [&](auto& list, auto eight) { std::memcpy(&list[lane], &eight, sizeof eight); };
-        put(places.brick, (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick);
-        put(places.corner, x.voxel << 6 | y.voxel << 3 | z.voxel);
-        put(places.x, x.share);
-        put(places.y, y.share);
-        put(places.z, z.share);
+        put(lookup.brick, (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick);
+        put(lookup.corner, x.voxel << 6 | y.voxel << 3 | z.voxel);
+        put(lookup.x, x.fraction);
+        put(lookup.y, y.fraction);
+        put(lookup.z, z.fraction);
     }
     const std::int32_t* const directory = medium.directory.data();
     const std::unique_ptr<Medium::Brick>* const bricks = medium.bricks.data();
-    if (end - begin < run_length) values.fill(Float4{});
+    if (end - begin < steps_per_batch) values.fill(Float4{});
     for (int lane = begin; lane < end; ++lane) {
-        const std::int32_t entry = directory[places.brick[lane]];
+        const std::int32_t entry = directory[lookup.brick[lane]];
         if (entry < 0) {
             values[lane] = Float4{};
             continue;
         }
-        const Float4* const corner = &bricks[entry]->voxels[places.corner[lane]];
+        const Float4* const corner = &bricks[entry]->voxels[lookup.corner[lane]];
         // A voxel and the next in z lie side by side.
         const auto pair = [&](int offset) {
             Float8 both;
@@ -65,8 +65,8 @@ MOTE_KERNEL void sample_run(const Medium& medium, const Vec3f& start, const Vec3
             return both;
         };
         const Float8 both =
-            mix(mix(pair(0), pair(8), places.y[lane]), mix(pair(64), pair(72), places.y[lane]), places.x[lane]);
-        values[lane] = mix(low_half(both), high_half(both), places.z[lane]);
+            lerp(lerp(pair(0), pair(8), lookup.y[lane]), lerp(pair(64), pair(72), lookup.y[lane]), lookup.x[lane]);
+        values[lane] = lerp(low_half(both), high_half(both), lookup.z[lane]);
     }
 }
 
@@ -77,36 +77,37 @@ void Medium::index() {
         if (std::ranges::none_of(bricks[i]->voxels, [](Float4 voxel) { return voxel[3] > 0; })) bricks[i].reset();
     });
     std::erase(bricks, nullptr);
-    directory.assign(place_of({size.x, 0, 0}), -2);
+    directory.assign(index_of({size.x, 0, 0}), -2);
     for (std::size_t i = 0; i < bricks.size(); ++i) {
         const Vec3i brick = bricks[i]->origin / brick_cells;
-        const bool is_first_in_block = directory[place_of(brick)] == -2;
+        const bool is_first_in_block = directory[index_of(brick)] == -2;
         for (int j = 0; j < block_side * block_side * block_side && is_first_in_block; ++j) {
             const Vec3i offset{j / square(block_side), j / block_side % block_side, j % block_side};
-            directory[place_of(min(brick / block_side * block_side + offset, size - Vec3i::all(1)))] = -1;
+            directory[index_of(min(brick / block_side * block_side + offset, size - Vec3i::all(1)))] = -1;
         }
-        directory[place_of(brick)] = static_cast<std::int32_t>(i);
+        directory[index_of(brick)] = static_cast<std::int32_t>(i);
     }
 }
 
 MediumCursor::MediumCursor(const Medium& medium, const Vec3& origin, const Vec3& step)
     : medium_(&medium), limit_(medium.voxel_bounds().high.as<float>()) {
     const Vec3 from = medium.placement.to_local(origin);
-    const Vec3 along = medium.placement.turn_back(step) / medium.placement.scale;
-    const Chord chord = chord_through(medium.voxel_bounds(), from, along).within({0, 2e9});
-    if (!(std::ceil(chord.entry) <= chord.exit)) return;
-    next_ = first_ = static_cast<int>(std::ceil(chord.entry));
-    last_ = static_cast<int>(chord.exit);
+    const Vec3 along = medium.placement.inverse_rotate(step) / medium.placement.scale;
+    const RayInterval ray_interval = clip_ray(medium.voxel_bounds(), from, along).within({0, 2e9});
+    if (!(std::ceil(ray_interval.entry) <= ray_interval.exit)) return;
+    next_ = first_ = static_cast<int>(std::ceil(ray_interval.entry));
+    last_ = static_cast<int>(ray_interval.exit);
     start_ = (from + along * first_).as<float>();
     step_ = along.as<float>();
-    steps_per_voxel_ = abs(inverse_of(along)).as<float>();
+    steps_per_voxel_ = abs(safe_reciprocal(along)).as<float>();
     skip_empty_space();
 }
 
-void MediumCursor::take(int k, Run& values) {
-    if (next_ - k >= run_length) return values.fill(Float4{});
-    sample_run(*medium_, start_, step_, limit_, k - first_, next_ - k, lesser(last_ - k, run_length - 1) + 1, values);
-    next_ = last_ - k >= run_length ? k + run_length : done;
+void MediumCursor::sample_batch(int k, StepBatch& values) {
+    if (next_ - k >= steps_per_batch) return values.fill(Float4{});
+    sample_steps(*medium_, start_, step_, limit_, k - first_, next_ - k, min(last_ - k, steps_per_batch - 1) + 1,
+                 values);
+    next_ = last_ - k >= steps_per_batch ? k + steps_per_batch : done;
     if (values.back()[3] == 0) skip_empty_space();
 }
 
@@ -114,7 +115,7 @@ void MediumCursor::skip_empty_space() {
     while (next_ != done) {
         const Vec3f point = point_at(next_);
         const Vec3i brick = brick_of(point);
-        const std::int32_t entry = medium_->directory[medium_->place_of(brick)];
+        const std::int32_t entry = medium_->directory[medium_->index_of(brick)];
         if (entry >= 0) return;
         // Across the empty cube, to the sides that lie ahead.
         const int bricks = entry == -2 ? Medium::block_side : 1;
@@ -122,14 +123,14 @@ void MediumCursor::skip_empty_space() {
         const Vec3f within = point - (entry == -2 ? brick / Medium::block_side : brick).as<float>() * side;
         const auto ahead = [&](int axis) { return step_[axis] < 0 ? within[axis] : side - within[axis]; };
         const float exit = min_component(Vec3f{ahead(0), ahead(1), ahead(2)} * steps_per_voxel_);
-        const std::int64_t next = next_ + static_cast<std::int64_t>(lesser(greater(exit, 0.0F), 2e9F)) + 1;
+        const std::int64_t next = next_ + static_cast<std::int64_t>(min(max(exit, 0.0F), 2e9F)) + 1;
         next_ = next <= last_ ? static_cast<int>(next) : done;
     }
 }
 
 Vec3 MediumCursor::velocity(int k) const {
     const Vec3i brick = brick_of(point_at(k));
-    const std::int32_t entry = medium_->directory[medium_->place_of(brick)];
+    const std::int32_t entry = medium_->directory[medium_->index_of(brick)];
     if (entry < 0 || medium_->bricks[entry]->velocities.empty()) return {};
     const Vec3i voxel = (point_at(k) + Vec3f::all(0.5F)).as<int>() - brick * Medium::brick_cells;
     return medium_->bricks[entry]->velocities[voxel.x << 6 | voxel.y << 3 | voxel.z].as<double>();

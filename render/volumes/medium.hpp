@@ -5,17 +5,17 @@
 #include <optional>
 #include <vector>
 
-#include "core/float8.hpp"
 #include "core/geometry/pose.hpp"
-#include "core/geometry/primitive_rays.hpp"
-#include "core/huge_pages.hpp"
+#include "core/geometry/ray_interval.hpp"
+#include "core/runtime/huge_pages.hpp"
+#include "core/simd/float8.hpp"
 #include "render/film/deep_tile.hpp"
-#include "render/lights/lighting.hpp"
+#include "render/lights/light_set.hpp"
 
 namespace mote {
 
 /// What a volume does to light.
-struct Optics {
+struct MediumCoefficients {
     double extinction = 1;  ///< Per metre, at density 1.
     Vec3 albedo{1, 1, 1};
     Vec3 emission{};  ///< Radiance per metre, at density 1.
@@ -30,24 +30,24 @@ struct Medium {
     /// Empty space is skipped by cubes of this many bricks, where it can be.
     static constexpr int block_side = 4;
 
-    struct Brick : InSlabs<Brick> {
+    struct Brick : SlabAllocated<Brick> {
         Vec3i origin;  ///< In voxels.
         /// Alpha is the density. The colour is a tint at first; once lit, the light sent to the camera per metre.
         alignas(64) std::array<Float4, brick_voxels> voxels;
         std::vector<Vec3f> velocities{};  ///< Only for the motion layer.
     };
 
-    Optics optics;
-    Plane plane = 0;
+    MediumCoefficients coefficients;
+    LayerIndex layer = 0;
     Pose placement;  ///< From voxels to the world.
     Vec3i size{};    ///< In bricks.
     std::vector<std::unique_ptr<Brick>> bricks{};
     std::vector<std::int32_t> directory{};  ///< For each place, its brick; else −1, or −2 if its block is empty.
 
     /// If set, the colours are only that lamp's light, and still lack its falloff; see lamp_falloff.hpp.
-    std::optional<Lamp> lamp{};
+    std::optional<PunctualLight> light{};
 
-    std::size_t place_of(const Vec3i& brick) const {
+    std::size_t index_of(const Vec3i& brick) const {
         return (static_cast<std::size_t>(brick.x) * size.y + brick.y) * size.z + brick.z;
     }
     Vec3i brick_at(std::size_t place) const {
@@ -62,7 +62,7 @@ struct Medium {
 };
 
 /// Steps through a medium are taken this many at a time, so that they vectorise and overlap.
-inline constexpr int run_length = 32;
+inline constexpr int steps_per_batch = 32;
 
 /// A medium's values at the points origin + k × step, for rising k.
 class MediumCursor {
@@ -75,10 +75,10 @@ public:
     /// The first k at which there may be something.
     int next() const { return next_; }
 
-    using Run = std::array<Float4, run_length>;
+    using StepBatch = std::array<Float4, steps_per_batch>;
 
     /// The values from k on, which is not beyond `next`. That then moves past them.
-    void take(int k, Run& values);
+    void sample_batch(int k, StepBatch& values);
 
     /// Of the voxel nearest to step k.
     Vec3 velocity(int k) const;

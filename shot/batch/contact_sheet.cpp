@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 namespace {
@@ -30,7 +30,7 @@ Bitmap resized(const Bitmap& picture, int width, int height) {
 
 ContactSheet::ContactSheet(std::size_t count, std::size_t columns, double aspect, std::size_t label_lines,
                            std::string_view title)
-    : lettering_(letter_height),
+    : text_renderer_(letter_height),
       columns_(columns),
       width_(std::clamp(3840 / static_cast<int>(columns), 320, 640)),
       height_(static_cast<int>(std::lround(width_ * std::clamp(aspect, 0.1, 1.5)))),
@@ -40,34 +40,35 @@ ContactSheet::ContactSheet(std::size_t count, std::size_t columns, double aspect
              3,
              {}} {
     image_.bytes.assign(std::size_t{3} * image_.width * image_.height, sheet_grey);
-    lettering_.write(title, sheet_gap, sheet_gap + letter_height - 2, image_.width - 2 * sheet_gap, image_);
+    text_renderer_.write(title, sheet_gap, sheet_gap + letter_height - 2, image_.width - 2 * sheet_gap, image_);
 }
 
-std::array<int, 2> ContactSheet::corner_of(std::size_t place) const {
-    return {sheet_gap + static_cast<int>(place % columns_) * (width_ + sheet_gap),
-            2 * sheet_gap + letter_height + static_cast<int>(place / columns_) * row_height_};
+std::array<int, 2> ContactSheet::corner_of(std::size_t cell) const {
+    return {sheet_gap + static_cast<int>(cell % columns_) * (width_ + sheet_gap),
+            2 * sheet_gap + letter_height + static_cast<int>(cell / columns_) * row_height_};
 }
 
-void ContactSheet::show(std::size_t place, const Bitmap& picture, double exposure) {
-    const double scale = lesser(1.0 * width_ / picture.width, 1.0 * height_ / picture.height);
-    const auto scaled = [&](int size) { return greater(static_cast<int>(std::lround(size * scale)), 1); };
-    DisplayImage small = view_on_display(resized(picture, scaled(picture.width), scaled(picture.height)), exposure);
-    const auto [left, top] = corner_of(place);
+void ContactSheet::show(std::size_t cell, const Bitmap& picture, double exposure) {
+    const double scale = min(1.0 * width_ / picture.width, 1.0 * height_ / picture.height);
+    const auto scaled = [&](int size) { return max(static_cast<int>(std::lround(size * scale)), 1); };
+    DisplayImage small =
+        apply_view_transform(resized(picture, scaled(picture.width), scaled(picture.height)), exposure);
+    const auto [left, top] = corner_of(cell);
     for_each_cell({0, 0, 0}, {small.width - 1, small.height - 1, 0}, [&, left = left, top = top](const Vec3i& at) {
         std::ranges::copy(small.pixel(at.x, at.y),
                           image_.pixel(left + at.x, top + height_ - small.height + at.y).begin());
     });
 }
 
-void ContactSheet::label(std::size_t place, const std::vector<std::string>& lines) {
-    const auto [left, top] = corner_of(place);
+void ContactSheet::label(std::size_t cell, const std::vector<std::string>& lines) {
+    const auto [left, top] = corner_of(cell);
     int baseline = top + height_ - 2;
-    for (const std::string& line : lines) lettering_.write(line, left, baseline += line_height, width_, image_);
+    for (const std::string& line : lines) text_renderer_.write(line, left, baseline += line_height, width_, image_);
 }
 
-void ContactSheet::remark(std::size_t place, std::string_view text) {
-    const auto [left, top] = corner_of(place);
-    lettering_.write(text, left, top + height_ / 2, width_, image_);
+void ContactSheet::show_message(std::size_t cell, std::string_view text) {
+    const auto [left, top] = corner_of(cell);
+    text_renderer_.write(text, left, top + height_ / 2, width_, image_);
 }
 
 }  // namespace mote

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/images/lettering.hpp"
+#include "io/images/text_renderer.hpp"
 
 namespace mote {
 
@@ -15,17 +15,17 @@ public:
     ContactSheet(std::size_t count, std::size_t columns, double aspect, std::size_t label_lines,
                  std::string_view title);
 
-    void show(std::size_t place, const Bitmap& picture, double exposure);
-    void label(std::size_t place, const std::vector<std::string>& lines);
+    void show(std::size_t cell, const Bitmap& picture, double exposure);
+    void label(std::size_t cell, const std::vector<std::string>& lines);
     /// Where its picture would be.
-    void remark(std::size_t place, std::string_view text);
+    void show_message(std::size_t cell, std::string_view text);
 
     const DisplayImage& image() const { return image_; }
 
 private:
-    std::array<int, 2> corner_of(std::size_t place) const;
+    std::array<int, 2> corner_of(std::size_t cell) const;
 
-    Lettering lettering_;
+    TextRenderer text_renderer_;
     std::size_t columns_;
     int width_, height_;  // Of a picture.
     int row_height_;

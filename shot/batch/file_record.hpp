@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/clock.hpp"
-#include "core/digest.hpp"
+#include "core/animation/clock.hpp"
+#include "core/runtime/digest.hpp"
 
 namespace mote {
 
@@ -21,9 +21,9 @@ struct ShotVersion {
 /// What an output folder remembers of one file. It is stored as three lines with the digests, and then a fourth
 /// with the rest, which mote 0.1.0 neither wrote nor reads.
 struct FileRecord {
-    Digest recipe, build, content;
+    Digest cache_key, build, content;
     std::optional<ShotVersion> shot{};
-    bool is_part = false;  ///< It is a movie of only some of the shot's frames.
+    bool is_partial = false;  ///< It is a movie of only some of the shot's frames.
     std::filesystem::path file{};
 
     std::string text() const;

@@ -1,6 +1,6 @@
 #include "shot/batch/output_folder.hpp"
 
-#include "io/input_file.hpp"
+#include "io/files/input_file.hpp"
 
 namespace mote {
 
@@ -9,29 +9,29 @@ bool OutputFolder::has(const std::filesystem::path& file) const {
     return std::filesystem::exists(path_ / file, ignored);
 }
 
-Standing OutputFolder::standing(const std::filesystem::path& file, const Digest& recipe) const {
-    if (!has(file)) return Standing::absent;
+FileStatus OutputFolder::status(const std::filesystem::path& file, const Digest& cache_key) const {
+    if (!has(file)) return FileStatus::missing;
     const FileRecord record = record_of(file);
-    if (record.recipe != recipe) return Standing::outdated;
-    if (!accepts(record.build)) return Standing::of_other_build;
+    if (record.cache_key != cache_key) return FileStatus::outdated;
+    if (!accepts(record.build)) return FileStatus::other_build;
     try {
-        return digest_of_file(path_ / file) == record.content ? Standing::sound : Standing::damaged;
+        return digest_of_file(path_ / file) == record.content ? FileStatus::up_to_date : FileStatus::damaged;
     } catch (const Error&) {
-        return Standing::damaged;
+        return FileStatus::damaged;
     }
 }
 
-std::uint64_t OutputFolder::deliver(const std::filesystem::path& file, FileRecord record,
+std::uint64_t OutputFolder::publish(const std::filesystem::path& file, FileRecord record,
                                     const std::function<void(StagedFile&)>& write) const {
     auto staged = std::make_unique<StagedFile>(path_ / file, staging());
     write(*staged);
     const std::uint64_t size = staged->size();
-    record.build = this_build();
+    record.build = build_digest();
     record.content = digest_of_file(staged->temporary());
     record.file = file;
     auto staged_record = std::make_unique<StagedFile>(record_path(path_, file), staging());
     staged_record->write(record.text());
-    if (*file.begin() == bookkeeping_folder) {
+    if (*file.begin() == metadata_folder) {
         staged_record->commit_without_sync();
         staged->commit_without_sync();
     } else {

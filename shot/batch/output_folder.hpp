@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <functional>
 
-#include "io/commit_queue.hpp"
+#include "io/files/commit_queue.hpp"
 #include "shot/batch/file_record.hpp"
 
 namespace mote {
 
-enum class Standing { sound, absent, outdated, of_other_build, damaged };
+enum class FileStatus { up_to_date, missing, outdated, other_build, damaged };
 
 /// An output folder, with its record of what each file was made from. Any number of runs may share one, and they need
 /// no locks. Files are named by their paths within it, or absolutely.
@@ -20,23 +20,23 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path operator/(const std::filesystem::path& file) const { return path_ / file; }
-    std::filesystem::path bookkeeping() const { return path_ / bookkeeping_folder; }
-    std::filesystem::path staging() const { return bookkeeping() / "staging"; }
+    std::filesystem::path metadata_path() const { return path_ / metadata_folder; }
+    std::filesystem::path staging() const { return metadata_path() / "staging"; }
 
-    bool accepts(const Digest& build) const { return accepts_any_build_ || build == this_build(); }
+    bool accepts(const Digest& build) const { return accepts_any_build_ || build == build_digest(); }
 
     bool has(const std::filesystem::path& file) const;
     FileRecord record_of(const std::filesystem::path& file) const { return FileRecord::read(record_path(path_, file)); }
 
     /// Sound if the file is there, unharmed, and was made from that recipe.
-    Standing standing(const std::filesystem::path& file, const Digest& recipe) const;
-    bool holds(const std::filesystem::path& file, const Digest& recipe) const {
-        return standing(file, recipe) == Standing::sound;
+    FileStatus status(const std::filesystem::path& file, const Digest& cache_key) const;
+    bool is_up_to_date(const std::filesystem::path& file, const Digest& cache_key) const {
+        return status(file, cache_key) == FileStatus::up_to_date;
     }
 
     /// Has the file written under a temporary name, completes its record, and returns its size. A file in the
     /// bookkeeping folder is then in place; any other follows once it has reached the disk.
-    std::uint64_t deliver(const std::filesystem::path& file, FileRecord record,
+    std::uint64_t publish(const std::filesystem::path& file, FileRecord record,
                           const std::function<void(StagedFile&)>& write) const;
     /// Waits until all delivered files are in place.
     void flush() const { commits_.flush(); }

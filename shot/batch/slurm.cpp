@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "io/input_file.hpp"
-#include "io/process.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/files/subprocess.hpp"
 
 namespace mote {
 namespace {
@@ -16,14 +16,14 @@ bool is_plain(char c) {
            c == '.';
 }
 
-std::string shell_words(std::vector<std::string> words) {
-    for (std::string& word : words) word = shell_word(word);
+std::string shell_join(std::vector<std::string> words) {
+    for (std::string& word : words) word = shell_quote(word);
     return fmt::format("{}", fmt::join(words, " "));
 }
 
 std::string only_flags(const std::vector<std::string>& outputs) {
     std::string flags;
-    for (const std::string& output : outputs) flags.append(" --only=").append(shell_word(output));
+    for (const std::string& output : outputs) flags.append(" --only=").append(shell_quote(output));
     return flags;
 }
 
@@ -36,24 +36,24 @@ std::string log_pattern(const std::filesystem::path& stem, std::string_view numb
 }
 
 /// `flags` and `preamble` are shell text.
-SlurmJob job_of(const std::string& role, const SlurmShot& shot, const std::string& flags,
-                const std::string& preamble = "") {
-    std::string name = fmt::format("mote-{}-{}", shot.name, role);
+SlurmJob make_slurm_job(const std::string& role, const SlurmSubmission& submission, const std::string& flags,
+                        const std::string& preamble = "") {
+    std::string name = fmt::format("mote-{}-{}", submission.name, role);
     std::ranges::replace_if(name, std::not_fn(is_plain), '_');
     SlurmJob job{role,
                  {"--parsable", "--job-name=" + name,
-                  "--output=" + log_pattern(shot.logs / role, preamble.empty() ? "-%j" : "-%A_%a"),
+                  "--output=" + log_pattern(submission.logs / role, preamble.empty() ? "-%j" : "-%A_%a"),
                   "--open-mode=append", "--requeue"},
                  ""};
-    job.arguments.insert(job.arguments.end(), shot.options.begin(), shot.options.end());
+    job.arguments.insert(job.arguments.end(), submission.options.begin(), submission.options.end());
     job.script = fmt::format(
         "#!/bin/sh\ncd {} || exit 2\n{}exec {} --threads \"${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}\" {}\n",
-        shell_word(std::filesystem::current_path().string()), preamble, shell_words(shot.command), flags);
+        shell_quote(std::filesystem::current_path().string()), preamble, shell_join(submission.command), flags);
     return job;
 }
 
-std::string after_job(std::string_view id) { return fmt::format("--dependency=afterok:{}", id); }
-constexpr const char* unless_it_fails = "--kill-on-invalid-dep=yes";
+std::string dependency_flag(std::string_view id) { return fmt::format("--dependency=afterok:{}", id); }
+constexpr const char* kill_on_failed_dependency = "--kill-on-invalid-dep=yes";
 
 /// sbatch takes any start of a long option that is at least as long as `shortest`.
 bool abbreviates(std::string_view argument, std::string_view option, std::string_view shortest) {
@@ -76,12 +76,12 @@ std::optional<SlurmJobId> job_id_in(std::string_view output) {
 void cancel(const SlurmJobId& id) {
     std::vector<std::string> command{"scancel", id.number};
     if (!id.cluster.empty()) command.insert(command.begin() + 1, "--clusters=" + id.cluster);
-    Process(std::move(command)).finish();
+    Subprocess(std::move(command)).finish();
 }
 
 }  // namespace
 
-void SlurmShot::add_options(std::span<const std::string> arguments) {
+void SlurmSubmission::add_options(std::span<const std::string> arguments) {
     for (const std::string& argument : arguments) {
         if (argument.starts_with("-a") || abbreviates(argument, "--array", "--ar"))
             throw Error("--sbatch={}: mote makes the array itself; use --chunk, or --max-running to throttle it",
@@ -91,12 +91,12 @@ void SlurmShot::add_options(std::span<const std::string> arguments) {
     }
 }
 
-std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot) {
+std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmSubmission& submission) {
     std::vector<SlurmJob> jobs;
     if (!plan.checkpoints.empty())
-        jobs.push_back(
-            job_of("simulate", shot,
-                   "--checkpoints-only --frames=" + frame_list(plan.checkpoints) + only_flags(shot.outputs)));
+        jobs.push_back(make_slurm_job(
+            "simulate", submission,
+            "--checkpoints-only --frames=" + frame_list(plan.checkpoints) + only_flags(submission.outputs)));
     if (!plan.chunks.empty()) {
         std::string choice = "case $SLURM_ARRAY_TASK_ID in\n";
         std::vector<int> tasks;
@@ -104,56 +104,59 @@ std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot) {
             choice += fmt::format("  {}) frames={} ;;\n", chunk.number, frame_list(chunk.frames));
             tasks.push_back(static_cast<int>(chunk.number));
         }
-        jobs.push_back(job_of("frames", shot, "--defer-movies --frames=\"$frames\"" + only_flags(shot.outputs),
-                              choice + "esac\n"));
-        const std::string throttle = shot.max_running > 0 ? fmt::format("%{}", shot.max_running) : "";
+        jobs.push_back(make_slurm_job("frames", submission,
+                                      "--defer-movies --frames=\"$frames\"" + only_flags(submission.outputs),
+                                      choice + "esac\n"));
+        const std::string throttle = submission.max_running > 0 ? fmt::format("%{}", submission.max_running) : "";
         jobs.back().arguments.push_back("--array=" + frame_list(tasks, ':') + throttle);
     }
     if (!plan.movies.empty())
-        jobs.push_back(job_of("movie", shot, "--frames=" + shot.frames + only_flags(plan.movies)));
+        jobs.push_back(make_slurm_job("movie", submission, "--frames=" + submission.frames + only_flags(plan.movies)));
     return jobs;
 }
 
-std::string submission_script(std::span<const SlurmJob> jobs, const SlurmShot& shot) {
-    std::string text = fmt::format("#!/bin/sh\nset -e\nmkdir -p {}\n", shell_word(shot.logs.string()));
+std::string submission_script(std::span<const SlurmJob> jobs, const SlurmSubmission& submission) {
+    std::string text = fmt::format("#!/bin/sh\nset -e\nmkdir -p {}\n", shell_quote(submission.logs.string()));
     for (const SlurmJob& job : jobs) {
         std::string end = "END";
         while (job.script.find("\n" + end + "\n") != std::string::npos) end += '_';
-        const std::string waiting = &job == jobs.data() ? ""
-                                                        : fmt::format(" {} {} ${{cluster:+\"--clusters=$cluster\"}}",
-                                                                      after_job("\"${job%%;*}\""), unless_it_fails);
+        const std::string waiting = &job == jobs.data()
+                                        ? ""
+                                        : fmt::format(" {} {} ${{cluster:+\"--clusters=$cluster\"}}",
+                                                      dependency_flag("\"${job%%;*}\""), kill_on_failed_dependency);
         text += fmt::format("\njob=$(sbatch {}{} <<'{}'\n{}{}\n)\necho \"{} ${{job%%;*}}\"\n",
-                            shell_words(job.arguments), waiting, end, job.script, end, job.role);
+                            shell_join(job.arguments), waiting, end, job.script, end, job.role);
         if (&job != &jobs.back()) text += "case $job in *\\;*) cluster=${job#*;} ;; *) cluster= ;; esac\n";
     }
     return text;
 }
 
-std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot) {
+std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmSubmission& submission) {
     std::error_code error;
-    std::filesystem::create_directories(shot.logs, error);
-    if (error) throw Error("cannot make the folder {}: {}", shot.logs.string(), error.message());
+    std::filesystem::create_directories(submission.logs, error);
+    if (error) throw Error("cannot make the folder {}: {}", submission.logs.string(), error.message());
     std::vector<SlurmJobId> ids;
     for (const SlurmJob& job : jobs) {
         std::vector<std::string> command = job.arguments;
         command.insert(command.begin(), "sbatch");
-        if (!ids.empty()) command.insert(command.end(), {after_job(ids.back().number), unless_it_fails});
+        if (!ids.empty())
+            command.insert(command.end(), {dependency_flag(ids.back().number), kill_on_failed_dependency});
         // Given several clusters, Slurm picks one for each job, but a job can wait only for one on its own.
         if (!ids.empty() && !ids.back().cluster.empty()) command.push_back("--clusters=" + ids.back().cluster);
-        Process sbatch(std::move(command));
+        Subprocess sbatch(std::move(command));
         sbatch.send(job.script);
-        const Process::Outcome outcome = sbatch.finish();
-        if (const std::optional<SlurmJobId> id = job_id_in(outcome.output); outcome.has_succeeded && id) {
+        const Subprocess::Result result = sbatch.finish();
+        if (const std::optional<SlurmJobId> id = job_id_in(result.output); result.has_succeeded && id) {
             ids.push_back(*id);
             continue;
         }
         std::ranges::for_each(ids, cancel);
-        if (outcome.has_succeeded)
+        if (result.has_succeeded)
             throw Error(
                 "sbatch took the job '{}' but printed no id, so the others are not submitted; look for it with "
                 "squeue:\n{}{}",
-                job.role, outcome.output, outcome.errors);
-        throw Error("Slurm refused the job '{}', so none is submitted:\n{}", job.role, outcome.errors);
+                job.role, result.output, result.errors);
+        throw Error("Slurm refused the job '{}', so none is submitted:\n{}", job.role, result.errors);
     }
     return ids;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "shot/batch/farm.hpp"
+#include "shot/batch/farm_plan.hpp"
 
 namespace mote {
 
 /// Slurm's default limit on the indices of an array.
-inline constexpr std::size_t most_array_tasks = 1000;
+inline constexpr std::size_t max_array_tasks = 1000;
 
 struct SlurmJob {
     std::string role;                    ///< One word.
@@ -13,7 +13,7 @@ struct SlurmJob {
     std::string script;
 };
 
-struct SlurmShot {
+struct SlurmSubmission {
     std::string name;
     std::filesystem::path logs;        ///< A folder, as an absolute path.
     std::vector<std::string> command;  ///< Resumes the shot, from the current folder.
@@ -33,12 +33,12 @@ struct SlurmJobId {
 };
 
 /// Each waits for the one before.
-std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmShot& shot);
+std::vector<SlurmJob> slurm_jobs(const FarmPlan& plan, const SlurmSubmission& submission);
 
 /// A shell script that does what `submit_jobs` does.
-std::string submission_script(std::span<const SlurmJob> jobs, const SlurmShot& shot);
+std::string submission_script(std::span<const SlurmJob> jobs, const SlurmSubmission& submission);
 
 /// Returns their ids. If Slurm refuses one, cancels the others and throws Error.
-std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmShot& shot);
+std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmSubmission& submission);
 
 }  // namespace mote

@@ -4,21 +4,21 @@
 #include <set>
 
 #include "core/geometry/bounds.hpp"
-#include "core/interruption.hpp"
+#include "core/runtime/interruption.hpp"
+#include "io/files/input_file.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "io/images/png.hpp"
-#include "io/input_file.hpp"
-#include "io/points/frames.hpp"
+#include "io/images/png_writer.hpp"
+#include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "shot/batch/contact_sheet.hpp"
-#include "shot/batch/finished_work.hpp"
+#include "shot/batch/overwrite_check.hpp"
 #include "shot/json.hpp"
-#include "shot/preflight.hpp"
+#include "shot/pipeline/preflight.hpp"
 
 namespace mote {
 namespace {
 
-constexpr std::size_t most_variants = 1000;
+constexpr std::size_t max_variants = 1000;
 constexpr const char* still_name = "for_the_contact_sheet";
 
 struct Variant {
@@ -42,13 +42,13 @@ std::string name_part(std::string_view text) {
 }
 
 /// The last setting changes fastest.
-std::vector<Variant> variants_of(const std::vector<Variation>& variations) {
+std::vector<Variant> variants_of(const std::vector<WedgeParameter>& parameters) {
     std::vector<Variant> variants(1);
     std::set<std::string> paths;
-    for (const auto& [path, values] : variations) {
+    for (const auto& [path, values] : parameters) {
         if (!paths.insert(path).second) throw Error("--vary {}: is given twice; list all its values at once", path);
-        if (variants.size() * values.size() > most_variants)
-            throw Error("--vary: the values make more than {} variants", most_variants);
+        if (variants.size() * values.size() > max_variants)
+            throw Error("--vary: the values make more than {} variants", max_variants);
         for (const Variant& earlier : std::exchange(variants, {})) {
             for (const std::string& value : values) {
                 Variant& variant = variants.emplace_back(earlier);
@@ -69,40 +69,40 @@ Frame particles_in(const std::filesystem::path& cache) {
 }
 
 /// For a scene without a camera: dots, seen from the front and a little above.
-Bitmap plain_view(Frame frame, const Bounds& bounds) {
-    const double reach = bounds.is_empty() ? 1 : greater(length(bounds.high - bounds.low) / 2, 0.01);
+Bitmap render_default_view(Frame frame, const Bounds& bounds) {
+    const double reach = bounds.is_empty() ? 1 : max(length(bounds.high - bounds.low) / 2, 0.01);
     const Vec3 centre = bounds.is_empty() ? Vec3{} : (bounds.low + bounds.high) / 2;
-    Studio studio;
-    studio.camera.emplace();
-    studio.camera->position = centre + normalized(Vec3{0.3, 0.3, 1}) * (4.2 * reach);
-    studio.camera->look_at = centre;
-    studio.camera->resolution = {640, 480};
-    studio.camera->shutter = 0.0;
-    studio.looks.push_back({"points", points_look_type().make(), {}});
-    for (float& radius : frame.radius) radius = greater(radius, static_cast<float>(reach / 400));
-    return render(studio, frame, {});
+    RenderSetup render_setup;
+    render_setup.camera.emplace();
+    render_setup.camera->position = centre + normalized(Vec3{0.3, 0.3, 1}) * (4.2 * reach);
+    render_setup.camera->look_at = centre;
+    render_setup.camera->resolution = {640, 480};
+    render_setup.camera->shutter = 0.0;
+    render_setup.looks.push_back({"points", points_look_type().make(), {}});
+    for (float& radius : frame.radius) radius = max(radius, static_cast<float>(reach / 400));
+    return render(render_setup, frame, {});
 }
 
 class WedgeRun {
 public:
-    WedgeRun(const Wedge& wedge, RunListener& listener, Stats& stats)
-        : wedge_(wedge), listener_(listener), stats_(stats), variants_(variants_of(wedge.variations)) {}
+    WedgeRun(const Wedge& wedge, RunListener& listener, RunStats& stats)
+        : wedge_(wedge), listener_(listener), stats_(stats), variants_(variants_of(wedge.parameters)) {}
 
-    void carry_out() {
+    void execute() {
         check_all();
         const auto shows_same_frame = [&](const Variant& variant) { return variant.frame == variants_[0].frame; };
-        ContactSheet sheet(variants_.size(), columns(), aspect_, wedge_.variations.size(),
+        ContactSheet sheet(variants_.size(), columns(), aspect_, wedge_.parameters.size(),
                            std::ranges::all_of(variants_, shows_same_frame)
                                ? fmt::format("{}, frame {}", wedge_.title, variants_[0].frame)
                                : wedge_.title + ", middle frames");
         for (Variant& variant : variants_) run(variant);
         fill(sheet);
-        deliver(sheet_file(), encode_png(sheet.image()));
-        deliver(list_file(), json_text(list()));
+        publish(sheet_file(), encode_png(sheet.image()));
+        publish(list_file(), json_text(list()));
         const auto failures =
             std::ranges::count_if(variants_, [](const Variant& variant) { return !variant.failure.empty(); });
         if (failures > 0)
-            throw Error("{} of {} failed; see {}", failures, counted(variants_.size(), "variant"),
+            throw Error("{} of {} failed; see {}", failures, pluralize(variants_.size(), "variant"),
                         list_file().string());
     }
 
@@ -111,15 +111,15 @@ private:
     std::filesystem::path list_file() const { return wedge_.folder / "wedge.json"; }
 
     std::size_t columns() const {
-        const std::size_t last = wedge_.variations.back().values.size();
-        if (last > 1 && last <= (wedge_.variations.size() > 1 ? 12 : 3)) return last;
+        const std::size_t last = wedge_.parameters.back().values.size();
+        if (last > 1 && last <= (wedge_.parameters.size() > 1 ? 12 : 3)) return last;
         return static_cast<std::size_t>(std::ceil(std::sqrt(variants_.size())));
     }
 
     /// Reports the faults of all variants together, each once.
     void check_all() {
         std::set<std::string> seen;
-        std::string faults;
+        std::string errors;
         for (Variant& variant : variants_) {
             try {
                 check(variant);
@@ -131,11 +131,11 @@ private:
                     };
                     if (std::ranges::any_of(variant.overrides, is_its_source))
                         line.replace(0, line.find(' '), "--vary");
-                    if (seen.insert(line).second) faults.append(faults.empty() ? "" : "\n").append(line);
+                    if (seen.insert(line).second) errors.append(errors.empty() ? "" : "\n").append(line);
                 }
             }
         }
-        if (!faults.empty()) throw Error(faults);
+        if (!errors.empty()) throw Error(errors);
     }
 
     void check(Variant& variant) {
@@ -149,28 +149,28 @@ private:
                         "output '{}': its 'path' leaves the output folder, so each variant would overwrite the last",
                         named.name));
         }
-        Order order = order_of(scene, variant);
-        order.reports = {sheet_file(), list_file()};
+        Job job = make_job(scene, variant);
+        job.reports = {sheet_file(), list_file()};
         const Simulation simulation(scene.world);
-        check_order(order, &simulation);
-        refuse_to_lose_work(order);
-        const std::vector<int> frames = order.frames.list();
+        check_job(job, &simulation);
+        check_overwrites(job);
+        const std::vector<int> frames = job.frames.list();
         variant.frame = wedge_.sheet_frame.value_or(frames[frames.size() / 2]);
-        if (!order.frames.contains(variant.frame))
+        if (!job.frames.contains(variant.frame))
             throw Error("--sheet-frame {}: is not among the frames that are written, {}", variant.frame,
                         frame_list(frames));
-        const std::optional<Camera>& camera = scene.studio.camera;
-        variant.still = std::filesystem::path(bookkeeping_folder) / (camera ? "still.exr" : "still.ply");
-        aspect_ = greater(aspect_, camera ? 1.0 * camera->resolution[1] / camera->resolution[0] : 0.75);
+        const std::optional<Camera>& camera = scene.render_setup.camera;
+        variant.still = std::filesystem::path(metadata_folder) / (camera ? "still.exr" : "still.ply");
+        aspect_ = max(aspect_, camera ? 1.0 * camera->resolution[1] / camera->resolution[0] : 0.75);
         for (const Scene::NamedOutput& named : scene.outputs)
             variant.exposure =
                 named.output->exposure(scene.world.clock.time_of(variant.frame)).value_or(variant.exposure);
     }
 
-    Order order_of(const Scene& scene, const Variant& variant) const {
-        Order order = wedge_.order(scene);
-        order.folder = wedge_.folder / variant.name;
-        return order;
+    Job make_job(const Scene& scene, const Variant& variant) const {
+        Job job = wedge_.job(scene);
+        job.folder = wedge_.folder / variant.name;
+        return job;
     }
 
     /// The still is one more output, so that it shares the others' picture and can be resumed.
@@ -180,12 +180,12 @@ private:
         const std::string extension = variant.still.extension().string();
         overrides.push_back(fmt::format("outputs.{0}={{type: {1}, path: '{0}.#{2}'}}", still_name,
                                         extension == ".exr" ? "image" : "points", extension));
-        Stats stats;
+        RunStats stats;
         try {
             Scene scene = wedge_.load(overrides, {still_name});
             scene.outputs.back().path = FramePath(variant.still.string());
             scene.outputs.back().only_frame = variant.frame;
-            run_shot(order_of(scene, variant), listener_, stats);
+            run_shot(make_job(scene, variant), listener_, stats);
         } catch (const Error& error) {
             if (stop_signal() != 0) throw;
             variant.failure = error.what();
@@ -210,9 +210,9 @@ private:
             const Variant& variant = variants_[i];
             sheet.label(i, variant.label);
             if (!variant.failure.empty()) {
-                sheet.remark(i, "failed");
+                sheet.show_message(i, "failed");
             } else if (variant.still.extension() == ".ply") {
-                sheet.show(i, plain_view(particles_in(still_of(variant)), bounds), 0);
+                sheet.show(i, render_default_view(particles_in(still_of(variant)), bounds), 0);
             } else {
                 sheet.show(i, read_bitmap(still_of(variant)), variant.exposure);
             }
@@ -228,25 +228,25 @@ private:
         return {{"variants", entries}};
     }
 
-    void deliver(const std::filesystem::path& path, std::string_view bytes) {
+    void publish(const std::filesystem::path& path, std::string_view bytes) {
         StagedFile file(path);
         file.write(bytes);
         file.commit();
         ++stats_.files_written;
         stats_.bytes_written += bytes.size();
-        stats_.timings.charge(Work::write);
+        stats_.timings.charge(Phase::write);
     }
 
     const Wedge& wedge_;
     RunListener& listener_;
-    Stats& stats_;
+    RunStats& stats_;
     std::vector<Variant> variants_;
     double aspect_ = 0;
 };
 
 }  // namespace
 
-Variation::Variation(std::string_view text) {
+WedgeParameter::WedgeParameter(std::string_view text) {
     const auto malformed = [&] {
         return Error("--vary {}: expected PATH=A,B,C, such as emitters.sparks.rate=1e4,2e4,4e4", text);
     };
@@ -273,8 +273,8 @@ Variation::Variation(std::string_view text) {
     if (depth != 0 || quote != 0 || std::ranges::count(values, "") > 0) throw malformed();
 }
 
-void run_wedge(const Wedge& wedge, RunListener& listener, Stats& stats) {
-    WedgeRun(wedge, listener, stats).carry_out();
+void run_wedge(const Wedge& wedge, RunListener& listener, RunStats& stats) {
+    WedgeRun(wedge, listener, stats).execute();
 }
 
 }  // namespace mote

@@ -4,32 +4,32 @@
 
 #include <algorithm>
 
-#include "core/kernel.hpp"
-#include "core/math.hpp"
-#include "core/text.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/runtime/text.hpp"
+#include "core/simd/kernel.hpp"
 #include "io/points/coordinates.hpp"
 
 namespace mote {
 namespace {
 
-MOTE_KERNEL std::size_t count_above_zero(std::span<const double> gaps) {
+MOTE_KERNEL std::size_t count_above_zero(std::span<const double> errors) {
     std::size_t count = 0;
-    for (const double gap : gaps) count += exceeds(gap, 0);
+    for (const double error : errors) count += exceeds_magnitude(error, 0);
     return count;
 }
 
 PointTable corner_uvs(const TriangleMesh& mesh) {
     PointTable table;
     table.count = 3 * mesh.uvs.size();
-    if (table.count > 0) table.add("uv", Numbers::of(mesh.uvs[0][0].data(), 2), 2);
+    if (table.count > 0) table.add("uv", StridedView::of(mesh.uvs[0][0].data(), 2), 2);
     return table;
 }
 
-void compare_meshes(const MeshFile& a, const MeshFile& b, const Criteria& criteria, Sketch* sketch,
+void compare_meshes(const MeshFile& a, const MeshFile& b, const DiffCriteria& criteria, DiffImage* diff_image,
                     Comparison& result) {
     const auto& ours = a.mesh.triangles;
     const auto& theirs = b.mesh.triangles;
-    compare_tables(a.vertices, b.vertices, {"vertex", "", false}, criteria, sketch, result);
+    compare_tables(a.vertices, b.vertices, {"vertex", "", false}, criteria, diff_image, result);
     if (!result.expect_same("the triangle count", std::to_string(ours.size()), std::to_string(theirs.size()))) return;
     // The same polygons may be split otherwise once their corners have moved.
     if (ours != theirs && !(a.mesh.faces_hash != 0 && a.mesh.has_topology_of(b.mesh))) {
@@ -56,7 +56,7 @@ std::vector<std::string> distinct_names(const Entries& entries, NameOf name_of) 
     return names;
 }
 
-void compare_volumes(const VdbContents& a, const VdbContents& b, const Criteria& criteria, Sketch* sketch,
+void compare_volumes(const VdbContents& a, const VdbContents& b, const DiffCriteria& criteria, DiffImage* diff_image,
                      Comparison& result) {
     const auto for_each_shared = [&](const auto& ours, const auto& theirs, auto name_of, auto compare) {
         const std::array names{distinct_names(ours, name_of), distinct_names(theirs, name_of)};
@@ -65,86 +65,88 @@ void compare_volumes(const VdbContents& a, const VdbContents& b, const Criteria&
             compare(ours[place_in(names[0])], theirs[place_in(names[1])], name);
         }
     };
-    for (const VdbContents* side : {&a, &b}) result.unread.insert(side->left_out.begin(), side->left_out.end());
+    for (const VdbContents* side : {&a, &b}) result.unread.insert(side->skipped.begin(), side->skipped.end());
     for_each_shared(
         a.grids, b.grids, [](const auto& grid) { return grid->name; },
         [&](const auto& ours, const auto& theirs, const std::string& name) {
-            compare_grids(*ours, *theirs, name, criteria, sketch, result);
+            compare_grids(*ours, *theirs, name, criteria, diff_image, result);
         });
     for_each_shared(
         a.points, b.points, [](const auto& points) { return points.name; },
         [&](const auto& ours, const auto& theirs, const std::string& name) {
-            compare_tables(ours.table, theirs.table, {"particle", name + "/"}, criteria, sketch, result);
+            compare_tables(ours.table, theirs.table, {"particle", name + "/"}, criteria, diff_image, result);
         });
 }
 
 }  // namespace
 
-MOTE_KERNEL void widen_gaps(std::span<const double> a, std::span<const double> b, std::span<double> gaps) {
-    for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = greater(gap_between(a[i], b[i]), gaps[i]);
+MOTE_KERNEL void accumulate_max_errors(std::span<const double> a, std::span<const double> b, std::span<double> errors) {
+    for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = max(abs_difference(a[i], b[i]), errors[i]);
 }
 
-void Tally::add(double gap, double tolerance, const Place& at, std::uint64_t times) {
-    add({times, gap > tolerance ? times : 0, std::isinf(gap) ? times : 0, gap, at});
+void ErrorStats::add(double error, double tolerance, const Coordinates& at, std::uint64_t times) {
+    add({times, error > tolerance ? times : 0, std::isinf(error) ? times : 0, error, at});
 }
 
-void Tally::add(std::span<const double> gaps, double tolerance, Place first) {
-    if (count_above_zero(gaps) == 0) {
-        count += gaps.size();
+void ErrorStats::add(std::span<const double> errors, double tolerance, Coordinates first) {
+    if (count_above_zero(errors) == 0) {
+        count += errors.size();
         return;
     }
-    for (const double gap : gaps) {
-        add(gap, tolerance, first);
+    for (const double error : errors) {
+        add(error, tolerance, first);
         ++first[0];
     }
 }
 
-void Tally::add(const Tally& later) {
+void ErrorStats::add(const ErrorStats& later) {
     count += later.count;
-    beyond += later.beyond;
-    unmeasured += later.unmeasured;
-    if (later.worst <= worst) return;
-    worst = later.worst;
-    place = later.place;
+    outliers += later.outliers;
+    non_finite += later.non_finite;
+    if (later.max_error <= max_error) return;
+    max_error = later.max_error;
+    location = later.location;
 }
 
-void Measurement::judge(const Criteria& criteria) {
+void ChannelDiff::evaluate(const DiffCriteria& criteria) {
     // A share such as 0.07 of 100 must allow 7, however it was rounded.
-    const double allowed = criteria.outliers() * static_cast<double>(tally.count) * (1 + 1e-12);
-    fails = tally.unmeasured > 0 || static_cast<double>(tally.beyond) > allowed;
+    const double allowed = criteria.outliers() * static_cast<double>(stats.count) * (1 + 1e-12);
+    fails = stats.non_finite > 0 || static_cast<double>(stats.outliers) > allowed;
 }
 
-std::string Measurement::text() const {
-    const std::string units = unit == "vertex" ? fmt::format("{} vertices", tally.count) : counted(tally.count, unit);
+std::string ChannelDiff::text() const {
+    const std::string units = unit == "vertex" ? fmt::format("{} vertices", stats.count) : pluralize(stats.count, unit);
     const std::string limit = tolerance > 0 ? fmt::format(" by more than {}", tolerance) : "";
-    const std::string size = std::isinf(tally.worst) ? "beyond any tolerance" : fmt::format("by {:.4g}", tally.worst);
-    const std::string where = place.size() == 1 ? fmt::format("{} {}", place_kind, place[0])
-                                                : fmt::format("{} ({})", place_kind, fmt::join(place, ", "));
+    const std::string size =
+        std::isinf(stats.max_error) ? "beyond any tolerance" : fmt::format("by {:.4g}", stats.max_error);
+    const std::string where = location.size() == 1 ? fmt::format("{} {}", location_kind, location[0])
+                                                   : fmt::format("{} ({})", location_kind, fmt::join(location, ", "));
     return fmt::format("{}{}: {} of {} differ{}{}; most, {}, at {}: {} in A, {} in B",
-                       unit == "pixel" ? "channel " : "", printable(name), tally.beyond, units,
-                       tally.beyond == 1 ? "s" : "", limit, size, where, in_a, in_b);
+                       unit == "pixel" ? "channel " : "", printable(name), stats.outliers, units,
+                       stats.outliers == 1 ? "s" : "", limit, size, where, in_a, in_b);
 }
 
 std::vector<std::string> Comparison::findings() const {
-    std::vector<std::string> lines = structure;
-    for (const Measurement& measurement : measurements) {
-        if (measurement.fails) lines.push_back(measurement.text());
+    std::vector<std::string> lines = structural_differences;
+    for (const ChannelDiff& channel_diff : channel_diffs) {
+        if (channel_diff.fails) lines.push_back(channel_diff.text());
     }
     return lines;
 }
 
 bool Comparison::differs() const {
-    return !structure.empty() || std::ranges::any_of(measurements, &Measurement::fails);
+    return !structural_differences.empty() || std::ranges::any_of(channel_diffs, &ChannelDiff::fails);
 }
 
 std::vector<std::string> Comparison::match_names(std::string_view noun, const std::vector<std::string>& a,
-                                                 const std::vector<std::string>& b, const Criteria& criteria) {
+                                                 const std::vector<std::string>& b, const DiffCriteria& criteria) {
     std::vector<std::string> shared;
     for (const std::vector<std::string>* side : {&a, &b}) {
         for (const std::string& name : *side) {
             if (criteria.ignores(name)) continue;
             if (std::ranges::count(side == &a ? b : a, name) == 0) {
-                structure.push_back(fmt::format("{} {} is only in {}", noun, in_quotes(name), side == &a ? 'A' : 'B'));
+                structural_differences.push_back(
+                    fmt::format("{} {} is only in {}", noun, in_quotes(name), side == &a ? 'A' : 'B'));
             } else if (side == &a) {
                 shared.push_back(name);
             }
@@ -154,7 +156,7 @@ std::vector<std::string> Comparison::match_names(std::string_view noun, const st
 }
 
 bool Comparison::expect_same(std::string_view what, const std::string& a, const std::string& b) {
-    if (a != b) structure.push_back(fmt::format("{} is {} in A, {} in B", what, a, b));
+    if (a != b) structural_differences.push_back(fmt::format("{} is {} in A, {} in B", what, a, b));
     return a == b;
 }
 
@@ -169,19 +171,20 @@ std::string values_text(std::span<const double> values, bool in_full) {
     return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 
-Comparison compare_contents(const Contents& a, const Contents& b, const Criteria& criteria, Sketch* sketch) {
+Comparison compare_contents(const FileContents& a, const FileContents& b, const DiffCriteria& criteria,
+                            DiffImage* diff_image) {
     Comparison result;
     result.kind = kind_name(a);
     if (!result.expect_same("the kind of content", result.kind, std::string(kind_name(b)))) return result;
     if (const auto* const table = std::get_if<PointTable>(&a))
-        compare_tables(in_scene_coordinates(*table), in_scene_coordinates(std::get<PointTable>(b)), {}, criteria,
-                       sketch, result);
+        compare_tables(to_scene_coordinates(*table), to_scene_coordinates(std::get<PointTable>(b)), {}, criteria,
+                       diff_image, result);
     if (const auto* const mesh = std::get_if<MeshFile>(&a))
-        compare_meshes(*mesh, std::get<MeshFile>(b), criteria, sketch, result);
+        compare_meshes(*mesh, std::get<MeshFile>(b), criteria, diff_image, result);
     if (const auto* const volumes = std::get_if<VdbContents>(&a))
-        compare_volumes(*volumes, std::get<VdbContents>(b), criteria, sketch, result);
+        compare_volumes(*volumes, std::get<VdbContents>(b), criteria, diff_image, result);
     if (const auto* const image = std::get_if<ImageFile>(&a))
-        compare_images(*image, std::get<ImageFile>(b), criteria, sketch, result);
+        compare_images(*image, std::get<ImageFile>(b), criteria, diff_image, result);
     return result;
 }
 

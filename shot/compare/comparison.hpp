@@ -3,52 +3,52 @@
 #include <cmath>
 #include <span>
 
-#include "core/math.hpp"
-#include "io/contents.hpp"
-#include "shot/compare/criteria.hpp"
+#include "core/math/portable_math.hpp"
+#include "io/file_contents.hpp"
+#include "shot/compare/diff_criteria.hpp"
 
 namespace mote {
 
 /// How far apart two values are. NaN equals only NaN, and is infinitely far from all else.
-inline double gap_between(double a, double b) {
-    const double gap = std::abs(a - b);
+inline double abs_difference(double a, double b) {
+    const double error = std::abs(a - b);
     const bool is_same = a == b || (std::isnan(a) && std::isnan(b));
-    return is_same ? 0 : (std::isnan(gap) ? infinity : gap);
+    return is_same ? 0 : (std::isnan(error) ? infinity : error);
 }
 
 /// Raises each of `gaps` to that between the values in its place.
-void widen_gaps(std::span<const double> a, std::span<const double> b, std::span<double> gaps);
+void accumulate_max_errors(std::span<const double> a, std::span<const double> b, std::span<double> errors);
 
 /// The gaps of one attribute, grid or channel. Summed in a fixed order, the first of the largest is the worst.
-struct Tally {
-    using Place = std::array<std::int64_t, 3>;
+struct ErrorStats {
+    using Coordinates = std::array<std::int64_t, 3>;
 
     std::uint64_t count = 0;
-    std::uint64_t beyond = 0;      ///< The tolerance.
-    std::uint64_t unmeasured = 0;  ///< Of those, the ones with an infinite gap, which nothing excuses.
-    double worst = 0;
-    Place place{};
+    std::uint64_t outliers = 0;    ///< The tolerance.
+    std::uint64_t non_finite = 0;  ///< Of those, the ones with an infinite gap, which nothing excuses.
+    double max_error = 0;
+    Coordinates location{};
 
-    void add(double gap, double tolerance, const Place& at, std::uint64_t times = 1);
+    void add(double error, double tolerance, const Coordinates& at, std::uint64_t times = 1);
     /// For places that run on along their first coordinate.
-    void add(std::span<const double> gaps, double tolerance, Place first);
-    void add(const Tally& later);
+    void add(std::span<const double> errors, double tolerance, Coordinates first);
+    void add(const ErrorStats& later);
 };
 
-struct Measurement {
+struct ChannelDiff {
     std::string name;
     std::string unit;  ///< "particle", "voxel", "pixel"
     double tolerance = 0;
-    Tally tally{};
+    ErrorStats stats{};
     bool fails = false;
 
     /// Of the worst: "id" and one number, "voxel" and three, "pixel" and two.
-    std::string place_kind{};
-    std::vector<std::int64_t> place{};
+    std::string location_kind{};
+    std::vector<std::int64_t> location{};
     std::string in_a{}, in_b{};
 
     /// Decides `fails`.
-    void judge(const Criteria& criteria);
+    void evaluate(const DiffCriteria& criteria);
     /// "position: 3 of 100 particles differ; most, by 0.5, at id 7: (…) in A, (…) in B"
     std::string text() const;
 };
@@ -56,8 +56,8 @@ struct Measurement {
 struct Comparison {
     std::string kind;
     /// Differences that no tolerance excuses, each a sentence.
-    std::vector<std::string> structure;
-    std::vector<Measurement> measurements;
+    std::vector<std::string> structural_differences;
+    std::vector<ChannelDiff> channel_diffs;
     /// What the files hold besides, which was not compared.
     std::set<std::string> unread;
 
@@ -66,7 +66,7 @@ struct Comparison {
     std::vector<std::string> findings() const;
     /// Notes the names that one side lacks, and returns the shared ones. Both leave out the ignored.
     std::vector<std::string> match_names(std::string_view noun, const std::vector<std::string>& a,
-                                         const std::vector<std::string>& b, const Criteria& criteria);
+                                         const std::vector<std::string>& b, const DiffCriteria& criteria);
     /// Notes that A and B disagree on `what`, if they do, and returns whether they agree.
     bool expect_same(std::string_view what, const std::string& a, const std::string& b);
 };
@@ -74,10 +74,11 @@ struct Comparison {
 /// "0.5", or "(1, 2, 3)". Unless `in_full`, each number has the digits of a float32, if it is one.
 std::string values_text(std::span<const double> values, bool in_full = false);
 
-class Sketch;
+class DiffImage;
 
 /// With a sketch, each also draws what it compares.
-Comparison compare_contents(const Contents& a, const Contents& b, const Criteria& criteria, Sketch* sketch = nullptr);
+Comparison compare_contents(const FileContents& a, const FileContents& b, const DiffCriteria& criteria,
+                            DiffImage* diff_image = nullptr);
 
 /// How a table's rows are spoken of and matched.
 struct RowKind {
@@ -86,11 +87,11 @@ struct RowKind {
     bool matches_by_id = true;
 };
 
-void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const Criteria& criteria,
-                    Sketch* sketch, Comparison& result);
-void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, const Criteria& criteria,
-                   Sketch* sketch, Comparison& result);
-void compare_images(const ImageFile& a, const ImageFile& b, const Criteria& criteria, Sketch* sketch,
+void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const DiffCriteria& criteria,
+                    DiffImage* diff_image, Comparison& result);
+void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, const DiffCriteria& criteria,
+                   DiffImage* diff_image, Comparison& result);
+void compare_images(const ImageFile& a, const ImageFile& b, const DiffCriteria& criteria, DiffImage* diff_image,
                     Comparison& result);
 
 }  // namespace mote

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
-#include "io/images/mp4.hpp"
-#include "io/input_file.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/images/mp4_reader.hpp"
 
 namespace mote {
 namespace {
@@ -19,7 +19,7 @@ std::optional<std::uintmax_t> first_unequal_byte(const std::filesystem::path& a,
         for (std::size_t side = 0; side < 2; ++side) {
             pieces[side].resize(std::size_t{1} << 20U);
             files[side].read(pieces[side].data(), std::ssize(pieces[side]));
-            if (!files[side].good() && !files[side].eof()) throw unreadable_file(side == 0 ? a : b);
+            if (!files[side].good() && !files[side].eof()) throw read_error(side == 0 ? a : b);
             pieces[side].resize(static_cast<std::size_t>(files[side].gcount()));
         }
         if (pieces[0] != pieces[1])
@@ -35,30 +35,31 @@ void compare_movies(PairResult& result) {
     comparison.kind = "movie";
     comparison.expect_same("the size", fmt::format("{} x {}", a.width, a.height),
                            fmt::format("{} x {}", b.width, b.height));
-    comparison.expect_same("the length", counted(a.frames, "frame"), counted(b.frames, "frame"));
+    comparison.expect_same("the length", pluralize(a.frames, "frame"), pluralize(b.frames, "frame"));
     comparison.expect_same("the frame rate", fmt::format("{:.5g}", a.fps), fmt::format("{:.5g}", b.fps));
     if (!comparison.differs() && first_unequal_byte(*result.files.a, *result.files.b))
         result.note =
             "its size, length and rate match; its pictures are not compared, since an encoder's bytes may vary";
 }
 
-void compare_pair(const Criteria& criteria, PairResult& result) {
+void compare_pair(const DiffCriteria& criteria, PairResult& result) {
     const FilePair& files = result.files;
     if (!files.a || !files.b) {
-        result.comparison.structure.push_back(fmt::format("the file is missing from {}", files.a ? 'B' : 'A'));
+        result.comparison.structural_differences.push_back(
+            fmt::format("the file is missing from {}", files.a ? 'B' : 'A'));
         return;
     }
     const FileKind kind = kind_of(*files.a);
     if (kind == FileKind::movie && kind == kind_of(*files.b)) return compare_movies(result);
-    if (kind != FileKind::other || kind != kind_of(*files.b) || !files.is_incidental) {
-        const Contents ours = read_contents(*files.a);
+    if (kind != FileKind::other || kind != kind_of(*files.b) || !files.is_from_folder) {
+        const FileContents ours = read_contents(*files.a);
         result.comparison = compare_contents(ours, read_contents(*files.b), criteria);
         result.has_content = true;
         return;
     }
     result.comparison.kind = "other";
     if (const std::optional<std::uintmax_t> byte = first_unequal_byte(*files.a, *files.b))
-        result.comparison.structure.push_back(fmt::format("byte {} differs", *byte));
+        result.comparison.structural_differences.push_back(fmt::format("byte {} differs", *byte));
 }
 
 }  // namespace
@@ -83,14 +84,14 @@ std::set<std::string> Diff::unread() const {
     return all;
 }
 
-Diff diff_files(const PairChoice& choice, const Criteria& criteria) {
-    Diff diff{choice.a.string(), choice.b.string(), {}};
-    for (FilePair& files : pair_files(choice)) diff.results.push_back({std::move(files)});
+Diff diff_files(const DiffInputs& inputs, const DiffCriteria& criteria) {
+    Diff diff{inputs.a.string(), inputs.b.string(), {}};
+    for (FilePair& files : pair_files(inputs)) diff.results.push_back({std::move(files)});
     parallel_for(diff.results.size(), [&](std::size_t i) {
         PairResult& result = diff.results[i];
         try {
             // Or a thread that waits within one pair would begin another.
-            in_isolation([&] { compare_pair(criteria, result); });
+            run_isolated([&] { compare_pair(criteria, result); });
         } catch (const Error& error) {
             result.error = error.what();
         }
@@ -99,7 +100,7 @@ Diff diff_files(const PairChoice& choice, const Criteria& criteria) {
     const bool has_content = std::ranges::any_of(diff.results, &PairResult::has_content);
     if (has_content) criteria.require_names_seen();
     const auto measured = [](const PairResult& result) {
-        return !result.comparison.measurements.empty() || (result.comparison.kind == "movie" && result.note.empty());
+        return !result.comparison.channel_diffs.empty() || (result.comparison.kind == "movie" && result.note.empty());
     };
     if (diff.first_difference() != nullptr || std::ranges::any_of(diff.results, measured)) return diff;
     const auto is_movie = [](const PairResult& result) { return result.comparison.kind == "movie"; };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "shot/compare/comparison.hpp"
-#include "shot/compare/pairs.hpp"
+#include "shot/compare/file_pairs.hpp"
 
 namespace mote {
 
@@ -29,7 +29,7 @@ struct Diff {
 };
 
 /// Holds one pair of files a thread in memory. Throws Error if there is nothing to compare.
-Diff diff_files(const PairChoice& choice, const Criteria& criteria);
+Diff diff_files(const DiffInputs& inputs, const DiffCriteria& criteria);
 
 /// "9 of 21 pairs of files differ, in frames 5-7"
 std::string describe_outcome(const Diff& diff);
@@ -37,6 +37,6 @@ std::string describe_outcome(const Diff& diff);
 std::string to_text(const Diff& diff);
 std::string to_json(const Diff& diff);
 /// One self-contained page. The worst pairs are read again for its pictures.
-std::string to_html(const Diff& diff, const Criteria& criteria);
+std::string to_html(const Diff& diff, const DiffCriteria& criteria);
 
 }  // namespace mote

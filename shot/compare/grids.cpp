@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
-#include "core/sparse_grid.hpp"
-#include "core/text.hpp"
+#include "core/grids/sparse_grid.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
 #include "shot/compare/comparison.hpp"
-#include "shot/compare/sketch.hpp"
+#include "shot/compare/diff_image.hpp"
 
 namespace mote {
 namespace {
@@ -19,8 +19,8 @@ std::string vector_text(const Vec3& vector, int width = 3, bool in_full = false)
     return values_text(std::span<const double>(std::array{vector.x, vector.y, vector.z}).first(width), in_full);
 }
 
-double vector_gap(const Vec3& a, const Vec3& b) {
-    return greater(gap_between(a.x, b.x), greater(gap_between(a.y, b.y), gap_between(a.z, b.z)));
+double vector_difference(const Vec3& a, const Vec3& b) {
+    return max(abs_difference(a.x, b.x), max(abs_difference(a.y, b.y), abs_difference(a.z, b.z)));
 }
 
 class GridComparer {
@@ -32,7 +32,7 @@ public:
     bool check_structure(Comparison& result) const {
         result.expect_same("the class of " + subject_, a_.grid_class, b_.grid_class);
         if (a_.width != b_.width) return result.expect_same("the type of " + subject_, a_.value_type, b_.value_type);
-        if (vector_gap(a_.background, b_.background) > tolerance_)
+        if (vector_difference(a_.background, b_.background) > tolerance_)
             result.expect_same("the background of " + subject_, vector_text(a_.background, a_.width),
                                vector_text(b_.background, b_.width));
         // Four points fix an affine transform, and a fifth tells frustums apart.
@@ -40,11 +40,12 @@ public:
             const Vec3 ours = a_.world_position(index);
             const Vec3 theirs = b_.world_position(index);
             // Some tools keep a transform in float32.
-            if (vector_gap(ours, theirs) <= 1.2e-7 * (length(a_.world_position({})) + length(index * a_.voxel_size)))
+            if (vector_difference(ours, theirs) <=
+                1.2e-7 * (length(a_.world_position({})) + length(index * a_.voxel_size)))
                 continue;
-            result.structure.push_back(fmt::format("the transform of {} differs: voxel {} is at {} in A, {} in B",
-                                                   subject_, vector_text(index), vector_text(ours),
-                                                   vector_text(theirs)));
+            result.structural_differences.push_back(
+                fmt::format("the transform of {} differs: voxel {} is at {} in A, {} in B", subject_,
+                            vector_text(index), vector_text(ours), vector_text(theirs)));
             return false;
         }
         return true;
@@ -75,33 +76,33 @@ public:
 
     /// The gaps between the values, and the voxels that are active on one side only. Whether a voxel with the
     /// background value is active changes no picture, so it does not count.
-    std::array<Tally, 2> measure() const {
-        std::vector<std::array<Tally, 2>> tallies;
-        walk([&](std::size_t tasks) { tallies.resize(tasks); },
+    std::array<ErrorStats, 2> measure() const {
+        std::vector<std::array<ErrorStats, 2>> task_stats;
+        walk([&](std::size_t tasks) { task_stats.resize(tasks); },
              [&](std::size_t task, const Vec3i& origin, int side, const VoxelValue& ours, const VoxelValue& theirs) {
-                 const double gap = vector_gap(ours.parts, theirs.parts);
+                 const double error = vector_difference(ours.parts, theirs.parts);
                  const bool is_empty = !ours.is_active && !theirs.is_active &&
-                                       (gap == 0 || (ours.parts == a_.background && theirs.parts == b_.background));
+                                       (error == 0 || (ours.parts == a_.background && theirs.parts == b_.background));
                  if (is_empty) return;
                  const auto edge = static_cast<std::uint64_t>(side);
-                 const Tally::Place place{origin.x, origin.y, origin.z};
-                 tallies[task][0].add(gap, tolerance_, place, edge * edge * edge);
+                 const ErrorStats::Coordinates location{origin.x, origin.y, origin.z};
+                 task_stats[task][0].add(error, tolerance_, location, edge * edge * edge);
                  const bool is_switched = ours.is_active != theirs.is_active &&
                                           (ours.is_active ? !is_background(b_, theirs) : !is_background(a_, ours));
-                 tallies[task][1].add(is_switched ? 1 : 0, 0, place, edge * edge * edge);
+                 task_stats[task][1].add(is_switched ? 1 : 0, 0, location, edge * edge * edge);
              });
-        std::array<Tally, 2> all;
-        for (const auto& [values, activity] : tallies) {
+        std::array<ErrorStats, 2> all;
+        for (const auto& [values, activity] : task_stats) {
             all[0].add(values);
             all[1].add(activity);
         }
         return all;
     }
 
-    void draw(Sketch& sketch) const {
+    void draw(DiffImage& diff_image) const {
         Bounds both = a_.bounds;
         both.add(b_.bounds);
-        sketch.look_at_volume(both);
+        diff_image.fit_to_volume(both);
         walk(
             [](std::size_t /*tasks*/) {},
             [&](std::size_t /*task*/, const Vec3i& origin, int side, const VoxelValue& ours, const VoxelValue& theirs) {
@@ -111,18 +112,20 @@ public:
                     const double inside = value.parts.x < 0 ? 1 : 0;
                     const double amount =
                         grid->grid_class == "level set" ? inside : (value.is_active ? length(value.parts) : 0);
-                    if (amount > 0) sketch.plot(which, grid->world_position(centre), size, amount * side, Vec3::all(1));
+                    if (amount > 0)
+                        diff_image.plot(which, grid->world_position(centre), size, amount * side, Vec3::all(1));
                 }
-                const double gap = vector_gap(ours.parts, theirs.parts);
-                if (gap > 0 && (ours.is_active || theirs.is_active)) sketch.mark(a_.world_position(centre), size, gap);
+                const double error = vector_difference(ours.parts, theirs.parts);
+                if (error > 0 && (ours.is_active || theirs.is_active))
+                    diff_image.mark(a_.world_position(centre), size, error);
             });
     }
 
 private:
     /// The inside of a level set has minus the background.
     bool is_background(const VoxelGrid& grid, const VoxelValue& value) const {
-        return vector_gap(value.parts, grid.background) <= tolerance_ ||
-               (grid.grid_class == "level set" && vector_gap(value.parts, -grid.background) <= tolerance_);
+        return vector_difference(value.parts, grid.background) <= tolerance_ ||
+               (grid.grid_class == "level set" && vector_difference(value.parts, -grid.background) <= tolerance_);
     }
 
     template <class Visit>
@@ -160,33 +163,34 @@ std::string voxel_text(const VoxelGrid& grid, const Vec3i& voxel, bool in_full =
 
 }  // namespace
 
-void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, const Criteria& criteria,
-                   Sketch* sketch, Comparison& result) {
-    Measurement measurement{name, "voxel", criteria.tolerance_of(name)};
-    const GridComparer comparer(a, b, name, measurement.tolerance);
-    if (sketch != nullptr && sketch->is_about(name) && (sketch->focus().empty() || sketch->focus() == name))
-        comparer.draw(*sketch);
+void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, const DiffCriteria& criteria,
+                   DiffImage* diff_image, Comparison& result) {
+    ChannelDiff channel_diff{name, "voxel", criteria.tolerance_of(name)};
+    const GridComparer comparer(a, b, name, channel_diff.tolerance);
+    if (diff_image != nullptr && diff_image->should_draw(name) &&
+        (diff_image->focus().empty() || diff_image->focus() == name))
+        comparer.draw(*diff_image);
     if (!comparer.check_structure(result)) return;
     const auto [values, activity] = comparer.measure();
-    measurement.tally = values;
-    measurement.judge(criteria);
-    Measurement switched{name, "voxel", 0, activity};
-    switched.judge(criteria);
+    channel_diff.stats = values;
+    channel_diff.evaluate(criteria);
+    ChannelDiff switched{name, "voxel", 0, activity};
+    switched.evaluate(criteria);
     if (switched.fails)
-        result.structure.push_back(fmt::format("grid {}: {} of {} {} active on one side only, such as ({}, {}, {})",
-                                               in_quotes(name), activity.beyond, counted(activity.count, "voxel"),
-                                               activity.beyond == 1 ? "is" : "are", activity.place[0],
-                                               activity.place[1], activity.place[2]));
-    if (measurement.tally.worst > 0) {
-        const auto [x, y, z] = measurement.tally.place;
+        result.structural_differences.push_back(
+            fmt::format("grid {}: {} of {} {} active on one side only, such as ({}, {}, {})", in_quotes(name),
+                        activity.outliers, pluralize(activity.count, "voxel"), activity.outliers == 1 ? "is" : "are",
+                        activity.location[0], activity.location[1], activity.location[2]));
+    if (channel_diff.stats.max_error > 0) {
+        const auto [x, y, z] = channel_diff.stats.location;
         const Vec3i voxel = Vector3<std::int64_t>{x, y, z}.as<int>();
-        measurement.place_kind = "voxel";
-        measurement.place = {x, y, z};
+        channel_diff.location_kind = "voxel";
+        channel_diff.location = {x, y, z};
         const bool looks_equal = voxel_text(a, voxel) == voxel_text(b, voxel);
-        measurement.in_a = voxel_text(a, voxel, looks_equal);
-        measurement.in_b = voxel_text(b, voxel, looks_equal);
+        channel_diff.in_a = voxel_text(a, voxel, looks_equal);
+        channel_diff.in_b = voxel_text(b, voxel, looks_equal);
     }
-    result.measurements.push_back(std::move(measurement));
+    result.channel_diffs.push_back(std::move(channel_diff));
 }
 
 }  // namespace mote

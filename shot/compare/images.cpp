@@ -5,48 +5,47 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
 #include "shot/compare/comparison.hpp"
-#include "shot/compare/sketch.hpp"
+#include "shot/compare/diff_image.hpp"
 
 namespace mote {
 namespace {
 
 using Part = ImageFile::Part;
 
-std::string window_text(const Window& window) {
+std::string window_text(const PixelWindow& window) {
     const std::string size = fmt::format("{} x {}", window.width(), window.height());
     return window.left == 0 && window.top == 0 ? size : fmt::format("{} from ({}, {})", size, window.left, window.top);
 }
 
-Window enclosing(const Window& a, const Window& b) {
-    return {lesser(a.left, b.left), lesser(a.top, b.top), greater(a.right, b.right), greater(a.bottom, b.bottom)};
+PixelWindow enclosing(const PixelWindow& a, const PixelWindow& b) {
+    return {min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom)};
 }
 
-Window overlap(const Window& a, const Window& b) {
-    const Window shared{greater(a.left, b.left), greater(a.top, b.top), lesser(a.right, b.right),
-                        lesser(a.bottom, b.bottom)};
-    return shared.width() > 0 && shared.height() > 0 ? shared : Window{};
+PixelWindow overlap(const PixelWindow& a, const PixelWindow& b) {
+    const PixelWindow shared{max(a.left, b.left), max(a.top, b.top), min(a.right, b.right), min(a.bottom, b.bottom)};
+    return shared.width() > 0 && shared.height() > 0 ? shared : PixelWindow{};
 }
 
-std::uint64_t area_of(const Window& window) {
+std::uint64_t area_of(const PixelWindow& window) {
     return static_cast<std::uint64_t>(window.width()) * static_cast<std::uint64_t>(window.height());
 }
 
 /// The pixels that lie in any of the three.
-std::uint64_t area_of_union(const Window& a, const Window& b, const Window& c) {
+std::uint64_t area_of_union(const PixelWindow& a, const PixelWindow& b, const PixelWindow& c) {
     return area_of(a) + area_of(b) + area_of(c) + area_of(overlap(overlap(a, b), c)) - area_of(overlap(a, b)) -
            area_of(overlap(a, c)) - area_of(overlap(b, c));
 }
 
 /// Windows outside which both pictures are 0. They do not overlap, and their size follows that of the data.
-std::vector<Window> regions_with_data(const Part& a, const Part& b) {
+std::vector<PixelWindow> regions_with_data(const Part& a, const Part& b) {
     if (area_of(overlap(a.data, b.data)) == 0) return {a.data, b.data};
     return {enclosing(a.data, b.data)};
 }
 
-std::string primaries_text(const Primaries& primaries) {
+std::string primaries_text(const Chromaticities& primaries) {
     return fmt::format("({:.4g})", fmt::join(primaries.xy, ", "));
 }
 
@@ -55,12 +54,12 @@ bool is_colour_channel(std::string_view name) {
     return name.size() == 1 && std::string_view("RGBA").find(name) != std::string_view::npos;
 }
 
-void measure_region(const Part& a, const Part& b, std::string_view channel, const Window& region, Sketch* sketch,
-                    Measurement& measurement) {
+void measure_region(const Part& a, const Part& b, std::string_view channel, const PixelWindow& region,
+                    DiffImage* diff_image, ChannelDiff& channel_diff) {
     const ImageFile::Channel& ours = *a.find(channel);
     const ImageFile::Channel& theirs = *b.find(channel);
     const auto width = static_cast<std::size_t>(region.width());
-    std::vector<Tally> rows(static_cast<std::size_t>(region.height()));
+    std::vector<ErrorStats> rows(static_cast<std::size_t>(region.height()));
     parallel_chunks(rows.size(), 16, [&](std::size_t begin, std::size_t end) {
         std::array<std::vector<double>, 3> lines;
         for (std::size_t row = begin; row < end; ++row) {
@@ -68,34 +67,37 @@ void measure_region(const Part& a, const Part& b, std::string_view channel, cons
             for (std::vector<double>& line : lines) line.assign(width, 0);
             a.read_row(ours, region.left, y, lines[0]);
             b.read_row(theirs, region.left, y, lines[1]);
-            widen_gaps(lines[0], lines[1], lines[2]);
-            rows[row].add(lines[2], measurement.tolerance, {region.left, y});
-            const Window shown = overlap({region.left, y, region.right, y + 1}, a.display);
-            if (sketch != nullptr && shown.width() > 0)
-                sketch->mark_row(shown.left, y, std::span(lines[2]).subspan(shown.left - region.left, shown.width()));
+            accumulate_max_errors(lines[0], lines[1], lines[2]);
+            rows[row].add(lines[2], channel_diff.tolerance, {region.left, y});
+            const PixelWindow shown = overlap({region.left, y, region.right, y + 1}, a.display);
+            if (diff_image != nullptr && shown.width() > 0)
+                diff_image->mark_row(shown.left, y,
+                                     std::span(lines[2]).subspan(shown.left - region.left, shown.width()));
         }
     });
-    for (const Tally& row : rows) measurement.tally.add(row);
+    for (const ErrorStats& row : rows) channel_diff.stats.add(row);
 }
 
-void measure_channel(const Part& a, const Part& b, std::string_view channel, Sketch* sketch, Measurement& measurement) {
-    for (const Window& region : regions_with_data(a, b)) measure_region(a, b, channel, region, sketch, measurement);
-    Tally& tally = measurement.tally;
-    tally.count = area_of_union(a.display, a.data, b.data);
-    if (tally.worst == 0) return;
-    measurement.place_kind = "pixel";
-    measurement.place = {tally.place[0], tally.place[1]};
+void measure_channel(const Part& a, const Part& b, std::string_view channel, DiffImage* diff_image,
+                     ChannelDiff& channel_diff) {
+    for (const PixelWindow& region : regions_with_data(a, b))
+        measure_region(a, b, channel, region, diff_image, channel_diff);
+    ErrorStats& stats = channel_diff.stats;
+    stats.count = area_of_union(a.display, a.data, b.data);
+    if (stats.max_error == 0) return;
+    channel_diff.location_kind = "pixel";
+    channel_diff.location = {stats.location[0], stats.location[1]};
     const auto value_in = [&](const Part& part, const ImageFile::Channel& source) {
         std::array<double, 1> value{};
-        part.read_row(source, static_cast<int>(tally.place[0]), static_cast<int>(tally.place[1]), value);
+        part.read_row(source, static_cast<int>(stats.location[0]), static_cast<int>(stats.location[1]), value);
         return values_text(value);
     };
-    measurement.in_a = value_in(a, *a.find(channel));
-    measurement.in_b = value_in(b, *b.find(channel));
+    channel_diff.in_a = value_in(a, *a.find(channel));
+    channel_diff.in_b = value_in(b, *b.find(channel));
 }
 
-void compare_parts(const Part& a, const Part& b, const std::string& prefix, const Criteria& criteria, Sketch* sketch,
-                   Comparison& result) {
+void compare_parts(const Part& a, const Part& b, const std::string& prefix, const DiffCriteria& criteria,
+                   DiffImage* diff_image, Comparison& result) {
     const auto names_of = [&](const Part& part) {
         std::vector<std::string> names;
         names.reserve(part.channels.size());
@@ -111,23 +113,25 @@ void compare_parts(const Part& a, const Part& b, const std::string& prefix, cons
         result.expect_same("the set of primaries" + owner, primaries_text(a.primaries), primaries_text(b.primaries));
     for (const std::string& name : result.match_names("channel", names_of(a), names_of(b), criteria)) {
         if (!is_same_size) continue;
-        const bool is_drawn = sketch != nullptr && (sketch->focus() == name ||
-                                                    (is_colour_channel(sketch->focus()) && is_colour_channel(name)));
-        Measurement measurement{name, "pixel", criteria.tolerance_of(name)};
-        measure_channel(a, b, std::string_view(name).substr(prefix.size()), is_drawn ? sketch : nullptr, measurement);
-        measurement.judge(criteria);
-        result.measurements.push_back(std::move(measurement));
+        const bool is_drawn =
+            diff_image != nullptr &&
+            (diff_image->focus() == name || (is_colour_channel(diff_image->focus()) && is_colour_channel(name)));
+        ChannelDiff channel_diff{name, "pixel", criteria.tolerance_of(name)};
+        measure_channel(a, b, std::string_view(name).substr(prefix.size()), is_drawn ? diff_image : nullptr,
+                        channel_diff);
+        channel_diff.evaluate(criteria);
+        result.channel_diffs.push_back(std::move(channel_diff));
     }
 }
 
 }  // namespace
 
-void compare_images(const ImageFile& a, const ImageFile& b, const Criteria& criteria, Sketch* sketch,
+void compare_images(const ImageFile& a, const ImageFile& b, const DiffCriteria& criteria, DiffImage* diff_image,
                     Comparison& result) {
     const auto compare = [&](const Part& ours, const Part& theirs, const std::string& prefix) {
-        const bool is_drawn = sketch != nullptr && sketch->is_about(prefix);
-        if (is_drawn) sketch->show_images({&ours, &theirs}, {a.is_linear, b.is_linear});
-        compare_parts(ours, theirs, prefix, criteria, is_drawn ? sketch : nullptr, result);
+        const bool is_drawn = diff_image != nullptr && diff_image->should_draw(prefix);
+        if (is_drawn) diff_image->show_images({&ours, &theirs}, {a.is_linear, b.is_linear});
+        compare_parts(ours, theirs, prefix, criteria, is_drawn ? diff_image : nullptr, result);
     };
     if (a.parts.size() == 1 && b.parts.size() == 1) return compare(a.parts[0], b.parts[0], "");
     const auto names_of = [](const ImageFile& image) {

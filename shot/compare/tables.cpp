@@ -4,19 +4,19 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/runtime/text.hpp"
 #include "shot/compare/comparison.hpp"
-#include "shot/compare/sketch.hpp"
+#include "shot/compare/diff_image.hpp"
 
 namespace mote {
 namespace {
 
 /// Few enough that both sides' rows stay in the cache while every column passes over them.
-constexpr std::size_t matches_at_once = 512;
+constexpr std::size_t rows_per_batch = 512;
 
 /// A table's rows in the order in which they are compared.
-struct Side {
+struct TableRows {
     const PointTable& table;
     std::optional<std::vector<std::uint32_t>> rows{};  ///< None for all, in their own order.
     std::vector<std::uint32_t> unmatched{};
@@ -25,12 +25,12 @@ struct Side {
     std::size_t row(std::size_t i) const { return rows ? (*rows)[i] : i; }
 
     template <class T>
-    void load(const Numbers& numbers, std::size_t first, std::span<T> out) const {
+    void load(const StridedView& numbers, std::size_t first, std::span<T> out) const {
         rows ? numbers.gather(std::span(*rows).subspan(first, out.size()), out) : numbers.load(first, out);
     }
 
-    Bytes ids() const {
-        Bytes memory(size(), sizeof(std::int64_t));
+    SharedBytes ids() const {
+        SharedBytes memory(size(), sizeof(std::int64_t));
         parallel_chunks(size(), 65536, [&](std::size_t begin, std::size_t end) {
             load(table.find("id")->components[0], begin, memory.as<std::int64_t>().subspan(begin, end - begin));
         });
@@ -54,7 +54,7 @@ struct Side {
 };
 
 /// Leaves each side with the rows whose ids both have. Equal ids pair up in their own order.
-void match_by_id(Side& a, Side& b) {
+void match_by_id(TableRows& a, TableRows& b) {
     a.rows = rows_by_id(a.table);
     b.rows = rows_by_id(b.table);
     const std::array memory{a.ids(), b.ids()};
@@ -75,37 +75,37 @@ void match_by_id(Side& a, Side& b) {
 
 std::string cell_text(const Column& column, std::size_t row, bool in_full = false) {
     std::vector<double> values;
-    std::string words;
+    std::string strings;
     for (std::size_t i = 0; i < column.width(); ++i) {
         values.push_back(column.components[i].at(row));
-        if (column.words) words += (i > 0 ? ", " : "") + in_quotes(column.word(row, i));
+        if (column.strings) strings += (i > 0 ? ", " : "") + in_quotes(column.string_at(row, i));
     }
-    if (column.words) return words;
-    const Numbers& first = column.components[0];
+    if (column.strings) return strings;
+    const StridedView& first = column.components[0];
     return column.width() == 1 && is_integer(first.type) ? std::to_string(first.at<std::int64_t>(row))
                                                          : values_text(values, in_full);
 }
 
 /// One long number makes a whole CSV column float64, which must not change how its other cells compare.
-void restore_decimals(const Numbers& column, std::span<double> values) {
-    if (column.type != Scalar::float32) return;
+void restore_decimals(const StridedView& column, std::span<double> values) {
+    if (column.type != ScalarType::float32) return;
     for (double& value : values) value = as_decimal(static_cast<float>(value));
 }
 
 class TableComparer {
 public:
-    TableComparer(const PointTable& a, const PointTable& b, const RowKind& kind, const Criteria& criteria,
+    TableComparer(const PointTable& a, const PointTable& b, const RowKind& kind, const DiffCriteria& criteria,
                   Comparison& result)
         : a_{a}, b_{b}, kind_(kind), criteria_(criteria), result_(result) {}
 
-    void run(Sketch* sketch) {
-        for (const Side* side : {&a_, &b_})
-            result_.unread.insert(side->table.left_out.begin(), side->table.left_out.end());
+    void run(DiffImage* diff_image) {
+        for (const TableRows* side : {&a_, &b_})
+            result_.unread.insert(side->table.skipped.begin(), side->table.skipped.end());
         pair_columns();
         const bool can_measure = match_rows();
-        const bool is_drawn = sketch != nullptr && sketch->is_about(kind_.prefix);
-        if (is_drawn) draw(*sketch);
-        if (can_measure) measure(is_drawn ? sketch : nullptr);
+        const bool is_drawn = diff_image != nullptr && diff_image->should_draw(kind_.prefix);
+        if (is_drawn) draw(*diff_image);
+        if (can_measure) measure(is_drawn ? diff_image : nullptr);
     }
 
 private:
@@ -128,7 +128,7 @@ private:
                 return &*std::ranges::find(table.columns, name.substr(kind_.prefix.size()), &Column::name);
             };
             const auto shape_of = [](const Column& column) {
-                return counted(column.width(), column.words ? "word" : "number");
+                return pluralize(column.width(), column.strings ? "word" : "number");
             };
             const ColumnPair pair{column_in(a_.table), column_in(b_.table), name, criteria_.tolerance_of(name)};
             if (result_.expect_same("attribute " + in_quotes(name), shape_of(*pair.a), shape_of(*pair.b)))
@@ -150,112 +150,114 @@ private:
         }
         match_by_id(a_, b_);
         std::erase_if(pairs_, [&](const ColumnPair& pair) { return pair.a == a_.table.find("id"); });
-        for (const Side* side : {&a_, &b_}) {
+        for (const TableRows* side : {&a_, &b_}) {
             const std::size_t count = side->unmatched.size();
             if (count == 0) continue;
-            result_.structure.push_back(fmt::format("{} {} only in {}{} id {}", counted(count, kind_.unit),
-                                                    count == 1 ? "is" : "are", side == &a_ ? 'A' : 'B',
-                                                    count == 1 ? ":" : "; the first has",
-                                                    cell_text(*side->table.find("id"), side->unmatched[0])));
+            result_.structural_differences.push_back(
+                fmt::format("{} {} only in {}{} id {}", pluralize(count, kind_.unit), count == 1 ? "is" : "are",
+                            side == &a_ ? 'A' : 'B', count == 1 ? ":" : "; the first has",
+                            cell_text(*side->table.find("id"), side->unmatched[0])));
         }
         return true;
     }
 
-    void find_gaps(const ColumnPair& pair, std::size_t first, std::span<double> gaps) const {
-        std::ranges::fill(gaps, 0);
-        std::array<std::array<double, matches_at_once>, 2> values;
+    void compute_errors(const ColumnPair& pair, std::size_t first, std::span<double> errors) const {
+        std::ranges::fill(errors, 0);
+        std::array<std::array<double, rows_per_batch>, 2> values;
         for (std::size_t part = 0; part < pair.a->width(); ++part) {
-            const Numbers& ours = pair.a->components[part];
-            const Numbers& theirs = pair.b->components[part];
-            if (pair.a->words) {
-                for (std::size_t i = 0; i < gaps.size(); ++i) {
-                    if (pair.a->word(a_.row(first + i), part) != pair.b->word(b_.row(first + i), part))
-                        gaps[i] = infinity;
+            const StridedView& ours = pair.a->components[part];
+            const StridedView& theirs = pair.b->components[part];
+            if (pair.a->strings) {
+                for (std::size_t i = 0; i < errors.size(); ++i) {
+                    if (pair.a->string_at(a_.row(first + i), part) != pair.b->string_at(b_.row(first + i), part))
+                        errors[i] = infinity;
                 }
                 continue;
             }
-            a_.load(ours, first, std::span(values[0]).first(gaps.size()));
-            b_.load(theirs, first, std::span(values[1]).first(gaps.size()));
+            a_.load(ours, first, std::span(values[0]).first(errors.size()));
+            b_.load(theirs, first, std::span(values[1]).first(errors.size()));
             if (a_.table.format == "CSV" && b_.table.format == "CSV" && ours.type != theirs.type) {
-                restore_decimals(ours, std::span(values[0]).first(gaps.size()));
-                restore_decimals(theirs, std::span(values[1]).first(gaps.size()));
+                restore_decimals(ours, std::span(values[0]).first(errors.size()));
+                restore_decimals(theirs, std::span(values[1]).first(errors.size()));
             }
-            widen_gaps(values[0], values[1], gaps);
+            accumulate_max_errors(values[0], values[1], errors);
             // A double cannot tell the largest integers apart.
-            const auto is_wide = [](const Numbers& numbers) {
+            const auto is_wide = [](const StridedView& numbers) {
                 return is_integer(numbers.type) && size_of(numbers.type) == 8;
             };
-            for (std::size_t i = 0; is_wide(ours) && is_wide(theirs) && i < gaps.size(); ++i) {
-                const auto bits = [](Numbers numbers, std::size_t row) {
-                    numbers.type = Scalar::int64;
+            for (std::size_t i = 0; is_wide(ours) && is_wide(theirs) && i < errors.size(); ++i) {
+                const auto bits = [](StridedView numbers, std::size_t row) {
+                    numbers.type = ScalarType::int64;
                     return numbers.at<std::int64_t>(row);
                 };
-                if (bits(ours, a_.row(first + i)) != bits(theirs, b_.row(first + i))) gaps[i] = greater(gaps[i], 1.0);
+                if (bits(ours, a_.row(first + i)) != bits(theirs, b_.row(first + i))) errors[i] = max(errors[i], 1.0);
             }
         }
     }
 
-    void measure(Sketch* sketch) {
-        constexpr std::size_t task_size = 32 * matches_at_once;
-        std::vector<Tally> tallies(chunk_count(a_.size(), task_size) * pairs_.size());
+    void measure(DiffImage* diff_image) {
+        constexpr std::size_t task_size = 32 * rows_per_batch;
+        std::vector<ErrorStats> task_stats(chunk_count(a_.size(), task_size) * pairs_.size());
         parallel_chunks(a_.size(), task_size, [&](std::size_t begin, std::size_t end) {
-            std::array<double, matches_at_once> room;
-            for (std::size_t first = begin; first < end; first += matches_at_once) {
-                const std::span<double> gaps = std::span(room).first(std::min(matches_at_once, end - first));
+            std::array<double, rows_per_batch> room;
+            for (std::size_t first = begin; first < end; first += rows_per_batch) {
+                const std::span<double> errors = std::span(room).first(std::min(rows_per_batch, end - first));
                 for (std::size_t i = 0; i < pairs_.size(); ++i) {
-                    find_gaps(pairs_[i], first, gaps);
-                    tallies[begin / task_size * pairs_.size() + i].add(gaps, pairs_[i].tolerance,
-                                                                       {static_cast<std::int64_t>(first)});
-                    if (sketch != nullptr && sketch->focus() == pairs_[i].name) mark(gaps, first, *sketch);
+                    compute_errors(pairs_[i], first, errors);
+                    task_stats[begin / task_size * pairs_.size() + i].add(errors, pairs_[i].tolerance,
+                                                                          {static_cast<std::int64_t>(first)});
+                    if (diff_image != nullptr && diff_image->focus() == pairs_[i].name)
+                        mark(errors, first, *diff_image);
                 }
             }
         });
         for (std::size_t i = 0; i < pairs_.size(); ++i) {
-            Measurement measurement{pairs_[i].name, kind_.unit, pairs_[i].tolerance};
-            for (std::size_t at = i; at < tallies.size(); at += pairs_.size()) measurement.tally.add(tallies[at]);
-            measurement.judge(criteria_);
-            if (measurement.tally.worst > 0) name_worst(pairs_[i], measurement);
-            result_.measurements.push_back(std::move(measurement));
+            ChannelDiff channel_diff{pairs_[i].name, kind_.unit, pairs_[i].tolerance};
+            for (std::size_t at = i; at < task_stats.size(); at += pairs_.size())
+                channel_diff.stats.add(task_stats[at]);
+            channel_diff.evaluate(criteria_);
+            if (channel_diff.stats.max_error > 0) locate_max_error(pairs_[i], channel_diff);
+            result_.channel_diffs.push_back(std::move(channel_diff));
         }
     }
 
-    void name_worst(const ColumnPair& pair, Measurement& measurement) const {
-        const auto match = static_cast<std::size_t>(measurement.tally.place[0]);
+    void locate_max_error(const ColumnPair& pair, ChannelDiff& channel_diff) const {
+        const auto match = static_cast<std::size_t>(channel_diff.stats.location[0]);
         const std::size_t row = a_.row(match);
-        measurement.place_kind = has_ids_ ? "id" : (kind_.matches_by_id ? "row" : kind_.unit);
+        channel_diff.location_kind = has_ids_ ? "id" : (kind_.matches_by_id ? "row" : kind_.unit);
         if (!has_ids_ && a_.rows)
             result_.unread.emplace("which particle is which, without ids: they were paired by sorted position");
-        measurement.place = {has_ids_ ? a_.table.find("id")->components[0].at<std::int64_t>(row)
-                                      : static_cast<std::int64_t>(row)};
+        channel_diff.location = {has_ids_ ? a_.table.find("id")->components[0].at<std::int64_t>(row)
+                                          : static_cast<std::int64_t>(row)};
         const bool looks_equal = cell_text(*pair.a, row) == cell_text(*pair.b, b_.row(match));
-        measurement.in_a = cell_text(*pair.a, row, looks_equal);
-        measurement.in_b = cell_text(*pair.b, b_.row(match), looks_equal);
+        channel_diff.in_a = cell_text(*pair.a, row, looks_equal);
+        channel_diff.in_b = cell_text(*pair.b, b_.row(match), looks_equal);
     }
 
-    void draw(Sketch& sketch) const {
+    void draw(DiffImage& diff_image) const {
         Bounds both = bounds_of(a_.table);
         both.add(bounds_of(b_.table));
-        sketch.look_at_points(both, std::max(a_.table.count, b_.table.count));
-        for (const Side* side : {&a_, &b_}) {
+        diff_image.fit_to_points(both, std::max(a_.table.count, b_.table.count));
+        for (const TableRows* side : {&a_, &b_}) {
             const Column* const color = side->table.find("color");
             for (std::size_t row = 0; row < side->table.count; ++row)
-                sketch.plot(side == &a_ ? 0 : 1, side->position(row), 0, 1,
-                            color != nullptr ? Side::vector_at(*color, row) : Vec3::all(1));
-            for (const std::uint32_t row : side->unmatched) sketch.mark(side->position(row), 0, infinity);
+                diff_image.plot(side == &a_ ? 0 : 1, side->position(row), 0, 1,
+                                color != nullptr ? TableRows::vector_at(*color, row) : Vec3::all(1));
+            for (const std::uint32_t row : side->unmatched) diff_image.mark(side->position(row), 0, infinity);
         }
     }
 
-    void mark(std::span<const double> gaps, std::size_t first, Sketch& sketch) const {
-        for (std::size_t i = 0; i < gaps.size(); ++i) {
-            if (gaps[i] == 0) continue;
-            sketch.mark(a_.position(a_.row(first + i)), 0, gaps[i]);
-            sketch.mark(b_.position(b_.row(first + i)), 0, gaps[i]);
+    void mark(std::span<const double> errors, std::size_t first, DiffImage& diff_image) const {
+        for (std::size_t i = 0; i < errors.size(); ++i) {
+            if (errors[i] == 0) continue;
+            diff_image.mark(a_.position(a_.row(first + i)), 0, errors[i]);
+            diff_image.mark(b_.position(b_.row(first + i)), 0, errors[i]);
         }
     }
 
-    Side a_, b_;
+    TableRows a_, b_;
     const RowKind& kind_;
-    const Criteria& criteria_;
+    const DiffCriteria& criteria_;
     Comparison& result_;
     std::vector<ColumnPair> pairs_;
     bool has_ids_ = false;
@@ -263,9 +265,9 @@ private:
 
 }  // namespace
 
-void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const Criteria& criteria,
-                    Sketch* sketch, Comparison& result) {
-    TableComparer(a, b, rows, criteria, result).run(sketch);
+void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const DiffCriteria& criteria,
+                    DiffImage* diff_image, Comparison& result) {
+    TableComparer(a, b, rows, criteria, result).run(diff_image);
 }
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "io/images/exr.hpp"
-#include "io/images/png.hpp"
+#include "io/images/exr_writer.hpp"
+#include "io/images/png_writer.hpp"
 #include "shot/outputs/output.hpp"
 
 namespace mote {
@@ -13,7 +13,7 @@ constexpr auto choice_names(Layer /*tag*/) {
     return std::to_array<std::string_view>({"depth", "motion", "normal", "looks"});
 }
 
-class ImageOutput : public FrameOutput {
+class ImageOutput : public StatelessOutput {
 public:
     void declare(Fields& fields) override {
         fields.add("precision", format_.precision, "Of an EXR's colours. Half is capped at 65504.");
@@ -25,30 +25,31 @@ public:
 
     std::vector<std::string_view> extensions() const override { return {".exr", ".png"}; }
 
-    void fit(const Setting& setting) override {
-        is_png_ = setting.path.extension() == ".png";
+    void bind(const BindContext& context) override {
+        is_png_ = context.path.extension() == ".png";
         for (const char* key : {"precision", "compression", "layers"}) {
-            if (is_png_ && setting.given.has(key)) setting.given.fail(key, "only applies to an .exr");
+            if (is_png_ && context.parsed.has(key)) context.parsed.fail(key, "only applies to an .exr");
         }
-        const auto is_too_long = [](const Studio::AppliedLook& look) { return look.name.size() > 250; };
-        if (wanted().looks && std::ranges::any_of(setting.studio.looks, is_too_long))
-            setting.given.fail("layers", "cannot name a layer after a look whose name has over 250 bytes");
-        if (!is_png_ && setting.given.has("exposure"))
-            setting.given.fail("exposure", "only applies to a .png; an .exr holds the scene's own light");
+        const auto is_too_long = [](const RenderSetup::LookAssignment& look) { return look.name.size() > 250; };
+        if (wanted().looks && std::ranges::any_of(context.render_setup.looks, is_too_long))
+            context.parsed.fail("layers", "cannot name a layer after a look whose name has over 250 bytes");
+        if (!is_png_ && context.parsed.has("exposure"))
+            context.parsed.fail("exposure", "only applies to a .png; an .exr holds the scene's own light");
     }
 
-    std::optional<Layers> layers() const override { return wanted(); }
+    std::optional<AovSet> layers() const override { return wanted(); }
     std::optional<double> exposure(double time) const override {
         return is_png_ ? std::optional(exposure_.at(time)) : std::nullopt;
     }
 
-    void write(const OutputJob& job) const override {
-        if (is_png_) return write_png(view_on_display(job.picture, exposure_.at(job.frame.time)), job.file);
-        write_exr(job.picture, wanted(), job.frame.fps, format_, job.file);
+    void write(const WriteContext& context) const override {
+        if (is_png_)
+            return write_png(apply_view_transform(context.picture, exposure_.at(context.frame.time)), context.file);
+        write_exr(context.picture, wanted(), context.frame.fps, format_, context.file);
     }
 
 private:
-    Layers wanted() const {
+    AovSet wanted() const {
         const auto has = [&](Layer layer) { return std::ranges::find(layers_, layer) != layers_.end(); };
         return {has(Layer::depth), has(Layer::motion), has(Layer::normal), has(Layer::looks)};
     }
@@ -61,7 +62,7 @@ private:
 
 }  // namespace
 
-Type<Output> image_output_type() {
+TypeEntry<Output> image_output_type() {
     return {"image", "The camera's picture: a linear, premultiplied `.exr`, or a `.png` through the ACES view.",
             make_default<Output, ImageOutput>};
 }

@@ -3,31 +3,31 @@
 #include <algorithm>
 
 #include "io/meshes/mesh_writer.hpp"
-#include "io/vdb.hpp"
-#include "render/cloth.hpp"
+#include "io/vdb/vdb.hpp"
+#include "render/cloth_mesh.hpp"
 #include "render/metaballs/field_attributes.hpp"
-#include "render/metaballs/grids.hpp"
-#include "render/metaballs/meshing.hpp"
+#include "render/metaballs/field_grids.hpp"
+#include "render/metaballs/metaball_mesher.hpp"
 #include "shot/outputs/output.hpp"
 
 namespace mote {
 namespace {
 
-class MetaballOutput : public FrameOutput {
+class MetaballOutput : public StatelessOutput {
 public:
     void declare(Fields& fields) override {
         fields
             .add("voxel_size", given_size_, "m", {.low = 1e-5, .high = 1e5},
                  "At most the smallest radius, for every drop to show.")
             .is_required = needs_voxels();
-        fields.rule([this](const Fields::Given& /*given*/) { voxel_size = given_size_.value_or(0); });
+        fields.rule([this](const Fields::ParsedMap& /*parsed*/) { voxel_size = given_size_.value_or(0); });
         metaballs.declare(fields);
     }
 
     AttributeSet attributes() const override {
         AttributeSet needed{Attribute::position, Attribute::radius};
-        if (extras.colors) needed.add(Attribute::color);
-        if (extras.velocities) needed.add(Attribute::velocity);
+        if (options.colors) needed.add(Attribute::color);
+        if (options.velocities) needed.add(Attribute::velocity);
         return needed;
     }
 
@@ -36,10 +36,10 @@ public:
 protected:
     virtual bool needs_voxels() const { return true; }
 
-    Balls balls_of(const OutputJob& job) const {
-        Balls balls(job.frame, {}, metaballs, extras);
-        if (job.frame.count > 0 && balls.largest_radius() < voxel_size / 2)
-            job.warn(
+    MetaballSet balls_of(const WriteContext& context) const {
+        MetaballSet balls(context.frame, {}, metaballs, options);
+        if (context.frame.count > 0 && balls.largest_radius() < voxel_size / 2)
+            context.warn(
                 "the particles are less than a voxel wide, so many will not show; lower 'voxel_size' or raise "
                 "'radius'");
         return balls;
@@ -47,7 +47,7 @@ protected:
 
     double voxel_size = 0;
     MetaballSettings metaballs;
-    Balls::Extras extras;
+    MetaballSet::Options options;
 
 private:
     std::optional<double> given_size_;
@@ -64,39 +64,39 @@ public:
     void declare(Fields& fields) override {
         MetaballOutput::declare(fields);
         fields.add("grids", grids_, "Which to write, in this order.");
-        fields.rule([this](const Fields::Given& given) {
-            extras = {.colors = wants(GridName::color), .velocities = wants(GridName::velocity)};
-            if (grids_.empty()) given.fail("grids", "lists no grid");
-            if (given.has("threshold") && !wants(GridName::surface))
-                given.fail("threshold", "only applies to the 'surface' grid");
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            options = {.colors = wants(GridName::color), .velocities = wants(GridName::velocity)};
+            if (grids_.empty()) parsed.fail("grids", "lists no grid");
+            if (parsed.has("threshold") && !wants(GridName::surface))
+                parsed.fail("threshold", "only applies to the 'surface' grid");
             if (metaballs.is_unlimited() && (wants(GridName::density) || has_vectors()))
-                given.fail("support", "is unlimited, so the density would fill all space; set 'grids: [surface]'");
+                parsed.fail("support", "is unlimited, so the density would fill all space; set 'grids: [surface]'");
         });
     }
 
     std::vector<std::string_view> extensions() const override { return {".vdb"}; }
 
-    void write(const OutputJob& job) const override {
-        std::vector<AnyGrid> grids = make_grids(job);
-        job.timings.charge(Work::volume);
-        write_vdb(std::move(grids), job.file);
+    void write(const WriteContext& context) const override {
+        std::vector<AnyGrid> grids = make_grids(context);
+        context.timings.charge(Phase::volume);
+        write_vdb(std::move(grids), context.file);
     }
 
 private:
     bool wants(GridName grid) const { return std::ranges::find(grids_, grid) != grids_.end(); }
-    bool has_vectors() const { return extras.colors || extras.velocities; }
+    bool has_vectors() const { return options.colors || options.velocities; }
 
-    std::vector<AnyGrid> make_grids(const OutputJob& job) const {
-        const Balls balls = balls_of(job);
+    std::vector<AnyGrid> make_grids(const WriteContext& context) const {
+        const MetaballSet balls = balls_of(context);
         const float threshold = balls.threshold();
         std::map<GridName, AnyGrid> made;
         if (has_vectors()) {
             const SampledField whole(balls, voxel_size, 0, std::numeric_limits<float>::infinity());
-            if (extras.velocities) made.emplace(GridName::velocity, make_attribute_grid(whole, Attribute::velocity));
-            if (extras.colors) made.emplace(GridName::color, make_attribute_grid(whole, Attribute::color));
+            if (options.velocities) made.emplace(GridName::velocity, make_attribute_grid(whole, Attribute::velocity));
+            if (options.colors) made.emplace(GridName::color, make_attribute_grid(whole, Attribute::color));
         }
         if (wants(GridName::density) || wants(GridName::surface)) {
-            SampledField field = wants(GridName::density) ? SampledField(balls, voxel_size, 0, greater(threshold, 1.0F))
+            SampledField field = wants(GridName::density) ? SampledField(balls, voxel_size, 0, max(threshold, 1.0F))
                                                           : SampledField(balls, voxel_size, threshold, threshold);
             if (wants(GridName::surface)) made.emplace(GridName::surface, make_level_set(field));
             if (wants(GridName::density)) made.emplace(GridName::density, make_fog(std::move(field)));
@@ -115,54 +115,56 @@ class MeshOutput : public MetaballOutput {
 public:
     void declare(Fields& fields) override {
         MetaballOutput::declare(fields);
-        meshing_.declare(fields);
+        mesher_.declare(fields);
     }
 
     std::vector<std::string_view> extensions() const override { return {".ply", ".obj"}; }
 
-    void fit(const Setting& setting) override {
-        is_ply_ = setting.path.extension() == ".ply";
-        extras = {.colors = is_ply_, .velocities = is_ply_};
-        const Fields::Given& given = setting.given;
-        if (given.has("voxel_size")) return;
-        weaves_ = given.reading.scene.weaves;
-        if (weaves_.size() < given.reading.scene.emitter_names.size())
-            throw Rejected();  // One has an error of its own.
-        if (!has_cloth(weaves_, setting.emitters)) given.fail("needs 'voxel_size', since it has no cloth to write");
+    void bind(const BindContext& context) override {
+        is_ply_ = context.path.extension() == ".ply";
+        options = {.colors = is_ply_, .velocities = is_ply_};
+        const Fields::ParsedMap& parsed = context.parsed;
+        if (parsed.has("voxel_size")) return;
+        topologies_ = parsed.context.scene.topologies;
+        if (topologies_.size() < parsed.context.scene.emitter_names.size())
+            throw ParseAborted();  // One has an error of its own.
+        if (!has_cloth(topologies_, context.emitters))
+            parsed.fail("needs 'voxel_size', since it has no cloth to write");
         for (const char* key : {"kernel", "support", "threshold"}) {
-            if (given.has(key))
-                given.fail(key, "only applies with a 'voxel_size'; without one, cloth is written as its own triangles");
+            if (parsed.has(key))
+                parsed.fail(key,
+                            "only applies with a 'voxel_size'; without one, cloth is written as its own triangles");
         }
     }
 
     AttributeSet attributes() const override {
         AttributeSet needed = MetaballOutput::attributes();
-        if (!weaves_.empty()) needed.add(ClothMesh::attributes);
+        if (!topologies_.empty()) needed.add(ClothMesh::attributes);
         return needed;
     }
 
-    void write(const OutputJob& job) const override {
-        const ShadedMesh mesh = weaves_.empty() ? meshing_.mesh_of(balls_of(job), voxel_size)
-                                                : ShadedMesh(ClothMesh(job.frame, weaves_, {}));
-        job.timings.charge(Work::volume);
-        is_ply_ ? write_ply(mesh, job.file) : write_obj(mesh, job.file);
+    void write(const WriteContext& context) const override {
+        const ShadedMesh mesh = topologies_.empty() ? mesher_.mesh_of(balls_of(context), voxel_size)
+                                                    : ShadedMesh(ClothMesh(context.frame, topologies_, {}));
+        context.timings.charge(Phase::volume);
+        is_ply_ ? write_ply(mesh, context.file) : write_obj(mesh, context.file);
     }
 
 private:
     bool needs_voxels() const override { return false; }
 
-    Meshing meshing_;
+    MetaballMesher mesher_;
     bool is_ply_ = false;
-    Weaves weaves_;  // Empty unless it writes cloth.
+    ClothTopologies topologies_;  // Empty unless it writes cloth.
 };
 
 }  // namespace
 
-Type<Output> volume_output_type() {
+TypeEntry<Output> volume_output_type() {
     return {"volume", "The particles as metaballs, in an OpenVDB `.vdb`.", make_default<Output, VolumeOutput>};
 }
 
-Type<Output> mesh_output_type() {
+TypeEntry<Output> mesh_output_type() {
     return {
         "mesh",
         "The metaballs' closed surface or, without a `voxel_size`, the triangles of cloth; as a `.ply` or an `.obj`.",

@@ -1,12 +1,11 @@
-#include "io/images/movie.hpp"
-
-#include "io/images/png.hpp"
+#include "io/images/movie_writer.hpp"
+#include "io/images/png_writer.hpp"
 #include "shot/outputs/output.hpp"
 
 namespace mote {
 namespace {
 
-class MovieOutput : public FrameOutput {
+class MovieOutput : public StatelessOutput {
 public:
     void declare(Fields& fields) override {
         fields.add("exposure", exposure_, "stops", {.low = -40, .high = 40}, "Brightens it before the view.");
@@ -14,14 +13,14 @@ public:
     }
 
     std::vector<std::string_view> extensions() const override { return {".mp4"}; }
-    void fit(const Setting& setting) override { fps_ = setting.world.clock.fps; }
-    bool is_one_file() const override { return true; }
-    std::optional<Layers> layers() const override { return Layers{}; }
+    void bind(const BindContext& context) override { fps_ = context.world.clock.fps; }
+    bool is_single_file() const override { return true; }
+    std::optional<AovSet> layers() const override { return AovSet{}; }
     std::optional<double> exposure(double time) const override { return exposure_.at(time); }
-    void check_machine() const override { require_ffmpeg(); }
+    void check_prerequisites() const override { require_ffmpeg(); }
 
-    void write(const OutputJob& job) const override {
-        job.file.write(encode_png(view_on_display(job.picture, exposure_.at(job.frame.time)), true));
+    void write(const WriteContext& context) const override {
+        context.file.write(encode_png(apply_view_transform(context.picture, exposure_.at(context.frame.time)), true));
     }
     void join(std::size_t count, const std::function<std::string(std::size_t)>& part, StagedFile& file) const override {
         write_movie(count, part, fps_, quality_, file);
@@ -35,7 +34,7 @@ private:
 
 }  // namespace
 
-Type<Output> movie_output_type() {
+TypeEntry<Output> movie_output_type() {
     return {"movie", "One H.264 `.mp4` of the frames that are written, through the ACES view. Needs ffmpeg.",
             make_default<Output, MovieOutput>};
 }

@@ -4,20 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "core/archive.hpp"
-#include "core/frame.hpp"
-#include "core/mark.hpp"
 #include "core/params/registry.hpp"
-#include "io/staged_file.hpp"
+#include "core/particles/frame.hpp"
+#include "core/particles/paint_segment.hpp"
+#include "core/runtime/archive.hpp"
+#include "io/files/staged_file.hpp"
 #include "render/renderer.hpp"
-#include "shot/frame_path.hpp"
-#include "shot/stats.hpp"
+#include "shot/pipeline/stats.hpp"
+#include "shot/sequences/frame_path.hpp"
 #include "sim/world.hpp"
 
 namespace mote {
 
 /// What an output is given for one frame.
-struct OutputJob {
+struct WriteContext {
     /// An output with `layers` gets the picture, and a frame without particles.
     const Frame& frame;
     const Image& picture;
@@ -27,27 +27,27 @@ struct OutputJob {
 };
 
 /// An output during one run.
-class Writer {
+class OutputWriter {
 public:
-    virtual ~Writer() = default;
+    virtual ~OutputWriter() = default;
 
     /// If its output remembers, it hears of every frame, written or not.
-    virtual void follow(std::span<const Mark> /*marks*/, double /*time*/) {}
-    virtual void add_to(Paintwork& /*paintwork*/) const {}
-    virtual void write(const OutputJob& job) = 0;
-    virtual void keep(Archive& /*archive*/) {}
+    virtual void accumulate(std::span<const PaintSegment> /*marks*/, double /*time*/) {}
+    virtual void add_to(PaintTextures& /*paint_textures*/) const {}
+    virtual void write(const WriteContext& context) = 0;
+    virtual void serialize(Archive& /*archive*/) {}
 };
 
 /// Turns frames into files.
 class Output {
 public:
     /// Where an output stands in its scene.
-    struct Setting {
-        const Fields::Given& given;
+    struct BindContext {
+        const Fields::ParsedMap& parsed;
         const FramePath& path;
         const EmitterSet& emitters;
         World& world;
-        const Studio& studio;
+        const RenderSetup& render_setup;
     };
 
     virtual ~Output() = default;
@@ -56,17 +56,17 @@ public:
     /// With their dots.
     virtual std::vector<std::string_view> extensions() const = 0;
     /// Checks it against its path and the scene, and asks the scene for what it needs.
-    virtual void fit(const Setting& /*setting*/) {}
+    virtual void bind(const BindContext& /*context*/) {}
     /// Whether pictures change with it, so that it must follow a run that does not write it.
-    virtual bool shows_in_pictures() const { return false; }
+    virtual bool affects_images() const { return false; }
     /// About how much it carries from frame to frame.
-    virtual double remembered_bytes() const { return 0; }
-    bool remembers() const { return remembered_bytes() > 0; }
+    virtual double state_bytes() const { return 0; }
+    bool is_stateful() const { return state_bytes() > 0; }
     /// Whether a file of it gives back all of a Frame, exactly and quickly.
-    virtual bool holds_whole_frames() const { return false; }
+    virtual bool is_lossless_cache() const { return false; }
 
     /// If so, what it writes for each frame is a part, and `join` makes the file of those.
-    virtual bool is_one_file() const { return false; }
+    virtual bool is_single_file() const { return false; }
     virtual void join(std::size_t /*count*/, const std::function<std::string(std::size_t)>& /*part*/,
                       StagedFile& /*file*/) const {}
     /// Whether `mote render`, which has only a cache, passes over it.
@@ -77,7 +77,7 @@ public:
     virtual void write_index(const FramePath& /*frames*/, StagedFile& /*file*/) const {}
 
     /// None unless it shows the camera's picture.
-    virtual std::optional<Layers> layers() const { return std::nullopt; }
+    virtual std::optional<AovSet> layers() const { return std::nullopt; }
     /// What it reads of a frame, besides that picture.
     virtual AttributeSet attributes() const { return {}; }
     /// In stops, if it shows that picture through a view.
@@ -89,37 +89,37 @@ public:
                         : "write fewer 'attributes', or use fewer particles";
     }
     /// Throws Error if it cannot be finished on this machine.
-    virtual void check_machine() const {}
+    virtual void check_prerequisites() const {}
     /// The output outlives its writer.
-    virtual std::unique_ptr<Writer> start() const = 0;
+    virtual std::unique_ptr<OutputWriter> make_writer() const = 0;
 };
 
 /// An output that remembers nothing from frame to frame.
-class FrameOutput : public Output {
+class StatelessOutput : public Output {
 public:
-    virtual void write(const OutputJob& job) const = 0;
+    virtual void write(const WriteContext& context) const = 0;
 
-    std::unique_ptr<Writer> start() const final { return std::make_unique<Forwarder>(*this); }
+    std::unique_ptr<OutputWriter> make_writer() const final { return std::make_unique<Forwarder>(*this); }
 
 private:
-    class Forwarder : public Writer {
+    class Forwarder : public OutputWriter {
     public:
-        explicit Forwarder(const FrameOutput& output) : output_(output) {}
-        void write(const OutputJob& job) override { output_.write(job); }
+        explicit Forwarder(const StatelessOutput& output) : output_(output) {}
+        void write(const WriteContext& context) override { output_.write(context); }
 
     private:
-        const FrameOutput& output_;
+        const StatelessOutput& output_;
     };
 };
 
-Type<Output> points_output_type();
-Type<Output> volume_output_type();
-Type<Output> mesh_output_type();
-Type<Output> image_output_type();
-Type<Output> movie_output_type();
-Type<Output> paint_output_type();
+TypeEntry<Output> points_output_type();
+TypeEntry<Output> volume_output_type();
+TypeEntry<Output> mesh_output_type();
+TypeEntry<Output> image_output_type();
+TypeEntry<Output> movie_output_type();
+TypeEntry<Output> paint_output_type();
 
-inline std::vector<Type<Output>> output_types() {
+inline std::vector<TypeEntry<Output>> output_types() {
     return {points_output_type(), volume_output_type(), mesh_output_type(),
             image_output_type(),  movie_output_type(),  paint_output_type()};
 }

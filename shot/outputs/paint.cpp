@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "io/images/exr.hpp"
-#include "io/images/png.hpp"
-#include "render/paint/painting.hpp"
+#include "io/images/exr_writer.hpp"
+#include "io/images/png_writer.hpp"
+#include "render/paint/paint_texture.hpp"
 #include "shot/outputs/output.hpp"
 
 namespace mote {
 namespace {
 
-struct Easel {
+struct PaintOutputSettings {
     std::shared_ptr<const MeshSequence> meshes;
     Vec3 scale{};
     std::uint32_t collider = 0;
@@ -22,92 +22,93 @@ struct Easel {
     bool shows = false;
 };
 
-class PaintWriter : public Writer {
+class PaintWriter : public OutputWriter {
 public:
-    explicit PaintWriter(const Easel& easel)
-        : easel_(easel),
-          painting_(easel.meshes->mesh(), easel.scale, easel.resolution[0], easel.resolution[1], easel.brush) {}
+    explicit PaintWriter(const PaintOutputSettings& settings)
+        : settings_(settings),
+          paint_texture_(settings.meshes->mesh(), settings.scale, settings.resolution[0], settings.resolution[1],
+                         settings.brush) {}
 
-    void follow(std::span<const Mark> marks, double time) override {
-        std::vector<Mark> own;
-        std::ranges::copy_if(marks, std::back_inserter(own), [&](const Mark& mark) {
-            return mark.painter.collider == easel_.collider && easel_.emitters.has(mark.painter.emitter);
+    void accumulate(std::span<const PaintSegment> marks, double time) override {
+        std::vector<PaintSegment> own;
+        std::ranges::copy_if(marks, std::back_inserter(own), [&](const PaintSegment& mark) {
+            return mark.stroke_key.collider == settings_.collider && settings_.emitters.has(mark.stroke_key.emitter);
         });
-        painting_.add(own, time);
+        paint_texture_.add(own, time);
     }
 
-    void add_to(Paintwork& paintwork) const override {
-        if (easel_.shows) paintwork[easel_.collider] = &painting_.bitmap();
+    void add_to(PaintTextures& paint_textures) const override {
+        if (settings_.shows) paint_textures[settings_.collider] = &paint_texture_.bitmap();
     }
 
-    void write(const OutputJob& job) override {
-        if (easel_.is_png) return write_png(encode_texture(painting_.bitmap()), job.file);
-        write_exr(painting_.bitmap(), job.frame.fps, easel_.format, job.file);
+    void write(const WriteContext& context) override {
+        if (settings_.is_png) return write_png(encode_texture(paint_texture_.bitmap()), context.file);
+        write_exr(paint_texture_.bitmap(), context.frame.fps, settings_.format, context.file);
     }
 
-    void keep(Archive& archive) override { painting_.keep(archive); }
+    void serialize(Archive& archive) override { paint_texture_.serialize(archive); }
 
 private:
-    const Easel& easel_;
-    Painting painting_;
+    const PaintOutputSettings& settings_;
+    PaintTexture paint_texture_;
 };
 
 class PaintOutput : public Output {
 public:
     void declare(Fields& fields) override {
         fields.add("collider", collider_, "The name of a mesh collider with UVs.").required();
-        fields.add("resolution", easel_.resolution, "pixels", {.low = 1, .high = 8192}, "Width and height.");
-        fields.add("brush", easel_.brush, "What each particle paints with.").required();
-        fields.add("show", easel_.shows, "Lays the paint over the collider's `material` in images and movies.");
-        fields.add("precision", easel_.format.precision, "Of an EXR.");
+        fields.add("resolution", settings_.resolution, "pixels", {.low = 1, .high = 8192}, "Width and height.");
+        fields.add("brush", settings_.brush, "What each particle paints with.").required();
+        fields.add("show", settings_.shows, "Lays the paint over the collider's `material` in images and movies.");
+        fields.add("precision", settings_.format.precision, "Of an EXR.");
     }
 
     std::vector<std::string_view> extensions() const override { return {".exr", ".png"}; }
 
-    void fit(const Setting& setting) override {
-        const Fields::Given& given = setting.given;
-        easel_.is_png = setting.path.extension() == ".png";
-        easel_.emitters = setting.emitters;
-        if (easel_.is_png && given.has("precision")) given.fail("precision", "only applies to an .exr");
+    void bind(const BindContext& context) override {
+        const Fields::ParsedMap& parsed = context.parsed;
+        settings_.is_png = context.path.extension() == ".png";
+        settings_.emitters = context.emitters;
+        if (settings_.is_png && parsed.has("precision")) parsed.fail("precision", "only applies to an .exr");
 
-        const std::vector<std::string>& names = given.reading.scene.collider_names;
+        const std::vector<std::string>& names = parsed.context.scene.collider_names;
         if (std::ranges::find(names, collider_) == names.end())
-            given.fail("collider", "names no collider" + suggestion(collider_, std::vector<std::string_view>(
-                                                                                   names.begin(), names.end())));
-        std::vector<World::Barrier>& barriers = setting.world.barriers;
-        const auto barrier = std::ranges::find(barriers, collider_, &World::Barrier::collider);
-        if (barrier == barriers.end()) throw Rejected();  // It has an error of its own.
-        const auto* const shell = std::get_if<Shell>(&barrier->body.form);
-        if (shell == nullptr || shell->is_solid)
-            given.fail("collider", fmt::format("names '{}', which is not a mesh", collider_));
-        if (shell->meshes->mesh().uvs.empty())
-            given.fail("collider", fmt::format("names '{}', whose mesh has no UVs to paint in", collider_));
+            parsed.fail("collider", "names no collider" + suggestion(collider_, std::vector<std::string_view>(
+                                                                                    names.begin(), names.end())));
+        std::vector<World::ColliderEntry>& collider_entries = context.world.collider_entries;
+        const auto collider_entry = std::ranges::find(collider_entries, collider_, &World::ColliderEntry::collider);
+        if (collider_entry == collider_entries.end()) throw ParseAborted();  // It has an error of its own.
+        const auto* const mesh_geometry = std::get_if<MeshGeometry>(&collider_entry->body.geometry);
+        if (mesh_geometry == nullptr || mesh_geometry->is_solid)
+            parsed.fail("collider", fmt::format("names '{}', which is not a mesh", collider_));
+        if (mesh_geometry->meshes->mesh().uvs.empty())
+            parsed.fail("collider", fmt::format("names '{}', whose mesh has no UVs to paint in", collider_));
 
-        easel_.meshes = shell->meshes;
-        easel_.scale = barrier->body.trajectory.pose_at(0).scale;
-        easel_.collider = static_cast<std::uint32_t>(barrier - barriers.begin());
-        const auto wears_it = [&](const Studio::SetPiece& piece) {
-            return piece.obstacle == easel_.collider && piece.material;
+        settings_.meshes = mesh_geometry->meshes;
+        settings_.scale = collider_entry->body.trajectory.pose_at(0).scale;
+        settings_.collider = static_cast<std::uint32_t>(collider_entry - collider_entries.begin());
+        const auto shows_collider = [&](const RenderSetup::ColliderInstance& piece) {
+            return piece.collider == settings_.collider && piece.material;
         };
-        if (easel_.shows && std::ranges::none_of(setting.studio.set, wears_it))
-            given.fail("show", "needs the collider to have a 'material'");
-        barrier->surface.canvas = easel_.collider;
+        if (settings_.shows && std::ranges::none_of(context.render_setup.collider_instances, shows_collider))
+            parsed.fail("show", "needs the collider to have a 'material'");
+        collider_entry->surface.canvas = settings_.collider;
     }
 
     bool needs_simulation() const override { return true; }
-    bool shows_in_pictures() const override { return easel_.shows; }
-    double remembered_bytes() const override { return 16.0 * easel_.resolution[0] * easel_.resolution[1]; }
+    bool affects_images() const override { return settings_.shows; }
+    double state_bytes() const override { return 16.0 * settings_.resolution[0] * settings_.resolution[1]; }
     std::string_view memory_advice() const override { return "lower its 'resolution' or its brush's 'radius'"; }
-    std::unique_ptr<Writer> start() const override { return std::make_unique<PaintWriter>(easel_); }
+    std::unique_ptr<OutputWriter> make_writer() const override { return std::make_unique<PaintWriter>(settings_); }
 
 private:
     std::string collider_;
-    Easel easel_;
+    PaintOutputSettings settings_;
 };
 
 }  // namespace
 
-Type<Output> paint_output_type() {
+TypeEntry<Output> paint_output_type() {
     return {"paint",
             "What particles have painted on a mesh so far, in its UVs: a premultiplied `.exr`, or an sRGB `.png` with "
             "straight alpha.",

@@ -1,15 +1,15 @@
 #include <numeric>
 
-#include "io/points/frames.hpp"
+#include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
-#include "render/cloth.hpp"
+#include "render/cloth_mesh.hpp"
 #include "shot/outputs/output.hpp"
-#include "shot/usd_stage.hpp"
+#include "shot/outputs/usd_stage.hpp"
 
 namespace mote {
 namespace {
 
-class PointsOutput : public FrameOutput {
+class PointsOutput : public StatelessOutput {
 public:
     void declare(Fields& fields) override {
         fields.add("attributes", chosen_,
@@ -18,16 +18,16 @@ public:
 
     std::vector<std::string_view> extensions() const override { return point_extensions(); }
     bool needs_simulation() const override { return true; }
-    bool holds_whole_frames() const override {
+    bool is_lossless_cache() const override {
         return !chosen_ && (path_.extension() == ".ply" || path_.extension() == ".bgeo");
     }
 
-    void fit(const Setting& setting) override {
-        if (has_cloth(setting.given.reading.scene.weaves, setting.emitters)) all_.add(ClothMesh::attributes);
-        path_ = setting.path;
-        frames_ = setting.world.clock.frames;
-        blank_.fps = setting.world.clock.fps;
-        for (const World::NamedEmitter& emitter : setting.world.emitters) blank_.emitter_names.push_back(emitter.name);
+    void bind(const BindContext& context) override {
+        if (has_cloth(context.parsed.context.scene.topologies, context.emitters)) all_.add(ClothMesh::attributes);
+        path_ = context.path;
+        frames_ = context.world.clock.frames;
+        blank_.fps = context.world.clock.fps;
+        for (const World::NamedEmitter& emitter : context.world.emitters) blank_.emitter_names.push_back(emitter.name);
     }
 
     AttributeSet attributes() const override {
@@ -37,8 +37,8 @@ public:
         return set;
     }
 
-    void write(const OutputJob& job) const override {
-        write_points(table_of(job.frame, attributes()), path_.extension(), job.file, job.warn);
+    void write(const WriteContext& context) const override {
+        write_points(table_of(context.frame, attributes()), path_.extension(), context.file, context.warn);
     }
 
     std::optional<std::filesystem::path> index_path(const FramePath& path) const override {
@@ -62,7 +62,7 @@ private:
 
 }  // namespace
 
-Type<Output> points_output_type() {
+TypeEntry<Output> points_output_type() {
     return {"points", "A point cache: `.ply`, `.bgeo`, `.usda`, `.prt`, `.vdb` or `.csv`.",
             make_default<Output, PointsOutput>};
 }

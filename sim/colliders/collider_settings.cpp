@@ -2,7 +2,7 @@
 
 namespace mote {
 
-void Surface::declare(Fields& fields) {
+void ColliderSurface::declare(Fields& fields) {
     fields.add("restitution", restitution, "", zero_to_one, "The share of the normal speed that a bounce keeps.");
     fields.add("friction", friction, "", non_negative, "See `friction_model`. At most 1 with `scale`.");
     fields.add(
@@ -14,8 +14,8 @@ void Surface::declare(Fields& fields) {
     fields.add("response", response,
                "What becomes of a particle that touches it. One born inside a solid that kills dies at once.");
     fields.add("contact", contact, "Whether a particle touches with its centre, or as a ball of its radius.");
-    fields.rule([this](const Fields::Given& given) {
-        if (share_kept_sliding() < 0) given.fail("friction", "must be from 0 to 1 with 'friction_model: scale'");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (tangential_retention() < 0) parsed.fail("friction", "must be from 0 to 1 with 'friction_model: scale'");
     });
 }
 
@@ -23,12 +23,12 @@ void PlaneSettings::declare(Fields& fields) {
     fields.add("point", point, "m", any_number, "Any point on the plane.");
     fields.add("normal", normal, "Points to the free side; the plane is solid behind.");
     surface.declare(fields);
-    fields.rule([this](const Fields::Given& given) {
+    fields.rule([this](const Fields::ParsedMap& parsed) {
         if (!normal.varies() || normal.jumps()) return;
         const auto is_reversal = [&](double a, double b) { return dot(normal.at(a).unit, normal.at(b).unit) < -0.999; };
         const std::span<const double> times = normal.track()->times();
         if (std::ranges::adjacent_find(times, is_reversal) != times.end())
-            given.fail("normal", "turns right round between two keys; add a key that says which way");
+            parsed.fail("normal", "turns right round between two keys; add a key that says which way");
     });
 }
 
@@ -37,11 +37,11 @@ void ColliderSettings::declare(Fields& fields) {
     transform.declare(fields);
     fields.add("inside", inside, "Keeps particles in a solid, instead of out.");
     surface.declare(fields);
-    fields.rule([this](const Fields::Given& given) {
-        const std::optional<Form> form = shape->form();
-        if (!form) given.fail("shape", "cannot collide; use a solid, a mesh, or a flat shape with an area");
-        if (inside && !is_solid(*form))
-            given.fail("inside", "does not apply to a mesh or a flat shape, which stops particles from both sides");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        const std::optional<Geometry> geometry = shape->geometry();
+        if (!geometry) parsed.fail("shape", "cannot collide; use a solid, a mesh, or a flat shape with an area");
+        if (inside && !is_solid(*geometry))
+            parsed.fail("inside", "does not apply to a mesh or a flat shape, which stops particles from both sides");
     });
 }
 

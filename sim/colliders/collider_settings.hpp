@@ -9,37 +9,39 @@ enum class FrictionModel { coulomb, scale };
 
 constexpr auto choice_names(FrictionModel /*tag*/) { return std::to_array<std::string_view>({"coulomb", "scale"}); }
 
-enum class Response { bounce, kill, stick };
+enum class CollisionResponse { bounce, kill, stick };
 
-constexpr auto choice_names(Response /*tag*/) { return std::to_array<std::string_view>({"bounce", "kill", "stick"}); }
+constexpr auto choice_names(CollisionResponse /*tag*/) {
+    return std::to_array<std::string_view>({"bounce", "kill", "stick"});
+}
 
 enum class ContactMode { center, radius };
 
 constexpr auto choice_names(ContactMode /*tag*/) { return std::to_array<std::string_view>({"center", "radius"}); }
 
 /// What an obstacle does to the particles that touch it.
-struct Surface {
+struct ColliderSurface {
     double restitution = 0.5;
     double friction = 0;
     FrictionModel friction_model = FrictionModel::coulomb;
     double roughness = 0;
-    Response response = Response::bounce;
+    CollisionResponse response = CollisionResponse::bounce;
     ContactMode contact = ContactMode::center;
     std::optional<std::uint32_t> canvas;  ///< If particles paint on it, the number in their marks.
 
     void declare(Fields& fields);
 
     double coulomb_friction() const { return friction_model == FrictionModel::coulomb ? friction : 0; }
-    double share_kept_sliding() const { return friction_model == FrictionModel::scale ? 1 - friction : 1; }
+    double tangential_retention() const { return friction_model == FrictionModel::scale ? 1 - friction : 1; }
 };
 
 struct PlaneSettings {
     Animated<Vec3> point;
     Animated<Direction> normal = Direction{{0, 1, 0}};
-    Surface surface;
+    ColliderSurface surface;
 
     void declare(Fields& fields);
-    Body body() const { return {Ground{}, {point, normal}}; }
+    CollisionBody body() const { return {GroundPlane{}, {point, normal}}; }
     static ShapePtr outline() { return nullptr; }
     static bool is_container() { return false; }
 };
@@ -48,10 +50,10 @@ struct ColliderSettings {
     ShapePtr shape;
     Transform transform;
     bool inside = false;
-    Surface surface;
+    ColliderSurface surface;
 
     void declare(Fields& fields);
-    Body body() const { return {shape->form().value_or(Form{}), Trajectory(transform)}; }
+    CollisionBody body() const { return {shape->geometry().value_or(Geometry{}), Trajectory(transform)}; }
     ShapePtr outline() const { return shape; }
     bool is_container() const { return inside; }
 };

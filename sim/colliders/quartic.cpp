@@ -1,6 +1,6 @@
 #include "sim/colliders/quartic.hpp"
 
-#include "core/roots.hpp"
+#include "core/math/root_finding.hpp"
 
 namespace mote {
 namespace {
@@ -11,19 +11,19 @@ double falling_root(const Quartic& c) {
     const auto depth = [&](double u) {
         Quartic level = c;
         for (std::size_t count = 4; count > 1; --count) {
-            for (std::size_t i = 0; i < count; ++i) level[i] = mix(level[i], level[i + 1], u);
+            for (std::size_t i = 0; i < count; ++i) level[i] = lerp(level[i], level[i + 1], u);
         }
-        return ValueAndSlope{-mix(level[0], level[1], u), 4 * (level[0] - level[1])};
+        return ValueAndSlope{-lerp(level[0], level[1], u), 4 * (level[0] - level[1])};
     };
-    return rising_root(depth, 0, 1, c[0] / (c[0] - c[4]), 1e-14);
+    return newton_bisection(depth, 0, 1, c[0] / (c[0] - c[4]), 1e-14);
 }
 
 }  // namespace
 
-double first_fall(const Quartic& c, double tolerance, int depth) {
-    if (!(std::ranges::min(c) < -tolerance)) return never;
+double first_crossing(const Quartic& c, double tolerance, int depth) {
+    if (!(std::ranges::min(c) < -tolerance)) return no_hit;
     const auto rises = [&](double a, double b) { return b > a + tolerance / 8; };
-    if (depth == 40 || std::ranges::adjacent_find(c, rises) == c.end()) return c[4] < 0 ? falling_root(c) : never;
+    if (depth == 40 || std::ranges::adjacent_find(c, rises) == c.end()) return c[4] < 0 ? falling_root(c) : no_hit;
 
     Quartic first{};
     Quartic second = c;
@@ -31,8 +31,8 @@ double first_fall(const Quartic& c, double tolerance, int depth) {
         first[5 - count] = second[0];
         for (std::size_t i = 0; i + 1 < count; ++i) second[i] = (second[i] + second[i + 1]) / 2;
     }
-    const double u = first_fall(first, tolerance, depth + 1);
-    return u != never ? u / 2 : (1 + first_fall(second, tolerance, depth + 1)) / 2;
+    const double u = first_crossing(first, tolerance, depth + 1);
+    return u != no_hit ? u / 2 : (1 + first_crossing(second, tolerance, depth + 1)) / 2;
 }
 
 }  // namespace mote

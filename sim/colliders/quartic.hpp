@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sim/colliders/arc.hpp"
+#include "sim/colliders/bezier_arc.hpp"
 
 namespace mote {
 
@@ -10,13 +10,13 @@ namespace mote {
 using Quartic = std::array<double, 5>;
 
 /// The squared distance from the origin along an arc.
-inline Quartic squared_length(const Arc& arc) {
+inline Quartic squared_length(const BezierArc& arc) {
     const auto& [a, b, c] = arc;
     return {dot(a, a), dot(a, b), (dot(a, c) + 2 * dot(b, b)) / 3, dot(b, c), dot(c, c)};
 }
 
 /// Where a quartic first comes down to 0 on its way to more than `tolerance` below, by halving
 /// until a piece never rises (Lane and Riesenfeld 1981, "Bounds on a polynomial").
-double first_fall(const Quartic& c, double tolerance, int depth = 0);
+double first_crossing(const Quartic& c, double tolerance, int depth = 0);
 
 }  // namespace mote

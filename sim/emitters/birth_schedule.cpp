@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/emitters/inflow.hpp"
+#include "sim/emitters/rate_integral.hpp"
 
 namespace mote {
 
-BirthSchedule::BirthSchedule(const Timing& timing, std::uint64_t burst_size, double head_start, const Clock& clock)
-    : start_(timing.start_time(clock) - head_start),
+BirthSchedule::BirthSchedule(const EmitterTiming& timing, std::uint64_t burst_size, double prewarm_time,
+                             const Clock& clock)
+    : start_(timing.start_time(clock) - prewarm_time),
       // Without a cycle to shift, a head start leaves the end where it was.
-      duration_(timing.duration.value_or(Duration{infinity}).seconds + (timing.pause ? 0 : head_start)),
+      duration_(timing.duration.value_or(Duration{infinity}).seconds + (timing.pause ? 0 : prewarm_time)),
       period_(duration_ + timing.pause.value_or(Duration{infinity}).seconds),
       burst_size_(burst_size),
       interval_(infinity),
@@ -18,19 +19,18 @@ BirthSchedule::BirthSchedule(const Timing& timing, std::uint64_t burst_size, dou
       rate_(timing.rate.value_or(0.0)) {
     if (burst_size > 0 && timing.burst && timing.burst->interval) {
         interval_ = timing.burst->interval->seconds;
-        bursts_per_cycle_ = greater(1.0, std::ceil((duration_ - time_tolerance) / interval_));
-        if (timing.burst->times)
-            bursts_per_cycle_ = lesser(bursts_per_cycle_, static_cast<double>(*timing.burst->times));
+        bursts_per_cycle_ = max(1.0, std::ceil((duration_ - time_tolerance) / interval_));
+        if (timing.burst->times) bursts_per_cycle_ = min(bursts_per_cycle_, static_cast<double>(*timing.burst->times));
     }
     const double end = clock.time_of(clock.frames.last) + time_tolerance;
-    while (rate_.varies() && cycle_start(static_cast<double>(inflows_.size())) <= end) {
-        const double begin = cycle_start(static_cast<double>(inflows_.size() - 1));
-        inflows_.push_back(inflows_.back() + Inflow(rate_, begin).until(begin + duration_));
+    while (rate_.varies() && cycle_start(static_cast<double>(cycle_integrals_.size())) <= end) {
+        const double begin = cycle_start(static_cast<double>(cycle_integrals_.size() - 1));
+        cycle_integrals_.push_back(cycle_integrals_.back() + RateIntegral(rate_, begin).until(begin + duration_));
     }
 }
 
-double BirthSchedule::inflow_before(double cycle) const {
-    if (rate_.varies()) return inflows_[std::min(static_cast<std::size_t>(cycle), inflows_.size() - 1)];
+double BirthSchedule::integral_before(double cycle) const {
+    if (rate_.varies()) return cycle_integrals_[std::min(static_cast<std::size_t>(cycle), cycle_integrals_.size() - 1)];
     return cycle > 0 ? cycle * duration_ * rate_.at(0) : 0;
 }
 
@@ -39,12 +39,14 @@ BirthSchedule::Progress BirthSchedule::progress_at(double time) const {
     if (time < start_) return {};
     const double cycle = std::floor((time - start_) / period_);
     const double begin = cycle_start(cycle);
-    const double elapsed = greater(0.0, time - begin);
+    const double elapsed = max(0.0, time - begin);
     // The active time is half open: a birth that falls on its very end does not happen.
-    const double inflow = inflow_before(cycle) +
-                          Inflow(rate_, begin).until(begin + lesser(elapsed, greater(0.0, duration_ - time_tolerance)));
+    const double rate_integral =
+        integral_before(cycle) +
+        RateIntegral(rate_, begin).until(begin + min(elapsed, max(0.0, duration_ - time_tolerance)));
     const double earlier_bursts = cycle > 0 ? cycle * bursts_per_cycle_ : 0;
-    return {earlier_bursts + lesser(bursts_per_cycle_, std::floor(elapsed / interval_) + 1), std::floor(inflow + 0.5)};
+    return {earlier_bursts + min(bursts_per_cycle_, std::floor(elapsed / interval_) + 1),
+            std::floor(rate_integral + 0.5)};
 }
 
 double BirthSchedule::burst_time(double index) const {
@@ -57,12 +59,14 @@ double BirthSchedule::rate_time(double index, double after, double until) const 
     const double amount = index + 0.5;
     double cycle = 0;
     if (period_ != infinity) {
-        cycle = rate_.varies() ? static_cast<double>(std::ranges::upper_bound(inflows_, amount) - inflows_.begin() - 1)
-                               : std::floor(amount / (duration_ * rate_.at(0)));
+        cycle =
+            rate_.varies()
+                ? static_cast<double>(std::ranges::upper_bound(cycle_integrals_, amount) - cycle_integrals_.begin() - 1)
+                : std::floor(amount / (duration_ * rate_.at(0)));
     }
     const double begin = cycle_start(cycle);
-    const double latest = lesser(until, begin + duration_);
-    return Inflow(rate_, begin).time_of(amount - inflow_before(cycle), lesser(greater(after, begin), latest), latest);
+    const double latest = min(until, begin + duration_);
+    return RateIntegral(rate_, begin).time_of(amount - integral_before(cycle), min(max(after, begin), latest), latest);
 }
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/emitters/timing.hpp"
+#include "sim/emitters/emitter_timing.hpp"
 
 namespace mote {
 
@@ -17,8 +17,8 @@ public:
         double from_rate = 0;
     };
 
-    /// `burst_size` replaces the burst's count. `head_start` is how early a prewarm begins.
-    BirthSchedule(const Timing& timing, std::uint64_t burst_size, double head_start, const Clock& clock);
+    /// `burst_size` replaces the burst's count. `prewarm_time` is how early a prewarm begins.
+    BirthSchedule(const EmitterTiming& timing, std::uint64_t burst_size, double prewarm_time, const Clock& clock);
 
     double start() const { return start_; }
     std::uint64_t burst_size() const { return burst_size_; }
@@ -35,7 +35,7 @@ public:
 
 private:
     double cycle_start(double cycle) const { return cycle > 0 ? start_ + cycle * period_ : start_; }
-    double inflow_before(double cycle) const;
+    double integral_before(double cycle) const;
 
     double start_;
     double duration_;
@@ -44,7 +44,7 @@ private:
     double interval_;
     double bursts_per_cycle_;
     Animated<double> rate_;
-    std::vector<double> inflows_{0};  // Of an animated rate, before each cycle.
+    std::vector<double> cycle_integrals_{0};  // Of an animated rate, before each cycle.
 };
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/decay.hpp"
+#include "core/math/drag_decay.hpp"
 
 namespace mote {
 namespace {
@@ -28,8 +28,8 @@ Emitter::Emitter(std::size_t index, std::string name, EmitterSettings settings, 
       lattice_(make_lattice(settings_.timing.start_time(clock))),
       schedule_(make_schedule(clock)) {}
 
-std::string_view Emitter::count_setting() const {
-    if (!count_setting_.empty()) return count_setting_;
+std::string_view Emitter::count_advice() const {
+    if (!count_advice_.empty()) return count_advice_;
     if (settings_.fill) return "raise its 'fill.spacing'";
     if (settings_.timing.rate) return "lower its 'rate'";
     if (settings_.timing.burst) return "lower its 'burst'";
@@ -37,13 +37,14 @@ std::string_view Emitter::count_setting() const {
                                       : "set its 'max_particles', or lower the counts of the events that start it";
 }
 
-Lattice Emitter::make_lattice(double start) const {
+FillLattice Emitter::make_lattice(double start) const {
     if (!settings_.fill) return {};
-    return {*ShapeAt(*settings_.shape, start).solid(), settings_.transform.at(start).scale, settings_.fill->spacing};
+    return {*ShapeAtTime(*settings_.shape, start).solid(), settings_.transform.at(start).scale,
+            settings_.fill->spacing};
 }
 
 BirthSchedule Emitter::make_schedule(const Clock& clock) const {
-    const Timing& timing = settings_.timing;
+    const EmitterTiming& timing = settings_.timing;
     std::uint64_t burst_size = lattice_.size();
     if (timing.burst) burst_size = static_cast<std::uint64_t>(timing.burst->count);
     if (!timing.rate && !timing.burst && settings_.shape->is_point_list())
@@ -51,48 +52,48 @@ BirthSchedule Emitter::make_schedule(const Clock& clock) const {
     return {timing, burst_size, timing.prewarm ? settings_.longest_lifetime() : 0, clock};
 }
 
-std::uint64_t Emitter::place_count() const {
+std::uint64_t Emitter::source_point_count() const {
     return std::max<std::uint64_t>({1, lattice_.size(), settings_.shape->points().size()});
 }
 
-double Emitter::birth_radius(const Origin& origin) const {
-    if (settings_.radius) return draw(*settings_.radius, origin, Purpose::radius);
-    if (const float* const kept = cached(&Frame::radius, origin)) return *kept;
+double Emitter::birth_radius(const ParticleSeed& particle_seed) const {
+    if (settings_.radius) return sample(*settings_.radius, particle_seed, RandomPurpose::radius);
+    if (const float* const kept = cached(&Frame::radius, particle_seed)) return *kept;
     return settings_.default_radius();
 }
 
-Vec3 Emitter::birth_color(const Origin& origin) const {
-    if (settings_.color) return draw(*settings_.color, origin, Purpose::color).rgb;
-    const Vec3f* const kept = cached(&Frame::color, origin);
+Vec3 Emitter::birth_color(const ParticleSeed& particle_seed) const {
+    if (settings_.color) return sample(*settings_.color, particle_seed, RandomPurpose::color).rgb;
+    const Vec3f* const kept = cached(&Frame::color, particle_seed);
     return kept != nullptr ? kept->as<double>() : Vec3::all(1);
 }
 
-Vec3 Emitter::final_velocity(const Origin& origin) const {
-    return settings_.transform.at(origin.birth)
-        .turn(draw(settings_.ageing.final_velocity->value, origin, Purpose::final_velocity));
+Vec3 Emitter::final_velocity(const ParticleSeed& particle_seed) const {
+    return settings_.transform.at(particle_seed.birth)
+        .turn(sample(settings_.ageing.final_velocity->value, particle_seed, RandomPurpose::final_velocity));
 }
 
 template <class T>
-Vec3 Emitter::modulation(Curve<T> Modulation::*curve, const Living& particle) const {
-    const Ageing& ageing = settings_.ageing;
+Vec3 Emitter::modulation(Curve<T> AttributeCurves::*curve, const ParticleState& particle) const {
+    const AgeingSettings& ageing = settings_.ageing;
     Vec3 factor = Vec3::all(1);
     if (ageing.over_life)
-        factor = factor * factor_of(((*ageing.over_life).*curve).at(particle.age / lifetime(particle.origin)));
+        factor = factor * factor_of(((*ageing.over_life).*curve).at(particle.age / lifetime(particle.particle_seed)));
     if (ageing.by_speed) factor = factor * factor_of(((*ageing.by_speed).*curve).at(particle.speed));
     return factor;
 }
 
 bool Emitter::radius_varies() const {
-    const Ageing& ageing = settings_.ageing;
+    const AgeingSettings& ageing = settings_.ageing;
     const auto shapes_radius = [](const auto& curves) { return curves && curves->radius.varies(); };
-    const Uniform<double> growth = ageing.growth.at(0);
+    const UniformRange<double> growth = ageing.growth.at(0);
     return ageing.growth.varies() || growth.low != 0 || growth.high != 0 || shapes_radius(ageing.over_life) ||
            shapes_radius(ageing.by_speed);
 }
 
 AttributeSet Emitter::shared_attributes() const {
-    const Ageing& ageing = settings_.ageing;
-    const auto is_flat = [&](auto Modulation::*curve) {
+    const AgeingSettings& ageing = settings_.ageing;
+    const auto is_flat = [&](auto AttributeCurves::*curve) {
         return !(ageing.over_life && ((*ageing.over_life).*curve).varies()) &&
                !(ageing.by_speed && ((*ageing.by_speed).*curve).varies());
     };
@@ -101,8 +102,8 @@ AttributeSet Emitter::shared_attributes() const {
     };
     AttributeSet shared{Attribute::emitter};
     if (is_given_once(settings_.radius) && !radius_varies()) shared.add(Attribute::radius);
-    if (is_given_once(settings_.color) && is_flat(&Modulation::color)) shared.add(Attribute::color);
-    if (is_one_value(settings_.opacity) && is_flat(&Modulation::opacity)) shared.add(Attribute::opacity);
+    if (is_given_once(settings_.color) && is_flat(&AttributeCurves::color)) shared.add(Attribute::color);
+    if (is_one_value(settings_.opacity) && is_flat(&AttributeCurves::opacity)) shared.add(Attribute::opacity);
     if (is_given_once(settings_.lifetime)) shared.add(Attribute::life);
     if (settings_.matter ? is_given_once(settings_.radius) : is_one_value(settings_.mass)) shared.add(Attribute::mass);
     if (is_one_value(ageing.angle) && is_one_value(ageing.spin) && ageing.spin.at(0).low == 0)
@@ -110,29 +111,33 @@ AttributeSet Emitter::shared_attributes() const {
     return shared;
 }
 
-double Emitter::radius(const Living& particle) const {
-    const Origin& origin = particle.origin;
-    double grown = draw(settings_.ageing.growth, origin, Purpose::growth);
+double Emitter::radius(const ParticleState& particle) const {
+    const ParticleSeed& particle_seed = particle.particle_seed;
+    double grown = sample(settings_.ageing.growth, particle_seed, RandomPurpose::growth);
     if (grown != 0)
-        grown *= Decay::over(particle.age, draw(settings_.ageing.growth_damping, origin, Purpose::growth_damping)).phi1;
-    return greater(0.0, birth_radius(origin) + grown) * modulation(&Modulation::radius, particle).x;
+        grown *= DragDecay::over(particle.age,
+                                 sample(settings_.ageing.growth_damping, particle_seed, RandomPurpose::growth_damping))
+                     .phi1;
+    return max(0.0, birth_radius(particle_seed) + grown) * modulation(&AttributeCurves::radius, particle).x;
 }
 
-Vec3 Emitter::color(const Living& particle) const {
-    return birth_color(particle.origin) * modulation(&Modulation::color, particle);
+Vec3 Emitter::color(const ParticleState& particle) const {
+    return birth_color(particle.particle_seed) * modulation(&AttributeCurves::color, particle);
 }
 
-double Emitter::opacity(const Living& particle) const {
-    return lesser(
-        1.0, draw(settings_.opacity, particle.origin, Purpose::opacity) * modulation(&Modulation::opacity, particle).x);
+double Emitter::opacity(const ParticleState& particle) const {
+    return min(1.0, sample(settings_.opacity, particle.particle_seed, RandomPurpose::opacity) *
+                        modulation(&AttributeCurves::opacity, particle).x);
 }
 
-double Emitter::angle(const Living& particle) const {
-    const Origin& origin = particle.origin;
-    double turned = draw(settings_.ageing.spin, origin, Purpose::spin);
+double Emitter::angle(const ParticleState& particle) const {
+    const ParticleSeed& particle_seed = particle.particle_seed;
+    double turned = sample(settings_.ageing.spin, particle_seed, RandomPurpose::spin);
     if (turned != 0)
-        turned *= Decay::over(particle.age, draw(settings_.ageing.spin_damping, origin, Purpose::spin_damping)).phi1;
-    return draw(settings_.ageing.angle, origin, Purpose::angle) + turned;
+        turned *= DragDecay::over(particle.age,
+                                  sample(settings_.ageing.spin_damping, particle_seed, RandomPurpose::spin_damping))
+                      .phi1;
+    return sample(settings_.ageing.angle, particle_seed, RandomPurpose::angle) + turned;
 }
 
 }  // namespace mote

@@ -2,59 +2,61 @@
 
 #include <fmt/core.h>
 
-#include "core/memory.hpp"
-#include "sim/emitters/lattice.hpp"
+#include "core/runtime/memory.hpp"
+#include "sim/emitters/fill_lattice.hpp"
 
 namespace mote {
 namespace {
 
-void check_timing(const EmitterSettings& emitter, const Fields::Given& given) {
+void check_timing(const EmitterSettings& emitter, const Fields::ParsedMap& parsed) {
     if (emitter.fill && (emitter.timing.rate || emitter.timing.burst))
-        given.fail("fill", "cannot be combined with 'rate' or 'burst'; use a second emitter");
+        parsed.fail("fill", "cannot be combined with 'rate' or 'burst'; use a second emitter");
     if (emitter.timing.prewarm && emitter.lifetime && emitter.longest_lifetime() > 86400)
-        given.fail("prewarm", "cannot go back more than a day; shorten the 'lifetime'");
+        parsed.fail("prewarm", "cannot go back more than a day; shorten the 'lifetime'");
 }
 
-void check_fill(const EmitterSettings& emitter, const Fill& fill, const Fields::Given& given) {
-    if (emitter.emit_from == EmitFrom::surface) given.fail("emit_from", "cannot be 'surface' with 'fill'");
-    const Vec3 scale = emitter.transform.at(emitter.timing.start_time(given.reading.scene.clock)).scale;
-    const double candidates = Lattice::candidates(*emitter.shape->solid(), scale, fill.spacing);
+void check_fill(const EmitterSettings& emitter, const FillSettings& fill, const Fields::ParsedMap& parsed) {
+    if (emitter.emit_from == EmitFrom::surface) parsed.fail("emit_from", "cannot be 'surface' with 'fill'");
+    const Vec3 scale = emitter.transform.at(emitter.timing.start_time(parsed.context.scene.clock)).scale;
+    const double candidates = FillLattice::candidates(*emitter.shape->solid(), scale, fill.spacing);
     // A solid takes up about half of its bounds.
     if (candidates / 2 * bytes_per_particle > memory_limit() || candidates > 2e9) {
-        given.fail("fill", fmt::format("spans {:.3g} points, too many for {}; raise its 'spacing'", candidates,
-                                       describe_memory_limit()));
+        parsed.fail("fill", fmt::format("spans {:.3g} points, too many for {}; raise its 'spacing'", candidates,
+                                        describe_memory_limit()));
     }
 }
 
-void check_shape(const EmitterSettings& emitter, const Fields::Given& given) {
-    const Solid* const solid = emitter.shape->solid();
-    if (emitter.emit_from && emitter.shape->extent() == nullptr) given.fail("emit_from", "does not apply to points");
-    if (emitter.fill && solid == nullptr) given.fail("fill", "needs a shape with a volume, such as a sphere or a box");
-    if (solid != nullptr && !emitter.is_from_surface()) given.load("shape", [&] { emitter.shape->require_inside(); });
-    if (emitter.fill) check_fill(emitter, *emitter.fill, given);
+void check_shape(const EmitterSettings& emitter, const Fields::ParsedMap& parsed) {
+    const SolidShape* const solid = emitter.shape->solid();
+    if (emitter.emit_from && emitter.shape->sampler() == nullptr) parsed.fail("emit_from", "does not apply to points");
+    if (emitter.fill && solid == nullptr) parsed.fail("fill", "needs a shape with a volume, such as a sphere or a box");
+    if (solid != nullptr && !emitter.is_from_surface()) parsed.load("shape", [&] { emitter.shape->require_inside(); });
+    if (emitter.fill) check_fill(emitter, *emitter.fill, parsed);
 }
 
-void check_coupling(const EmitterSettings& emitter, const Fields::Given& given) {
+void check_coupling(const EmitterSettings& emitter, const Fields::ParsedMap& parsed) {
     if (emitter.springs && emitter.timing.prewarm)
-        given.fail("prewarm", "would let the springs' particles die before the first frame; use an earlier 'start'");
+        parsed.fail("prewarm", "would let the springs' particles die before the first frame; use an earlier 'start'");
     if (emitter.springs && emitter.timing.rate && !emitter.timing.burst)
-        given.fail("rate", "leaves 'springs' nothing to join, since they hold what is emitted at 'start'; remove it");
+        parsed.fail("rate", "leaves 'springs' nothing to join, since they hold what is emitted at 'start'; remove it");
     if (!emitter.matter) return;
-    if (emitter.springs) given.fail("springs", "cannot be combined with 'matter'; use a second emitter");
-    if (given.has("mass")) given.fail("mass", "does not apply to matter, whose 'density' and 'radius' give it");
-    if (emitter.space == Space::local) given.fail("space", "cannot be 'local' for matter; carry it in a collider");
-    if (emitter.ageing.final_velocity) given.fail("final_velocity", "does not apply to matter; use a force");
+    if (emitter.springs) parsed.fail("springs", "cannot be combined with 'matter'; use a second emitter");
+    if (parsed.has("mass")) parsed.fail("mass", "does not apply to matter, whose 'density' and 'radius' give it");
+    if (emitter.space == Space::local) parsed.fail("space", "cannot be 'local' for matter; carry it in a collider");
+    if (emitter.ageing.final_velocity) parsed.fail("final_velocity", "does not apply to matter; use a force");
 }
 
 }  // namespace
 
-Aim Spelling<Aim>::read(const Node& node, const Reading& reading) {
-    if (node.is_scalar()) return {.heading = Spelling<Heading>::read(node, reading)};
-    return {std::nullopt, Spelling<Animated<Direction>>::read(node, reading)};
+EmitDirection Codec<EmitDirection>::read(const Node& node, const ParseContext& context) {
+    if (node.is_scalar()) return {.heading = Codec<DirectionMode>::read(node, context)};
+    return {std::nullopt, Codec<Animated<Direction>>::read(node, context)};
 }
-std::string Spelling<Aim>::show(const Aim& value) { return Spelling<Animated<Direction>>::show(value.vector); }
+std::string Codec<EmitDirection>::show(const EmitDirection& value) {
+    return Codec<Animated<Direction>>::show(value.vector);
+}
 
-void Fill::declare(Fields& fields) {
+void FillSettings::declare(Fields& fields) {
     fields.add("spacing", spacing, "m", positive, "The distance between neighbours, whatever the `scale`.").required();
     fields.add("jitter", jitter, "", non_negative, "Moves each point by up to this share of the spacing, per axis.");
 }
@@ -62,30 +64,30 @@ void Fill::declare(Fields& fields) {
 double EmitterSettings::longest_lifetime() const {
     if (!lifetime) return infinity;
     double longest = lifetime->at(0).high.seconds;
-    if (const Track* const track = lifetime->track()) {
-        for (const double time : track->times()) longest = greater(longest, lifetime->at(time).high.seconds);
+    if (const KeyframeTrack* const track = lifetime->track()) {
+        for (const double time : track->times()) longest = max(longest, lifetime->at(time).high.seconds);
     }
     return longest;
 }
 
-Uniform<double> EmitterSettings::birth_radii() const {
+UniformRange<double> EmitterSettings::birth_radii() const {
     const Frame* const cache = shape->cache();
     if (!radius && cache != nullptr && !cache->radius.empty()) {
         const auto [least, most] = std::ranges::minmax(cache->radius);
         return {least, most};
     }
-    if (!radius) return Uniform<double>::exactly(default_radius());
-    Uniform<double> all = radius->at(0);
-    if (const Track* const track = radius->track()) {
+    if (!radius) return UniformRange<double>::exactly(default_radius());
+    UniformRange<double> all = radius->at(0);
+    if (const KeyframeTrack* const track = radius->track()) {
         for (const double time : track->times())
-            all = {lesser(all.low, radius->at(time).low), greater(all.high, radius->at(time).high)};
+            all = {min(all.low, radius->at(time).low), max(all.high, radius->at(time).high)};
     }
     return all;
 }
 
-std::shared_ptr<const Weave> EmitterSettings::weave() const {
+std::shared_ptr<const ClothTopology> EmitterSettings::topology() const {
     const bool emits_each = timing.burst ? timing.burst->count == std::ssize(shape->points()) : !timing.rate;
-    return springs && emits_each ? shape->weave() : nullptr;
+    return springs && emits_each ? shape->topology() : nullptr;
 }
 
 void EmitterSettings::declare(Fields& fields) {
@@ -122,17 +124,17 @@ void EmitterSettings::declare(Fields& fields) {
     fields.add("springs", springs, "Join the particles that it emits at `start`. A mesh then emits its vertices.");
     fields.add("matter", matter, "Makes it a continuum: `water`, or a map with a `type` from below.");
 
-    fields.rule([this](const Fields::Given& given) { check_coupling(*this, given); });
-    fields.rule([this](const Fields::Given& /*given*/) {
+    fields.rule([this](const Fields::ParsedMap& parsed) { check_coupling(*this, parsed); });
+    fields.rule([this](const Fields::ParsedMap& /*parsed*/) {
         if (!springs || fill || timing.burst || timing.rate) return;
         if (ShapePtr vertices = shape->vertices()) shape = std::move(vertices);
     });
-    fields.rule([this](const Fields::Given& given) { check_timing(*this, given); });
-    fields.rule([this](const Fields::Given& given) { check_shape(*this, given); });
+    fields.rule([this](const Fields::ParsedMap& parsed) { check_timing(*this, parsed); });
+    fields.rule([this](const Fields::ParsedMap& parsed) { check_shape(*this, parsed); });
 }
 
-Schema Spelling<Aim>::schema(const Range& range) {
-    return schema::any_of({Spelling<Heading>::schema(range), Spelling<Animated<Direction>>::schema(range)});
+Schema Codec<EmitDirection>::schema(const Range& range) {
+    return schema::any_of({Codec<DirectionMode>::schema(range), Codec<Animated<Direction>>::schema(range)});
 }
 
 }  // namespace mote

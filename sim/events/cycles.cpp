@@ -10,11 +10,11 @@ void report_endless_cycles(const std::vector<World::NamedEmitter>& emitters, Dia
     std::vector<bool> is_visited(emitters.size(), false);
     std::vector<std::size_t> path;
     const std::function<void(std::size_t)> visit = [&](std::size_t index) {
-        const Events& events = emitters[index].settings.events;
+        const EventSettings& events = emitters[index].settings.events;
         if (is_visited[index] || events.max_generations) return;
         is_visited[index] = true;
         path.push_back(index);
-        for (const EmitterName& target : events.targets()) {
+        for (const EmitterRef& target : events.targets()) {
             std::string cycle;
             for (auto step = std::ranges::find(path, target.index); step != path.end(); ++step)
                 cycle += fmt::format("'{}' -> ", emitters[*step].name);

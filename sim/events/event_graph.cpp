@@ -8,9 +8,9 @@ EventGraph::EventGraph(const std::vector<World::NamedEmitter>& emitters)
     : ancestors_(emitters.size(), std::vector<bool>(emitters.size())), depths_(emitters.size(), 1) {
     for (std::size_t from = 0; from < emitters.size(); ++from) {
         for (std::vector<std::size_t> waiting{from}; !waiting.empty();) {
-            const Events& events = emitters[waiting.back()].settings.events;
+            const EventSettings& events = emitters[waiting.back()].settings.events;
             waiting.pop_back();
-            for (const EmitterName& child : events.targets()) {
+            for (const EmitterRef& child : events.targets()) {
                 if (ancestors_[child.index][from]) continue;
                 ancestors_[child.index][from] = true;
                 depths_[child.index] += child.index != from ? 1 : 0;

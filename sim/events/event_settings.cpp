@@ -3,38 +3,38 @@
 namespace mote {
 namespace {
 
-void declare_target(EmitterName& emit, Fields& fields) {
+void declare_target(EmitterRef& emit, Fields& fields) {
     fields.add("emit", emit, "The emitter of the children.").required();
 }
 
 }  // namespace
 
-EmitterName Spelling<EmitterName>::read(const Node& node, const Reading& reading) {
-    return {read_emitter_index(node, reading), node.where};
+EmitterRef Codec<EmitterRef>::read(const Node& node, const ParseContext& context) {
+    return {read_emitter_index(node, context), node.where};
 }
-std::string Spelling<EmitterName>::show(const EmitterName& /*value*/) { return ""; }
+std::string Codec<EmitterRef>::show(const EmitterRef& /*value*/) { return ""; }
 
-void Spawn::declare(Fields& fields) {
+void SpawnRule::declare(Fields& fields) {
     declare_target(emit, fields);
     fields.add("count", count, "", non_negative, "Children each time.");
 }
 
-void BirthEvent::declare(Fields& fields) {
-    Spawn::declare(fields);
+void BirthRule::declare(Fields& fields) {
+    SpawnRule::declare(fields);
     fields.add("delay", delay, "s", non_negative, "After the birth. A parent that is dead by then has none.");
 }
 
-void CollisionEvent::declare(Fields& fields) {
-    Spawn::declare(fields);
+void CollisionRule::declare(Fields& fields) {
+    SpawnRule::declare(fields);
     fields.add("min_speed", min_speed, "m/s", non_negative, "The least speed into the surface that counts.");
 }
 
-void Trail::declare(Fields& fields) {
+void TrailRule::declare(Fields& fields) {
     declare_target(emit, fields);
     fields.add("rate", rate, "1/s", {.low = 0, .high = 1e7}, "Children a second, from the parent's birth.").required();
 }
 
-void Events::declare(Fields& fields) {
+void EventSettings::declare(Fields& fields) {
     fields.add("on_birth", on_birth, "Starts children when a particle is born.");
     fields.add("on_death", on_death, "Starts children when it dies, of any cause.");
     fields.add("on_collision", on_collision, "Starts children at each impact; never while it slides or rests.");
@@ -44,8 +44,8 @@ void Events::declare(Fields& fields) {
                "cycle of events needs one.");
 }
 
-std::vector<EmitterName> Events::targets() const {
-    std::vector<EmitterName> found;
+std::vector<EmitterRef> EventSettings::targets() const {
+    std::vector<EmitterRef> found;
     const auto add = [&](const auto& events) {
         for (const auto& event : events) found.push_back(event.emit);
     };
@@ -56,6 +56,6 @@ std::vector<EmitterName> Events::targets() const {
     return found;
 }
 
-Schema Spelling<EmitterName>::schema(const Range& /*range*/) { return schema::text(); }
+Schema Codec<EmitterRef>::schema(const Range& /*range*/) { return schema::text(); }
 
 }  // namespace mote

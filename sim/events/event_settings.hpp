@@ -3,38 +3,38 @@
 #include <optional>
 #include <vector>
 
-#include "core/params/varying.hpp"
+#include "core/params/varying_codecs.hpp"
 
 namespace mote {
 
 /// An emitter, by its place in the scene.
-struct EmitterName {
+struct EmitterRef {
     std::size_t index = 0;
-    Location where;
+    SourceLocation where;
 };
-MOTE_SPELLING(EmitterName, "emitter name");
+MOTE_CODEC(EmitterRef, "emitter name");
 
-struct Spawn {
-    EmitterName emit;
+struct SpawnRule {
+    EmitterRef emit;
     int count = 1;
 
     void declare(Fields& fields);
 };
 
-struct BirthEvent : Spawn {
+struct BirthRule : SpawnRule {
     Duration delay;
 
     void declare(Fields& fields);
 };
 
-struct CollisionEvent : Spawn {
+struct CollisionRule : SpawnRule {
     double min_speed = 0;
 
     void declare(Fields& fields);
 };
 
-struct Trail {
-    EmitterName emit;
+struct TrailRule {
+    EmitterRef emit;
     Animated<double> rate;
 
     void declare(Fields& fields);
@@ -45,29 +45,29 @@ template <class T>
 struct OneOrMore : std::vector<T> {};
 
 template <class T>
-struct Spelling<OneOrMore<T>> : Spelling<T> {
-    static OneOrMore<T> read(const Node& node, const Reading& reading) {
-        if (node.is_list()) return {Spelling<std::vector<T>>::read(node, reading)};
-        return {std::vector{Spelling<T>::read(node, reading)}};
+struct Codec<OneOrMore<T>> : Codec<T> {
+    static OneOrMore<T> read(const Node& node, const ParseContext& context) {
+        if (node.is_list()) return {Codec<std::vector<T>>::read(node, context)};
+        return {std::vector{Codec<T>::read(node, context)}};
     }
     static std::string kind() { return "map, or list of maps"; }
     static std::string show(const OneOrMore<T>& /*value*/) { return ""; }
     static Schema schema(const Range& range) {
-        return schema::any_of({Spelling<T>::schema(range), Spelling<std::vector<T>>::schema(range)});
+        return schema::any_of({Codec<T>::schema(range), Codec<std::vector<T>>::schema(range)});
     }
 };
 
 /// When an emitter's particles start children.
-struct Events {
-    OneOrMore<BirthEvent> on_birth;
-    OneOrMore<Spawn> on_death;
-    OneOrMore<CollisionEvent> on_collision;
-    OneOrMore<Trail> trail;
+struct EventSettings {
+    OneOrMore<BirthRule> on_birth;
+    OneOrMore<SpawnRule> on_death;
+    OneOrMore<CollisionRule> on_collision;
+    OneOrMore<TrailRule> trail;
     std::optional<int> max_generations;
 
     void declare(Fields& fields);
     /// The emitters that they start.
-    std::vector<EmitterName> targets() const;
+    std::vector<EmitterRef> targets() const;
 };
 
 }  // namespace mote

@@ -1,24 +1,24 @@
 #pragma once
 
-#include "sim/mpm/substance.hpp"
+#include "sim/mpm/mpm_body.hpp"
 
 namespace mote {
 
 struct MpmStep {
     double begin, seconds;
     double cell_size;
-    double wall_travel;
-    bool reports;  ///< The blocks get their particles' motion.
+    double collider_travel;
+    bool writes_back;  ///< The blocks get their particles' motion.
 };
 
-struct Casualty {
-    std::uint32_t seat;
+struct KilledPoint {
+    std::uint32_t slot;
     Impact impact;  ///< Its time counts from the step's beginning.
 };
 
 /// Takes a bin's particles from one step's nodes to the next one's in a single pass: gathers,
 /// moves, deforms and scatters them. Those that leave it join `leavers`, or `killed` if an obstacle has done that.
-void step_bin(Bin& bin, const Substance& substance, const MpmStep& step, Convoy& leavers,
-              std::vector<Casualty>& killed);
+void step_bin(ParticleBin& bin, const MpmBody& mpm_body, const MpmStep& step, MigrationBuffer& outgoing,
+              std::vector<KilledPoint>& killed);
 
 }  // namespace mote

@@ -3,20 +3,20 @@
 #include <cstring>
 #include <utility>
 
-#include "core/kernel.hpp"
-#include "core/prefetch.hpp"
+#include "core/simd/kernel.hpp"
+#include "core/simd/prefetch.hpp"
 
 namespace mote {
 namespace {
 
 /// Each particle's 3³ nodes.
 struct Stencils {
-    Row<std::int32_t> first;          // In the tile.
+    PacketRow<std::int32_t> first;    // In the tile.
     Vec3Rows offset;                  // From the middle node, within half a cell.
     std::array<Vec3Rows, 3> weights;  // Of the first, middle and last node along each axis.
 
     Stencils(const Vec3Rows& place, std::size_t lanes) {
-        MOTE_INDEPENDENT
+        MOTE_IVDEP
         for (std::size_t i = 0; i < lanes; ++i) {
             const Vec3i node = (place[i] - Vec3f::all(0.5F)).as<int>();
             const Vec3f from_middle = place[i] - (node + Vec3i::all(1)).as<float>();
@@ -41,14 +41,15 @@ std::array<Float4, 4> transposed(Float4 a, Float4 b, Float4 c, Float4 d) {
             __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7)};
 }
 
-Float4 four_from(const Row<float>& row, std::size_t first) {
+Float4 four_from(const PacketRow<float>& row, std::size_t first) {
     Float4 four{};
     std::memcpy(&four, &row[first], sizeof four);
     return four;
 }
 
 /// From a value a particle to a row a component. `fourth` may be a scratch row.
-void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, Vec3Rows& rows, Row<float>& fourth) {
+void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, Vec3Rows& rows,
+             PacketRow<float>& fourth) {
     for (std::size_t i = 0; i < lanes; i += 4) {
         const std::array<Float4, 4> turned = transposed(values[i], values[i + 1], values[i + 2], values[i + 3]);
         std::memcpy(&rows.x[i], &turned[0], sizeof(Float4));
@@ -59,8 +60,8 @@ void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, V
 }
 
 /// The reverse, into the lower or the upper half of each load.
-void to_loads(const Vec3Rows& rows, const Row<float>& fourth, std::size_t lanes, std::size_t half,
-              std::array<NodeLoad, packet_size>& loads) {
+void to_loads(const Vec3Rows& rows, const PacketRow<float>& fourth, std::size_t lanes, std::size_t half,
+              std::array<NodeSums, packet_size>& loads) {
     for (std::size_t i = 0; i < lanes; i += 4) {
         const std::array<Float4, 4> turned =
             transposed(four_from(rows.x, i), four_from(rows.y, i), four_from(rows.z, i), four_from(fourth, i));
@@ -105,11 +106,11 @@ void for_each_line(const NodeBox& box, Visit visit) {
 
 }  // namespace
 
-MOTE_KERNEL void open_tile(Bin& bin, std::size_t wall_set, TileVelocities& tile) {
-    for (const NodeBlock* block : bin.blocks) prefetch_bytes(&block->velocities[wall_set], sizeof(NodeVelocities));
+MOTE_KERNEL void load_tile(ParticleBin& bin, std::size_t collider_set, TileVelocities& tile) {
+    for (const NodeBlock* block : bin.blocks) prefetch_bytes(&block->velocities[collider_set], sizeof(NodeVelocities));
     for (int octant = 0; octant < 8; ++octant) {
         const Vec3i corner = Vec3i{octant / 4, octant / 2 % 2, octant % 2} * block_side;
-        const NodeVelocities& source = bin.blocks[octant]->velocities[wall_set];
+        const NodeVelocities& source = bin.blocks[octant]->velocities[collider_set];
         for_each_line(within_block(bin.touched, corner), [&](const Vec3i& node) {
             for (std::size_t z = 0; z < block_side; ++z) {
                 tile[tile_index(corner + node) + z] = source[block_index(node) + z];
@@ -120,7 +121,8 @@ MOTE_KERNEL void open_tile(Bin& bin, std::size_t wall_set, TileVelocities& tile)
     bin.touched = {};
 }
 
-MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float cell_size, PacketStep& step) {
+MOTE_KERNEL void grid_to_particles(const PointPacket& packet, const TileVelocities& tile, float cell_size,
+                                   PacketStep& step) {
     const std::size_t lanes = step.lanes();
     const Stencils stencils(packet.place, lanes);
     const auto& weights = stencils.weights;
@@ -128,33 +130,34 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
     std::array<std::array<Float4, packet_size>, 4> sums;
     // Two particles at a time, one in each half of the vectors.
     for (std::size_t i = 0; i < step.count; i += 2) {
-        struct Three {
+        struct AxisSums {
             Float8 sum, moment;
         };
         const auto weight = [&](std::size_t node, int axis) {
-            const Row<float>& row = weights[node].axis(axis);
-            return joined(splat(row[i]), splat(row[i + 1]));
+            const PacketRow<float>& row = weights[node].axis(axis);
+            return concat(splat(row[i]), splat(row[i + 1]));
         };
         const auto blend = [&](int axis, Float8 a, Float8 b, Float8 c) {
             const Float8 first = a * weight(0, axis);
             const Float8 last = c * weight(2, axis);
-            return Three{first + last + b * weight(1, axis), last - first};
+            return AxisSums{first + last + b * weight(1, axis), last - first};
         };
         const Float4* const nodes = tile.data() + stencils.first[i];
         const Float4* const others = tile.data() + stencils.first[i + 1];
-        const auto pair = [&](std::size_t node) { return joined(nodes[node], others[node]); };
+        const auto pair = [&](std::size_t node) { return concat(nodes[node], others[node]); };
         const auto line = [&](std::size_t node) { return blend(2, pair(node), pair(node + 1), pair(node + 2)); };
-        struct Plane {
+        struct PlaneSums {
             Float8 sum, y, z;
         };
         const auto plane = [&](std::size_t node) {
             const std::array lines{line(node), line(node + tile_side), line(node + std::size_t{2} * tile_side)};
-            const Three across = blend(1, lines[0].sum, lines[1].sum, lines[2].sum);
-            return Plane{across.sum, across.moment, blend(1, lines[0].moment, lines[1].moment, lines[2].moment).sum};
+            const AxisSums across = blend(1, lines[0].sum, lines[1].sum, lines[2].sum);
+            return PlaneSums{across.sum, across.moment,
+                             blend(1, lines[0].moment, lines[1].moment, lines[2].moment).sum};
         };
         constexpr std::size_t next_plane = tile_index({1, 0, 0});
         const std::array planes{plane(0), plane(next_plane), plane(2 * next_plane)};
-        const Three whole = blend(0, planes[0].sum, planes[1].sum, planes[2].sum);
+        const AxisSums whole = blend(0, planes[0].sum, planes[1].sum, planes[2].sum);
         const auto store = [&](std::size_t which, Float8 both) { std::memcpy(&sums[which][i], &both, sizeof both); };
         store(0, whole.sum);
         store(1, whole.moment);
@@ -164,32 +167,32 @@ MOTE_KERNEL void gather(const Packet& packet, const TileVelocities& tile, float 
     for (std::size_t i = step.count; i < lanes; ++i) {
         for (auto& sum : sums) sum[i] = Float4{};
     }
-    Row<float> unused;
-    to_rows(sums[0], lanes, step.velocity, step.crowding);
+    PacketRow<float> unused;
+    to_rows(sums[0], lanes, step.velocity, step.volume_fraction);
     const float scale = 4 / cell_size;
     for (int axis = 0; axis < 3; ++axis) {
         Vec3Rows& gradient = step.gradient[axis];
         to_rows(sums[axis + 1], lanes, gradient, unused);
-        const Row<float>& offset = stencils.offset.axis(axis);
-        MOTE_INDEPENDENT
+        const PacketRow<float>& offset = stencils.offset.axis(axis);
+        MOTE_IVDEP
         for (std::size_t i = 0; i < lanes; ++i) gradient.set(i, (gradient[i] - step.velocity[i] * offset[i]) * scale);
     }
 }
 
-MOTE_KERNEL void scatter(const Packet& packet, const PacketStep& step, float cell_size, std::uint32_t absent,
-                         Bin& bin) {
+MOTE_KERNEL void particles_to_grid(const PointPacket& packet, const PacketStep& step, float cell_size,
+                                   std::uint32_t absent, ParticleBin& bin) {
     const std::size_t lanes = step.lanes();
     const Stencils stencils(packet.place, lanes);
     // At the middle node, and then the slopes along x, y and z.
     std::array<Vec3Rows, 4> momentum;
     std::array<Vec3Rows, 4> force;
-    Row<float> mass;
-    Row<float> braking;
+    PacketRow<float> mass;
+    PacketRow<float> drag_mass;
     const float density = bin.density;
-    MOTE_INDEPENDENT
+    MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
         mass[i] = density * packet.volume[i];
-        braking[i] = mass[i] * packet.drag[i];
+        drag_mass[i] = mass[i] * packet.drag[i];
         const Vec3f offset = stencils.offset[i];
         const auto set = [&](std::array<Vec3Rows, 4>& rows, const Vec3f& own, const Vec3f& x, const Vec3f& y,
                              const Vec3f& z) {
@@ -205,14 +208,14 @@ MOTE_KERNEL void scatter(const Packet& packet, const PacketStep& step, float cel
         set(force, packet.acceleration[i] * mass[i], {diagonal.x, across.z, across.y}, {across.z, diagonal.y, across.x},
             {across.y, across.x, diagonal.z});
     }
-    static constexpr Row<float> zeros{};
-    std::array<std::array<NodeLoad, packet_size>, 4> loads;
+    static constexpr PacketRow<float> zeros{};
+    std::array<std::array<NodeSums, packet_size>, 4> loads;
     for (std::size_t k = 0; k < 4; ++k) {
         to_loads(momentum[k], k == 0 ? mass : zeros, lanes, 0, loads[k]);
-        to_loads(force[k], k == 0 ? braking : zeros, lanes, 1, loads[k]);
+        to_loads(force[k], k == 0 ? drag_mass : zeros, lanes, 1, loads[k]);
     }
 
-    NodeLoad* const tile = bin.tile.data();
+    NodeSums* const tile = bin.tile.data();
     Float4 least = splat(tile_side);
     Float4 most{};
     for (std::size_t i = 0; i < step.count; ++i) {
@@ -226,19 +229,19 @@ MOTE_KERNEL void scatter(const Packet& packet, const PacketStep& step, float cel
     if (most[0] > 0) bin.touched.include(rgb_of(least), rgb_of(most));
 }
 
-MOTE_KERNEL void deposit(const Vec3f& place, const NodeLoad& load, Bin& bin) {
+MOTE_KERNEL void scatter_point(const Vec3f& place, const NodeSums& load, ParticleBin& bin) {
     Vec3Rows one;
     one.set(0, place);
     spread(Stencils(one, 1), 0, load.sums, Float8{}, Float8{}, Float8{},
            [&](std::size_t node, Float8 value) { bin.tile[node].sums += value; });
 }
 
-void find_moments(Bin& bin) {
+void find_moments(ParticleBin& bin) {
     if (!bin.moments) bin.moments = std::make_unique<TileVelocities>();
     TileVelocities& moments = *bin.moments;
     moments = {};
     for (std::size_t index = 0; index < bin.packets.size(); ++index) {
-        const Packet& packet = *bin.packets[index];
+        const PointPacket& packet = *bin.packets[index];
         const Stencils stencils(packet.place, packet_size);
         for (std::size_t i = 0; i < bin.count_in(index); ++i) {
             const float mass = packet.volume[i];
@@ -249,31 +252,31 @@ void find_moments(Bin& bin) {
     }
 }
 
-void prefetch_loads(const NodeBlock& block) {
-    for (const NodeBlock::Share& share : block.shares) {
-        for_each_line(within_block(share.bin->touched, share.corner), [&](const Vec3i& node) {
-            prefetch_bytes(&share.bin->tile[tile_index(share.corner + node)], block_side * sizeof(NodeLoad));
+void prefetch_node_sums(const NodeBlock& block) {
+    for (const NodeBlock::TileOverlap& overlap : block.tile_overlaps) {
+        for_each_line(within_block(overlap.bin->touched, overlap.corner), [&](const Vec3i& node) {
+            prefetch_bytes(&overlap.bin->tile[tile_index(overlap.corner + node)], block_side * sizeof(NodeSums));
         });
     }
 }
 
 MOTE_KERNEL bool find_velocities(const NodeBlock& block, float seconds, NodeVelocities& velocities) {
-    std::array<NodeLoad, 64> loads;
-    std::array<float, 64> crowding;
+    std::array<NodeSums, 64> loads;
+    std::array<float, 64> volume_fraction;
     bool is_touched = false;
-    for (const NodeBlock::Share& share : block.shares) {
-        const NodeBox box = within_block(share.bin->touched, share.corner);
+    for (const NodeBlock::TileOverlap& overlap : block.tile_overlaps) {
+        const NodeBox box = within_block(overlap.bin->touched, overlap.corner);
         if (box.is_empty()) continue;
         if (!std::exchange(is_touched, true)) {
             loads = {};
-            crowding = {};
+            volume_fraction = {};
         }
-        const float volume_of_mass = 1 / share.bin->density;
+        const float volume_of_mass = 1 / overlap.bin->density;
         for_each_line(box, [&](const Vec3i& node) {
             for (std::size_t z = 0; z < block_side; ++z) {
-                const NodeLoad& own = share.bin->tile[tile_index(share.corner + node) + z];
+                const NodeSums& own = overlap.bin->tile[tile_index(overlap.corner + node) + z];
                 loads[block_index(node) + z].sums += own.sums;
-                crowding[block_index(node) + z] += own.sums[3] * volume_of_mass;
+                volume_fraction[block_index(node) + z] += own.sums[3] * volume_of_mass;
             }
         });
     }
@@ -281,7 +284,7 @@ MOTE_KERNEL bool find_velocities(const NodeBlock& block, float seconds, NodeVelo
         // Drag is implicit, so it is stable at any rate.
         const Float8 sums = loads[node].sums;
         const Float4 pushed = low_half(sums) + seconds * high_half(sums);
-        velocities[node] = with_alpha(rgb_of(pushed / greater(pushed[3], 1e-25F)), crowding[node]);
+        velocities[node] = with_alpha(rgb_of(pushed / max(pushed[3], 1e-25F)), volume_fraction[node]);
     }
     return is_touched;
 }

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-struct Nearness {
+struct ConnectDistance {
     double distance = 0;
 
     void declare(Fields& fields) { fields.add("distance", distance, "m", positive, "").required(); }
@@ -13,24 +13,24 @@ struct Nearness {
 
 }  // namespace
 
-Connect Spelling<Connect>::read(const Node& node, const Reading& reading) {
-    if (node.is_map()) return {Spelling<Nearness>::read(node, reading).distance, std::nullopt};
+SpringConnectivity Codec<SpringConnectivity>::read(const Node& node, const ParseContext& context) {
+    if (node.is_map()) return {Codec<ConnectDistance>::read(node, context).distance, std::nullopt};
     if (node.is_list())
-        return {std::nullopt, Spelling<std::vector<std::array<int, 2>>>::read(node, reading.with_range(non_negative))};
-    if (lower_case(node.text) != "edges") reading.fail_expecting(node, kind());
+        return {std::nullopt, Codec<std::vector<std::array<int, 2>>>::read(node, context.with_range(non_negative))};
+    if (lower_case(node.text) != "edges") context.fail_expecting(node, kind());
     return {};
 }
-std::string Spelling<Connect>::show(const Connect& /*value*/) { return "edges"; }
+std::string Codec<SpringConnectivity>::show(const SpringConnectivity& /*value*/) { return "edges"; }
 
-Pins Spelling<Pins>::read(const Node& node, const Reading& reading) {
-    if (node.is_list()) return {Spelling<std::vector<int>>::read(node, reading.with_range(non_negative)), std::nullopt};
+Pins Codec<Pins>::read(const Node& node, const ParseContext& context) {
+    if (node.is_list()) return {Codec<std::vector<int>>::read(node, context.with_range(non_negative)), std::nullopt};
     if (!node.is_map())
-        reading.fail_expecting(node, "a list of indices such as [0, 9], or a region such as {shape: box}");
-    const Fields::Given given{node, reading};
-    if (given.has("attenuation")) given.fail("attenuation", "does not apply: a particle is pinned or free");
-    return {{}, Spelling<Region>::read(node, reading)};
+        context.fail_expecting(node, "a list of indices such as [0, 9], or a region such as {shape: box}");
+    const Fields::ParsedMap parsed{node, context};
+    if (parsed.has("attenuation")) parsed.fail("attenuation", "does not apply: a particle is pinned or free");
+    return {{}, Codec<Region>::read(node, context)};
 }
-std::string Spelling<Pins>::show(const Pins& /*value*/) { return ""; }
+std::string Codec<Pins>::show(const Pins& /*value*/) { return ""; }
 
 void SpringSettings::declare(Fields& fields) {
     fields.add("stiffness", stiffness, "N/m", non_negative, "Of each spring.").required();
@@ -49,13 +49,13 @@ void SpringSettings::declare(Fields& fields) {
                "The same for springs that skip a point or cross an edge. By default 1 for a grid, and otherwise 0.");
 }
 
-Schema Spelling<Connect>::schema(const Range& range) {
-    return schema::any_of({schema::word("edges"), Spelling<Nearness>::schema(range),
-                           Spelling<std::vector<std::array<int, 2>>>::schema(non_negative)});
+Schema Codec<SpringConnectivity>::schema(const Range& range) {
+    return schema::any_of({schema::word("edges"), Codec<ConnectDistance>::schema(range),
+                           Codec<std::vector<std::array<int, 2>>>::schema(non_negative)});
 }
 
-Schema Spelling<Pins>::schema(const Range& range) {
-    return schema::any_of({Spelling<std::vector<int>>::schema(non_negative), Spelling<Region>::schema(range)});
+Schema Codec<Pins>::schema(const Range& range) {
+    return schema::any_of({Codec<std::vector<int>>::schema(non_negative), Codec<Region>::schema(range)});
 }
 
 }  // namespace mote

@@ -1,29 +1,29 @@
 #pragma once
 
-#include "core/shapes/weave.hpp"
+#include "core/shapes/cloth_topology.hpp"
 #include "forces/region.hpp"
 
 namespace mote {
 
 /// With neither member, the shape's own edges.
-struct Connect {
+struct SpringConnectivity {
     std::optional<double> distance;
     std::optional<std::vector<std::array<int, 2>>> pairs;
 
     bool is_edges() const { return !distance && !pairs; }
 };
-MOTE_SPELLING(Connect, "edges, {distance: D}, or a list of [i, j]");
+MOTE_CODEC(SpringConnectivity, "edges, {distance: D}, or a list of [i, j]");
 
 struct Pins {
     std::vector<int> indices;
     std::optional<Region> region;
 };
-MOTE_SPELLING(Pins, "list of indices, or a region");
+MOTE_CODEC(Pins, "list of indices, or a region");
 
 struct SpringSettings {
     double stiffness = 0;
     double damping = 0;
-    Connect connect;
+    SpringConnectivity connect;
     std::optional<double> rest_length;
     Pins pin;
     std::optional<double> tear;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/population.hpp"
-#include "sim/springs/spring_net.hpp"
-#include "sim/springs/staged_pulls.hpp"
+#include "sim/particles/particle_pool.hpp"
+#include "sim/springs/spring_network.hpp"
+#include "sim/springs/staged_forces.hpp"
 
 namespace mote {
 
@@ -10,54 +10,54 @@ namespace mote {
 /// short enough to be stable, through the same integrators, obstacles and events as any others.
 class SpringSolver {
 public:
-    SpringSolver(SpringNet net, double longest_step, Population& population);
+    SpringSolver(SpringNetwork net, double max_step, ParticlePool& pool);
 
-    Population::Litters advance(const FrameSteps& steps);
+    ParticlePool::SpawnEventChunks advance(const FrameSteps& steps);
 
     /// Into how many steps it has divided a substep.
     std::uint64_t divisions() const { return divisions_; }
 
-    void keep(Archive& archive);
+    void serialize(Archive& archive);
 
 private:
     /// A block with members in it, for one frame.
-    struct Team {
-        Team(const Population& population, Block& own, std::vector<Litter>& litters)
-            : block(own), stepper(population.physics(), population.emitter(), own, litters) {}
+    struct SpringBlock {
+        SpringBlock(const ParticlePool& pool, ParticleBlock& own, std::vector<SpawnEvent>& spawn_events)
+            : block(own), stepper(pool.physics(), pool.emitter(), own, spawn_events) {}
 
-        Block& block;
+        ParticleBlock& block;
         BlockStepper stepper;
-        StagedPulls pulls;
+        StagedForces pulls;
     };
-    using Teams = std::vector<std::unique_ptr<Team>>;
+    using SpringBlocks = std::vector<std::unique_ptr<SpringBlock>>;
 
     /// A member at one stage of a step.
-    struct Node {
+    struct MassPoint {
         Vec3 position, velocity;
         bool is_present = false;
     };
 
-    struct Stretch {
+    struct StepInterval {
         double begin, end, length;
         Pose first, last;  ///< The emitter's.
     };
 
-    double longest_step_for_drag(const Teams& teams, double begin, double end) const;
-    double longest_step_for_forces(const Teams& teams, double begin, double end) const;
-    Vec3 pin_velocity(std::size_t member, const Stretch& stretch) const;
-    void take_step(const Teams& teams, double begin, double end, double length);
-    void publish(Team& team, const Stretch& stretch);
-    void find_pull(Team& team, const Stretch& stretch, bool may_tear);
+    double max_step_for_drag(const SpringBlocks& spring_blocks, double begin, double end) const;
+    double max_step_for_forces(const SpringBlocks& spring_blocks, double begin, double end) const;
+    Vec3 pin_velocity(std::size_t member, const StepInterval& interval) const;
+    void take_step(const SpringBlocks& spring_blocks, double begin, double end, double length);
+    void publish_stage(SpringBlock& spring_block, const StepInterval& interval);
+    void accumulate_forces(SpringBlock& spring_block, const StepInterval& interval, bool may_tear);
     Vec3 spring_force(std::size_t member, bool may_tear);
-    void place_pins(Team& team, const Stretch& stretch) const;
+    void place_pins(SpringBlock& spring_block, const StepInterval& interval) const;
     void note_torn_triangles();
 
-    SpringNet net_;
-    double longest_step_;
-    Population& population_;
+    SpringNetwork net_;
+    double max_step_;
+    ParticlePool& pool_;
     const SpringSettings& settings_;
-    std::vector<Vec3> pin_places_;  // In the emitter's own coordinates.
-    std::vector<Node> nodes_;
+    std::vector<Vec3> pin_positions_;  // In the emitter's own coordinates.
+    std::vector<MassPoint> mass_points_;
     std::uint64_t divisions_ = 1;
 };
 

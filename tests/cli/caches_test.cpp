@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/points/point_file.hpp"
-#include "tests/cli/terminal.hpp"
+#include "tests/cli/cli_fixture.hpp"
 
 namespace mote::test {
 namespace {
@@ -23,7 +23,7 @@ outputs:
   mesh: {path: "m.####.ply", voxel_size: 0.05}
 )";
 
-class Caches : public Terminal {
+class Caches : public CliFixture {
 protected:
     Caches() {
         folder.write("shot.yaml", cached_shot);
@@ -36,13 +36,13 @@ protected:
 };
 
 TEST_F(Caches, RenderAsTheLiveRunInEveryFormat) {
-    Files expected = folder.files("live");
+    FileMap expected = folder.files("live");
     std::erase_if(expected, [](const auto& file) { return file.first.starts_with("p."); });
     for (const std::string_view extension : point_extensions()) {
         const std::string cache = fmt::format("my #1/c_$F4{}", extension);
         std::filesystem::create_directory(folder.path() / "my #1");
         ASSERT_EQ(mote({"convert", "live/p.%04d.ply", cache.c_str()}).status, 0);
-        const Finished again = mote({"render", "shot.yaml", "--from", cache.c_str(), "-o", "again"});
+        const CommandResult again = mote({"render", "shot.yaml", "--from", cache.c_str(), "-o", "again"});
         EXPECT_EQ(again.errors.find("warning"), std::string::npos) << again.errors;
         EXPECT_TRUE(folder.files("again") == expected) << extension;
         std::filesystem::remove_all(folder.path() / "again");
@@ -62,7 +62,7 @@ TEST_F(Caches, FindTheirEmittersByName) {
 TEST_F(Caches, OfOtherToolsRenderWithDefaultsOrFlags) {
     folder.write("scan.csv", "x,y,z\n0,0,0\n");
     folder.write("look.yaml", "time: {frames: [1, 1]}\noutputs: {mesh: {path: m.obj, voxel_size: 0.002}}");
-    const Finished plain = mote({"render", "look.yaml", "--from", "scan.csv", "-o", "."});
+    const CommandResult plain = mote({"render", "look.yaml", "--from", "scan.csv", "-o", "."});
     EXPECT_TRUE(contains(plain.errors, "scan.csv: has no radii, so all are 0.01"));
     EXPECT_NEAR(info("m.obj")["area"], 4 * pi * 1e-4, 3e-5);
     EXPECT_EQ(mote({"render", "look.yaml", "--from", "scan.csv", "-o", ".", "--radius", "0.02", "--color", "1,0.5,0",
@@ -74,20 +74,20 @@ TEST_F(Caches, OfOtherToolsRenderWithDefaultsOrFlags) {
 }
 
 TEST_F(Caches, ThatCannotBeRenderedAreRefusedBeforeAnythingIsWritten) {
-    const auto refusal = [&](const std::vector<const char*>& flags) {
-        const Finished finished = mote(joined({"render", "shot.yaml"}, flags));
+    const auto expect_failure = [&](const std::vector<const char*>& flags) {
+        const CommandResult finished = mote(joined({"render", "shot.yaml"}, flags));
         EXPECT_EQ(finished.status, 2);
         EXPECT_TRUE(folder.files(".").count("out/shot/i.0009.exr") == 0);
         return finished.errors;
     };
     folder.write("nan.csv", "x,y,z,id,emitter\n0,0,0,4,0\n0,nan,0,5,0\n");
     folder.write("bare.csv", "x,y,z\n0,0,0\n");
-    EXPECT_TRUE(contains(refusal({"--from", "nan.csv"}), "nan.csv: the position of point 1 (id 5) is nan"));
-    EXPECT_TRUE(contains(refusal({"--from", "bare.csv"}), "has no 'emitter' attribute"));
-    EXPECT_TRUE(contains(refusal({"--from", "live/p.####.ply", "--only", "cache"}), "--only cache"));
-    EXPECT_TRUE(contains(refusal({"--from", "live/m.####.ply", "-o", "live"}), "would overwrite the input"));
+    EXPECT_TRUE(contains(expect_failure({"--from", "nan.csv"}), "nan.csv: the position of point 1 (id 5) is nan"));
+    EXPECT_TRUE(contains(expect_failure({"--from", "bare.csv"}), "has no 'emitter' attribute"));
+    EXPECT_TRUE(contains(expect_failure({"--from", "live/p.####.ply", "--only", "cache"}), "--only cache"));
+    EXPECT_TRUE(contains(expect_failure({"--from", "live/m.####.ply", "-o", "live"}), "would overwrite the input"));
     std::filesystem::remove(folder.path() / "live/p.0010.ply");
-    EXPECT_TRUE(contains(refusal({"--from", "live/p.####.ply"}), "has frames 9, 11, but not 10"));
+    EXPECT_TRUE(contains(expect_failure({"--from", "live/p.####.ply"}), "has frames 9, 11, but not 10"));
 }
 
 TEST_F(Caches, HaveOneUsdStageWhateverFramesAreRun) {
@@ -112,7 +112,7 @@ TEST_F(Caches, AreNotConvertedOntoThemselvesOrByHalves) {
     EXPECT_TRUE(contains(mote({"convert", "live/p.0010.ply", "p.abc"}).errors, "must end in .ply, .bgeo"));
     EXPECT_TRUE(contains(mote({"convert", "live/v.0010.vdb", "p.csv"}).errors, "no points in it"));
     folder.write("cut.ply", folder.files("live").at("p.0011.ply").substr(0, 2000));
-    const Finished cut = mote({"convert", "cut.ply", "p.csv"});
+    const CommandResult cut = mote({"convert", "cut.ply", "p.csv"});
     EXPECT_EQ(cut.status, 2);
     EXPECT_TRUE(contains(cut.errors, "cut.ply: is truncated"));
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "p.csv"));

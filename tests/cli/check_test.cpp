@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
-#include "shot/frame_path.hpp"
-#include "shot/frame_selection.hpp"
-#include "tests/cli/batch.hpp"
+#include "shot/sequences/frame_path.hpp"
+#include "shot/sequences/frame_selection.hpp"
+#include "tests/cli/batch_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-TEST_F(Batch, CheckPointsAtEveryErrorAndWarning) {
+TEST_F(BatchFixture, CheckPointsAtEveryErrorAndWarning) {
     folder.write("bad.yaml", "emitters:\n  é: {brust: 1}\n  b: {mass: -1}\n");
-    EXPECT_EQ(refusal({"check", "bad.yaml"}),
+    EXPECT_EQ(expect_failure({"check", "bad.yaml"}),
               "bad.yaml:2:8: unknown key 'brust' in emitter 'é'; did you mean 'burst'?\n"
               "    2 |   é: {brust: 1}\n      |       ^\n"
               "bad.yaml:3:13: 'mass' in emitter 'b' must be above 0, not -1\n"
               "    3 |   b: {mass: -1}\n      |             ^\n");
     folder.write("bad.yaml", "emitters:\n\ta: {}\n  b: \"open\n");
-    EXPECT_EQ(std::ranges::count(refusal({"check", "bad.yaml"}), '^'), 2);
+    EXPECT_EQ(std::ranges::count(expect_failure({"check", "bad.yaml"}), '^'), 2);
 
     folder.write("odd.yaml", R"(emitters:
   idle: {on_birth: {emit: orphan}}
@@ -26,7 +26,7 @@ TEST_F(Batch, CheckPointsAtEveryErrorAndWarning) {
   brief: {rate: 9, lifetime: 0}
 forces: {gravity: {emitters: []}}
 outputs: {points: {path: p.#.ply}})");
-    const Finished odd = mote({"check", "odd.yaml"});
+    const CommandResult odd = mote({"check", "odd.yaml"});
     EXPECT_EQ(odd.printed, "odd.yaml: no errors, 6 warnings\n");
     for (const char* warning :
          {"odd.yaml:2:3: emitter 'idle' emits nothing", "'orphan' emits nothing", "write a frame as 48f",
@@ -35,7 +35,7 @@ outputs: {points: {path: p.#.ply}})");
     EXPECT_FALSE(fs::exists(folder.path() / "out"));
 }
 
-TEST_F(Batch, SlipsOfTypingAreNamed) {
+TEST_F(BatchFixture, SlipsOfTypingAreNamed) {
     folder.write("base.yaml", "emitters: {a: {rate: 9, speed: {mean: 2, spread: 1}}}\nforces: {gravity: {}}");
     const auto cases = std::to_array<std::pair<const char*, const char*>>({
         {"emitters: {a: {color: #ff8800}}", "1:23: # starts a comment"},
@@ -59,11 +59,11 @@ TEST_F(Batch, SlipsOfTypingAreNamed) {
     const std::string twin =
         fmt::format("outputs={{a: {{type: points, path: a.#.ply}}, b: {{type: points, path: {}/o/a.#.ply}}}}",
                     folder.path().string());
-    EXPECT_NE(refusal({"run", "a.yaml", "-o", "o", "--set", twin.c_str()}).find("the same files as output 'a'"),
+    EXPECT_NE(expect_failure({"run", "a.yaml", "-o", "o", "--set", twin.c_str()}).find("the same files as output 'a'"),
               std::string::npos);
 }
 
-TEST_F(Batch, FrameNumbersHaveSeveralSpellings) {
+TEST_F(BatchFixture, FrameNumbersHaveSeveralSpellings) {
     for (const char* name : {"a.###.b", "a.%03d.b", "a.$F3.b", "a.${F3}.b"})
         EXPECT_EQ(FramePath(name).at(7), "a.007.b");
     for (const char* list : {"-9--7,-1-5x3,9", "1,3", "4-5,7"})

@@ -7,15 +7,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/images/png.hpp"
-#include "tests/cli/terminal.hpp"
+#include "io/images/png_writer.hpp"
+#include "tests/cli/cli_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-class Diffing : public Terminal {
+class Diffing : public CliFixture {
 protected:
-    Finished diff(const std::vector<const char*>& arguments) const { return mote(joined({"diff"}, arguments)); }
+    CommandResult diff(const std::vector<const char*>& arguments) const { return mote(joined({"diff"}, arguments)); }
 
     /// A hundred particles with ids from 5000, as CSV, in which `changed` replaces some rows.
     void write_cloud(const std::string& name, const std::map<int, std::string>& changed = {},
@@ -64,7 +64,7 @@ TEST_F(Diffing, MatchesParticlesByIdAndNamesTheWorst) {
     ASSERT_EQ(mote({"convert", "reversed.csv", "reversed.bgeo"}).status, 0);
     EXPECT_EQ(diff({"a.csv", "reversed.bgeo"}).status, 0);
     write_cloud("b.csv", {{5010, "10,0.25,0,1"}, {5042, "42.5,0,0,1"}, {5099, ""}}, true);
-    const Finished finished = diff({"a.csv", "b.csv"});
+    const CommandResult finished = diff({"a.csv", "b.csv"});
     EXPECT_EQ(finished.status, 1);
     EXPECT_EQ(finished.printed,
               "a.csv:\n  the particle count is 100 in A, 99 in B\n  1 particle is only in A: id 5099\n"
@@ -159,10 +159,10 @@ TEST_F(Diffing, ComparesMeshesByVertexFaceAndNormal) {
 TEST_F(Diffing, FindsTheFirstFrameInFoldersAndSequences) {
     for (const int frame : {-2, 9, 10, 11}) {
         write_cloud(fmt::format("a/v2/p.{}.csv", frame));
-        write_cloud(fmt::format("b/v2/p.{}.csv", frame), {{5003, fmt::format("3,{},0,1", greater(frame - 8, 0))}});
+        write_cloud(fmt::format("b/v2/p.{}.csv", frame), {{5003, fmt::format("3,{},0,1", max(frame - 8, 0))}});
     }
     folder.write("a/.mote/1.part", "x");
-    for (const Finished& finished : {diff({"a", "b"}), diff({"a/v2/p.#.csv", "b/v2/p.$F.csv"})}) {
+    for (const CommandResult& finished : {diff({"a", "b"}), diff({"a/v2/p.#.csv", "b/v2/p.$F.csv"})}) {
         EXPECT_EQ(finished.status, 1);
         EXPECT_TRUE(finished.printed.starts_with("first difference: frame 9\n"));
         EXPECT_TRUE(finished.printed.ends_with("3 of 4 pairs of files differ, in frames 9-11\n"));
@@ -191,7 +191,7 @@ TEST_F(Diffing, NeverPassesWhatItCouldNotCompare) {
     EXPECT_EQ(diff({"a", "b", "--ignore", "position", "--ignore", "age"}).status, 2);
     for (const char* name : {"p.2.ply", "p.2.csv", "p.2.usda", "i.2.exr", "v.2.vdb", "m.mp4"}) {
         for (const char* side : {"a/", "b/"}) folder.write(side + std::string(name), "");
-        const Finished finished = diff({"a", "b"});
+        const CommandResult finished = diff({"a", "b"});
         EXPECT_EQ(finished.status, 2);
         EXPECT_TRUE(contains(finished.errors, name));
     }
@@ -205,7 +205,7 @@ TEST_F(Diffing, ReportsInOnePageWhereNamesStayText) {
     }
     for (int run = 0; run < 2; ++run)
         EXPECT_TRUE(contains(diff({"a", "b", "--report", "b/report"}).printed, "2 of 2 pairs"));
-    const Files report = folder.files("b/report");
+    const FileMap report = folder.files("b/report");
     ASSERT_EQ(report.size(), 1U);
     const std::string& page = report.at("index.html");
     EXPECT_EQ(page.find("<img src=x"), std::string::npos);

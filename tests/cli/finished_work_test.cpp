@@ -2,25 +2,25 @@
 
 #include <fstream>
 
-#include "io/images/mp4.hpp"
-#include "io/staging.hpp"
+#include "io/files/staging.hpp"
+#include "io/images/mp4_reader.hpp"
 #include "shot/batch/file_record.hpp"
-#include "tests/cli/batch.hpp"
+#include "tests/cli/batch_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-class FinishedWork : public Batch {
+class FinishedWork : public BatchFixture {
 protected:
     FinishedWork() { folder.write("fx.yaml", scene); }
 
     /// Whether every one of those files is still in the folder, as it was.
-    bool keeps(const Files& before, const std::string& out = "out/fx") const {
+    bool keeps(const FileMap& before, const std::string& out = "out/fx") const {
         return !before.empty() && std::ranges::includes(folder.files(out), before);
     }
 
     /// Runs a command with a stand-in for sbatch, and a scancel that notes its arguments.
-    Finished with_slurm(const std::string& sbatch, const std::vector<const char*>& arguments) const {
+    CommandResult with_slurm(const std::string& sbatch, const std::vector<const char*>& arguments) const {
         fs::permissions(folder.write("bin/sbatch", "#!/bin/sh\ncat >/dev/null\necho \"$@\" >>sent\n" + sbatch),
                         fs::perms::owner_all);
         fs::permissions(folder.write("bin/scancel", "#!/bin/sh\necho \"$@\" >>cancelled\n"), fs::perms::owner_all);
@@ -38,14 +38,14 @@ TEST_F(FinishedWork, APreviewGoesToItsOwnFolderWhereverItsOutputsLie) {
     const std::vector<const char*> flags{"fx.yaml", "--set", elsewhere.c_str(), "--set",
                                          "outputs.points.path=../p.#.usda"};
     run(flags);
-    const Files beside = folder.files("out");
-    const Files far = folder.files("far");
+    const FileMap beside = folder.files("out");
+    const FileMap far = folder.files("far");
     for (const char* flag : {"--preview", "--guides"}) {
         run(joined(flags, {flag}));
         run(joined(flags, {flag, "--frames", "2", "--set", "seed=3"}));
         EXPECT_TRUE(keeps(beside, "out") && folder.files("far") == far) << flag;
     }
-    const Files previews = folder.files("out/fx/preview");
+    const FileMap previews = folder.files("out/fx/preview");
     EXPECT_TRUE(previews.contains("shot.mp4") && previews.contains("__/p.5.usda") && previews.contains("__/p.usda"));
     EXPECT_TRUE(previews.contains((folder.path() / "far/i.5.exr").relative_path()));
 }
@@ -57,23 +57,27 @@ TEST_F(FinishedWork, APreviewUsesTheFinalCacheAndDiffPassesOverIt) {
     EXPECT_EQ(mote({"diff", "twin", "out/fx"}).status, 0);
 
     ASSERT_EQ(mote({"wedge", "fx.yaml", "--vary", "seed=1,2", "-o", "w"}).status, 0);
-    const Files wedged = folder.files("w");
+    const FileMap wedged = folder.files("w");
     ASSERT_EQ(mote({"wedge", "fx.yaml", "--vary", "seed=1,2", "-o", "w", "--preview"}).status, 0);
     EXPECT_TRUE(keeps(wedged, "w") && folder.files("w").contains("preview/contact_sheet.png"));
 }
 
 TEST_F(FinishedWork, ATrialIsRefusedUntilItIsMeantAndThenReadersSaySo) {
     run({"fx.yaml"});
-    const Files finished = folder.files("out/fx");
+    const FileMap finished = folder.files("out/fx");
     for (const char* narrowing : {"--frames=3", "--set=time.frames=[2, 3]"})
-        EXPECT_TRUE(contains(refusal({"run", "fx.yaml", narrowing, "--set", "seed=1"}), "-o DIR, or pass --overwrite"));
+        EXPECT_TRUE(
+            contains(expect_failure({"run", "fx.yaml", narrowing, "--set", "seed=1"}), "-o DIR, or pass --overwrite"));
     for (const char* range : {"--set=time.frames=[2, 3]", "--set=time.frames=[7, 8]"})
-        EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--only", "movie", range}), "with a movie of 2"));
-    EXPECT_TRUE(contains(refusal({"submit", "fx.yaml", "--print", "--frames=3", "--set", "seed=1"}), "--overwrite"));
+        EXPECT_TRUE(contains(expect_failure({"run", "fx.yaml", "--only", "movie", range}), "with a movie of 2"));
+    EXPECT_TRUE(
+        contains(expect_failure({"submit", "fx.yaml", "--print", "--frames=3", "--set", "seed=1"}), "--overwrite"));
     run({"fx.yaml", "--set", "seed=1", "--only", "points", "-o", "trial"});
-    EXPECT_TRUE(contains(refusal({"convert", "trial/p.#.ply", "out/fx/p.#.ply", "--frames=3"}), "that a run wrote"));
-    EXPECT_TRUE(contains(refusal({"render", "fx.yaml", "--from", "out/fx/p.#.ply", "--frames", "3", "--radius", "1"}),
-                         "--overwrite"));
+    EXPECT_TRUE(
+        contains(expect_failure({"convert", "trial/p.#.ply", "out/fx/p.#.ply", "--frames=3"}), "that a run wrote"));
+    EXPECT_TRUE(
+        contains(expect_failure({"render", "fx.yaml", "--from", "out/fx/p.#.ply", "--frames", "3", "--radius", "1"}),
+                 "--overwrite"));
     EXPECT_TRUE(contains(mote({"check", "fx.yaml", "--frames", "3", "--set", "seed=1"}).errors, "would be refused"));
     EXPECT_TRUE(folder.files("out/fx") == finished);
     EXPECT_EQ(mote({"info", "out/fx/p.#.ply"}).errors, "");
@@ -84,7 +88,7 @@ TEST_F(FinishedWork, ATrialIsRefusedUntilItIsMeantAndThenReadersSaySo) {
     EXPECT_TRUE(contains(mote({"info", "out/fx/p.#.ply"}).errors, mixed));
     EXPECT_TRUE(contains(mote({"convert", "out/fx/p.#.ply", "c.#.csv"}).errors, mixed));
     EXPECT_TRUE(contains(mote({"render", "fx.yaml", "--from", "out/fx/p.#.ply", "-o", "again"}).errors, mixed));
-    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--frames", "4", "--set", "seed=2"}), "--overwrite"));
+    EXPECT_TRUE(contains(expect_failure({"run", "fx.yaml", "--frames", "4", "--set", "seed=2"}), "--overwrite"));
 
     run({"fx.yaml", "--frames", "3"});
     EXPECT_TRUE(keeps(finished));
@@ -107,11 +111,12 @@ TEST_F(FinishedWork, RecordsOfTheFirstReleaseStillVouchForTheirFiles) {
     run({"fx.yaml"});
     for (const auto& entry : fs::directory_iterator(records_folder(folder.path() / "out/fx"))) {
         const FileRecord record = FileRecord::read(entry.path());
-        std::ofstream(entry.path()) << record.recipe << '\n' << record.build << '\n' << record.content << '\n';
+        std::ofstream(entry.path()) << record.cache_key << '\n' << record.build << '\n' << record.content << '\n';
     }
     EXPECT_EQ(run({"fx.yaml", "--resume"})["files_written"], 0);
-    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--frames", "3", "--set", "seed=1"}), "--overwrite"));
-    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "--only=movie", "--set=time.frames=[1, 1]"}), "has 6 frames"));
+    EXPECT_TRUE(contains(expect_failure({"run", "fx.yaml", "--frames", "3", "--set", "seed=1"}), "--overwrite"));
+    EXPECT_TRUE(
+        contains(expect_failure({"run", "fx.yaml", "--only=movie", "--set=time.frames=[1, 1]"}), "has 6 frames"));
     run({"fx.yaml", "--frames", "3"});
     EXPECT_EQ(read_movie_info(folder.path() / "out/fx/shot.mp4").frames, 6U);
 }
@@ -145,11 +150,11 @@ TEST_F(FinishedWork, TwoScenesOfOneNameDoNotShareTheDefaultFolder) {
     folder.write("other/fx.yaml", clock(0) + "emitters: {a: {burst: 7}}\noutputs: {points: {path: other.ply}}");
     folder.write("same/fx.yaml", scene + "seed: 2");
     run({"fx.yaml"});
-    const Files finished = folder.files("out/fx");
+    const FileMap finished = folder.files("out/fx");
     for (const char* other : {"other/fx.yaml", "same/fx.yaml"}) {
         EXPECT_TRUE(
-            contains(refusal({"run", other, "--resume"}), "out/fx holds the outputs of another scene, fx.yaml"));
-        EXPECT_TRUE(contains(refusal({"submit", other, "--print"}), "another scene"));
+            contains(expect_failure({"run", other, "--resume"}), "out/fx holds the outputs of another scene, fx.yaml"));
+        EXPECT_TRUE(contains(expect_failure({"submit", other, "--print"}), "another scene"));
     }
     EXPECT_TRUE(folder.files("out/fx") == finished);
 
@@ -158,7 +163,7 @@ TEST_F(FinishedWork, TwoScenesOfOneNameDoNotShareTheDefaultFolder) {
     run({"moved/fx.yaml"});
     run({"same/fx.yaml", "--overwrite"});
     run({"same/fx.yaml", "--set", "seed=3"});
-    EXPECT_TRUE(contains(refusal({"run", "moved/fx.yaml"}), "same/fx.yaml"));
+    EXPECT_TRUE(contains(expect_failure({"run", "moved/fx.yaml"}), "same/fx.yaml"));
     run({"moved/fx.yaml", "-o", "out/fx"});
 }
 
@@ -168,20 +173,21 @@ TEST_F(FinishedWork, ConvertSparesItsInputsAndFilesOfOtherKinds) {
     folder.write("c/q.usda", "#usda 1.0\n# my own layer\n");
     folder.write("c/budget.csv", "item,cost\nfarm,9\n");
     folder.write("c/mesh.ply", "ply\nformat ascii 1.0\nelement vertex 0\nelement face 1\nend_header\n");
-    const Files before = folder.files("c");
-    EXPECT_TRUE(
-        contains(refusal({"convert", "c/p#.csv", "c/p1#.csv", "--frames", "1", "--overwrite"}), "the input c/p11.csv"));
-    EXPECT_TRUE(contains(refusal({"convert", "c/p#.csv", "c/q.#.usda"}), "--overwrite"));
+    const FileMap before = folder.files("c");
+    EXPECT_TRUE(contains(expect_failure({"convert", "c/p#.csv", "c/p1#.csv", "--frames", "1", "--overwrite"}),
+                         "the input c/p11.csv"));
+    EXPECT_TRUE(contains(expect_failure({"convert", "c/p#.csv", "c/q.#.usda"}), "--overwrite"));
     for (const char* other : {"c/budget.csv", "c/mesh.ply"})
-        EXPECT_TRUE(contains(refusal({"convert", "c/p1.csv", other}), "is no point cache"));
-    EXPECT_TRUE(contains(refusal({"run", "fx.yaml", "-o", "c", "--set", "outputs.points.path=q.#.usda"}), "USD stage"));
+        EXPECT_TRUE(contains(expect_failure({"convert", "c/p1.csv", other}), "is no point cache"));
+    EXPECT_TRUE(
+        contains(expect_failure({"run", "fx.yaml", "-o", "c", "--set", "outputs.points.path=q.#.usda"}), "USD stage"));
     EXPECT_TRUE(folder.files("c") == before);
 
     EXPECT_EQ(mote({"convert", "c/p#.csv", "c/q.#.usda", "--overwrite"}).status, 0);
     EXPECT_EQ(mote({"convert", "c/p#.csv", "c/q.#.usda"}).status, 0);
-    EXPECT_TRUE(contains(refusal({"convert", "c/p#.csv", "c/q_#.usda"}), "--overwrite"));
+    EXPECT_TRUE(contains(expect_failure({"convert", "c/p#.csv", "c/q_#.usda"}), "--overwrite"));
     folder.write("c/q.usda", folder.files("c").at("q.usda") + "# A note.\n");
-    EXPECT_TRUE(contains(refusal({"convert", "c/p#.csv", "c/q.#.usda"}), "--overwrite"));
+    EXPECT_TRUE(contains(expect_failure({"convert", "c/p#.csv", "c/q.#.usda"}), "--overwrite"));
 }
 
 TEST_F(FinishedWork, ARunRemovesOnlyTemporaryFilesThatAreSurelyAbandoned) {
@@ -195,7 +201,7 @@ TEST_F(FinishedWork, ARunRemovesOnlyTemporaryFilesThatAreSurelyAbandoned) {
     fs::last_write_time(folder.path() / "out/fx/.mote/staging/old.part",
                         fs::file_time_type::clock::now() - std::chrono::hours(49));
     run({"fx.yaml"});
-    EXPECT_EQ(folder.files("out/fx/.mote/staging"), (Files{{living, "half a frame"}, {remote, "half a frame"}}));
+    EXPECT_EQ(folder.files("out/fx/.mote/staging"), (FileMap{{living, "half a frame"}, {remote, "half a frame"}}));
 }
 
 TEST_F(FinishedWork, EveryOutputIsSyncedBeforeItTakesItsName) {
@@ -205,7 +211,7 @@ TEST_F(FinishedWork, EveryOutputIsSyncedBeforeItTakesItsName) {
     if (std::system("strace -o /dev/null true") != 0) GTEST_SKIP() << "This process may not trace another.";
     static_cast<void>(std::system(command.c_str()) == 0);  // LeakSanitizer fails at the end under a tracer.
     const std::string calls = read_file(folder.path() / "calls");
-    const Files files = folder.files("out/fx");
+    const FileMap files = folder.files("out/fx");
     ASSERT_EQ(files.size(), 13U) << read_file(folder.path() / "log");
     for (const auto& [name, content] : files) {
         const std::size_t renamed = calls.find(fmt::format(".part\", \"out/fx/{}\"", name));
@@ -226,21 +232,23 @@ TEST_F(FinishedWork, RenderingFromACacheSaysThatAnEditedEmitterChangesNothing) {
 }
 
 TEST_F(FinishedWork, SlurmJobsStayOnOneClusterAndAreCancelledThere) {
-    const Finished refused = with_slurm("[ $(wc -l <sent) -lt 3 ] && printf 'Welcome\\n10%s;gpu\\n' $(wc -l <sent)",
-                                        {"submit", "fx.yaml", "--sbatch=--clusters=cpu,gpu"});
+    const CommandResult refused =
+        with_slurm("[ $(wc -l <sent) -lt 3 ] && printf 'Welcome\\n10%s;gpu\\n' $(wc -l <sent)",
+                   {"submit", "fx.yaml", "--sbatch=--clusters=cpu,gpu"});
     EXPECT_EQ(refused.status, 2);
     EXPECT_TRUE(contains(read_file(folder.path() / "sent"), "afterok:101 --kill-on-invalid-dep=yes --clusters=gpu"));
     EXPECT_EQ(read_file(folder.path() / "cancelled"), "--clusters=gpu 101\n--clusters=gpu 102\n");
 }
 
 TEST_F(FinishedWork, SlurmMayBeQuietAndItsArrayThrottled) {
-    const Finished sent = with_slurm("case \"$*\" in *--quiet*) ;; *) echo 7 ;; esac",
-                                     {"submit", "fx.yaml", "--sbatch=--quiet", "--chunk", "2", "--max-running", "2"});
+    const CommandResult sent =
+        with_slurm("case \"$*\" in *--quiet*) ;; *) echo 7 ;; esac",
+                   {"submit", "fx.yaml", "--sbatch=--quiet", "--chunk", "2", "--max-running", "2"});
     EXPECT_EQ(sent.printed, "simulate 7\nframes 7\nmovie 7\n") << sent.errors;
     EXPECT_TRUE(contains(read_file(folder.path() / "sent"), "--array=0-2%2"));
     EXPECT_TRUE(
         contains(with_slurm("true", {"submit", "fx.yaml"}).errors, "took the job 'simulate' but printed no id"));
-    EXPECT_TRUE(contains(refusal({"submit", "fx.yaml", "--sbatch=--array=%4"}), "--max-running"));
+    EXPECT_TRUE(contains(expect_failure({"submit", "fx.yaml", "--sbatch=--array=%4"}), "--max-running"));
 }
 
 TEST_F(FinishedWork, DiffComparesMoviesAndMissesNoFrameThatIsAskedFor) {
@@ -251,14 +259,14 @@ TEST_F(FinishedWork, DiffComparesMoviesAndMissesNoFrameThatIsAskedFor) {
     for (const auto& [flag, finding] : findings) {
         fs::remove_all(folder.path() / "b");
         run({"fx.yaml", "--only", "movie", "-o", "b", flag.c_str()});
-        const Finished compared =
+        const CommandResult compared =
             mote({"diff", "out/fx/shot.mp4", flag == "--preview" ? "b/preview/shot.mp4" : "b/shot.mp4"});
         EXPECT_EQ(compared.status, 1);
         EXPECT_TRUE(contains(compared.printed, finding));
     }
-    EXPECT_TRUE(contains(refusal({"diff", "out/fx", "out/fx", "--frames", "4-6"}), "has frame 6"));
+    EXPECT_TRUE(contains(expect_failure({"diff", "out/fx", "out/fx", "--frames", "4-6"}), "has frame 6"));
     run({"fx.yaml", "--only", "movie", "-o", "c", "--preview"});
-    EXPECT_TRUE(contains(refusal({"diff", "c", "c"}), "unless you name c/preview"));
+    EXPECT_TRUE(contains(expect_failure({"diff", "c", "c"}), "unless you name c/preview"));
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
-#include "io/process.hpp"
-#include "shot/gallery.hpp"
-#include "tests/cli/terminal.hpp"
+#include "io/files/subprocess.hpp"
+#include "shot/scene/gallery.hpp"
+#include "tests/cli/cli_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-using Init = Terminal;
+using Init = CliFixture;
 
-class Gallery : public Terminal, public testing::WithParamInterface<GalleryScene> {};
+class Gallery : public CliFixture, public testing::WithParamInterface<GalleryScene> {};
 
 TEST_P(Gallery, RunsAloneWithoutWarnings) {
     const std::string& name = GetParam().name;
@@ -15,7 +15,7 @@ TEST_P(Gallery, RunsAloneWithoutWarnings) {
     ASSERT_EQ(mote({"init", name.c_str()}).status, 0);
     EXPECT_EQ(read_file(folder.path() / scene),
               "# yaml-language-server: $schema=mote.schema.json\n" + read_file(MOTE_SOURCE_DIR "/scenes/" + scene));
-    const Finished run = mote({"run", scene.c_str(), "--frames", "3", "--set", "camera.resolution=[64, 36]"});
+    const CommandResult run = mote({"run", scene.c_str(), "--frames", "3", "--set", "camera.resolution=[64, 36]"});
     EXPECT_EQ(run.status, 0) << run.errors;
     EXPECT_FALSE(contains(run.errors, "warning"));
     EXPECT_TRUE(std::filesystem::exists(folder.path() / "out" / name / (name + ".mp4")));
@@ -45,10 +45,10 @@ TEST_F(Init, EveryGallerySceneCanBePlaced) {
 
 TEST_F(Init, KeepsAFileThatHasBeenChanged) {
     folder.write("here/plate.obj", "mine");
-    const Finished refused = mote({"init", "pour", "-o", "here"});
+    const CommandResult refused = mote({"init", "pour", "-o", "here"});
     EXPECT_EQ(refused.status, 2);
     EXPECT_TRUE(contains(refused.errors, "here/plate.obj exists"));
-    EXPECT_EQ(folder.files("here"), (Files{{"plate.obj", "mine"}}));
+    EXPECT_EQ(folder.files("here"), (FileMap{{"plate.obj", "mine"}}));
 
     EXPECT_EQ(mote({"init", "Pour.yaml", "-o", "here", "--force"}).status, 0);
     EXPECT_EQ(folder.files("here").size(), 4U);
@@ -59,7 +59,7 @@ TEST_F(Init, KeepsAFileThatHasBeenChanged) {
 TEST_F(Init, BashCompletesCommandsFlagsAndScenes) {
     const std::string script = mote({"completion"}).printed;
     const auto completed = [&](const std::string& words) {
-        Process bash({"bash"});
+        Subprocess bash({"bash"});
         bash.send(script + "COMP_WORDS=(" + words +
                   R"(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _mote; printf %s "${COMPREPLY[*]}")");
         return bash.finish().output;

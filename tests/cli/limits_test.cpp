@@ -2,14 +2,14 @@
 
 #include <sys/resource.h>
 
-#include "core/cgroup.hpp"
-#include "core/memory.hpp"
-#include "tests/cli/batch.hpp"
+#include "core/runtime/cgroup.hpp"
+#include "core/runtime/memory.hpp"
+#include "tests/cli/batch_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-TEST_F(Batch, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
+TEST_F(BatchFixture, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
     for (const char* output :
          {"points, path: f.ply", "points, path: f.bgeo", "points, path: f.usda", "points, path: f.prt",
           "points, path: f.vdb", "points, path: f.csv", "volume, path: f.vdb, voxel_size: 0.01",
@@ -19,9 +19,9 @@ TEST_F(Batch, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
         std::vector<const char*> arguments{"run",   "paint.yaml",   "--set", "time={frames: [1, 1], preroll: 0.6}",
                                            "--set", setting.c_str()};
         ASSERT_EQ(mote(arguments).status, 0) << output;
-        const Files approved = folder.files("out");
+        const FileMap approved = folder.files("out");
         arguments.insert(arguments.end(), {"--set", "seed=9"});
-        const Finished failed = mote(arguments, [] {
+        const CommandResult failed = mote(arguments, [] {
             const rlimit small{1000, 1000};
             setrlimit(RLIMIT_FSIZE, &small);
         });
@@ -30,22 +30,24 @@ TEST_F(Batch, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
     }
 }
 
-TEST_F(Batch, NoOutputMayOverwriteAnInput) {
+TEST_F(BatchFixture, NoOutputMayOverwriteAnInput) {
     fs::create_symlink(".", folder.path() / "here");
-    const Files before = folder.files("");
+    const FileMap before = folder.files("");
     for (const char* out : {".", "here", "new/.."}) {
-        EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "-o", out, "--set", "time.frames=[1, 1]", "--set",
-                                      "outputs.mesh={path: cube.obj, voxel_size: 1}"}),
+        EXPECT_TRUE(contains(expect_failure({"run", "matter.yaml", "-o", out, "--set", "time.frames=[1, 1]", "--set",
+                                             "outputs.mesh={path: cube.obj, voxel_size: 1}"}),
                              "output 'mesh': would overwrite the input cube.obj"));
     }
-    EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "--stats", "cube.obj"}), "would overwrite the input cube.obj"));
-    EXPECT_TRUE(contains(refusal({"run", "matter.yaml", "--stats", "out/matter/p.0003.ply"}), "by the statistics"));
+    EXPECT_TRUE(
+        contains(expect_failure({"run", "matter.yaml", "--stats", "cube.obj"}), "would overwrite the input cube.obj"));
+    EXPECT_TRUE(
+        contains(expect_failure({"run", "matter.yaml", "--stats", "out/matter/p.0003.ply"}), "by the statistics"));
     EXPECT_EQ(read_file(folder.path() / "cube.obj"), before.at("cube.obj"));
 }
 
-TEST_F(Batch, TooMuchIsRefusedByName) {
+TEST_F(BatchFixture, TooMuchIsRefusedByName) {
     const auto limited = [&](const char* setting) {
-        return refusal({"run", "events.yaml", "--memory-limit", "200M", "--set", setting});
+        return expect_failure({"run", "events.yaml", "--memory-limit", "200M", "--set", setting});
     };
     EXPECT_TRUE(contains(limited("emitters.motes={burst: 2e6}"), "'motes' would bring the scene to 2e+06 particles"));
     EXPECT_TRUE(contains(limited("camera.resolution=[4000, 4000]"), "output 'image': 4000 × 4000 pixels need"));
@@ -54,11 +56,12 @@ TEST_F(Batch, TooMuchIsRefusedByName) {
     EXPECT_TRUE(contains(limited("emitters.shells.trail.rate=1e7"), "the --memory-limit of 200M"));
 
     folder.write("slow.yaml", "time: {frames: [1, 2400]}\nemitters:\n  a: {rate: 1e5, lifetime: {min: 0, max: 60}}");
-    EXPECT_TRUE(contains(refusal({"check", "slow.yaml", "--memory-limit", "256M"}), "slow.yaml:3:3: by frame 4"));
+    EXPECT_TRUE(
+        contains(expect_failure({"check", "slow.yaml", "--memory-limit", "256M"}), "slow.yaml:3:3: by frame 4"));
     EXPECT_EQ(mote({"check", "slow.yaml", "--memory-limit", "512M"}).status, 0);
 }
 
-TEST_F(Batch, RunningOutOfMemoryKeepsThePictureBefore) {
+TEST_F(BatchFixture, RunningOutOfMemoryKeepsThePictureBefore) {
 #ifdef __SANITIZE_ADDRESS__
     GTEST_SKIP() << "the sanitizer's own memory would count";
 #endif
@@ -66,12 +69,13 @@ TEST_F(Batch, RunningOutOfMemoryKeepsThePictureBefore) {
 emitters: {a: {shape: sphere, burst: 200000, radius: 0.01, start: 3f}}
 camera: {position: [0, 0, 5], resolution: [1600, 900]}
 outputs: {image: {path: i.#.png}, volume: {path: v.#.vdb, voxel_size: 0.002}})");
-    const std::string errors = refusal({"run", "late.yaml", "-o", "out", "--threads", "2", "--memory-limit", "400M"});
+    const std::string errors =
+        expect_failure({"run", "late.yaml", "-o", "out", "--threads", "2", "--memory-limit", "400M"});
     EXPECT_TRUE(contains(errors, "frame 3: output 'volume'"));
     EXPECT_TRUE(folder.files("out").contains("i.2.png"));
 }
 
-TEST_F(Batch, ReadsSizesAndTheLimitsOfCgroups) {
+TEST_F(BatchFixture, ReadsSizesAndTheLimitsOfCgroups) {
     EXPECT_EQ(parse_memory_size("8G"), 0x1p33);
     EXPECT_EQ(parse_memory_size("1.5 GiB"), 0x3p29);
     EXPECT_EQ(parse_memory_size("512mb"), 0x1p29);

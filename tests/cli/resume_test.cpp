@@ -4,15 +4,15 @@
 #include <csignal>
 #include <thread>
 
-#include "shot/batch/recipes.hpp"
-#include "shot/frame_path.hpp"
-#include "shot/frame_selection.hpp"
-#include "tests/cli/batch.hpp"
+#include "shot/batch/cache_keys.hpp"
+#include "shot/sequences/frame_path.hpp"
+#include "shot/sequences/frame_selection.hpp"
+#include "tests/cli/batch_fixture.hpp"
 
 namespace mote::test {
 namespace {
 
-TEST_F(Batch, EveryKindOfStateGoesOnFromACheckpointToTheSameBytes) {
+TEST_F(BatchFixture, EveryKindOfStateGoesOnFromACheckpointToTheSameBytes) {
     for (const char* scene : {"events.yaml", "springs.yaml", "matter.yaml", "paint.yaml"}) {
         const auto whole = run({scene, "-o", "whole", "--frames", "1-24"});
         EXPECT_EQ(run({scene, "-o", "parts", "--checkpoints-only", "--frames", "1-24x6"})["files_written"], 0);
@@ -26,7 +26,7 @@ TEST_F(Batch, EveryKindOfStateGoesOnFromACheckpointToTheSameBytes) {
     }
 }
 
-TEST_F(Batch, ADeformingMeshGoesOnFromACheckpointAndCountsAsInput) {
+TEST_F(BatchFixture, ADeformingMeshGoesOnFromACheckpointAndCountsAsInput) {
     const auto write_sheet = [&](int frame, double height) {
         folder.write(fmt::format("s.{}.obj", frame),
                      fmt::format("v -9 0 -9\nv 9 {0} -9\nv 0 {0} 9\nf 1 3 2\n", height));
@@ -43,12 +43,12 @@ outputs: {points: {path: p.#.ply}})");
     EXPECT_EQ(run({"s.yaml", "--resume", "--frames", "12"})["frames_simulated"], 13);
 }
 
-TEST_F(Batch, ResumingRedoesJustWhatIsDamagedMissingOrStale) {
+TEST_F(BatchFixture, ResumingRedoesJustWhatIsDamagedMissingOrStale) {
     const auto redone = [&](const std::vector<const char*>& flags) {
         return run(joined({"paint.yaml", "--resume", "--frames", "20-23"}, flags))["files_written"];
     };
     EXPECT_EQ(redone({}), 9);
-    const Files whole = folder.files("out");
+    const FileMap whole = folder.files("out");
     folder.write("paint.yaml", "# A comment changes nothing.\n" + read_file(folder.path() / "paint.yaml"));
     EXPECT_EQ(redone({}), 0);
     flip_a_bit("out/paint/i.0021.png");
@@ -65,7 +65,7 @@ TEST_F(Batch, ResumingRedoesJustWhatIsDamagedMissingOrStale) {
     EXPECT_EQ(redone({}), 9);
 }
 
-TEST_F(Batch, ANewCameraNeedsNoSimulation) {
+TEST_F(BatchFixture, ANewCameraNeedsNoSimulation) {
     run({"events.yaml"});
     const auto relit = run({"events.yaml", "--resume", "--set", "camera.focal_length=30"});
     EXPECT_EQ(relit["frames_simulated"], 0);
@@ -78,7 +78,7 @@ TEST_F(Batch, ANewCameraNeedsNoSimulation) {
               0);
 }
 
-TEST_F(Batch, RenderingResumesAndFollowsItsCache) {
+TEST_F(BatchFixture, RenderingResumesAndFollowsItsCache) {
     run({"events.yaml", "--frames", "5-6"});
     const auto redone = [&] {
         return run(
@@ -91,7 +91,7 @@ TEST_F(Batch, RenderingResumesAndFollowsItsCache) {
     EXPECT_EQ(redone(), 1);
 }
 
-TEST_F(Batch, TheBuffersOfAGltfFileAreInputsToo) {
+TEST_F(BatchFixture, TheBuffersOfAGltfFileAreInputsToo) {
     folder.write("m.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "buffers": [{"uri": "m.bin", "byteLength": 36}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}], "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}]})");
@@ -105,12 +105,12 @@ TEST_F(Batch, TheBuffersOfAGltfFileAreInputsToo) {
     }
 }
 
-TEST_F(Batch, ADamagedCheckpointGivesWayToAnEarlierOneAndFewAreKept) {
+TEST_F(BatchFixture, ADamagedCheckpointGivesWayToAnEarlierOneAndFewAreKept) {
     EXPECT_EQ(run({"springs.yaml", "--frames", "20", "--checkpoint-every", "0"})["checkpoints_written"], 20);
     const std::vector<fs::path> files = checkpoint_files("out/springs");
     EXPECT_EQ(files.size(), 4U);
     flip_a_bit(*std::ranges::find(files, "20", &fs::path::stem));
-    const Finished resumed = mote({"run", "springs.yaml", "--frames", "25", "--resume"});
+    const CommandResult resumed = mote({"run", "springs.yaml", "--frames", "25", "--resume"});
     EXPECT_TRUE(contains(resumed.errors, "the checkpoint of frame 20 is passed over"));
     EXPECT_TRUE(contains(resumed.errors, "resuming from the checkpoint of frame 19"));
     run({"springs.yaml", "--set", "seed=1", "--checkpoint-every", "0"});
@@ -118,7 +118,7 @@ TEST_F(Batch, ADamagedCheckpointGivesWayToAnEarlierOneAndFewAreKept) {
 }
 
 // Made by the first build that wrote version 1. Every later one must go on from it.
-TEST_F(Batch, AStoredCheckpointOfVersion1StillResumes) {
+TEST_F(BatchFixture, AStoredCheckpointOfVersion1StillResumes) {
     const std::vector<const char*> flags{"version_1/shot.yaml", "--resume", "--frames", "12", "-o"};
     const auto resume = [&](const char* out, bool accepts_any) {
         fs::create_directories(folder.path() / out / ".mote");
@@ -134,7 +134,7 @@ TEST_F(Batch, AStoredCheckpointOfVersion1StillResumes) {
     EXPECT_EQ(mote({"diff", "fresh", "stored", "--tolerance", "1e-3"}).status, 0);
 }
 
-TEST_F(Batch, ASignalStopsARunCleanlyWithACheckpoint) {
+TEST_F(BatchFixture, ASignalStopsARunCleanlyWithACheckpoint) {
     for (const int number : {SIGINT, SIGTERM}) {
         const std::string out = std::to_string(number);
         std::vector<const char*> arguments{"run", "events.yaml", "--set", "time.frames=[1, 9999]", "-o", out.c_str()};
@@ -152,7 +152,7 @@ TEST_F(Batch, ASignalStopsARunCleanlyWithACheckpoint) {
     }
 }
 
-TEST_F(Batch, TwoRunsShareAFolder) {
+TEST_F(BatchFixture, TwoRunsShareAFolder) {
     run({"paint.yaml", "-o", "alone"});
     const pid_t other = start({"run", "paint.yaml", "--checkpoint-every", "0"});
     EXPECT_EQ(wait_for(start({"run", "paint.yaml", "--checkpoint-every", "0"})).status, 0);
@@ -161,7 +161,7 @@ TEST_F(Batch, TwoRunsShareAFolder) {
     EXPECT_EQ(run({"paint.yaml", "--resume"})["files_kept"], 61);
 }
 
-TEST_F(Batch, AMovieIsJoinedFromTheFramesOfSeveralRuns) {
+TEST_F(BatchFixture, AMovieIsJoinedFromTheFramesOfSeveralRuns) {
     for (const char* frames : {"1-15", "16-30"}) run({"paint.yaml", "--frames", frames, "--defer-movies"});
     EXPECT_FALSE(folder.files("out/paint").contains("shot.mp4"));
     const auto joined = run({"paint.yaml", "--resume"});
@@ -169,7 +169,7 @@ TEST_F(Batch, AMovieIsJoinedFromTheFramesOfSeveralRuns) {
     EXPECT_EQ(joined["files_written"], 1);
 }
 
-TEST_F(Batch, SubmitPrintsScriptsThatDoTheShotAndNoticeAnEdit) {
+TEST_F(BatchFixture, SubmitPrintsScriptsThatDoTheShotAndNoticeAnEdit) {
     // Stands in for sbatch, and runs each task at once.
     folder.write("bin/sbatch", R"sh(#!/bin/sh
 script=$(cat)
@@ -194,16 +194,16 @@ echo '7;cluster'
     EXPECT_TRUE(contains(read_file(folder.path() / "log"), "has changed since this job was submitted"));
 }
 
-TEST_F(Batch, AnInputThatChangesAfterLoadingIsNotTakenForTheOneThatWasUsed) {
+TEST_F(BatchFixture, AnInputThatChangesAfterLoadingIsNotTakenForTheOneThatWasUsed) {
     const auto recipe_of = [&](const Scene& scene) {
-        return Recipes({scene, FrameSelection(scene.world.clock.frames), {}}).of_simulation();
+        return CacheKeys({scene, FrameSelection(scene.world.clock.frames), {}}).simulation_key();
     };
     const Scene before = load_scene(folder.path() / "paint.yaml");
     folder.write("cube.obj", read_file(folder.path() / "cube.obj") + "v 0 0 0\n");
     EXPECT_NE(recipe_of(before), recipe_of(load_scene(folder.path() / "paint.yaml")));
 }
 
-TEST_F(Batch, ResumingAPartKeepsTheWholeMovieAndWarnsOfLeftovers) {
+TEST_F(BatchFixture, ResumingAPartKeepsTheWholeMovieAndWarnsOfLeftovers) {
     folder.write(
         "a.yaml",
         "time: {frames: [1, 4]}\nemitters: {a: {rate: 99}}\ncamera: {position: [0, 0, 3], resolution: [16, 16]}\n"
@@ -218,11 +218,11 @@ TEST_F(Batch, ResumingAPartKeepsTheWholeMovieAndWarnsOfLeftovers) {
 }
 
 // Uncompressed files, so that no library's version counts. A change here changes users' frames.
-TEST_F(Batch, BytesAreThoseOfEveryOtherProcessor) {
+TEST_F(BatchFixture, BytesAreThoseOfEveryOtherProcessor) {
     const auto digest = [&](const char* scene, const char* output) {
         const std::string setting = fmt::format("outputs.pinned={{{}}}", output);
         run({scene, "--frames", "20", "--set", setting.c_str(), "--only", "pinned", "-o", "pin"});
-        const Files files = folder.files("pin");
+        const FileMap files = folder.files("pin");
         fs::remove_all(folder.path() / "pin");
         return digest_of(files.begin()->second).substr(0, 16);
     };

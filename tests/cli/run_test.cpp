@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "io/files/input_file.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "io/input_file.hpp"
-#include "tests/cli/terminal.hpp"
+#include "tests/cli/cli_fixture.hpp"
 
 namespace mote::test {
 namespace {
@@ -37,7 +37,7 @@ outputs:
   image: {path: "i.####.exr", layers: [depth, motion, normal, looks]}
 )";
 
-class Program : public Terminal {
+class Program : public CliFixture {
 protected:
     Program() {
         folder.write("shot.yaml", busy);
@@ -50,18 +50,18 @@ TEST_F(Program, WritesTheSameBytesOnAnyThreadCountAndForAnyFrames) {
     ASSERT_EQ(mote({"run", "shot.yaml", "--threads", "5", "-o", "five"}).status, 0);
     ASSERT_EQ(
         mote({"run", "--only", "volume", "--only", "image", "shot.yaml", "--frames", "4-8x4", "-o", "few"}).status, 0);
-    const Files all = folder.files("out/shot");
+    const FileMap all = folder.files("out/shot");
     EXPECT_EQ(all.size(), 27U);
     EXPECT_TRUE(all == folder.files("five"));
 
-    Files expected;
+    FileMap expected;
     for (const char* name : {"v/v.0004.vdb", "v/v.0008.vdb", "i.0004.exr", "i.0008.exr"}) expected[name] = all.at(name);
     EXPECT_TRUE(expected == folder.files("few"));
 }
 
 TEST_F(Program, LogsALineAFrameAndWritesStatistics) {
-    const Finished run = mote({"run", "shot.yaml", "--only", "cache", "--set",
-                               "emitters.rain={burst: 10, lifetime: 3f}", "--stats", "s.json"});
+    const CommandResult run = mote({"run", "shot.yaml", "--only", "cache", "--set",
+                                    "emitters.rain={burst: 10, lifetime: 3f}", "--stats", "s.json"});
     EXPECT_EQ(std::ranges::count(run.errors, '\n'), 10);
     EXPECT_TRUE(contains(run.errors, "frame 8 (9/9): 100 particles, 1 file, "));
     EXPECT_EQ(run.errors.find('\r'), std::string::npos);
@@ -120,7 +120,7 @@ TEST_F(Program, BadInputExitsWithTwoAndWritesNothing) {
           Case{{"run", "shot.yaml", "--stats", "./shot.yaml"}, "that is the scene"},
           Case{{"run", "shot.yaml", "--stats", "."}, "not a regular file"}, Case{{"run"}, "SCENE"},
           Case{{}, "Subcommands"}}) {
-        const Finished run = mote(arguments);
+        const CommandResult run = mote(arguments);
         EXPECT_EQ(run.status, 2) << message;
         EXPECT_TRUE(contains(run.errors, message));
     }
@@ -131,7 +131,7 @@ TEST_F(Program, WarnsOfWhatCannotBeMeant) {
     folder.write(
         "odd.yaml",
         "time: {frames: [1001, 1002]}\nemitters: {a: {burst: 1, start: 1002, spread: 9}}\nplanes: {p: {material: {}}}");
-    const Finished run = mote({"run", "odd.yaml"});
+    const CommandResult run = mote({"run", "odd.yaml"});
     EXPECT_EQ(run.status, 0);
     for (const char* warning : {"odd.yaml:2:39: 'spread' in emitter 'a' does nothing", "plane 'p' will be black",
                                 "no 'outputs'", "emitter 'a' emits nothing"}) {
@@ -152,9 +152,9 @@ planes: {p: {response: kill, friction: 1}})");
 
 TEST_F(Program, AFailedWriteLeavesTheEarlierFileAndNoOther) {
     ASSERT_EQ(mote({"run", "shot.yaml", "--frames", "8"}).status, 0);
-    const Files approved = folder.files("out");
+    const FileMap approved = folder.files("out");
     for (const char* output : {"cache", "volume", "image"}) {
-        const Finished run = mote({"run", "shot.yaml", "--frames", "8", "--only", output, "--set", "seed=9"}, [] {
+        const CommandResult run = mote({"run", "shot.yaml", "--frames", "8", "--only", output, "--set", "seed=9"}, [] {
             const rlimit small{4096, 4096};
             setrlimit(RLIMIT_FSIZE, &small);
         });
@@ -200,7 +200,7 @@ TEST_F(Program, PreviewsWithGuides) {
 }
 
 TEST_F(Program, AMovieWithoutFfmpegFailsBeforeAnyWork) {
-    const Finished run =
+    const CommandResult run =
         mote({"run", "shot.yaml", "--set", "outputs.movie={path: m.mp4}"}, [] { setenv("PATH", "/nowhere", 1); });
     EXPECT_EQ(run.status, 2);
     EXPECT_TRUE(contains(run.errors, "needs the program ffmpeg"));

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "core/animated.hpp"
-#include "core/color.hpp"
-#include "core/decay.hpp"
-#include "core/text.hpp"
+#include "core/animation/animated.hpp"
+#include "core/math/color.hpp"
+#include "core/math/drag_decay.hpp"
+#include "core/runtime/text.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -23,15 +23,15 @@ TEST(PortableMath, AgreesWithTheCLibrary) {
     EXPECT_EQ(portable::pow(0, 2), 0);
 }
 
-TEST(Decay, MatchesTheClosedFormAtAnyRate) {
+TEST(DragDecay, MatchesTheClosedFormAtAnyRate) {
     for (const double k : {1e-3, 0.34, 0.36, 5.0, 1e6}) {
-        const Decay decay = Decay::over(1, k);
-        EXPECT_NEAR(decay.keep, std::exp(-k), 1e-15);
+        const DragDecay decay = DragDecay::over(1, k);
+        EXPECT_NEAR(decay.phi0, std::exp(-k), 1e-15);
         EXPECT_NEAR(decay.phi1, -std::expm1(-k) / k, 1e-15);
         EXPECT_NEAR(decay.phi2, (k + std::expm1(-k)) / (k * k), 1e-12);
     }
-    EXPECT_EQ(Decay::over(2, 0).phi2, 2);
-    EXPECT_EQ(Decay::over(0, 3).phi2_per_h, 0);
+    EXPECT_EQ(DragDecay::over(2, 0).phi2, 2);
+    EXPECT_EQ(DragDecay::over(0, 3).phi2_per_h, 0);
 }
 
 TEST(Animated, EasesHaveTheirDocumentedShapes) {
@@ -63,9 +63,10 @@ TEST(Animated, EveryEaseMeetsItsKeysStaysBetweenThemAndIntegrates) {
 }
 
 TEST(PortableMath, ExceedsCountsSizesAndNaN) {
-    for (const double value : {0.0, -0.0, 2.0, -2.0}) EXPECT_EQ(exceeds(value, 2), 0U) << value;
-    for (const double value : {2.000001, -3.0, infinity, std::nan(""), -std::nan("")}) EXPECT_EQ(exceeds(value, 2), 1U);
-    EXPECT_EQ(exceeds(5e-324, 0), 1U);
+    for (const double value : {0.0, -0.0, 2.0, -2.0}) EXPECT_EQ(exceeds_magnitude(value, 2), 0U) << value;
+    for (const double value : {2.000001, -3.0, infinity, std::nan(""), -std::nan("")})
+        EXPECT_EQ(exceeds_magnitude(value, 2), 1U);
+    EXPECT_EQ(exceeds_magnitude(5e-324, 0), 1U);
 }
 
 TEST(Color, BlackBodiesLieOnThePlanckianLocus) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "forces/simplex.hpp"
+#include "forces/simplex_noise.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -173,12 +173,12 @@ TEST(Formula, ReadsAgeAndVelocity) {
 }
 
 TEST(Formula, AMistakeNamesItsColumn) {
-    for (const auto& [formula, message] : Files{{"2 * agee", "at column 5: 'agee' is unknown; did you mean 'age'?"},
-                                                {"'0,5'", "at column 2: unexpected comma"},
-                                                {"x = 1", "at column 3: unexpected '='"},
-                                                {"sin(x", "at column 6"},
-                                                {"1 + * 2", "at column 5"},
-                                                {"1, 2", "needs three formulas, not 4"}}) {
+    for (const auto& [formula, message] : FileMap{{"2 * agee", "at column 5: 'agee' is unknown; did you mean 'age'?"},
+                                                  {"'0,5'", "at column 2: unexpected comma"},
+                                                  {"x = 1", "at column 3: unexpected '='"},
+                                                  {"sin(x", "at column 6"},
+                                                  {"1 + * 2", "at column 5"},
+                                                  {"1, 2", "needs three formulas, not 4"}}) {
         const std::string errors = scene_errors("forces: {formula: {acceleration: [0, " + formula + ", 0]}}");
         EXPECT_TRUE(contains(errors, "shot.yaml:1:3"));
         EXPECT_TRUE(contains(errors, message));

@@ -4,11 +4,11 @@
 #include <functional>
 
 #include "core/error.hpp"
-#include "core/geometry/mesh_interior.hpp"
+#include "core/geometry/mesh/mesh_interior.hpp"
 #include "io/images/image_file.hpp"
-#include "io/images/mp4.hpp"
+#include "io/images/mp4_reader.hpp"
 #include "io/meshes/mesh_file.hpp"
-#include "io/vdb_choice.hpp"
+#include "io/vdb/vdb_grid_selection.hpp"
 
 namespace {
 

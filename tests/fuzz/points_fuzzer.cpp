@@ -11,16 +11,17 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace mote;
     try {
-        const Bytes bytes = Bytes::copy_of({reinterpret_cast<const char*>(data), size});
+        const SharedBytes bytes = SharedBytes::copy_of({reinterpret_cast<const char*>(data), size});
         const bool is_scan = size > 0 && data[0] >= '0' && data[0] <= '9';
-        const PointTable table = in_scene_coordinates(is_scan ? parse_scan(bytes.view()) : parse_points(bytes));
+        const PointTable table = to_scene_coordinates(is_scan ? parse_scan(bytes.view()) : parse_points(bytes));
         if (table.count > 20000) return 0;
         // The columns are views, so only reading them all shows one that is out of bounds.
-        const std::vector<Field> fields = fields_for(table, {"any", Naming::flat}, [](const std::string& /*text*/) {});
-        const RowPacker packer(fields, true);
+        const std::vector<StoredColumn> stored_columns =
+            stored_columns_for(table, {"any", NamingScheme::flat}, [](const std::string& /*text*/) {});
+        const RowPacker packer(stored_columns, true);
         std::string row(packer.row_bytes(), '\0');
         for (std::size_t i = 0; i < table.count; ++i) packer.pack(i, i + 1, row.data());
-        if (const auto rows = rows_by_id(table)) bounds_of(pick_rows(table, *rows));
+        if (const auto rows = rows_by_id(table)) bounds_of(gather_rows(table, *rows));
     } catch (const Error&) {
         return 0;
     }

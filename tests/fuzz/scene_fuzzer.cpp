@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <fstream>
 
-#include "core/memory.hpp"
-#include "shot/preflight.hpp"
+#include "core/runtime/memory.hpp"
+#include "shot/pipeline/preflight.hpp"
 
 namespace {
 
@@ -38,10 +38,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
         const Scene scene = load_scene(file);
         const Simulation simulation(scene.world);
-        for (const Remark& warning : warnings_of(scene, &simulation)) warning.excerpt();
+        for (const Diagnostic& warning : scene_warnings(scene, &simulation)) warning.excerpt();
         const int last = scene.world.clock.frames.last;
-        check_order({scene, FrameSelection(FrameRange{last, last}), scratch.path, {.defers_movies = true}},
-                    &simulation);
+        check_job({scene, FrameSelection(FrameRange{last, last}), scratch.path, {.defers_movies = true}}, &simulation);
     } catch (const SceneError& error) {
         error.with_excerpts();
     } catch (const Error&) {

@@ -4,7 +4,7 @@
 #include <lz4.h>
 #include <zlib.h>
 
-#include "io/byte_order.hpp"
+#include "io/files/byte_order.hpp"
 
 namespace mote::test {
 namespace {

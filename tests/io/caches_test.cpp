@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <random>
 
-#include "core/parallel.hpp"
-#include "io/byte_order.hpp"
-#include "io/input_file.hpp"
-#include "io/points/frames.hpp"
+#include "core/runtime/parallel.hpp"
+#include "io/files/byte_order.hpp"
+#include "io/files/input_file.hpp"
+#include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "io/points/readers.hpp"
 #include "shot/compare/comparison.hpp"
@@ -14,7 +14,7 @@
 namespace mote::test {
 namespace {
 
-PointTable parsed(std::string_view bytes) { return parse_points(Bytes::copy_of(bytes)); }
+PointTable parsed(std::string_view bytes) { return parse_points(SharedBytes::copy_of(bytes)); }
 
 const Column& column_of(const PointTable& table, std::string_view name) {
     return table.columns.at(std::ranges::find(table.columns, name, &Column::name) - table.columns.begin());
@@ -23,7 +23,7 @@ const Column& column_of(const PointTable& table, std::string_view name) {
 std::vector<double> values_of(const PointTable& table, std::string_view name) {
     std::vector<double> values;
     for (std::size_t row = 0; row < table.count; ++row) {
-        for (const Numbers& numbers : column_of(table, name).components) values.push_back(numbers.at(row));
+        for (const StridedView& numbers : column_of(table, name).components) values.push_back(numbers.at(row));
     }
     return values;
 }
@@ -34,7 +34,7 @@ struct Written {
 };
 
 Written rewritten(const PointTable& table, std::string_view extension) {
-    const Folder folder;
+    const TempFolder folder;
     Written written;
     StagedFile file(folder.path() / "cache");
     write_points(table, extension, file, [&](const std::string& text) { written.warnings += text + "\n"; });
@@ -45,7 +45,7 @@ Written rewritten(const PointTable& table, std::string_view extension) {
 }
 
 std::vector<std::string> differences(const PointTable& a, const PointTable& b) {
-    return compare_contents(a, b, Criteria()).findings();
+    return compare_contents(a, b, DiffCriteria()).findings();
 }
 
 std::vector<std::string> foreign_samples() {
@@ -70,10 +70,10 @@ TEST(ForeignCaches, AreReadByContent) {
     EXPECT_NEAR(values_of(parsed(sample_ply("ascii")), "color").at(1), 0.5029, 1e-4);
     EXPECT_EQ(values_of(parsed(sample_prt1()), "age"), (std::vector<double>{0, 0.25, 0.5}));
     EXPECT_EQ(parsed(sample_prt2("zlib")).fps->frames, 30000);
-    EXPECT_EQ(parsed(sample_geo_text()).left_out, std::vector<std::string>{"the arraydata attribute 'near'"});
+    EXPECT_EQ(parsed(sample_geo_text()).skipped, std::vector<std::string>{"the arraydata attribute 'near'"});
     for (const PointTable& table : {parsed(sample_geo_text()), parsed(sample_classic_bgeo())}) {
-        EXPECT_EQ(column_of(table, "kind").word(0, 0), "");
-        EXPECT_EQ(column_of(table, "kind").word(2, 0), "soot");
+        EXPECT_EQ(column_of(table, "kind").string_at(0, 0), "");
+        EXPECT_EQ(column_of(table, "kind").string_at(2, 0), "soot");
     }
 }
 
@@ -167,7 +167,7 @@ TEST(OwnCaches, TextHoldsEveryFloat) {
     }
     PointTable table;
     table.count = values.size() / 3;
-    table.add("position", Numbers::of(values.data(), 3), 3).is_standard = true;
+    table.add("position", StridedView::of(values.data(), 3), 3).is_standard = true;
     for (const char* extension : {".csv", ".usda"})
         EXPECT_TRUE(values_of(rewritten(table, extension).table, "position") ==
                     std::vector<double>(values.begin(), values.end()));
@@ -181,7 +181,7 @@ const std::string unknown_columns =
 TEST(Conversion, KeepsUnknownAttributesAndSaysWhatItCannot) {
     const PointTable table = parsed(unknown_columns);
     EXPECT_EQ(column_of(table, "rest").type_name(), "float32[3]");
-    EXPECT_EQ(column_of(table, "kind").word(0, 0), "=1+1, \"a\"");
+    EXPECT_EQ(column_of(table, "kind").string_at(0, 0), "=1+1, \"a\"");
     EXPECT_EQ(rewritten(table, ".csv").bytes, unknown_columns);
     using Lines = std::vector<std::string>;
     for (const char* extension : {".usda", ".vdb"})
@@ -194,7 +194,7 @@ TEST(Conversion, KeepsUnknownAttributesAndSaysWhatItCannot) {
     EXPECT_EQ(differences(table, ply.table).size(), 2U);
     const Written bgeo = rewritten(table, ".bgeo");
     EXPECT_TRUE(contains(bgeo.warnings, "'survey' is rounded to float32"));
-    EXPECT_EQ(column_of(bgeo.table, "kind").word(0, 0), "=1+1, \"a\"");
+    EXPECT_EQ(column_of(bgeo.table, "kind").string_at(0, 0), "=1+1, \"a\"");
 }
 
 TEST(Conversion, RenamesWhatAFormatCannotSpellOrHasTaken) {
@@ -227,9 +227,9 @@ TEST(Csv, KeepsEveryDigitThatWasWritten) {
                  "1 of 2"));
     const PointTable table = parsed("x,y,z,time,code,name\n0,0,0,1700000100.0,007,café\n0,0,0,293.15,1,\n");
     EXPECT_EQ(values_of(table, "time"), (std::vector{1700000100.0, 293.15}));
-    EXPECT_EQ(column_of(table, "code").word(0, 0), "007");
-    EXPECT_EQ(column_of(table, "name").word(0, 0), "café");
-    const PointTable last = pick_rows(table, std::array{1U});
+    EXPECT_EQ(column_of(table, "code").string_at(0, 0), "007");
+    EXPECT_EQ(column_of(table, "name").string_at(0, 0), "café");
+    const PointTable last = gather_rows(table, std::array{1U});
     EXPECT_EQ(values_of(rewritten(last, ".csv").table, "time"), std::vector{293.15});
 }
 

@@ -4,12 +4,12 @@
 
 #include <cstring>
 
+#include "io/files/input_file.hpp"
+#include "io/files/staged_file.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "io/images/exr.hpp"
-#include "io/images/png.hpp"
-#include "io/input_file.hpp"
+#include "io/images/exr_writer.hpp"
+#include "io/images/png_writer.hpp"
 #include "io/meshes/mesh_file.hpp"
-#include "io/staged_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -48,13 +48,13 @@ TEST(Obj, SplitsConcaveFacesInsideTheirOutline) {
 
 TEST(Obj, NamesTheLineOfAFault) {
     for (const auto& [text, message] :
-         Files{{"v 0 0 0\nv 1 nan 0", "m:2: 'nan' is not a finite number"},
-               {"v 0,5 0 0", "m:1: '0,5' is not a finite number"},
-               {"v 0 0", "m:1: a vertex needs three coordinates"},
-               {"v 0 0 0\nf 1 1 4", "m:2: a face names vertex 4, but there are only 1"},
-               {"v 0 0 0\nf 1 0 1", "m:2: '0' names no vertex"},
-               {"v 0 0 0\nf 1 -2 1", "m:2: '-2' names no vertex"},
-               {"v 0 0 0\n\nf 1 1", "m:3: a face needs from 3 to 10000 corners, not 2"}}) {
+         FileMap{{"v 0 0 0\nv 1 nan 0", "m:2: 'nan' is not a finite number"},
+                 {"v 0,5 0 0", "m:1: '0,5' is not a finite number"},
+                 {"v 0 0", "m:1: a vertex needs three coordinates"},
+                 {"v 0 0 0\nf 1 1 4", "m:2: a face names vertex 4, but there are only 1"},
+                 {"v 0 0 0\nf 1 0 1", "m:2: '0' names no vertex"},
+                 {"v 0 0 0\nf 1 -2 1", "m:2: '-2' names no vertex"},
+                 {"v 0 0 0\n\nf 1 1", "m:3: a face needs from 3 to 10000 corners, not 2"}}) {
         EXPECT_EQ(error_of([obj = text] { parse_obj(obj, "m"); }), message);
     }
 }
@@ -93,7 +93,7 @@ TEST(Gltf, PlacesMeshesByTheirNodesAndRefusesBrokenOnes) {
         return "glTF" + bytes_of(std::array<std::uint32_t, 3>{2, 1108, 1024}) + "JSON" + text +
                bytes_of(std::array<std::uint32_t, 2>{56, 0x4E4942}) + buffer;
     };
-    const Folder folder;
+    const TempFolder folder;
     folder.write("m.bin", buffer);
     for (const auto& path : {folder.write("m.gltf", json(R"(, "uri": "m.bin")", 4)), folder.write("m.glb", glb(4))}) {
         const TriangleMesh mesh = read_mesh(path);
@@ -138,7 +138,7 @@ TEST(PlyMesh, HasItsUvsUnlessTheyAreBroken) {
 }
 
 TEST(StagedFile, ReplacesTheTargetOnlyOnCommit) {
-    const Folder folder;
+    const TempFolder folder;
     const auto target = folder.write("out/a", "old");
     {
         StagedFile abandoned(target, folder.path() / "out/.mote");
@@ -149,17 +149,17 @@ TEST(StagedFile, ReplacesTheTargetOnlyOnCommit) {
         with_hole.write("new", 8);
         EXPECT_TRUE(contains(error_of([&] { with_hole.commit(); }), target.string()));
     }
-    EXPECT_EQ(folder.files("out"), (Files{{"a", "old"}}));
+    EXPECT_EQ(folder.files("out"), (FileMap{{"a", "old"}}));
 
     StagedFile file(target, folder.path() / "out/.mote");
     file.write("w", 2);
     file.write("ne");
     file.commit();
-    EXPECT_EQ(folder.files("out"), (Files{{"a", "new"}}));
+    EXPECT_EQ(folder.files("out"), (FileMap{{"a", "new"}}));
 }
 
 TEST(Ply, HoldsEveryAttributeOrTheChosenOnes) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, R"(time: {frames: [7, 7]}
 emitters:
   "a\nend_header": {burst: 1, position: [1, 2, 3], velocity: [4, 5, 6], radius: 7, color: [8, 9, 10], opacity: 0.5, mass: 11}
@@ -170,7 +170,7 @@ outputs:
     const std::string start =
         "ply\nformat binary_little_endian 1.0\ncomment frame 7\ncomment fps 24\ncomment emitter 0 a%0Aend%5Fheader\n"
         "comment emitter 1 b\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n";
-    const Files files = folder.files("out");
+    const FileMap files = folder.files("out");
     EXPECT_EQ(files.at("few.ply"), start + "property int id\nproperty float life\nend_header\n" + bytes_of(Vec3f{}) +
                                        bytes_of(1) + bytes_of(3.0F));
     EXPECT_EQ(
@@ -183,7 +183,7 @@ outputs:
 }
 
 TEST(Exr, HoldsThePictureAndTheCamera) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, R"(time: {fps: 24000/1001, frames: [0, 0]}
 emitters: {a: {burst: 1, position: [1, 0.6, 0], radius: 0.1, color: [1e9, 0.5, 0]}}
 camera: {position: [0, 0, 5], resolution: [360, 240]}
@@ -212,7 +212,7 @@ outputs: {image: {path: half.exr}, full: {type: image, path: float.exr, precisio
 }
 
 TEST(Exr, StripsJoinIntoTheFileThatOpenExrWritesWhole) {
-    const Folder folder;
+    const TempFolder folder;
     Bitmap bitmap = Bitmap::blank(37, 301);
     std::vector<Imf::Rgba> halves;
     for (std::size_t i = 0; i < bitmap.pixels.size(); ++i) {
@@ -220,9 +220,9 @@ TEST(Exr, StripsJoinIntoTheFileThatOpenExrWritesWhole) {
         bitmap.pixels[i] = color;
         halves.emplace_back(color[0], color[1], color[2], color[3]);
     }
-    for (std::size_t code = 0; code < choice_names(Compression{}).size(); ++code) {
+    for (std::size_t code = 0; code < choice_names(ExrCompression{}).size(); ++code) {
         StagedFile file(folder.path() / "strips.exr");
-        write_exr(bitmap, {}, {Precision::half, static_cast<Compression>(code)}, file);
+        write_exr(bitmap, {}, {ExrPrecision::half, static_cast<ExrCompression>(code)}, file);
         file.commit();
         {
             const Imf::RgbaInputFile strips((folder.path() / "strips.exr").c_str());
@@ -239,8 +239,8 @@ TEST(Png, LibpngReadsBackAPictureOfManyStrips) {
     for (std::size_t i = 0; i < std::size_t{901} * 700 * 4; ++i)
         picture.bytes.push_back(static_cast<std::uint8_t>(i / 5000 % 2 == 0 ? i / 40 : i * i / 7));
     std::vector<double> row(901);
-    for (const bool is_hasty : {false, true}) {
-        const ImageFile::Part part = parse_png(encode_png(picture, is_hasty)).parts.at(0);
+    for (const bool prefer_speed : {false, true}) {
+        const ImageFile::Part part = parse_png(encode_png(picture, prefer_speed)).parts.at(0);
         std::vector<std::uint8_t> bytes(picture.bytes.size());
         for (std::size_t channel = 0; channel < 4; ++channel)
             for (std::size_t y = 0; y < 700; ++y) {

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/color.hpp"
-#include "io/input_file.hpp"
+#include "core/math/color.hpp"
+#include "io/files/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
-#include "io/points/frames.hpp"
+#include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "tests/render/pictures.hpp"
 
@@ -42,7 +42,7 @@ protected:
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]})");
 
 private:
-    Folder folder_;
+    TempFolder folder_;
     std::string bytes_;
 };
 
@@ -127,13 +127,13 @@ Frame points_from(const std::string& name, const std::string& bytes) {
 }
 
 TEST(ForeignPoints, AScannersTextHasItsPointsAndColours) {
-    const Files exports{{"a.csv", "//X;Y;Z;R;G;B;Roughness\n2\n1.5;2;3;255;128;0;0.25\n4;5;6;0;0;0;1\n"},
-                        {"b.txt", "//X Y Z Rf Gf Bf\r\n1.5 2 3 1.0 0.501961 0.0\r\n4 5 6 0 0 0\r\n"},
-                        {"c.txt", "X  Y  Z  Red Green Blue \n 1.5 2 3 65535 32896 0 \n4 5 6 0 0 0\n"},
-                        {"d.pts", "2\n1.5 2 3 -1200 255 128 0\n4 5 6 7 0 0 0\n"},
-                        {"two.pts", "1\n1.5 2 3 -1200 255 128 0\n1\n4 5 6 7 0 0 0\n"},
-                        {"normal_first.xyz", "1.5 2 3 0 0 1 255 128 0\n4 5 6 0.6 0.8 0 0 0 0\n"},
-                        {"e.xyz", "1.5,2,3,255,128,0\n4,5,6,0,0,0\n"}};
+    const FileMap exports{{"a.csv", "//X;Y;Z;R;G;B;Roughness\n2\n1.5;2;3;255;128;0;0.25\n4;5;6;0;0;0;1\n"},
+                          {"b.txt", "//X Y Z Rf Gf Bf\r\n1.5 2 3 1.0 0.501961 0.0\r\n4 5 6 0 0 0\r\n"},
+                          {"c.txt", "X  Y  Z  Red Green Blue \n 1.5 2 3 65535 32896 0 \n4 5 6 0 0 0\n"},
+                          {"d.pts", "2\n1.5 2 3 -1200 255 128 0\n4 5 6 7 0 0 0\n"},
+                          {"two.pts", "1\n1.5 2 3 -1200 255 128 0\n1\n4 5 6 7 0 0 0\n"},
+                          {"normal_first.xyz", "1.5 2 3 0 0 1 255 128 0\n4 5 6 0.6 0.8 0 0 0 0\n"},
+                          {"e.xyz", "1.5,2,3,255,128,0\n4,5,6,0,0,0\n"}};
     for (const auto& [name, text] : exports) {
         const Frame frame = points_from(name, text);
         ASSERT_EQ(frame.count, 2U) << name;
@@ -142,7 +142,7 @@ TEST(ForeignPoints, AScannersTextHasItsPointsAndColours) {
     }
     EXPECT_EQ(points_from("own.csv", "x,y,z,red,green,blue\n0,0,0,100,50,0\n").color[0], (Vec3f{100, 50, 0}));
     for (const auto& [name, text] :
-         Files{{"dark.xyz", "0 0 0 20 30 10\n"}, {"dark.csv", "X,Y,Z,R,G,B\n0,0,0,20,30,10"}})
+         FileMap{{"dark.xyz", "0 0 0 20 30 10\n"}, {"dark.csv", "X,Y,Z,R,G,B\n0,0,0,20,30,10"}})
         EXPECT_NEAR(points_from(name, text).color[0].y, srgb_to_linear(30 / 255.0), 1e-6) << name;
     EXPECT_EQ(points_from("normals.xyz", "0 0 0 0.6 0.8 0\n").color[0], Vec3f::all(1));
     EXPECT_TRUE(
@@ -150,7 +150,7 @@ TEST(ForeignPoints, AScannersTextHasItsPointsAndColours) {
 }
 
 TEST(ForeignPoints, AFamiliarNameThatHoldsSomethingElseKeepsItsOwn) {
-    const Folder folder;
+    const TempFolder folder;
     const PointTable table =
         read_points(folder.write("splats.csv", "x,y,z,Opacity,pscale\n0,0,0,-3.5,-1\n1,0,0,0.5,2\n"));
     EXPECT_TRUE(table.find("opacity") == nullptr && table.find("radius") == nullptr);
@@ -160,7 +160,7 @@ TEST(ForeignPoints, AFamiliarNameThatHoldsSomethingElseKeepsItsOwn) {
 }
 
 TEST(ForeignPoints, APrtsUnitAndAxesAreObeyed) {
-    const Folder folder;
+    const TempFolder folder;
     PointTable table = read_points(folder.write("p.csv", "x,y,z,vx,vy,vz,radius\n100,200,300,0,0,50,10\n"));
     const std::array<std::pair<CoordinateSystem, Vec3f>, 4> cases{{{{0.01, false, false}, {1, 2, 3}},
                                                                    {{0.01, true, false}, {1, 3, -2}},
@@ -187,7 +187,7 @@ TEST(Text, IsDecodedByItsMarkOrAsUtf8) {
     EXPECT_TRUE(
         contains(error_of([] { points_from("p.csv", "x\0,\0y\0,\0z\0"s); }), "UTF-16 without a byte order mark"));
 
-    const Folder folder;
+    const TempFolder folder;
     const PointTable table = read_points(folder.write("excel.csv", "Relev\xE9\nx;y;z;lieu\n1,5;2;3;caf\xE9\n"));
     EXPECT_EQ(frame_of(table, {Attribute::position}).position[0], (Vec3f{1.5, 2, 3}));
     EXPECT_TRUE(contains(table.warnings.at(0), "column 'lieu' is not UTF-8"));

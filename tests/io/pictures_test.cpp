@@ -11,9 +11,9 @@
 #include <png.h>
 #include <turbojpeg.h>
 
-#include "core/color.hpp"
+#include "core/math/color.hpp"
+#include "io/files/input_file.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "io/input_file.hpp"
 #include "shot/compare/comparison.hpp"
 
 namespace mote::test {
@@ -56,7 +56,7 @@ protected:
 
     static Vec3f first_color(const std::filesystem::path& path) { return rgb_of(read_bitmap(path).pixels[0]); }
 
-    Folder folder;
+    TempFolder folder;
 
 private:
     int count_ = 0;
@@ -180,7 +180,7 @@ TEST_F(Pictures, ARadianceFileHasItsExposureDirectionAndOldRuns) {
 TEST_F(Pictures, DiffSeesOverscanAndPrimaries) {
     const auto findings = [](const std::filesystem::path& a, const std::filesystem::path& b) {
         const std::vector<std::string> lines =
-            compare_contents(read_contents(a), read_contents(b), Criteria()).findings();
+            compare_contents(read_contents(a), read_contents(b), DiffCriteria()).findings();
         return lines.empty() ? "" : lines[0];
     };
     const auto overscanned = [&](float corner) {

@@ -8,9 +8,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/input_file.hpp"
-#include "io/vdb.hpp"
-#include "io/vdb_grids.hpp"
+#include "io/files/input_file.hpp"
+#include "io/vdb/vdb.hpp"
+#include "io/vdb/vdb_file.hpp"
 #include "shot/compare/comparison.hpp"
 #include "tests/support/support.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 /// A cube of one value, 2 m wide about the origin.
 template <class Grid = openvdb::FloatGrid>
 typename Grid::Ptr even_grid(const std::string& name, const typename Grid::ValueType& value, bool is_active = true) {
-    start_openvdb();
+    initialize_openvdb();
     auto grid = Grid::create();
     grid->setName(name);
     grid->setTransform(openvdb::math::Transform::createLinearTransform(0.1));
@@ -31,7 +31,7 @@ typename Grid::Ptr even_grid(const std::string& name, const typename Grid::Value
 /// A file that `is_streamed` does not say where its grids end.
 std::string vdb_bytes(const openvdb::GridCPtrVec& grids, bool is_streamed = false,
                       std::uint32_t compression = openvdb::io::Archive::DEFAULT_COMPRESSION_FLAGS) {
-    const Folder folder;
+    const TempFolder folder;
     std::ostringstream stream;
     openvdb::io::File file(folder.path() / "v.vdb");
     file.setCompression(compression);
@@ -44,7 +44,7 @@ std::string replaced_once(std::string bytes, const std::string& from, const std:
 }
 
 float fog_value(const std::string& bytes, const std::string& grid = "") {
-    return read_fog(Folder().write("v.vdb", bytes), grid).leaves.at(0).values.back();
+    return read_fog(TempFolder().write("v.vdb", bytes), grid).leaves.at(0).values.back();
 }
 
 TEST(VdbChoice, TheUsualNameGoesFirstThenTheOnlyOneAndOtherwiseTheyAreListed) {
@@ -61,7 +61,7 @@ TEST(VdbChoice, GridsOfOneNameAreAllThere) {
     for (const bool is_streamed : {false, true}) {
         const auto first = even_grid("density", 1);
         const std::string bytes = vdb_bytes({first, even_grid("density", 2), first->copy()}, is_streamed);
-        EXPECT_EQ(read_vdb_contents(Folder().write("v.vdb", bytes)).grids.size(), 3U);
+        EXPECT_EQ(read_vdb_contents(TempFolder().write("v.vdb", bytes)).grids.size(), 3U);
         EXPECT_EQ(fog_value(bytes, "density[1]"), 2);
         EXPECT_EQ(fog_value(bytes, "density[2]"), 1);
         EXPECT_TRUE(contains(error_of([&] { fog_value(bytes, "density"); }), "density[0], density[1] or density[2]"));
@@ -73,7 +73,7 @@ TEST(VdbChoice, AGridOfAnUnknownTypeSpoilsNoOther) {
         replaced_once(vdb_bytes({even_grid("odd", 1), even_grid("density", 2)}), "Tree_float", "Tree_fl0at");
     EXPECT_EQ(fog_value(bytes), 2);
     EXPECT_TRUE(
-        contains(read_vdb_contents(Folder().write("v.vdb", bytes)).left_out.at(0), "'odd', which is a Tree_fl0at"));
+        contains(read_vdb_contents(TempFolder().write("v.vdb", bytes)).skipped.at(0), "'odd', which is a Tree_fl0at"));
     EXPECT_TRUE(contains(error_of([&] { fog_value(bytes, "odd"); }), "which mote does not read"));
 }
 
@@ -84,7 +84,7 @@ TEST(VdbChoice, AGridOfHalvesIsReadAsFloats) {
     bits->tree().addTile(1, {64, 0, 0}, 0x3400, true);
     const std::string bytes = replaced_once(vdb_bytes({bits}, true), std::string("\x10\0\0\0Tree_int16", 14),
                                             std::string("\x0f\0\0\0Tree_half", 13));
-    const VdbContents contents = read_vdb_contents(Folder().write("v.vdb", bytes));
+    const VdbContents contents = read_vdb_contents(TempFolder().write("v.vdb", bytes));
     EXPECT_EQ(contents.grids.at(0)->value_type, "half");
     EXPECT_EQ(contents.grids[0]->active_voxels, 8512U);
     EXPECT_EQ(contents.grids[0]->constant_over({64, 0, 0}, 2)->parts.x, 0.25);
@@ -92,7 +92,7 @@ TEST(VdbChoice, AGridOfHalvesIsReadAsFloats) {
 }
 
 TEST(VdbChoice, AFieldMayBeASequenceOfThreeScalarGrids) {
-    Files files;
+    FileMap files;
     for (int frame = 0; frame <= 2; ++frame)
         files[fmt::format("air.{}.vdb", frame)] =
             vdb_bytes({even_grid<openvdb::Vec3SGrid>("Cd", {9, 9, 9}), even_grid("vel.x", 1),
@@ -105,7 +105,7 @@ TEST(VdbChoice, AFieldMayBeASequenceOfThreeScalarGrids) {
 
 openvdb::GridBase::Ptr liquid_points() {
     using namespace openvdb::points;
-    start_openvdb();
+    initialize_openvdb();
     std::vector<openvdb::Vec3R> places;
     places.reserve(40);
     for (int i = 0; i < 40; ++i) places.emplace_back(0.3 * i, 0, 0);
@@ -119,7 +119,7 @@ TEST(VdbChoice, BlendersLiquidParticlesAreReadUnderEveryCompression) {
     for (const std::uint32_t compression : {0U, 1U, 3U, 6U}) {
         const auto half = even_grid("density", 0.5);
         half->setSaveFloatAsHalf(true);
-        const VdbContents contents = read_vdb_contents(Folder().write(
+        const VdbContents contents = read_vdb_contents(TempFolder().write(
             "v.vdb", vdb_bytes({liquid_points(), half, even_grid<openvdb::BoolGrid>("b", true),
                                 even_grid<openvdb::MaskGrid>("m", true), even_grid<openvdb::Vec3DGrid>("v", {1, 2, 3})},
                                false, compression)));
@@ -131,10 +131,10 @@ TEST(VdbChoice, BlendersLiquidParticlesAreReadUnderEveryCompression) {
 
 TEST(VdbDiff, SeesWhetherAVoxelIsActiveUnlessItIsTheBackground) {
     const auto findings = [](float value) {
-        const Folder folder;
+        const TempFolder folder;
         return compare_contents(read_contents(folder.write("a.vdb", vdb_bytes({even_grid("d", value)}))),
                                 read_contents(folder.write("b.vdb", vdb_bytes({even_grid("d", value, false)}))),
-                                Criteria())
+                                DiffCriteria())
             .findings();
     };
     EXPECT_TRUE(contains(findings(1).at(0), "8000 of 8000 voxels are active on one side only"));
@@ -142,7 +142,7 @@ TEST(VdbDiff, SeesWhetherAVoxelIsActiveUnlessItIsTheBackground) {
 }
 
 TEST(DamagedVdbs, NoFlippedByteGetsPastMotesChecksum) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, clock(0) + "emitters: {a: {burst: 1}}\noutputs: {volume: {path: v.vdb, voxel_size: 0.01}}");
     const std::string whole = read_file(folder.path() / "out/v.vdb");
     EXPECT_EQ(VdbLayout(whole).grids.size(), 2U);
@@ -157,7 +157,7 @@ TEST(DamagedVdbs, NoFlippedByteGetsPastMotesChecksum) {
 TEST(DamagedVdbs, OtherProgramsFilesAreReadOrRefusedWithoutHarm) {
     const auto fog = openvdb::FloatGrid::create();
     for (int i = 0; i < 100; ++i) fog->tree().setValue({i % 7, i % 11, i % 5}, static_cast<float>(i));
-    const Folder folder;
+    const TempFolder folder;
     int sample = 0;
     for (const std::string& whole : {vdb_bytes({fog}), vdb_bytes({liquid_points()})}) {
         if (const char* const seeds = std::getenv("MOTE_FUZZ_SEEDS"))

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "io/vdb_grids.hpp"
+#include "io/vdb/vdb_file.hpp"
 #include "shot/compare/comparison.hpp"
 #include "tests/render/pictures.hpp"
 
@@ -17,7 +17,7 @@ struct Volume {
     openvdb::FloatGrid::Ptr surface, density;
 
     Volume(const std::string& emitter, const std::string& settings) {
-        const Folder folder;
+        const TempFolder folder;
         run_scene(folder, fmt::format("{}emitters: {{a: {{{}}}}}\noutputs: {{volume: {{path: v.vdb, {}}}}}", clock(0),
                                       emitter, settings));
         openvdb::initialize();
@@ -136,13 +136,13 @@ std::string flow_file() {
         if (is_staggered) grid->setGridClass(openvdb::GRID_STAGGERED);
         grids.push_back(grid);
     }
-    const Folder folder;
+    const TempFolder folder;
     openvdb::io::File(folder.path() / "f.vdb").write(grids);
     return folder.files("").at("f.vdb");
 }
 
 TEST(Field, IsInterpolatedAsAnAccelerationOrAWind) {
-    const Files files{{"f.vdb", flow_file()}};
+    const FileMap files{{"f.vdb", flow_file()}};
     for (const auto& [settings, factor] : std::map<std::string, double>{{"grid: centres, as: acceleration", 1},
                                                                         {"grid: faces, strength: -2", -2},
                                                                         {"grid: centres, as: wind, rate: 3", 3}}) {
@@ -157,22 +157,22 @@ TEST(Field, IsInterpolatedAsAnAccelerationOrAWind) {
 
 TEST(Field, ABadFileOrGridIsNamed) {
     const std::string whole = flow_file();
-    const Files files{
+    const FileMap files{
         {"f.vdb", whole}, {"half.vdb", whole.substr(0, whole.size() / 2)}, {"text.vdb", "not a volume at all"}};
     for (const auto& [settings, message] :
-         Files{{"file: f.vdb, grid: face", "f.vdb: has no vector grid 'face'; did you mean 'faces'?"},
-               {"file: half.vdb", "half.vdb: is truncated"},
-               {"file: text.vdb", "text.vdb: is not a VDB file"},
-               {"file: f.vdb", "f.vdb: has more than one vector grid; set 'grid' to centres or faces"},
-               {"file: gone.vdb", "gone.vdb: cannot be read"},
-               {"file: f.vdb, grid: faces, as: wind", "needs 'rate'"}}) {
+         FileMap{{"file: f.vdb, grid: face", "f.vdb: has no vector grid 'face'; did you mean 'faces'?"},
+                 {"file: half.vdb", "half.vdb: is truncated"},
+                 {"file: text.vdb", "text.vdb: is not a VDB file"},
+                 {"file: f.vdb", "f.vdb: has more than one vector grid; set 'grid' to centres or faces"},
+                 {"file: gone.vdb", "gone.vdb: cannot be read"},
+                 {"file: f.vdb, grid: faces, as: wind", "needs 'rate'"}}) {
         EXPECT_TRUE(contains(scene_errors("forces: {field: {" + settings + "}}", files), message));
     }
 }
 
 template <class Grid>
 void expect_read_as_written(const std::function<typename Grid::ValueType(int)>& value) {
-    start_openvdb();
+    initialize_openvdb();
     const auto grid = Grid::create(value(1));
     // Leaves with none, one, two and many values where they are inactive: each kind is stored differently.
     for (const openvdb::Coord& ijk : openvdb::CoordBBox({-200, -9, 0}, {200, 9, 3})) {
@@ -184,7 +184,7 @@ void expect_read_as_written(const std::function<typename Grid::ValueType(int)>& 
             grid->tree().setValueOff(ijk, value(sum % kinds));
         }
     }
-    const Folder folder;
+    const TempFolder folder;
     const auto path = folder.path() / "f.vdb";
     using namespace openvdb::io;
     for (const unsigned compression : std::initializer_list<unsigned>{COMPRESS_NONE, COMPRESS_ZIP, COMPRESS_ACTIVE_MASK,
@@ -215,15 +215,15 @@ TEST(VdbFiles, AreReadOnAllThreadsAsOpenVdbReadsThemOnOne) {
 }
 
 /// A ball of radius 1 as mote itself writes it: a level set, then fog.
-Files ball_file() {
-    const Folder folder;
+FileMap ball_file() {
+    const TempFolder folder;
     run_scene(folder,
               clock(0) + "emitters: {a: {burst: 1, radius: 1}}\noutputs: {volume: {path: v.vdb, voxel_size: 0.05}}");
     return folder.files("out");
 }
 
 TEST(LevelSetShape, EmitsCollidesAndContains) {
-    const Files files = ball_file();
+    const FileMap files = ball_file();
     const std::string shape = "shape: {type: vdb, file: v.vdb}";
     const Frame filled = last_frame(clock(0) + "emitters: {a: {burst: 4000, " + shape + "}}", files);
     EXPECT_NEAR(mean(filled.count, [&](std::size_t i) { return length(filled.position[i]); }), 0.75, 0.01);
@@ -246,7 +246,7 @@ TEST(LevelSetShape, EmitsCollidesAndContains) {
 }
 
 TEST(Looks, DrawALevelSetAndFogFromFiles) {
-    const Files files = ball_file();
+    const FileMap files = ball_file();
     const Image solid = picture(camera() + head_on + "looks: {surface: {file: v.vdb}}", files);
     EXPECT_NEAR(color_at(solid).x, 0.8, 2e-3);
     EXPECT_NEAR(solid.depth[solid.index_of(180, 120)], 4, 2e-3);
@@ -257,7 +257,7 @@ TEST(Looks, DrawALevelSetAndFogFromFiles) {
 }
 
 TEST(Looks, AnEmptyLevelSetShowsNothing) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, clock(0) + "emitters: {a: {rate: 1}}\noutputs: {volume: {path: v.vdb, voxel_size: 0.05}}");
     EXPECT_EQ(Moments(picture(camera() + "looks: {surface: {file: v.vdb}, volume: {file: v.vdb}}", folder.files("out")))
                   .alpha,
@@ -265,7 +265,7 @@ TEST(Looks, AnEmptyLevelSetShowsNothing) {
 }
 
 TEST(Looks, AMissingFrameOfFogStopsTheRunBeforeItStarts) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("v.0.vdb", ball_file().at("v.vdb"));
     const std::string scene =
         clock(1) +
@@ -275,7 +275,7 @@ TEST(Looks, AMissingFrameOfFogStopsTheRunBeforeItStarts) {
 }
 
 TEST(Volumes, CarryVelocityAndColour) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, clock(0) + R"(emitters:
   a: {burst: 1, radius: 0.2, position: [-0.1, 0, 0], velocity: [2, 0, 0], color: [1, 0, 0]}
   b: {burst: 1, radius: 0.2, position: [0.1, 0, 0], velocity: [0, 4, 0], color: [0, 0, 1]}
@@ -300,7 +300,7 @@ TEST(Volumes, AGridThatCannotFitIsRefusedByName) {
 }
 
 TEST(VdbDiff, ComparesGridsByValueHoweverTheyAreStored) {
-    const Folder folder;
+    const TempFolder folder;
     const auto findings = [&](const std::function<void(openvdb::FloatGrid&)>& change) {
         openvdb::initialize();
         for (const bool is_changed : {false, true}) {
@@ -311,7 +311,7 @@ TEST(VdbDiff, ComparesGridsByValueHoweverTheyAreStored) {
             openvdb::io::File((folder.path() / (is_changed ? "b.vdb" : "a.vdb")).string()).write({grid});
         }
         const Comparison found = compare_contents(read_contents(folder.path() / "a.vdb"),
-                                                  read_contents(folder.path() / "b.vdb"), Criteria());
+                                                  read_contents(folder.path() / "b.vdb"), DiffCriteria());
         return found.differs() ? found.findings().front() : "";
     };
     EXPECT_EQ(findings([](auto& grid) { grid.tree().voxelizeActiveTiles(); }), "");
@@ -338,7 +338,7 @@ TEST(VdbDiff, ComparesGridsByValueHoweverTheyAreStored) {
 }
 
 TEST(VdbPoints, AreAPointGridThatOpenVdbReads) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder,
               clock(0) +
                   "emitters: {a: {shape: {type: line, from: [-3, 1, 0], to: [3, 1, 0], count: 25}, radius: 0.5}}\n"

@@ -119,7 +119,7 @@ TEST(Lights, ABallShadowsAWallAndAWideSunKeepsItsIrradiance) {
     EXPECT_TRUE(is_near(rgb_of(soft.pixels[pixel(340, 120)]), {0.5, 0, 0}, 3e-3));
 }
 
-TEST(Obstacles, ShowWithTheirMaterial) {
+TEST(ColliderVector, ShowWithTheirMaterial) {
     const auto seen = [](const std::string& collider) {
         return picture(camera() + head_on + "colliders: {c: {" + collider + "}}", {{"cube.obj", cube_obj}});
     };

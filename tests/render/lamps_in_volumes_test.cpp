@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/geometry/directions.hpp"
-#include "render/shadows/deep_map.hpp"
+#include "core/geometry/direction_sampling.hpp"
+#include "render/shadows/deep_shadow_map.hpp"
 #include "tests/render/pictures.hpp"
 
 namespace mote::test {
@@ -71,28 +71,28 @@ TEST(Shadows, OfAFewParticlesTakeLittleMemoryAndAreThoseOfAWholeGrid) {
     const Frame frame = last_frame(clock(0) + "emitters: {a: {shape: box, burst: 500, opacity: 0.7}}");
     Camera view;
     view.position = Vec3{0, 0, 5};
-    const Exposure exposure(view, 0, {}, false);
+    const CameraShutter exposure(view, 0, {}, false);
     const RenderSettings settings;
     const EmitterSet all;
     SpriteStyle style;
     style.lit = true;
-    Stage stage{frame, exposure, settings, {}};
-    stage.sprites.push_back({&all, 1, &style, nullptr});
+    RenderScene scene{frame, exposure, settings, {}};
+    scene.sprites.push_back({&all, 1, &style, nullptr});
     const auto map = [&] {
-        DeepMap made(stage, {{}, false}, Bounds::around({}, Vec3::all(0.6)), Vec3i::all(256));
-        made.build(stage);
+        DeepShadowMap made(scene, {{}, false}, Bounds::around({}, Vec3::all(0.6)), Vec3i::all(256));
+        made.build(scene);
         return made;
     };
-    const DeepMap sparse = map();
-    stage.media.emplace_back();  // A volume needs the whole grid, even this one that holds nothing.
-    stage.media[0].size = Vec3i::all(1);
-    stage.media[0].index();
-    const DeepMap dense = map();
+    const DeepShadowMap sparse = map();
+    scene.media.emplace_back();  // A volume needs the whole grid, even this one that holds nothing.
+    scene.media[0].size = Vec3i::all(1);
+    scene.media[0].index();
+    const DeepShadowMap dense = map();
     EXPECT_LT(sparse.bytes(), 1e6);
     EXPECT_GT(dense.bytes(), 6e7);
     int shaded = 0;
     for (int i = 0; i < 20000; ++i) {
-        const Vec3 point = spiral_direction(i, 20000) * 0.55;
+        const Vec3 point = fibonacci_direction(i, 20000) * 0.55;
         ASSERT_EQ(sparse.at(point), dense.at(point)) << i;
         shaded += sparse.at(point) < 0.9F ? 1 : 0;
     }

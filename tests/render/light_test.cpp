@@ -10,7 +10,7 @@ namespace {
 const std::string wall = "planes: {wall: {normal: [0, 0, 1], material: {color: 1}}}\n";
 
 /// A Radiance picture, 4 × 64, of 1 above the horizon and 0 below.
-Files half_sky() {
+FileMap half_sky() {
     std::string bytes = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 64 +X 4\n";
     for (int i = 0; i < 4 * 64; ++i) bytes += i < 4 * 32 ? "\x80\x80\x80\x81" : std::string(4, '\0');
     return {{"sky.hdr", bytes}};
@@ -80,7 +80,7 @@ TEST(Materials, BouncesSumAsAGeometricSeries) {
     EXPECT_NEAR(color_at(image).x, 1 + 0.6 + 0.36 + 0.216, 1e-5);
 }
 
-TEST(Obstacles, RoundOnesShowTheirOutlinesAndBlur) {
+TEST(ColliderVector, RoundOnesShowTheirOutlinesAndBlur) {
     const auto area = [](const std::string& settings) {
         return Moments(picture(clock(0) +
                                "camera: {position: [0, 0, 5000], focal_length: 50000, resolution: [360, 240]}\n" +
@@ -96,7 +96,7 @@ TEST(Obstacles, RoundOnesShowTheirOutlinesAndBlur) {
 /// Through the middle of a lone ball of radius 1: the integral of min(kernel, 1).
 double ball_thickness() {
     return 4 * mean(10000, [](std::size_t i) {
-               return lesser(std::pow((4 - square((static_cast<double>(i) + 0.5) / 5000)) / 3, 3), 1.0);
+               return min(std::pow((4 - square((static_cast<double>(i) + 0.5) / 5000)) / 3, 3), 1.0);
            });
 }
 
@@ -139,7 +139,7 @@ TEST(VolumeLook, KeepsTheMassOfSpecksSmallerThanAVoxel) {
     // Each holds 4π ∫ min(kernel, 1) r² dr.
     const double each = 8 * pi * mean(10000, [](std::size_t i) {
                             const double r = (static_cast<double>(i) + 0.5) / 5000;
-                            return r * r * lesser(std::pow((4 - r * r) / 3, 3), 1.0);
+                            return r * r * min(std::pow((4 - r * r) / 3, 3), 1.0);
                         });
     const Image image = picture(camera() +
                                 "emitters: {a: {shape: box, burst: 100000, radius: 0.002}}\nlooks: {volume: "
@@ -167,14 +167,15 @@ TEST(Layers, DescribeTheNearestThing) {
 
 TEST(Camera, FollowsAChanTrack) {
     // Between its lines it turns through 90°, from +X. The field of view makes the focal length 120 px.
-    const Files track{{"c.chan", "# frame\r\n-1 5 0 0 0 80 0 90\r\n\r\n1 5 0 0 0 -260 0 90\r\n"}};
+    const FileMap track{{"c.chan", "# frame\r\n-1 5 0 0 0 80 0 90\r\n\r\n1 5 0 0 0 -260 0 90\r\n"}};
     const std::string scene =
         clock(0) + "camera: {file: c.chan, resolution: [360, 240], shutter: 0}\n" + one("position: [0, 1, -2]");
     EXPECT_TRUE(is_near(Moments(picture(scene, track)).centre, {228, 96, 0}, 0.02));
-    for (const auto& [text, message] : Files{{"0 1 2 3 4 5", "c.chan:1: has 6 numbers"},
-                                             {"0 0 0 0 0 0 0\n0 0 0 0 0 0 0", "c.chan:2: frame 0 does not come after"},
-                                             {"0 0 0 x 0 0 0", "'x' is not a finite number"},
-                                             {"7 0 0 0 0 0 0\n8 0 0 0 0 0 0", "none of the scene's frames"}})
+    for (const auto& [text, message] :
+         FileMap{{"0 1 2 3 4 5", "c.chan:1: has 6 numbers"},
+                 {"0 0 0 0 0 0 0\n0 0 0 0 0 0 0", "c.chan:2: frame 0 does not come after"},
+                 {"0 0 0 x 0 0 0", "'x' is not a finite number"},
+                 {"7 0 0 0 0 0 0\n8 0 0 0 0 0 0", "none of the scene's frames"}})
         EXPECT_TRUE(contains(scene_errors(scene, {{"c.chan", text}}), message));
 }
 

@@ -1,16 +1,16 @@
 #include <cmath>
 
-#include "io/images/png.hpp"
+#include "io/images/png_writer.hpp"
 #include "tests/render/pictures.hpp"
 
 namespace mote::test {
 namespace {
 
 /// 64 × 64, with the colour and alpha that `texel(x, y)` gives.
-Files png(const std::function<std::array<std::uint8_t, 4>(int, int)>& texel) {
+FileMap png(const std::function<std::array<std::uint8_t, 4>(int, int)>& texel) {
     DisplayImage image{64, 64, 4, {}};
     for (int i = 0; i < 64 * 64; ++i) std::ranges::copy(texel(i % 64, i / 64), std::back_inserter(image.bytes));
-    const Folder folder;
+    const TempFolder folder;
     StagedFile file(folder.path() / "t.png", folder.path());
     write_png(image, file);
     file.commit();
@@ -84,7 +84,7 @@ colliders: {wall: {shape: rectangle, rotation: [90, 0, 0], position: [0.505, 0, 
 }
 
 TEST(Billboards, ShowATextureUprightTurnedAndShifted) {
-    const Files corner = png([](int x, int y) {
+    const FileMap corner = png([](int x, int y) {
         return x >= 32 && y < 32 ? std::array<std::uint8_t, 4>{128, 0, 0, 255}
                                  : std::array<std::uint8_t, 4>{0, 255, 0, 0};
     });
@@ -100,7 +100,7 @@ TEST(Billboards, ShowATextureUprightTurnedAndShifted) {
 }
 
 TEST(Billboards, FilterAFineTexture) {
-    const Files checks = png([](int x, int y) {
+    const FileMap checks = png([](int x, int y) {
         return std::array<std::uint8_t, 4>{static_cast<std::uint8_t>((x + y) % 2 * 255), 0, 0, 255};
     });
     const Image image =
@@ -110,7 +110,7 @@ TEST(Billboards, FilterAFineTexture) {
 
 TEST(Billboards, PlayAFlipbook) {
     // Frame n is red, with an alpha of n / 3.
-    const Files sheet = png([](int x, int y) {
+    const FileMap sheet = png([](int x, int y) {
         return std::array<std::uint8_t, 4>{255, 0, 0, static_cast<std::uint8_t>(85 * (x / 32 + y / 32 * 2))};
     });
     for (const auto& [book, frame] :

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "core/color.hpp"
-#include "core/geometry/mesh_interior.hpp"
+#include "core/geometry/mesh/mesh_interior.hpp"
+#include "core/math/color.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "tests/render/pictures.hpp"
@@ -10,17 +10,17 @@ namespace mote::test {
 namespace {
 
 TEST(PngOutput, GoesThroughTheAcesView) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, camera() + one("radius: 0.3, color: 0.09") + "outputs: {image: {path: i.png, exposure: 1}}");
     EXPECT_NEAR(linear_to_srgb(color_at(read_bitmap(folder.path() / "out/i.png")).y), 0.356, 0.004);
 }
 
 TEST(Bitmaps, HalfAFileIsRefusedByName) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, camera() + one("radius: 0.3, color: 3") +
                           "outputs: {image: {path: i.png}, linear: {type: image, path: i.exr}}");
     EXPECT_EQ(color_at(read_bitmap(folder.path() / "out/i.exr")), Vec3f::all(3));
-    Files files = folder.files("out");
+    FileMap files = folder.files("out");
     files["i.hdr"] = "#?RADIANCE\n\n-Y 9 +X 9\n" + std::string(324, 'x');
     files["i.jpg"] = "\xff\xd8\xff\xe0" + std::string(40, 'x');
     for (const auto& [name, bytes] : files)
@@ -30,7 +30,7 @@ TEST(Bitmaps, HalfAFileIsRefusedByName) {
 }
 
 TEST(MeshOutput, IsTheClosedSurface) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(
         folder,
         clock(0) + one("radius: 0.5") +
@@ -47,10 +47,10 @@ TEST(MeshOutput, IsTheClosedSurface) {
 }
 
 TEST(MovieOutput, IsOneFileUnderAnyName) {
-    const Folder folder;
+    const TempFolder folder;
     run_scene(folder, clock(3) + "camera: {position: [0, 0, 5], resolution: [33, 21]}\n" + one("radius: 1") +
                           "outputs: {movie: {path: '-a b; $(c):.mp4'}}");
-    const Files files = folder.files("out");
+    const FileMap files = folder.files("out");
     ASSERT_EQ(files.size(), 1);
     EXPECT_EQ(files.at("-a b; $(c):.mp4").substr(4, 4), "ftyp");
 }
@@ -61,7 +61,7 @@ const std::string canvas_obj =
     "1/1 2/2 3/3 4/4\nf 2/5 5/1 6/4 3/6\n";
 
 Bitmap painted(const std::string& emitter, const std::string& collider, const std::string& brush) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("c.obj", canvas_obj);
     run_scene(folder,
               clock(12, 3) + gravity + one("color: [1, 0, 0], " + emitter) +
@@ -93,11 +93,11 @@ TEST(PaintOutput, ASoftDabFades) {
 TEST(Outputs, WhatCannotWorkIsRefused) {
     const std::string colliders = "colliders: {bare: {shape: {type: mesh, file: cube.obj}}, ball: {shape: sphere}}\n";
     for (const auto& [output, message] :
-         Files{{"paint: {path: a.exr, collider: bare, brush: {radius: 1}}", "has no UVs"},
-               {"paint: {path: a.exr, collider: ball, brush: {radius: 1}}", "not a mesh"},
-               {"paint: {path: a.exr, collider: bar, brush: {radius: 1}}", "did you mean 'bare'"},
-               {"image: {path: a.png, layers: [depth]}", "only applies to an .exr"},
-               {"movie: {path: 'a.##.mp4'}", "cannot hold a frame number"}})
+         FileMap{{"paint: {path: a.exr, collider: bare, brush: {radius: 1}}", "has no UVs"},
+                 {"paint: {path: a.exr, collider: ball, brush: {radius: 1}}", "not a mesh"},
+                 {"paint: {path: a.exr, collider: bar, brush: {radius: 1}}", "did you mean 'bare'"},
+                 {"image: {path: a.png, layers: [depth]}", "only applies to an .exr"},
+                 {"movie: {path: 'a.##.mp4'}", "cannot hold a frame number"}})
         EXPECT_TRUE(contains(
             scene_errors(fmt::format("{}{}outputs: {{{}}}", camera(), colliders, output), {{"cube.obj", cube_obj}}),
             message));
@@ -107,13 +107,13 @@ TEST(MeshOutput, SmoothingIronsOutRipplesAndTheLookDrawsTheSameMesh) {
     const std::string slab =
         clock(0) + "emitters: {a: {shape: {type: box, size: [0.4, 0.4, 0.2]}, fill: {spacing: 0.02, jitter: 0.3}}}\n";
     const auto roughness = [&](int passes) {
-        const Folder folder;
+        const TempFolder folder;
         run_scene(folder,
                   slab + fmt::format("outputs: {{mesh: {{path: m.obj, voxel_size: 0.01, support: 4, smoothing: {}}}}}",
                                      passes));
         std::vector<Vec3> face = read_mesh(folder.path() / "out/m.obj").vertices;
         std::erase_if(face, [](const Vec3& vertex) {
-            return vertex.z < 0.1 || greater(std::abs(vertex.x), std::abs(vertex.y)) > 0.15;
+            return vertex.z < 0.1 || max(std::abs(vertex.x), std::abs(vertex.y)) > 0.15;
         });
         const double level = mean(face.size(), [&](std::size_t i) { return face[i].z; });
         return std::pair(level, std::sqrt(mean(face.size(), [&](std::size_t i) { return square(face[i].z - level); })));
@@ -130,7 +130,7 @@ TEST(MeshOutput, SmoothingIronsOutRipplesAndTheLookDrawsTheSameMesh) {
 
 TEST(Smoothing, KeepsTheVolumeOfDropsAndTheWidthOfThreadsAndStillRemovesRipples) {
     const auto mesh_of = [](const std::string& emitters, int passes) {
-        const Folder folder;
+        const TempFolder folder;
         run_scene(
             folder,
             fmt::format("{}emitters: {{{}}}\noutputs: {{mesh: {{path: m.obj, voxel_size: 0.025, smoothing: {}}}}}",

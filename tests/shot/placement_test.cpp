@@ -106,7 +106,8 @@ forces: {formula: {acceleration: [t, tanh(t), age]}, gravity: {acceleration: {ke
 }
 
 TEST(Placement, KeysMergeUnlessTheyAreLeftOut) {
-    const Files files{{"a.yaml", clock(24) + "emitters: {a: {burst: 1, start: 1, position: {keys: {1: [7, 0, 0]}}}}"}};
+    const FileMap files{
+        {"a.yaml", clock(24) + "emitters: {a: {burst: 1, start: 1, position: {keys: {1: [7, 0, 0]}}}}"}};
     const std::string keys = "\nemitters: {a: {position: {keys: {0: [0, 0, 0], 2: [2, 0, 0]}}}}";
     EXPECT_EQ(last_frame("extends: a.yaml" + keys, files).position[0].x, 7);
     EXPECT_EQ(last_frame("extends: {file: a.yaml, without: [emitters.a.position]}" + keys, files).position[0].x, 1);
@@ -115,14 +116,14 @@ TEST(Placement, KeysMergeUnlessTheyAreLeftOut) {
 }
 
 TEST(Placement, RefusesWhatItCannotPlace) {
-    const Files files{{"a.yaml", "emitters: {a: {burst: 1, rotation: {keys: {0: [0, 0, 0], 1: [0, 720, 0]}}}}"},
-                      {"b.yaml", "forces: {field: {file: air.vdb}}\nemitters: {a: {speed: fast, position: [1]}}"}};
+    const FileMap files{{"a.yaml", "emitters: {a: {burst: 1, rotation: {keys: {0: [0, 0, 0], 1: [0, 720, 0]}}}}"},
+                        {"b.yaml", "forces: {field: {file: air.vdb}}\nemitters: {a: {speed: fast, position: [1]}}"}};
     EXPECT_EQ(scene_errors("extends: a.yaml", files, {"extends.scale=2"}), "");
     EXPECT_TRUE(contains(scene_errors("extends: a.yaml", files, {"extends.rotation=[0, 9, 0]"}),
                          "a.yaml:1:36: this is animated"));
     EXPECT_TRUE(contains(scene_errors("extends: {file: a.yaml, scal: 2}", files), "did you mean 'scale'?"));
     EXPECT_TRUE(contains(scene_errors("extends: smoke"), "'mote init smoke' writes smoke.yaml"));
-    const Files mixed{{"c.yaml", "emitters: {a: {burst: 1, start: 9f, on_birth: {emit: b}}, b: {rate: 1}}"}};
+    const FileMap mixed{{"c.yaml", "emitters: {a: {burst: 1, start: 9f, on_birth: {emit: b}}, b: {rate: 1}}"}};
     for (const char* fault : {"cannot move emitter 'b'", "cannot delay a time in frames"})
         EXPECT_TRUE(contains(scene_errors("extends: {file: c.yaml, position: [1, 0, 0], delay: 1}", mixed), fault));
     EXPECT_TRUE(contains(scene_errors("extends: {scale: 2}", files), "needs 'file'"));

@@ -1,6 +1,6 @@
-#include "shot/scene.hpp"
+#include "shot/scene/scene.hpp"
 
-#include "shot/frame_selection.hpp"
+#include "shot/sequences/frame_selection.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -55,7 +55,7 @@ emitters: {a: {burst: 1, start: 1007f, lifetime: 12f, radius: {keys: {1013f: {mi
 }
 
 TEST(Scenes, EveryMistakeNamesItsPlaceAndCause) {
-    const Files mistakes{
+    const FileMap mistakes{
         {with("lifetme: 2"), "shot.yaml:6:5: unknown key 'lifetme' in emitter 'a'; did you mean 'lifetime'?"},
         {with("colour: 1"), "did you mean 'color'?"},
         {with("fill: {spacng: 1}"), "unknown key 'spacng' in 'fill' in emitter 'a'; did you mean 'spacing'?"},
@@ -131,7 +131,7 @@ TEST(Scenes, AllMistakesComeTogetherInOrder) {
 }
 
 TEST(Scenes, ExtendsMergesMapsAndFindsFilesBesideTheirOwnScene) {
-    const Files files{
+    const FileMap files{
         {"lib/cube.obj", cube_obj},
         {"lib/base.yaml",
          clock(0) + "emitters: {a: {burst: 5}, b: {burst: 7}}\ncolliders: {c: {shape: {type: mesh, file: cube.obj}}}"}};
@@ -141,7 +141,7 @@ TEST(Scenes, ExtendsMergesMapsAndFindsFilesBesideTheirOwnScene) {
 }
 
 TEST(Scenes, OverridesSetAddAndRemove) {
-    const Folder folder;
+    const TempFolder folder;
     const std::vector<std::string> overrides{
         "emitters.a.burst=5e4", "emitters.a.shape.radius=3", "emitters.a.color=#00ff00", "time.frames.1=9",
         "forces.drag.rate=2",   "outputs.cache=null",        "emitters.b={burst: 1}"};
@@ -155,7 +155,7 @@ TEST(Scenes, OverridesSetAddAndRemove) {
     EXPECT_EQ(scene.world.emitters.size(), 2U);
     EXPECT_TRUE(scene.outputs.empty());
 
-    for (const auto& [assignment, message] : Files{
+    for (const auto& [assignment, message] : FileMap{
              {"emitters.a.sped=1", "--set emitters.a.sped=1: unknown key 'sped' in emitter 'a'; did you mean 'speed'?"},
              {"emitters.aa.rate=1", "'emitters' has no 'aa'; did you mean 'a'?"},
              {"emitters.a.speed.min=1", "set it whole"},

@@ -1,6 +1,6 @@
 // What is valid but surely not meant is pointed out, and nothing else is.
 
-#include "shot/scene.hpp"
+#include "shot/scene/scene.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -16,10 +16,10 @@ outputs: {image: {path: i.#.exr}}
 
 /// Of a scene that extends that one.
 std::string warnings_with(const std::string& changes, const std::vector<std::string>& overrides = {}) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("base.yaml", base_scene);
     std::string text;
-    for (const Remark& warning :
+    for (const Diagnostic& warning :
          load_scene(folder.write("shot.yaml", "extends: base.yaml\n" + changes), overrides).warnings)
         text += warning.message + "\n";
     return text;

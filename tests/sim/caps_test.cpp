@@ -1,7 +1,7 @@
 // Births under `max_particles`, and events that would multiply without bound.
 
-#include "shot/scene.hpp"
-#include "sim/forecast.hpp"
+#include "shot/scene/scene.hpp"
+#include "sim/emitters/forecast.hpp"
 #include "sim/simulation.hpp"
 #include "tests/support/support.hpp"
 
@@ -10,17 +10,17 @@ namespace {
 
 /// The births of each emitter in one second.
 std::vector<std::uint64_t> births_at(int fps, const std::string& scene, int substeps = 1) {
-    const Folder folder;
+    const TempFolder folder;
     const World world = load_scene(folder.write("shot.yaml", clock(fps, substeps, fps) + scene)).world;
     Simulation simulation(world);
     while (simulation.next_frame() <= fps) {
         simulation.advance();
-        for (const Population& population : simulation.populations()) {
-            EXPECT_LE(population.alive(), population.emitter().settings().timing.max_particles.value_or(1e9));
+        for (const ParticlePool& pool : simulation.pools()) {
+            EXPECT_LE(pool.alive(), pool.emitter().settings().timing.max_particles.value_or(1e9));
         }
     }
     std::vector<std::uint64_t> births;
-    for (const Population& population : simulation.populations()) births.push_back(population.born());
+    for (const ParticlePool& pool : simulation.pools()) births.push_back(pool.born());
     return births;
 }
 
@@ -71,10 +71,10 @@ TEST(Caps, ForMatterOnlyTheSubstepCounts) {
 }
 
 std::string forecast_of(const std::string& emitters) {
-    const Folder folder;
+    const TempFolder folder;
     const World world = load_scene(folder.write("shot.yaml", clock(48) + "emitters: " + emitters)).world;
     Diagnostics faults;
-    forecast_size(world, Simulation(world).populations(), 48, faults);
+    forecast_size(world, Simulation(world).pools(), 48, faults);
     return error_of([&] { faults.throw_if_any(); });
 }
 

@@ -19,7 +19,7 @@ std::string sheet_obj(int n, double size) {
     return text;
 }
 
-const Files meshes{{"cube.obj", cube_obj}, {"sheet.obj", sheet_obj(40, 4)}};
+const FileMap meshes{{"cube.obj", cube_obj}, {"sheet.obj", sheet_obj(40, 4)}};
 
 std::string one(const std::string& settings) { return "emitters: {a: {burst: 1, " + settings + "}}\n"; }
 
@@ -263,7 +263,7 @@ TEST(Births, OnAPlaneAreNotRoundedBehindIt) {
               0.7);
 }
 
-TEST(Obstacles, StopOnlyTheirEmitters) {
+TEST(ColliderVector, StopOnlyTheirEmitters) {
     const Frame frame =
         last_frame(clock(24) + gravity + "planes: {p: {emitters: [a]}}\nemitters: {a: {burst: 1}, b: {burst: 1}}");
     EXPECT_EQ(frame.position[0].y, 0);

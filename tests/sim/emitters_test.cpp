@@ -124,8 +124,8 @@ TEST(Emitters, LinesAndGridsEmitEachPointInOrder) {
 
 TEST(Emitters, AMeshEmitsByAreaAlongItsNormalsOrByVolume) {
     // The corner of a cube, wound inside out.
-    const Files files{{"corner.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n"},
-                      {"open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"}};
+    const FileMap files{{"corner.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n"},
+                        {"open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"}};
     const auto scene = [](const std::string& file, const std::string& settings) {
         return clock(0) + "emitters: {a: {shape: {type: mesh, file: " + file + "}, " + settings + "}}";
     };
@@ -142,12 +142,13 @@ TEST(Emitters, AMeshEmitsByAreaAlongItsNormalsOrByVolume) {
 }
 
 TEST(Emitters, ACacheKeepsWhatTheEmitterDoesNotSet) {
-    const Files files{{"in.ply",
-                       "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float "
-                       "z\nproperty float vx\nproperty float vy\n"
-                       "property float vz\nproperty double radius\nproperty uchar red\nproperty uchar green\nproperty "
-                       "uchar blue\nend_header\n"
-                       "1 0 0 0 3 0 0.5 0 0 0\n2 0 0 0 4 0 0.25 255 128 0\n"}};
+    const FileMap files{
+        {"in.ply",
+         "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float "
+         "z\nproperty float vx\nproperty float vy\n"
+         "property float vz\nproperty double radius\nproperty uchar red\nproperty uchar green\nproperty "
+         "uchar blue\nend_header\n"
+         "1 0 0 0 3 0 0.5 0 0 0\n2 0 0 0 4 0 0.25 255 128 0\n"}};
     const Frame frame = last_frame(clock(24) +
                                        "emitters: {a: &a {shape: {type: points, file: in.ply}}, b: {<<: *a, velocity: "
                                        "[0, 0, 0], radius: 2, color: 3}}",

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "core/parallel.hpp"
+#include "core/runtime/parallel.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "sim/mpm/principal.hpp"
+#include "sim/mpm/materials/principal_strain.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -42,16 +42,16 @@ TEST(Matter, ItsDecompositionGivesBackAnyStrain) {
         const auto draw = [&] {
             return static_cast<float>(static_cast<int>(random() % (trial < 100 ? 2001 : 3)) - 1) * size;
         };
-        SymmetricRows strain;
+        SymmetricMat3Rows strain;
         for (std::size_t i = 0; i < packet_size; ++i)
             strain.set(i, {Vec3f{draw(), -draw(), draw()}, Vec3f{draw(), draw(), -draw()}});
-        Principal principal;
+        PrincipalStrain principal;
         decompose(strain, packet_size, principal);
         for (std::size_t i = 0; i < packet_size; ++i) {
-            const Symmetric back = principal.along_axes(i, principal.strain[i]);
-            const double tolerance = 2e-3 * (length(strain.diagonal[i]) + length(strain.across[i]));
+            const SymmetricMat3 back = principal.along_axes(i, principal.strain[i]);
+            const double tolerance = 2e-3 * (length(strain.diagonal[i]) + length(strain.off_diagonal[i]));
             ASSERT_TRUE(is_near(back.diagonal, strain.diagonal[i].as<double>(), tolerance));
-            ASSERT_TRUE(is_near(back.across, strain.across[i].as<double>(), tolerance));
+            ASSERT_TRUE(is_near(back.off_diagonal, strain.off_diagonal[i].as<double>(), tolerance));
             ASSERT_NEAR(dot(cross(principal.axes[0][i], principal.axes[1][i]), principal.axes[2][i]), 1, 1e-5);
         }
     }
@@ -206,7 +206,7 @@ TEST(Matter, JellyBouncesAndSnowDoesNot) {
 }
 
 TEST(Matter, SlidesOnEveryKindOfObstacleByCoulombsLaw) {
-    const Files files{{"cube.obj", cube_obj}};
+    const FileMap files{{"cube.obj", cube_obj}};
     for (const char* obstacle :
          {"planes: {a: {point: [0, 0.01, 0], ", "colliders: {a: {shape: box, scale: 9, position: [0, -4.49, 0], ",
           "colliders: {a: {shape: {type: circle, radius: 9}, position: [0, 0.01, 0], ",
@@ -282,7 +282,7 @@ TEST(Matter, StrikesIsKilledAndPaints) {
     EXPECT_GE(landed.count, 64U + 16);
     EXPECT_LE(landed.count, 64U + 64);
 
-    const Folder folder;
+    const TempFolder folder;
     folder.write("q.obj",
                  "v -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
     run_scene(folder, clock(12) + drop +

@@ -1,7 +1,7 @@
 // What a mesh encloses, and meshes that are far away or used many times.
 
-#include "core/geometry/mesh_interior.hpp"
-#include "shot/scene.hpp"
+#include "core/geometry/mesh/mesh_interior.hpp"
+#include "shot/scene/scene.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -58,7 +58,7 @@ TEST(MeshSolids, APartWithinAnotherIsACavityOnlyIfWoundTheOtherWay) {
 
 TEST(MeshSolids, ARayThroughAnEdgeOrACornerCrossesOnce) {
     const TriangleMesh cube = TriangleMesh::cube();
-    const TriangleTree tree(cube, {});
+    const TriangleBvh tree(cube, {});
     const MeshInterior interior(cube);
     for_each_cell(Vec3i::all(-1), Vec3i::all(1), [&](const Vec3i& way) {
         if (way == Vec3i{}) return;
@@ -109,10 +109,10 @@ colliders:
     for (std::size_t i = 0; i < alone.count; ++i)
         EXPECT_TRUE(is_near(copied.position[i], alone.position[i].as<double>(), 1e-5));
 
-    const Folder folder;
+    const TempFolder folder;
     folder.write("m.obj", cube_obj);
     const World world = load_scene(folder.write("shot.yaml", scene + copy)).world;
-    EXPECT_EQ(world.barriers[0].body.meshes(), world.barriers[1].body.meshes());
+    EXPECT_EQ(world.collider_entries[0].body.meshes(), world.collider_entries[1].body.meshes());
 }
 
 }  // namespace

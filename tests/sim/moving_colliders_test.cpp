@@ -5,7 +5,7 @@
 namespace mote::test {
 namespace {
 
-const Files cube{{"cube.obj", cube_obj}};
+const FileMap cube{{"cube.obj", cube_obj}};
 const std::array<std::string, 3> blocks{"box", "{type: mesh, file: cube.obj}", "{type: cylinder, radius: 0.5}"};
 
 std::string lone(const std::string& position, const std::string& more = "") {
@@ -17,8 +17,8 @@ std::string collider(const std::string& shape, const std::string& more) {
 }
 
 /// A square sheet at `height(frame)`, for frames 0 to 24.
-Files sheets(const std::function<double(int)>& height) {
-    Files files;
+FileMap sheets(const std::function<double(int)>& height) {
+    FileMap files;
     for (int frame = 0; frame <= 24; ++frame) {
         files[fmt::format("s.{:02}.obj", frame)] =
             fmt::format("v -1 {0} -1\nv 1 {0} -1\nv 1 {0} 1\nv -1 {0} 1\nf 1 2 3 4\n", height(frame));
@@ -147,7 +147,7 @@ TEST(MovingColliders, APressSqueezesParticlesOutAndNotThrough) {
 
 TEST(MovingColliders, APocketPressedOntoABoxLosesNoOne) {
     // An open pyramid, whose rim meets the table first.
-    const Files bell{
+    const FileMap bell{
         {"bell.obj", "v 0 0.3 0\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 5\nf 1 5 2\n"}};
     const Frame frame = last_frame(
         clock(24) + gravity + "emitters: {a: {burst: 20, shape: {type: circle, radius: 0.5}}}\n" + R"(colliders:
@@ -258,7 +258,7 @@ TEST(MeshSequences, EmitFromWhereTheSurfaceIsAtBirth) {
 
 TEST(MeshSequences, FaultsNameTheFile) {
     const std::string scene = clock(24) + collider(sequence, "");
-    Files files = sheets([](int /*frame*/) { return 0.0; });
+    FileMap files = sheets([](int /*frame*/) { return 0.0; });
     files["s.07.obj"] = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 3 2 4\n";
     EXPECT_TRUE(contains(scene_errors(scene, files), "s.07.obj: has another topology"));
     files.erase("s.07.obj");

@@ -23,9 +23,9 @@ void expect_holds(int tries, Property property) {
 }
 
 int whole(int low, int high) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1)); }
-double between(double low, double high) { return mix(low, high, whole(0, 1000) / 1000.0); }
+double between(double low, double high) { return lerp(low, high, whole(0, 1000) / 1000.0); }
 Vec3 vector_between(double low, double high) { return {between(low, high), between(low, high), between(low, high)}; }
-std::string yaml(const Vec3& v) { return Spelling<Vec3>::show(v); }
+std::string yaml(const Vec3& v) { return Codec<Vec3>::show(v); }
 
 template <class T>
 T one_of(std::initializer_list<T> choices) {
@@ -43,7 +43,7 @@ struct Container {
 
 double cube_extent(const Vec3& p) { return 2 * max_component(abs(p)); }
 double tetrahedron_extent(const Vec3& p) {
-    return greater(greater(-p.x - p.y - p.z, p.x + p.y - p.z), greater(p.x - p.y + p.z, p.y + p.z - p.x));
+    return max(max(-p.x - p.y - p.z, p.x + p.y - p.z), max(p.x - p.y + p.z, p.y + p.z - p.x));
 }
 
 /// A skewed container with a solid poking into it, and a spray inside.
@@ -83,7 +83,7 @@ TEST(Properties, NothingLeavesAClosedContainer) {
         double farthest = 0;
         for (const Frame& frame : frames) {
             for (const Vec3f& position : frame.position)
-                farthest = greater(farthest, rattle.container.extent(rattle.pose.to_local(position.as<double>())));
+                farthest = max(farthest, rattle.container.extent(rattle.pose.to_local(position.as<double>())));
         }
         RC_ASSERT(farthest < 1.0001);
     });
@@ -105,7 +105,7 @@ TEST(Properties, NothingLeavesAContainerThatMoves) {
             one_of<Container>({{"shape: box, inside: true", cube_extent},
                                {"shape: sphere, inside: true", length<double>},
                                {"shape: cylinder, inside: true",
-                                [](const Vec3& p) { return greater(std::hypot(p.x, p.z), 2 * std::abs(p.y)); }},
+                                [](const Vec3& p) { return max(std::hypot(p.x, p.z), 2 * std::abs(p.y)); }},
                                {"shape: capsule, inside: true",
                                 [](const Vec3& p) {
                                     return length(p - Vec3{0, std::clamp(p.y, -0.5, 0.5), 0});
@@ -154,8 +154,8 @@ TEST(Properties, NoCollisionAddsEnergy) {
             for (const Frame& frame : frames) {
                 const double kinetic = length_squared(frame.velocity[i].as<double>()) / 2;
                 const double energy = kinetic + 10.0 * frame.position[i].y;
-                largest_gain = greater(largest_gain, energy - lowest - 1e-6 * kinetic);
-                lowest = lesser(lowest, energy);
+                largest_gain = max(largest_gain, energy - lowest - 1e-6 * kinetic);
+                lowest = min(lowest, energy);
             }
         }
         RC_ASSERT(largest_gain < 1e-3);  // A float position 100 m out is off by 1e-4 J/kg.

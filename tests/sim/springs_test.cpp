@@ -1,8 +1,8 @@
 #include <set>
 
-#include "core/parallel.hpp"
-#include "core/shapes/weave.hpp"
-#include "io/contents.hpp"
+#include "core/runtime/parallel.hpp"
+#include "core/shapes/cloth_topology.hpp"
+#include "io/file_contents.hpp"
 #include "tests/support/support.hpp"
 
 namespace mote::test {
@@ -52,9 +52,9 @@ TEST(Springs, EachTriangleOfALargeFanTearsAlone) {
         fan.vertices.push_back({std::cos(i * pi / 32), 0, std::sin(i * pi / 32)});
         fan.triangles.push_back({0, i + 1, (i + 1) % 64 + 1});
     }
-    const Weave weave = Weave::of_mesh(fan);
+    const ClothTopology topology = ClothTopology::of_mesh(fan);
     std::set<std::pair<std::uint32_t, int>> bits;
-    for (std::size_t i = 0; i < 64; ++i) bits.emplace(weave.mesh.triangles[i][0], weave.tear_bits[i]);
+    for (std::size_t i = 0; i < 64; ++i) bits.emplace(topology.mesh.triangles[i][0], topology.tear_bits[i]);
     EXPECT_EQ(bits.size(), 64U);
 }
 
@@ -143,7 +143,7 @@ TEST(Cloth, DrapesWithEventsAndTheSameOnAnyThreadCount) {
 }
 
 TEST(Cloth, IsWrittenAsItsOwnTrianglesWithoutTheTornOnes) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("cube.obj", cube_obj);
     run_scene(folder, clock(12) + gravity + R"(emitters:
   flag: {shape: {type: grid, size: [1, 2], count: [2, 3]}, rotation: [90, 0, 0], springs: {stiffness: 50, tear: 0.1, pin: [0, 1, 2, 3]}}

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "core/error.hpp"
-#include "io/input_file.hpp"
+#include "io/files/input_file.hpp"
 #include "shot/run.hpp"
 #include "sim/simulation.hpp"
 
@@ -21,7 +21,7 @@ AttributeSet every_attribute() {
 }  // namespace
 namespace {
 
-Scene load(const Folder& folder, const std::string& scene, const Files& files,
+Scene load(const TempFolder& folder, const std::string& scene, const FileMap& files,
            const std::vector<std::string>& overrides = {}) {
     for (const auto& [name, content] : files) folder.write(name, content);
     return load_scene(folder.write("shot.yaml", scene), overrides);
@@ -33,37 +33,37 @@ Frame run_to_end(const World& world) {
     return simulation.snapshot(every_attribute());
 }
 
-struct Silence : RunListener {
+struct SilentListener : RunListener {
     void frame_done(const FrameReport& /*report*/) override {}
     void warn(const std::string& /*message*/) override {}
 };
 
 }  // namespace
 
-Folder::Folder() {
+TempFolder::TempFolder() {
     std::string pattern = std::filesystem::temp_directory_path() / "mote-test-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) throw Error("cannot make {}", pattern);
     path_ = pattern;
 }
 
-Folder::~Folder() {
+TempFolder::~TempFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
 }
 
-std::filesystem::path Folder::write(const std::string& name, std::string_view content) const {
+std::filesystem::path TempFolder::write(const std::string& name, std::string_view content) const {
     std::filesystem::create_directories((path_ / name).parent_path());
     std::ofstream(path_ / name, std::ios::binary) << content;
     return path_ / name;
 }
 
-std::map<std::string, std::string> Folder::files(const std::string& subfolder) const {
+std::map<std::string, std::string> TempFolder::files(const std::string& subfolder) const {
     std::map<std::string, std::string> found;
     if (!std::filesystem::exists(path_ / subfolder)) return found;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path_ / subfolder)) {
-        const bool is_bookkeeping =
-            std::ranges::count(entry.path(), bookkeeping_folder) > 0 && entry.path().extension() != ".part";
-        if (entry.is_regular_file() && !is_bookkeeping)
+        const bool is_metadata =
+            std::ranges::count(entry.path(), metadata_folder) > 0 && entry.path().extension() != ".part";
+        if (entry.is_regular_file() && !is_metadata)
             found[entry.path().lexically_relative(path_ / subfolder)] = read_file(entry.path());
     }
     return found;
@@ -73,8 +73,8 @@ std::string clock(int last_frame, int substeps, int fps) {
     return fmt::format("time: {{fps: {}, frames: [0, {}], substeps: {}}}\n", fps, last_frame, substeps);
 }
 
-std::vector<Frame> simulate(const std::string& scene, const Files& files) {
-    const World world = load(Folder(), scene, files).world;
+std::vector<Frame> simulate(const std::string& scene, const FileMap& files) {
+    const World world = load(TempFolder(), scene, files).world;
     std::vector<Frame> frames;
     for (Simulation simulation(world); simulation.next_frame() <= world.clock.frames.last;) {
         simulation.advance();
@@ -84,19 +84,19 @@ std::vector<Frame> simulate(const std::string& scene, const Files& files) {
     return frames;
 }
 
-Frame last_frame(const std::string& scene, const Files& files) {
-    return run_to_end(load(Folder(), scene, files).world);
+Frame last_frame(const std::string& scene, const FileMap& files) {
+    return run_to_end(load(TempFolder(), scene, files).world);
 }
 
-Image picture(const std::string& scene, const Files& files) {
-    const Scene loaded = load(Folder(), scene, files);
-    return render(loaded.studio, run_to_end(loaded.world), {true, true, true, true});
+Image picture(const std::string& scene, const FileMap& files) {
+    const Scene loaded = load(TempFolder(), scene, files);
+    return render(loaded.render_setup, run_to_end(loaded.world), {true, true, true, true});
 }
 
-void run_scene(const Folder& folder, const std::string& scene) {
+void run_scene(const TempFolder& folder, const std::string& scene) {
     const Scene loaded = load(folder, scene, {});
-    Silence listener;
-    Stats stats;
+    SilentListener listener;
+    RunStats stats;
     run_shot({loaded, FrameSelection(loaded.world.clock.frames), folder.path() / "out"}, listener, stats);
 }
 
@@ -109,8 +109,8 @@ std::string error_of(const std::function<void()>& work) {
     return "";
 }
 
-std::string scene_errors(const std::string& scene, const Files& files, const std::vector<std::string>& overrides) {
-    const Folder folder;
+std::string scene_errors(const std::string& scene, const FileMap& files, const std::vector<std::string>& overrides) {
+    const TempFolder folder;
     std::string text = error_of([&] { load(folder, scene, files, overrides); });
     const std::string prefix = folder.path().string() + "/";
     for (std::size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix))

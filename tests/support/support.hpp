@@ -9,19 +9,19 @@
 #include <string>
 #include <vector>
 
-#include "core/frame.hpp"
-#include "core/image.hpp"
-#include "core/math.hpp"
+#include "core/grids/image.hpp"
+#include "core/math/portable_math.hpp"
+#include "core/particles/frame.hpp"
 
 namespace mote::test {
 
 /// A scratch folder that is removed afterwards.
-class Folder {
+class TempFolder {
 public:
-    Folder();
-    ~Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
+    TempFolder();
+    ~TempFolder();
+    TempFolder(const TempFolder&) = delete;
+    TempFolder& operator=(const TempFolder&) = delete;
 
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path write(const std::string& name, std::string_view content) const;
@@ -32,7 +32,7 @@ private:
     std::filesystem::path path_;
 };
 
-using Files = std::map<std::string, std::string>;
+using FileMap = std::map<std::string, std::string>;
 
 /// `time: …` for frames from 0, so that frame F is at F / fps seconds.
 std::string clock(int last_frame, int substeps = 1, int fps = 24);
@@ -45,17 +45,17 @@ inline const std::string cube_obj =
     "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n";
 
 /// All the frames of a scene. `files` lie beside it.
-std::vector<Frame> simulate(const std::string& scene, const Files& files = {});
-Frame last_frame(const std::string& scene, const Files& files = {});
+std::vector<Frame> simulate(const std::string& scene, const FileMap& files = {});
+Frame last_frame(const std::string& scene, const FileMap& files = {});
 /// The last frame's picture, with depth.
-Image picture(const std::string& scene, const Files& files = {});
+Image picture(const std::string& scene, const FileMap& files = {});
 /// Runs a scene into `folder`/out.
-void run_scene(const Folder& folder, const std::string& scene);
+void run_scene(const TempFolder& folder, const std::string& scene);
 
 /// The text of the Error that `work` throws; empty if it throws none.
 std::string error_of(const std::function<void()>& work);
 /// The errors in a scene called shot.yaml, with its folder left out of them.
-std::string scene_errors(const std::string& scene, const Files& files = {},
+std::string scene_errors(const std::string& scene, const FileMap& files = {},
                          const std::vector<std::string>& overrides = {});
 
 testing::AssertionResult is_near(const Vec3& actual, const Vec3& expected, double tolerance);

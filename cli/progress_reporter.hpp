@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "shot/run.hpp"
+
+namespace mote {
+
+/// Tells standard error how a run is going: a bar on a terminal, and otherwise a line a frame.
+class ProgressReporter : public RunListener {
+public:
+    ProgressReporter();
+    /// Clears the bar, so that an error starts on a clean line.
+    ~ProgressReporter() override;
+    ProgressReporter(const ProgressReporter&) = delete;
+    ProgressReporter& operator=(const ProgressReporter&) = delete;
+
+    void frame_done(const FrameReport& report) override;
+    void warn(const std::string& message) override;
+    void note(const std::string& message) override;
+    void finish(const RunStats& stats, const std::filesystem::path& folder);
+
+private:
+    void draw_bar(const FrameReport& report);
+    void clear_bar();
+
+    bool is_terminal_;
+    bool has_bar_ = false;
+    std::chrono::steady_clock::time_point last_drawn_;
+};
+
+}  // namespace mote

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "core/geometry/mesh/mesh_sequence.hpp"
+#include "core/geometry/primitive.hpp"
+#include "core/geometry/trajectory.hpp"
+
+namespace mote {
+
+/// Solid behind its normal.
+struct HalfSpace {
+    Vec3 point;
+    Vec3 normal;
+
+    double signed_distance(const Vec3& position) const { return dot(normal, position - point); }
+};
+
+/// All below y = 0.
+struct GroundPlane {};
+
+struct MeshGeometry {
+    std::shared_ptr<const MeshSequence> meshes;
+    bool is_solid;  ///< Otherwise it has no inside, even if it is closed.
+};
+
+/// An obstacle's geometry, in its own coordinates.
+using Geometry = std::variant<GroundPlane, Primitive, MeshGeometry>;
+
+inline bool is_solid(const Geometry& geometry) {
+    if (const MeshGeometry* const mesh_geometry = std::get_if<MeshGeometry>(&geometry)) return mesh_geometry->is_solid;
+    return !std::holds_alternative<Primitive>(geometry) || !std::get<Primitive>(geometry).is_flat();
+}
+
+/// What the simulator and the renderer both start from.
+struct CollisionBody {
+    Geometry geometry;
+    Trajectory trajectory;
+
+    /// Null unless it is made of triangles.
+    const MeshSequence* meshes() const {
+        const MeshGeometry* const mesh_geometry = std::get_if<MeshGeometry>(&geometry);
+        return mesh_geometry != nullptr ? mesh_geometry->meshes.get() : nullptr;
+    }
+    bool moves() const { return trajectory.moves() || (meshes() != nullptr && meshes()->deforms()); }
+};
+
+}  // namespace mote

@@ -1,0 +1,52 @@
+#include "core/geometry/mesh/mesh_sequence.hpp"
+
+#include <algorithm>
+
+namespace mote {
+
+MeshSequence::MeshSequence(TriangleMesh mesh, std::vector<Vertices> frames, int first_frame, const Clock& clock)
+    : mesh_(std::move(mesh)),
+      frames_(std::move(frames)),
+      order_(TriangleBvh::spatial_order(mesh_, {}, true)),
+      first_frame_(first_frame),
+      clock_(clock) {}
+
+MeshSequence::FrameInterval MeshSequence::interval_at(double time) const {
+    if (!deforms()) return {trees_.get(0, [&] { return TriangleBvh(mesh_, {}); })};
+    const double frame = std::floor((time - clock_.time_of(first_frame_)) * clock_.fps.per_second());
+    const int last = static_cast<int>(frames_.size()) - 1;
+    const int index = static_cast<int>(std::clamp<double>(frame, -1, last));
+    const auto make = [&] {
+        return TriangleBvh(mesh_, order_, frames_[std::max(index, 0)], frames_[std::min(index + 1, last)]);
+    };
+    const bool is_held = index < 0 || index == last;
+    return {trees_.get(index, make), index, clock_.time_of(first_frame_ + index),
+            is_held ? 0 : clock_.fps.per_second()};
+}
+
+std::shared_ptr<const MeshSequence::SamplingData> MeshSequence::sampling_data_at(double time) const {
+    const FrameInterval interval = interval_at(time);
+    return sampling_data_.get(interval.number, [&] {
+        const TriangleBvh& tree = *interval.tree;
+        SamplingData sampling_data{interval, {}};
+        double area = 0;
+        for (std::size_t i = 0; i < tree.triangles().size(); ++i) {
+            const auto [a, b, c] = tree.corners(i, 0.5);
+            sampling_data.area_cdf.push_back(area += length(cross(b - a, c - a)));
+            sampling_data.volume +=
+                interior().outward(tree.source(i)) * dot(a - tree.bounds().centre(), cross(b - a, c - a));
+            if (!tree.deforms()) continue;
+            const auto count = static_cast<double>(tree.triangles().size());
+            sampling_data.centre += blend(tree.triangles()[i].corners, Vec3::all(1.0 / 3)) / count;
+            sampling_data.drift += blend(tree.shift(i), Vec3::all(1.0 / 3)) / count;
+        }
+        return sampling_data;
+    });
+}
+
+const MeshInterior& MeshSequence::interior() const {
+    std::call_once(interior_once_, [this] { interior_.emplace(mesh_); });
+    return *interior_;
+}
+
+}  // namespace mote

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/animation/clock.hpp"
+#include "core/geometry/mesh/mesh_interior.hpp"
+#include "core/geometry/mesh/triangle_bvh.hpp"
+#include "core/runtime/fifo_cache.hpp"
+
+namespace mote {
+
+/// A mesh whose vertices may move in straight lines from frame to frame. It holds still before its
+/// first frame and after its last.
+class MeshSequence {
+public:
+    /// The mesh, in its own coordinates, between two frames.
+    struct FrameInterval {
+        std::shared_ptr<const TriangleBvh> tree;
+        int number = 0;
+        double begin = 0;
+        double rate = 0;  ///< Of the tree's share, a second.
+
+        double fraction_at(double time) const { return (time - begin) * rate; }
+    };
+    /// What emitting from the mesh needs to know of a stage.
+    struct SamplingData {
+        FrameInterval interval;
+        std::vector<double> area_cdf;
+        double volume = 0;       ///< Six times it, with overlaps counted twice.
+        Vec3 centre{}, drift{};  ///< Of a mesh that deforms: the mean of its corners, and how far that moves.
+    };
+
+    using Vertices = std::vector<Vec3f>;
+
+    explicit MeshSequence(TriangleMesh mesh) : mesh_(std::move(mesh)) {}
+    /// `frames` count from `first_frame`; `mesh` gives the faces.
+    MeshSequence(TriangleMesh mesh, std::vector<Vertices> frames, int first_frame, const Clock& clock);
+
+    const TriangleMesh& mesh() const { return mesh_; }
+    bool deforms() const { return !frames_.empty(); }
+    // These are made on first use, and shared by all that use the mesh.
+    FrameInterval interval_at(double time) const;
+    std::shared_ptr<const SamplingData> sampling_data_at(double time) const;
+    const MeshInterior& interior() const;
+
+private:
+    TriangleMesh mesh_;
+    std::vector<Vertices> frames_;
+    std::vector<std::uint32_t> order_;
+    int first_frame_ = 0;
+    Clock clock_;
+    FifoCache<TriangleBvh> trees_;
+    FifoCache<SamplingData> sampling_data_;
+    mutable std::once_flag interior_once_;
+    mutable std::optional<MeshInterior> interior_;
+};
+
+}  // namespace mote

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/mesh/triangle_bvh.hpp"
+
+namespace mote {
+
+using CornerNormals = std::array<Vec3f, 3>;
+
+/// For each of the tree's triangles. Each corner's normal is the mean of the faces that meet there
+/// at an angle whose cosine is above `crease_cosine`.
+std::vector<CornerNormals> smooth_normals(const TriangleBvh& tree, double fraction, double crease_cosine);
+
+}  // namespace mote

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/geometry/bounds.hpp"
+#include "core/geometry/mesh/triangle_mesh.hpp"
+#include "core/geometry/pose.hpp"
+#include "core/geometry/ray.hpp"
+#include "core/geometry/triangle.hpp"
+#include "core/runtime/buffer.hpp"
+#include "core/simd/float8.hpp"
+
+namespace mote {
+
+/// A mesh under an eight-way bounding volume hierarchy. The boxes only find candidates; every hit
+/// that counts comes from a double-precision test of the triangle itself.
+///
+/// The mesh may deform: each corner then moves in a straight line as a `share` runs from 0 to 1.
+class TriangleBvh {
+public:
+    struct RayHit {
+        double distance;
+        std::uint32_t triangle;
+    };
+    /// A segment, all within `reach` of it per axis, and the part of the deformation that counts.
+    struct SweptBox {
+        Vec3 from, to, reach;
+        double begin_fraction = 0, end_fraction = 0;
+    };
+
+    /// Triangles without area are left out.
+    TriangleBvh(const TriangleMesh& mesh, const Pose& pose);
+    /// `order` is the mesh's `spatial_order`, so that a triangle keeps its index from tree to tree.
+    TriangleBvh(const TriangleMesh& mesh, std::vector<std::uint32_t> order, std::span<const Vec3f> from,
+                std::span<const Vec3f> to);
+
+    static std::vector<std::uint32_t> spatial_order(const TriangleMesh& mesh, const Pose& pose, bool keeps_degenerate);
+
+    /// At share 0.
+    std::span<const Triangle> triangles() const { return triangles_; }
+    bool deforms() const { return !ends_.empty(); }
+    Corners corners(std::size_t index, double fraction) const;
+    Triangle triangle(std::size_t index, double fraction) const;
+    /// How far its corners move in all.
+    Corners shift(std::size_t index) const;
+    /// Its place in the mesh.
+    std::uint32_t source(std::size_t index) const { return sources_[index]; }
+    /// Over the whole deformation.
+    const Bounds& bounds() const { return bounds_; }
+
+    /// Replaces `found` with every triangle that may enter the corridor; with `any`, with one of them.
+    void find(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any = false) const;
+
+    /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
+    std::optional<RayHit> intersect(const Ray& ray, double limit, double fraction = 0, bool any = false) const;
+
+private:
+    /// Eight children's boxes, relative to the middle of the mesh.
+    struct Node {
+        Vec3x8 centre, half_size;
+    };
+    /// Child j of node i is node 8i + j of the level before, or that triangle at level 0.
+    using Levels = std::vector<Buffer<Node>>;
+    template <bool Deforms>
+    class Traversal;
+
+    void build();
+    Levels boxes_at(double fraction) const;
+
+    std::vector<std::uint32_t> sources_;
+    Buffer<Triangle> triangles_;
+    Buffer<std::array<std::array<Vec3f, 2>, 3>> ends_;  // Of each corner's way.
+    Levels levels_;
+    Levels level_shifts_;  // How each box changes from share 0 to 1.
+    Bounds bounds_;
+};
+
+}  // namespace mote

@@ -1,0 +1,126 @@
+#pragma once
+
+// How scenes write values that vary from particle to particle, or over time.
+
+#include <array>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "core/animation/animated.hpp"
+#include "core/math/uniform_range.hpp"
+#include "core/params/codec.hpp"
+
+namespace mote {
+
+bool is_random_form(const Node& node);
+bool is_keyed_form(const Node& node);
+
+/// The two entries of `{min, max}` or `{mean, spread}`.
+struct RandomForm {
+    bool is_centred;
+    const Node* first;
+    const Node* second;
+};
+RandomForm read_random_form(const Node& node, const ParseContext& context);
+
+/// `{keys, ease, rate}`, with the keys in order of time.
+struct KeyedForm {
+    std::vector<std::pair<double, const Node*>> keys;
+    Easing easing;
+};
+KeyedForm read_keyed_form(const Node& node, const ParseContext& context);
+/// If they look like frame numbers that lack their f.
+void warn_of_late_keys(const KeyedForm& form, const ParseContext& context);
+Schema keyed_schema(const Schema& value);
+
+/// Adds `ease` and `rate`.
+void declare_easing(Easing& easing, Fields& fields);
+
+/// Turns a mean and a spread, component by component, into the two ends of their range.
+void spread_to_range(std::span<double> mean, std::span<double> spread, const Node& node, const ParseContext& context);
+
+template <class T>
+struct Codec<UniformRange<T>> {
+    static UniformRange<T> read(const Node& node, const ParseContext& context) {
+        if (!is_random_form(node)) return UniformRange<T>::exactly(Codec<T>::read(node, context));
+        const RandomForm form = read_random_form(node, context);
+        const T first = Codec<T>::read(*form.first, context.child(form.first->key, context.range));
+        if (form.is_centred) return around(first, *form.second, context);
+
+        const UniformRange<T> range{first, Codec<T>::read(*form.second, context.child("max", context.range))};
+        if constexpr (sizeof(T) == sizeof(double)) {
+            if (std::bit_cast<double>(range.low) > std::bit_cast<double>(range.high))
+                context.fail(node.where, "has its min above its max");
+        }
+        return range;
+    }
+    static std::string kind() { return fmt::format("{}, random", Codec<T>::kind()); }
+    static std::string show(const UniformRange<T>& value) { return Codec<T>::show(value.low); }
+    static Schema schema(const Range& range) {
+        const Schema one = Codec<T>::schema(range);
+        const Schema spread = schema::any_of({schema::number(non_negative), Codec<T>::schema(non_negative)});
+        return schema::any_of({one, schema::map({{"min", one}, {"max", one}, {"mean", one}, {"spread", spread}})});
+    }
+
+private:
+    static UniformRange<T> around(const T& mean, const Node& spread, const ParseContext& context) {
+        using Row = ComponentArray<T>;
+        const ParseContext of_spread = context.child("spread", non_negative);
+        auto low = std::bit_cast<Row>(mean);
+        Row high{};
+        if (high.size() > 1 && spread.is_scalar() && parse_number(spread.text)) {
+            high.fill(Codec<double>::read(spread, of_spread));
+        } else {
+            high = std::bit_cast<Row>(Codec<T>::read(spread, of_spread));
+        }
+        spread_to_range(low, high, spread, context);
+        return {std::bit_cast<T>(low), std::bit_cast<T>(high)};
+    }
+};
+
+template <class T>
+struct Codec<Animated<T>> {
+    static Animated<T> read(const Node& node, const ParseContext& context) {
+        if (!is_keyed_form(node)) return Codec<T>::read(node, context);
+        const KeyedForm form = read_keyed_form(node, context);
+        warn_of_late_keys(form, context);
+        return from_keys(form, context);
+    }
+    static Animated<T> from_keys(const KeyedForm& form, const ParseContext& context) {
+        std::vector<std::pair<double, T>> keys;
+        bool valid = true;
+        for (const auto& key : form.keys) {
+            valid = try_parse([&] { keys.emplace_back(key.first, Codec<T>::read(*key.second, context)); }) && valid;
+        }
+        if (!valid) throw ParseAborted();
+        return {keys, form.easing};
+    }
+    static std::string kind() { return fmt::format("{}, animated", Codec<T>::kind()); }
+    static std::string show(const Animated<T>& value) { return Codec<T>::show(value.at(0)); }
+    static Schema schema(const Range& range) {
+        const Schema one = Codec<T>::schema(range);
+        return schema::any_of({one, keyed_schema(one)});
+    }
+};
+
+/// A value keyed over something other than time.
+template <class T>
+struct Curve : Animated<T> {};
+
+template <class T>
+struct Codec<Curve<T>> {
+    static Curve<T> read(const Node& node, const ParseContext& context) {
+        if (!node.is_map()) context.fail_expecting(node, "a curve, such as {0: 1, 1: 0}");
+        return {Codec<Animated<T>>::from_keys(
+            read_keyed_form(is_keyed_form(node) ? node : node.wrap_in_map("keys"), context), context)};
+    }
+    static std::string kind() { return "curve of " + Codec<T>::kind() + "s"; }
+    static std::string show(const Curve<T>& /*value*/) { return ""; }
+    static Schema schema(const Range& range) {
+        const Schema one = Codec<T>::schema(range);
+        return schema::any_of({schema::map_of(one), keyed_schema(one)});
+    }
+};
+
+}  // namespace mote

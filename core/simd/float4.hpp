@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/math/vec3.hpp"
+
+namespace mote {
+
+/// Four floats, which every x86-64 processor adds at once. Mostly a colour and its alpha.
+using Float4 = float __attribute__((vector_size(16)));
+
+inline Float4 splat(float value) { return Float4{value, value, value, value}; }
+inline Float4 min(Float4 a, Float4 b) { return a < b ? a : b; }
+inline Float4 max(Float4 a, Float4 b) { return a > b ? a : b; }
+inline Float4 abs(Float4 a) { return max(a, -a); }
+
+inline Float4 with_alpha(const Vec3f& rgb, float alpha) { return Float4{rgb.x, rgb.y, rgb.z, alpha}; }
+inline Vec3f rgb_of(Float4 color) { return {color[0], color[1], color[2]}; }
+
+}  // namespace mote

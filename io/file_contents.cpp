@@ -1,0 +1,140 @@
+#include "io/file_contents.hpp"
+
+#include <algorithm>
+
+#include "core/runtime/text.hpp"
+#include "io/files/compression.hpp"
+#include "io/files/file_format.hpp"
+#include "io/files/input_file.hpp"
+#include "io/meshes/mesh_file.hpp"
+#include "io/meshes/ply_file.hpp"
+#include "io/points/point_file.hpp"
+#include "io/points/readers.hpp"
+
+namespace mote {
+namespace {
+
+bool is_among(std::string_view word, std::string_view words) {
+    while (!words.empty()) {
+        if (take_word(words) == word) return true;
+    }
+    return false;
+}
+
+FileKind kind_by_extension(std::string_view extension) {
+    if (is_among(extension, ".obj .stl .gltf .glb")) return FileKind::mesh;
+    if (is_among(extension, ".ply .bgeo .geo .bhclassic .prt .vdb") || is_scan_extension(extension))
+        return FileKind::points;
+    if (extension == ".mp4") return FileKind::movie;
+    return is_among(extension, ".exr .png .jpg .jpeg .hdr") ? FileKind::image : FileKind::other;
+}
+
+using OptionalVectors = std::vector<std::optional<Vec3>>;
+
+/// Nothing is added if all are missing; otherwise those are 0.
+void add_vectors(std::string_view name, const OptionalVectors& vectors, PointTable& table) {
+    if (name != "position" && std::ranges::count(vectors, std::optional<Vec3>()) == std::ssize(vectors)) return;
+    table.count = vectors.size();
+    const std::span<Vec3f> singles = table.allocate<Vec3f>();
+    for (std::size_t i = 0; i < vectors.size(); ++i) singles[i] = vectors[i].value_or(Vec3{}).as<float>();
+    table.add(name, {reinterpret_cast<const char*>(singles.data()), sizeof(Vec3f)}, 3).is_standard = true;
+}
+
+/// Normals belong to the vertices, as in a PLY, unless some vertex has more than one.
+void add_shading(const ObjShading& shading, MeshFile& file) {
+    OptionalVectors by_vertex(file.mesh.vertices.size());
+    OptionalVectors by_corner;
+    bool is_smooth = true;
+    for (const auto& [vertex, normal] : shading.corners) {
+        is_smooth = is_smooth && (!by_vertex[vertex] || by_vertex[vertex] == normal);
+        by_vertex[vertex] = by_corner.emplace_back(normal);
+    }
+    add_vectors("normal", is_smooth ? by_vertex : by_corner, is_smooth ? file.vertices : file.corners);
+    add_vectors("color", shading.colors, file.vertices);
+}
+
+MeshFile read_ply_mesh_file(const std::filesystem::path& path) {
+    const std::string bytes = read_file(path);
+    MeshFile file{"", parse_ply_mesh(bytes, path.string()), read_points(path), {}};
+    file.format = file.vertices.format;
+    const PlyFile header(bytes);
+    for (const char* element : {"face", "tristrips"}) {
+        std::erase(file.vertices.skipped, "the element " + in_quotes(element));
+        if (header.find(element) == nullptr) continue;
+        for (const PlyFile::Property& property : header.find(element)->properties) {
+            if (!property.name.starts_with("vertex_ind") && property.name != "texcoord")
+                file.vertices.skipped.push_back("the face property " + in_quotes(property.name));
+        }
+    }
+    return file;
+}
+
+MeshFile read_mesh_file(const std::filesystem::path& path) {
+    if (sniff_format(read_start(path, 8)) == FileFormat::ply) return read_ply_mesh_file(path);
+    const std::string extension = lower_case(path.extension().string());
+    ObjShading shading;
+    MeshFile file{
+        extension == ".obj" ? "OBJ" : (extension == ".stl" ? "STL" : "glTF"),
+        extension == ".obj" ? parse_shaded_obj(read_file(path), path.string(), shading) : read_mesh_unchecked(path),
+        {},
+        {}};
+    add_vectors("position", {file.mesh.vertices.begin(), file.mesh.vertices.end()}, file.vertices);
+    add_shading(shading, file);
+    if (file.format == "glTF") file.vertices.skipped.emplace_back("its normals, materials and animation");
+    return file;
+}
+
+}  // namespace
+
+FileKind kind_of(const std::filesystem::path& path) {
+    const std::string start = read_start(path, sniff_bytes);
+    return with_error_prefix(path.string(), [&] {
+        switch (sniff_format(start)) {
+            case FileFormat::ply: return PlyFile(start).is_mesh() ? FileKind::mesh : FileKind::points;
+            case FileFormat::gzip:
+                return sniff_format(gunzip_start(start, sniff_bytes)) <= FileFormat::csv ? FileKind::points
+                                                                                         : FileKind::other;
+            case FileFormat::vdb: return FileKind::volume;
+            case FileFormat::exr:
+            case FileFormat::png:
+            case FileFormat::jpeg:
+            case FileFormat::hdr: return FileKind::image;
+            case FileFormat::movie: return FileKind::movie;
+            case FileFormat::unknown: {
+                const std::string extension = lower_case(path.extension().string());
+                // Any other CSV or USD is something else, but an empty one is a failed write.
+                return start.empty() && is_among(extension, ".csv .usda") ? FileKind::points
+                                                                          : kind_by_extension(extension);
+            }
+            default: return FileKind::points;
+        }
+    });
+}
+
+bool is_point_cache(const std::filesystem::path& path) {
+    try {
+        const FileKind kind = kind_of(path);
+        return kind == FileKind::volume ? has_only_point_grids(path) : kind == FileKind::points;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string_view kind_name(const FileContents& contents) {
+    return std::array{"points", "mesh", "volume", "image"}.at(contents.index());
+}
+
+FileContents read_contents(const std::filesystem::path& path) {
+    const FileKind kind = kind_of(path);
+    if (kind == FileKind::mesh) return read_mesh_file(path);
+    if (kind == FileKind::image) return read_image_file(path);
+    if (kind == FileKind::volume) {
+        VdbContents contents = read_vdb_contents(path);
+        if (contents.grids.empty() && contents.points.size() == 1 && contents.skipped.empty())
+            return std::move(contents.points[0].table);
+        return contents;
+    }
+    return read_points(path);
+}
+
+}  // namespace mote

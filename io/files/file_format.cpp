@@ -1,0 +1,130 @@
+#include "io/files/file_format.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/runtime/text.hpp"
+#include "io/files/input_file.hpp"
+#include "io/points/prt.hpp"
+#include "io/points/readers.hpp"
+
+namespace mote {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat>>({
+    {"ply\n", FileFormat::ply},
+    {"ply\r", FileFormat::ply},
+    {"ply ", FileFormat::ply},
+    {"BgeoV", FileFormat::classic_bgeo},
+    {"\x7fNSJb", FileFormat::houdini_json},
+    {"\177bJSN", FileFormat::houdini_json},
+    {prt1_magic, FileFormat::prt1},
+    {prt2_magic, FileFormat::prt2},
+    {"\x1f\x8b", FileFormat::gzip},
+    {" BDV", FileFormat::vdb},
+    {"\x76\x2f\x31\x01", FileFormat::exr},
+    {"\x89PNG", FileFormat::png},
+    {"\xff\xd8\xff", FileFormat::jpeg},
+    {"#?", FileFormat::hdr},
+});
+
+struct ForeignFormat {
+    std::string_view signature;
+    std::string_view extension;  // For a format without one.
+    std::string_view name, advice;
+};
+
+constexpr std::string_view partio_advice = "convert it to .bgeo with Partio's partconvert";
+constexpr std::string_view houdini_advice = "save it from Houdini as .bgeo or .bgeo.gz, or convert it with gconvert";
+constexpr std::string_view export_advice = "export its points as .bgeo, .ply or .prt";
+constexpr std::string_view cloud_tool_advice = "export it as .ply, as CloudCompare can";
+constexpr std::string_view unpack_advice = "unpack it first";
+
+constexpr auto foreign_formats = std::to_array<ForeignFormat>({
+    {"scf1", "", "Blosc-compressed Houdini geometry (.bgeo.sc)", houdini_advice},
+    {"PGEOMETRY", "", "classic Houdini geometry as text", houdini_advice},
+    {"\x9e\x02\0\0"sv, "", "a Maya PDB cache", partio_advice},
+    {"PDC ", "", "a Maya PDC cache", partio_advice},
+    {"ATTRIBUTES", "", "a Maya PDA cache", partio_advice},
+    {"FOR4", "", "a Maya nCache", partio_advice},
+    {"FOR8", "", "a Maya nCache", export_advice},
+    {"\xda\xba\xfa\0"sv, "", "a RealFlow .bin cache", partio_advice},
+    {"", ".ptc", "a RenderMan point cloud", partio_advice},
+    {"Ogawa", "", "an Alembic archive", export_advice},
+    {"\x89HDF", "", "an HDF5 file", export_advice},
+    {"Kaydara FBX", "", "an FBX file", export_advice},
+    {"BPHYSICS", "", "a Blender point cache", export_advice},
+    {"", ".bif", "a Bifrost cache", export_advice},
+    {"PXR-USDC", "", "binary USD", export_advice},
+    {"", ".usdz", "a USDZ package", export_advice},
+    {"NanoVDB", "", "a NanoVDB file", "convert it to .vdb with nanovdb_convert"},
+    {"# vtk DataFile", "", "a VTK file", "export it as .ply or .csv, as ParaView can"},
+    {"", ".vtu", "a VTK file", "export it as .ply or .csv, as ParaView can"},
+    {"LASF", "", "a LAS scan", cloud_tool_advice},
+    {"ASTM-E57", "", "an E57 scan", cloud_tool_advice},
+    {"# .PCD", "", "a PCL point cloud", cloud_tool_advice},
+    {"", ".xlsx", "an Excel workbook", "save it as CSV"},
+    {"\xd0\xcf\x11\xe0", "", "an Excel workbook", "save it as CSV"},
+    {"", ".ods", "an OpenDocument spreadsheet", "save it as CSV"},
+    {"II*\0"sv, "", "a TIFF image", "convert it to .exr or .png"},
+    {"PK\3\4", "", "a ZIP archive", unpack_advice},
+    {"BZh", "", "compressed by bzip2", unpack_advice},
+    {"\xfd\067zXZ", "", "compressed by xz or LZMA", unpack_advice},
+    {"\x28\xb5\x2f\xfd", "", "compressed by Zstandard", unpack_advice},
+    {"version https://git-lfs", "", "a Git LFS pointer", "fetch the file itself with git lfs pull"},
+});
+
+constexpr std::string_view known_formats =
+    "mote reads points from PLY, bgeo, JSON geo, PRT, VDB, CSV and its own .usda; meshes from OBJ, PLY, STL and glTF; "
+    "and images from EXR, PNG, JPEG and HDR";
+
+bool is_houdini_text(std::string_view start) {
+    start = trimmed(start);
+    if (!start.starts_with('[')) return false;
+    start = trimmed(start.substr(1));
+    return start.starts_with("\"fileversion\"") || start.starts_with("\"pointcount\"") ||
+           start.starts_with("\"hasindex\"");
+}
+
+}  // namespace
+
+FileFormat sniff_format(std::string_view start) {
+    const std::string_view text = start.substr(start.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    for (const auto& [signature, format] : signatures) {
+        if ((format == FileFormat::ply ? text : start).starts_with(signature)) return format;
+    }
+    if (start.size() > 8 && start.substr(4).starts_with("ftyp")) return FileFormat::movie;
+    if (start.starts_with("#usda")) return is_own_usda_frame(start) ? FileFormat::usda_frame : FileFormat::unknown;
+    if (is_houdini_text(text)) return FileFormat::houdini_json;
+    return has_csv_header(start.substr(0, sniff_bytes)) ? FileFormat::csv : FileFormat::unknown;
+}
+
+Error not_a_cache_error(std::string_view start, std::string_view extension) {
+    if (start.empty()) return Error("is empty, so it is truncated or was never written");
+    if (start.starts_with("#usda")) {
+        if (start.substr(0, 512).find("string mote = \"stage\"") != std::string_view::npos)
+            return Error("is a stage of value clips; name its frames instead, as in name.####.usda");
+        return {"is USD that mote did not write, or is truncated; {}. {}", export_advice, known_formats};
+    }
+    const FileFormat format = sniff_format(start);
+    if (format >= FileFormat::exr && format <= FileFormat::movie)
+        return {"is {}, not a point cache", format == FileFormat::movie ? "a movie" : "an image"};
+    if (format == FileFormat::vdb || format == FileFormat::gzip) return {"is gzipped; {}", unpack_advice};
+
+    const auto* foreign = std::ranges::find_if(foreign_formats, [&](const ForeignFormat& known) {
+        return known.signature.empty() ? known.extension == extension : start.starts_with(known.signature);
+    });
+    if (foreign != foreign_formats.end()) return {"is {}; {}. {}", foreign->name, foreign->advice, known_formats};
+    if (extension == ".obj" || extension == ".stl" || extension == ".gltf" || extension == ".glb")
+        return Error("is a mesh, not a point cache");
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
+        decode_start(start);  // It has the better message for a file that is not text.
+        return {"has no header line that names columns x, y and z, split by commas, tabs, semicolons or spaces. {}",
+                known_formats};
+    }
+    return {"is not in a known format, or is truncated. {}", known_formats};
+}
+
+}  // namespace mote

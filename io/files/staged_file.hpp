@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace mote {
+
+/// Inside an output folder: temporary files and bookkeeping.
+inline constexpr std::string_view metadata_folder = ".mote";
+
+/// A file that appears whole or not at all, even after a power cut. It is written under a temporary name, and `commit`
+/// syncs it to the disk and renames it. Without that it is removed, and an earlier file stays as it was.
+class StagedFile {
+public:
+    /// Creates the folders of both paths. Like every other failure, throws an Error that names the target.
+    StagedFile(std::filesystem::path target, const std::filesystem::path& staging_folder);
+    /// For a file outside any output folder. It is staged in a bookkeeping folder beside it, which
+    /// is then removed if it is empty.
+    explicit StagedFile(const std::filesystem::path& target);
+    ~StagedFile();
+    StagedFile(const StagedFile&) = delete;
+    StagedFile& operator=(const StagedFile&) = delete;
+
+    /// Several threads may write at once. In the end each byte must have been written exactly once.
+    void write(std::string_view bytes, std::uint64_t offset = 0);
+
+    /// After all that has been written.
+    void append(std::string_view bytes) { write(bytes, written_); }
+    /// Appends `bytes_of(begin, end)` for consecutive chunks, which are made a few at a time, in parallel.
+    void append_chunks(std::size_t count, std::size_t chunk_size,
+                       const std::function<std::string(std::size_t, std::size_t)>& bytes_of);
+
+    /// Another program may write it here instead, and then what it left is counted.
+    const std::filesystem::path& temporary() const { return temporary_; }
+    void count_as_written() { written_ = std::filesystem::file_size(temporary_); }
+
+    /// Asks the disk to begin writing it, and returns at once.
+    void start_sync() const;
+    /// Waits until it is on the disk, and closes it, still under its temporary name.
+    void sync();
+    void commit();
+    /// For bookkeeping that is checked before it is trusted, and can be made again.
+    void commit_without_sync();
+
+    const std::filesystem::path& target() const { return target_; }
+    std::uint64_t size() const { return written_; }
+
+private:
+    [[noreturn]] void fail(int error_number) const;
+    void close_and_check();
+    void make_folder(const std::filesystem::path& folder) const;
+
+    std::filesystem::path target_;
+    std::filesystem::path temporary_;
+    std::filesystem::path temporary_folder_;
+    int descriptor_ = -1;
+    std::atomic<std::uint64_t> written_ = 0;
+};
+
+}  // namespace mote

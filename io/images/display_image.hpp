@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/grids/image.hpp"
+
+namespace mote {
+
+/// Eight bits a channel, in sRGB: RGB, or with straight alpha RGBA.
+struct DisplayImage {
+    int width, height;
+    int channels;
+    std::vector<std::uint8_t> bytes;
+
+    std::span<std::uint8_t> pixel(int x, int y) {
+        const auto size = static_cast<std::size_t>(channels);
+        return std::span(bytes).subspan((static_cast<std::size_t>(y) * width + x) * size, size);
+    }
+};
+
+/// Through the ACES 1.0 SDR video view, after `exposure` stops. Alpha is dropped.
+DisplayImage apply_view_transform(const Bitmap& picture, double exposure);
+
+/// A premultiplied texture, whose colours are to stay as they are.
+DisplayImage encode_texture(const Bitmap& texture);
+
+}  // namespace mote

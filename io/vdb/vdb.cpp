@@ -1,0 +1,120 @@
+#include "io/vdb/vdb.hpp"
+
+#include <openvdb/io/Archive.h>
+#include <openvdb/openvdb.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/runtime/parallel_algorithms.hpp"
+#include "io/vdb/vdb_file.hpp"
+
+namespace mote {
+namespace {
+
+using VdbLeaf = openvdb::FloatTree::LeafNodeType;
+
+/// io::File reports success on a full disk, and io::Stream leaves out the offsets that let a
+/// reader load one grid alone. This writes a seekable file to memory.
+class MemoryArchive : public openvdb::io::Archive {
+public:
+    std::string bytes_of(const openvdb::GridCPtrVec& grids) const {
+        std::ostringstream stream(std::ios::binary);
+        stream.exceptions(std::ios::badbit | std::ios::failbit);
+        openvdb::MetaMap metadata;
+        metadata.insertMeta("creator", openvdb::StringMetadata("mote"));
+        write(stream, grids, true, metadata);
+        return std::move(stream).str();
+    }
+};
+
+/// A grid that compresses its leaves on all threads, into the bytes that OpenVDB would write on one.
+template <class Grid>
+class ParallelWriteGrid : public Grid {
+public:
+    explicit ParallelWriteGrid(Grid& grid) : Grid(grid, openvdb::ShallowCopy()) {}
+
+    void writeBuffers(std::ostream& stream) const override {
+        std::vector<const typename Grid::TreeType::LeafNodeType*> leaves;
+        this->constTree().getNodes(leaves);
+        const auto bytes_of = [&](std::size_t begin, std::size_t end) {
+            std::ostringstream part(std::ios::binary);
+            part.copyfmt(stream);  // OpenVDB keeps its settings there.
+            for (std::size_t i = begin; i < end; ++i) leaves[i]->writeBuffers(part, this->saveFloatAsHalf());
+            return std::move(part).str();
+        };
+        for (std::string& part : parallel_map_chunks(leaves.size(), 64, bytes_of)) stream << std::exchange(part, {});
+    }
+};
+
+openvdb::Coord coord_of(const Vec3i& voxel) { return {voxel.x, voxel.y, voxel.z}; }
+
+std::unique_ptr<VdbLeaf> convert_leaf(const SparseGrid::Leaf& source, const SparseGrid& grid) {
+    auto leaf = std::make_unique<VdbLeaf>(coord_of(source.origin));
+    std::ranges::copy(source.values, leaf->buffer().data());
+    for (openvdb::Index i = 0; i < VdbLeaf::SIZE; ++i) {
+        const float value = source.values[i];
+        leaf->setActiveState(i, grid.kind == SparseGrid::Kind::fog ? value > 0 : std::abs(value) < grid.background);
+    }
+    return leaf;
+}
+
+openvdb::Vec3SGrid::Ptr convert_vectors(const VectorGrid& source) {
+    auto grid = openvdb::Vec3SGrid::create();
+    grid->setName(source.name);
+    grid->setVectorType(source.is_velocity ? openvdb::VEC_CONTRAVARIANT_RELATIVE : openvdb::VEC_INVARIANT);
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(source.voxel_size));
+    std::vector<std::unique_ptr<openvdb::Vec3STree::LeafNodeType>> leaves(source.leaves.size());
+    parallel_for(leaves.size(), [&](std::size_t index) {
+        const VectorGrid::Leaf& own = source.leaves[index];
+        leaves[index] = std::make_unique<openvdb::Vec3STree::LeafNodeType>(coord_of(own.origin));
+        for (openvdb::Index i = 0; i < VdbLeaf::SIZE; ++i) {
+            if (own.is_active[i]) leaves[index]->setValueOn(i, {own.values[i].x, own.values[i].y, own.values[i].z});
+        }
+    });
+    for (auto& leaf : leaves) grid->tree().addLeaf(leaf.release());
+    return grid;
+}
+
+}  // namespace
+
+openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source) {
+    const bool is_fog = source.kind == SparseGrid::Kind::fog;
+    auto grid = openvdb::FloatGrid::create(source.background);
+    grid->setName(source.name);
+    grid->setGridClass(is_fog ? openvdb::GRID_FOG_VOLUME : openvdb::GRID_LEVEL_SET);
+    grid->setTransform(openvdb::math::Transform::createLinearTransform(source.voxel_size));
+
+    openvdb::FloatTree& tree = grid->tree();
+    for (const SparseGrid::Tile& tile : source.tiles) {
+        tree.sparseFill(openvdb::CoordBBox::createCube(coord_of(tile.origin), tile.side),
+                        is_fog ? 1.0F : -source.background, is_fog);
+    }
+    std::vector<std::unique_ptr<VdbLeaf>> leaves(source.leaves.size());
+    parallel_for(leaves.size(), [&](std::size_t i) {
+        leaves[i] = convert_leaf(*source.leaves[i], source);
+        source.leaves[i].reset();
+    });
+    for (auto& leaf : leaves) tree.addLeaf(leaf.release());
+    return grid;
+}
+
+void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
+    initialize_openvdb();
+    openvdb::GridCPtrVec converted;
+    for (AnyGrid& grid : grids) {
+        if (auto* const scalars = std::get_if<SparseGrid>(&grid))
+            converted.emplace_back(std::make_shared<ParallelWriteGrid<openvdb::FloatGrid>>(*convert_grid(*scalars)));
+        if (const auto* const vectors = std::get_if<VectorGrid>(&grid))
+            converted.emplace_back(std::make_shared<ParallelWriteGrid<openvdb::Vec3SGrid>>(*convert_vectors(*vectors)));
+    }
+    write_grids(converted, file);
+}
+
+void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file) {
+    std::string bytes = MemoryArchive().bytes_of(grids);
+    add_vdb_checksum(bytes);
+    file.write(bytes);
+}
+
+}  // namespace mote

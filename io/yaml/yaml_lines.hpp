@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/params/node.hpp"
+
+namespace mote {
+
+/// The text of a YAML source, for what the parser's events do not tell.
+class YamlLines {
+public:
+    /// Throws Error for a tab indent, a non-breaking space or an unclosed quote, which the parser would misread or
+    /// report far from their place. The text must outlive this.
+    YamlLines(std::string_view text, const std::shared_ptr<const SourceFile>& source);
+
+    /// The word that spells null at a place; empty if there is none.
+    std::string_view null_word_at(const SourceLocation& where) const;
+
+    /// The first word of the comment that follows a place on its line.
+    std::string_view comment_after(const SourceLocation& where) const;
+    /// Throws SceneError for a `#ff8800` between brackets, whose closing one it has commented out.
+    void refuse_bracketed_color(const std::shared_ptr<const SourceFile>& source) const;
+
+private:
+    std::string_view rest_of_line(const SourceLocation& where) const;
+
+    std::vector<std::string_view> lines_;
+};
+
+}  // namespace mote

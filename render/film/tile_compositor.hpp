@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstring>
+
+#include "render/film/blend_mode.hpp"
+#include "render/film/deep_tile.hpp"
+
+namespace mote {
+
+/// Composites a tile from back to front. Each pixel holds the mean of those of its samples that
+/// see as far as the depth reached; the others join it as their solids are passed.
+class TileCompositor {
+public:
+    void begin(const DeepTile& deep, Float4 background, std::size_t layer_count);
+
+    /// Depths must not rise from one call to the next.
+    void blend(std::size_t pixel, BlendMode mode, Float4 source, float depth, LayerIndex layer) {
+        if (depth < pending_depths_[pixel]) composite_to_depth(pixel, depth);
+        if (layer_count_ > 1) return blend_layers(pixel, mode, source, layer);
+        colors_[pixel] = apply_blend(mode, source, colors_[pixel]);
+    }
+
+    /// The same for 16 pixels without a branch. Returns false, with nothing done, if one of them needs more care.
+    /// For use inside a kernel.
+    template <BlendMode Mode>
+    bool try_blend_block(const PixelBlock& pixel_block, Float4 source, float depth) {
+        static_assert(Mode == BlendMode::add || Mode == BlendMode::over);
+        if (layer_count_ > 1) return false;
+        Float4 pending{};
+        for (std::size_t row = 0; row < 4 && !deep_->is_empty(); ++row) {
+            const float* const first = &pending_depths_[pixel_block.pixel_index + row * Tile::side];
+            pending = max(pending, Float4{first[0], first[1], first[2], first[3]});
+        }
+        if (depth < max(max(pending[0], pending[1]), max(pending[2], pending[3]))) return false;
+        Float4* const colors = &colors_[pixel_block.pixel_index];
+        const Float8 sources = concat(source, source);
+        const auto blend_two = [&](Float4* first, Float8 coverage) {
+            const Float8 covered = sources * coverage;
+            Float8 both;
+            std::memcpy(&both, first, sizeof both);
+            both = Mode == BlendMode::add
+                       ? both + covered * Float8{1, 1, 1, 0, 1, 1, 1, 0}
+                       : covered + both * (1 - __builtin_shufflevector(covered, covered, 3, 3, 3, 3, 7, 7, 7, 7));
+            std::memcpy(first, &both, sizeof both);
+        };
+        const Float8 left =
+            __builtin_shufflevector(pixel_block.coverages, pixel_block.coverages, 0, 0, 0, 0, 1, 1, 1, 1);
+        const Float8 right =
+            __builtin_shufflevector(pixel_block.coverages, pixel_block.coverages, 2, 2, 2, 2, 3, 3, 3, 3);
+        const Float8 rows =
+            __builtin_shufflevector(pixel_block.coverages, pixel_block.coverages, 4, 5, 6, 7, 4, 5, 6, 7);
+        const auto blend_row = [&](int row, Float8 fraction) {
+            blend_two(colors + row * std::ptrdiff_t{Tile::side}, left * fraction);
+            blend_two(colors + row * std::ptrdiff_t{Tile::side} + 2, right * fraction);
+        };
+        blend_row(0, __builtin_shufflevector(rows, rows, 0, 0, 0, 0, 4, 4, 4, 4));
+        blend_row(1, __builtin_shufflevector(rows, rows, 1, 1, 1, 1, 5, 5, 5, 5));
+        blend_row(2, __builtin_shufflevector(rows, rows, 2, 2, 2, 2, 6, 6, 6, 6));
+        blend_row(3, __builtin_shufflevector(rows, rows, 3, 3, 3, 3, 7, 7, 7, 7));
+        return true;
+    }
+
+    /// Lays on all that is nearer than the last sprite. Returns the planes, one after the other.
+    const std::vector<Float4>& finish();
+
+private:
+    struct PixelCursor {
+        std::uint32_t surface, volume;  // Those before these are still to come.
+        float weight;                   // Of the samples that have joined.
+        float volume_remaining;         // The share of the last of those slabs that is.
+    };
+
+    Float4& at(LayerIndex layer, std::size_t pixel) { return colors_[layer * Tile::area + pixel]; }
+    void composite_to_depth(std::size_t pixel, float depth);
+    void composite_volume_samples(std::size_t pixel, float depth);
+    void merge_surface_sample(std::size_t pixel, const DeepTile::SurfaceSample& surface);
+    void blend_layers(std::size_t pixel, BlendMode mode, Float4 source, LayerIndex layer);
+
+    const DeepTile* deep_ = nullptr;
+    std::size_t layer_count_ = 1;
+    std::vector<Float4> colors_;
+    std::array<float, Tile::area> pending_depths_{};  // The depth at which each pixel has something to catch up with.
+    std::array<PixelCursor, Tile::area> cursors_{};
+};
+
+}  // namespace mote

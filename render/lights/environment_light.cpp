@@ -1,0 +1,42 @@
+#include "core/geometry/transform.hpp"
+#include "render/lights/light.hpp"
+
+namespace mote {
+namespace {
+
+class EnvironmentLight : public Light {
+public:
+    void declare(Fields& fields) override {
+        brightness_.declare(fields, "Radiance; 1 makes a white surface 1.");
+        fields.add("file", file_,
+                   "A lat-long picture (EXR, Radiance HDR, PNG or JPEG) that multiplies the radiance. Its middle lies "
+                   "along −Z.");
+        fields.add("rotation", rotation_, "degrees", any_number, "Turns the picture about fixed X, then Y, then Z.");
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (parsed.has("rotation") && !parsed.has("file")) parsed.fail("rotation", "does nothing without a 'file'");
+            if (parsed.has("file"))
+                parsed.load("file", [&] {
+                    map_ = std::make_shared<EnvironmentMap>(parsed.context.scene.load_bitmap(file_.path));
+                });
+        });
+    }
+
+    void add_to(LightSet& lights, double time) const override {
+        lights.environments.push_back({brightness_.at(time), map_, make_pose({}, rotation_.at(time), {Vec3::all(1)})});
+    }
+
+private:
+    LightIntensity brightness_;
+    InputFile file_;
+    Animated<Vec3> rotation_;
+    std::shared_ptr<const EnvironmentMap> map_;
+};
+
+}  // namespace
+
+TypeEntry<Light> environment_light_type() {
+    return {"environment", "Light from all round. It shows in reflections and through glass, but not directly.",
+            make_default<Light, EnvironmentLight>};
+}
+
+}  // namespace mote

@@ -1,0 +1,68 @@
+#include "render/cloth_mesh.hpp"
+#include "render/looks/look.hpp"
+#include "render/surfaces/deforming_mesh.hpp"
+
+namespace mote {
+namespace {
+
+class ClothLook : public Look {
+public:
+    void declare(Fields& fields) override {
+        fields.add("material", material_, "Its colour and emission are multiplied by the particles' colours.");
+        fields.add("texture", texture_file_,
+                   "A picture that multiplies them too, in the cloth's UVs. Its alpha is not used.");
+        fields.rule([this](const Fields::ParsedMap& parsed) { prepare(parsed); });
+    }
+
+    bool needs_light() const override { return material_.emission == Color::grey(0); }
+    Shading shading() const override { return Shading::surface; }
+
+    AttributeSet attributes() const override {
+        AttributeSet needed = ClothMesh::attributes;
+        needed.add(Attribute::color);
+        return needed;
+    }
+
+    void add_to(RenderScene& scene, const EmitterSet& emitters, LayerIndex layer) const override {
+        ClothMesh cloth(scene.frame, topologies_, emitters);
+        if (cloth.triangles.empty()) return;
+        scene.instances.push_back(
+            {make_deforming_mesh(std::move(cloth), scene.shutter.half_shutter(), texture_ ? &*texture_ : nullptr),
+             material_, layer});
+    }
+
+private:
+    void prepare(const Fields::ParsedMap& parsed) {
+        const SceneContext& scene = parsed.context.scene;
+        if (scene.topologies.size() < scene.emitter_names.size())
+            throw ParseAborted();  // An emitter has an error of its own.
+        topologies_ = scene.topologies;
+        const Node* const chosen = parsed.map.find("emitters");
+        const EmitterSet emitters = chosen != nullptr ? Codec<EmitterSet>::read(*chosen, parsed.context) : EmitterSet();
+        if (!has_cloth(topologies_, emitters))
+            parsed.fail("has no cloth to draw; that takes an emitter with 'springs' and a grid or a mesh");
+        if (!parsed.has("texture")) return;
+        parsed.load("texture", [&] { texture_ = scene.load_bitmap(texture_file_.path); });
+        for (Float4& texel : texture_->pixels) {
+            if (!texture_->has_straight_alpha && texel[3] > 1e-4F) texel /= with_alpha(Vec3f::all(texel[3]), 1);
+        }
+        for (std::size_t i = 0; i < topologies_.size(); ++i) {
+            if (topologies_[i] && emitters.has(i) && topologies_[i]->mesh.uvs.empty())
+                parsed.fail("texture",
+                            "needs UVs, which the mesh of emitter " + in_quotes(scene.emitter_names[i]) + " lacks");
+        }
+    }
+
+    Material material_;
+    InputFile texture_file_;
+    std::optional<Bitmap> texture_;
+    ClothTopologies topologies_;
+};
+
+}  // namespace
+
+TypeEntry<Look> cloth_look_type() {
+    return {"cloth", "The triangles of cloth, lit and shadowed.", make_default<Look, ClothLook>};
+}
+
+}  // namespace mote

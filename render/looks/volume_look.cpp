@@ -1,0 +1,76 @@
+#include "render/looks/grid_file.hpp"
+#include "render/looks/look.hpp"
+#include "render/volumes/medium_builders.hpp"
+
+namespace mote {
+namespace {
+
+using FogFile = GridFile<PlacedGrid>;
+
+FogFile::Load fog_loader(const SceneContext& scene) {
+    return [load = scene.load_fog](const std::filesystem::path& path, const std::string& name) {
+        PlacedGrid grid = load(path, name);
+        check_grid_size(grid, path.string());
+        return grid;
+    };
+}
+
+class VolumeLook : public Look {
+public:
+    void declare(Fields& fields) override {
+        fields.add("extinction", extinction_, "1/m", non_negative, "At density 1.");
+        fields.add("color", color_, "", non_negative,
+                   "The share of the stopped light that it scatters, times the particles' colours, up to 1.");
+        fields.add("emission", emission_, "1/m", non_negative,
+                   "Radiance per metre at density 1, times the particles' colours.");
+        fields.add("anisotropy", anisotropy_, "", {.low = -0.99, .high = 0.99},
+                   "Above 0 it scatters mostly onward, and glows against the light.");
+        fields.add("voxel_size", voxel_size_, "m", {.low = 1e-5, .high = 1e5},
+                   "By default about a pixel, or coarser for large or many particles.");
+        metaballs_.declare_kernel(fields);
+        file_.declare(fields, "A VDB fog volume to draw instead of particles; with `####`, one a frame.", fog_loader,
+                      {"kernel", "support", "voxel_size", "emitters"});
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (metaballs_.is_unlimited()) parsed.fail("support", "is unlimited, so the volume would fill all space");
+        });
+    }
+
+    bool needs_light() const override {
+        return !emission_.varies() && emission_.at(0) == Color::grey(0) && color_.at(0) != Color::grey(0);
+    }
+    Shading shading() const override { return Shading::scattering; }
+
+    AttributeSet attributes() const override {
+        return file_ ? AttributeSet()
+                     : AttributeSet{Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity};
+    }
+    bool reads_sequence() const override { return file_ && file_.is_sequence(); }
+    void check(int frame) const override { file_.at(frame); }
+
+    void add_to(RenderScene& scene, const EmitterSet& emitters, LayerIndex layer) const override {
+        Medium medium = file_ ? make_grid_medium(*file_.at(scene.frame.number))
+                              : make_particle_medium(scene, emitters, metaballs_, voxel_size_);
+        const double time = scene.frame.time;
+        medium.coefficients = {extinction_.at(time), color_.at(time).rgb, emission_.at(time).rgb, anisotropy_.at(time)};
+        medium.layer = layer;
+        if (!medium.bricks.empty()) scene.media.push_back(std::move(medium));
+    }
+
+private:
+    Animated<double> extinction_ = 1.0;
+    Animated<Color> color_ = Color::grey(1);
+    Animated<Color> emission_;
+    Animated<double> anisotropy_;
+    std::optional<double> voxel_size_;
+    MetaballSettings metaballs_;
+    FogFile file_;
+};
+
+}  // namespace
+
+TypeEntry<Look> volume_look_type() {
+    return {"volume", "Smoke and fire: the ray-marched density, lit and self-shadowed.",
+            make_default<Look, VolumeLook>};
+}
+
+}  // namespace mote

@@ -1,0 +1,25 @@
+#include "render/metaballs/metaball_mesher.hpp"
+
+#include "core/geometry/mesh/mesh_smoothing.hpp"
+#include "render/metaballs/field_attributes.hpp"
+#include "render/metaballs/field_grids.hpp"
+
+namespace mote {
+
+void MetaballMesher::declare(Fields& fields) {
+    fields.add("smoothing", smoothing_, "passes", {.low = 0, .high = 10000},
+               "Irons out ripples a few voxels long; about 50 suits a liquid. Needs a `voxel_size`.");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (parsed.has("smoothing") && !parsed.has("voxel_size")) parsed.fail("smoothing", "needs a 'voxel_size'");
+        mesh_level_set_ = parsed.context.scene.mesh_level_set;
+    });
+}
+
+ShadedMesh MetaballMesher::mesh_of(const MetaballSet& balls, double voxel_size) const {
+    const SampledField field(balls, voxel_size, balls.threshold(), balls.threshold());
+    ShadedMesh mesh = shade_mesh(mesh_level_set_(make_level_set(field)), field);
+    smooth_mesh(mesh, smoothing_);
+    return mesh;
+}
+
+}  // namespace mote

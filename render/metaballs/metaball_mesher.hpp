@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/geometry/mesh/triangle_mesh.hpp"
+#include "render/metaballs/metaball_set.hpp"
+
+namespace mote {
+
+/// Turns metaballs into triangles.
+class MetaballMesher {
+public:
+    /// Adds `smoothing`. The voxel size is its owner's setting.
+    void declare(Fields& fields);
+
+    ShadedMesh mesh_of(const MetaballSet& balls, double voxel_size) const;
+
+private:
+    int smoothing_ = 0;
+    decltype(SceneContext::mesh_level_set) mesh_level_set_;
+};
+
+}  // namespace mote

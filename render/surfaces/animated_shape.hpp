@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "core/geometry/collision_body.hpp"
+#include "render/camera.hpp"
+#include "render/surfaces/render_shape.hpp"
+
+namespace mote {
+
+/// A body as rays meet it. Meshes are shaded smooth, except across creases.
+class AnimatedShape {
+public:
+    /// `twin` is null, or has the same mesh, whose normals the two then share.
+    explicit AnimatedShape(CollisionBody body, const AnimatedShape* twin = nullptr);
+
+    /// The scenery outlives the result, as does the `paint` in a mesh's UVs.
+    std::shared_ptr<const RenderShape> shape_during(const CameraShutter& shutter, const Bitmap* paint = nullptr) const;
+
+    struct ShadedInterval;
+
+private:
+    CollisionBody body_;
+    std::shared_ptr<const FifoCache<ShadedInterval>> intervals_;
+};
+
+}  // namespace mote

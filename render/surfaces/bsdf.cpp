@@ -1,0 +1,114 @@
+#include "render/surfaces/bsdf.hpp"
+
+#include "core/geometry/direction_sampling.hpp"
+
+namespace mote {
+namespace {
+
+/// Schlick 1994: how far a reflectance has risen toward 1.
+double schlick_weight(double cosine) { return square(square(1 - cosine)) * (1 - cosine); }
+
+/// The direction within a light's cone that is nearest to `wanted`.
+Vec3 nearest_in_cone(const IncidentLight& light, double sine, const Vec3& wanted) {
+    const double along = dot(wanted, light.axis);
+    return along >= light.cosine ? wanted : light.axis * light.cosine + normalized(wanted - along * light.axis) * sine;
+}
+
+/// A smooth normal can face away from the viewer near a silhouette; this tips it back.
+Vec3 clamp_shading_normal(const Vec3& normal, const Vec3& wo) {
+    const double shortfall = 0.01 - dot(normal, wo);
+    return shortfall > 0 ? normalized(normal + wo * shortfall) : normal;
+}
+
+}  // namespace
+
+Bsdf::Bsdf(const Material& material, const SurfacePoint& point, const Vec3& wo, double min_roughness)
+    : material_(material),
+      normal_(clamp_shading_normal(point.normal, wo)),
+      wo_(wo),
+      base_color_(material.color.rgb * point.tint * (1 - point.paint[3]) + rgb_of(point.paint).as<double>()),
+      alpha_(max(square(max(material.roughness, min_roughness)), min_alpha)),
+      eta_(point.is_backface ? material.ior : 1 / material.ior) {
+    albedo_ = base_color_ * ((1 - material.metallic - material.glass_weight()) * (1 - fresnel_coat(dot(normal_, wo))));
+}
+
+double Bsdf::fresnel_coat(double cosine) const {
+    return material_.specular * lerp(square((material_.ior - 1) / (material_.ior + 1)), 1.0, schlick_weight(cosine));
+}
+
+double Bsdf::fresnel_dielectric(double cosine) const {
+    const double cos_transmitted_squared = 1 - square(eta_) * (1 - square(cosine));
+    if (cos_transmitted_squared <= 0) return 1;
+    const double cos_transmitted = std::sqrt(cos_transmitted_squared);
+    return (square((eta_ * cosine - cos_transmitted) / (eta_ * cosine + cos_transmitted)) +
+            square((cosine - eta_ * cos_transmitted) / (cosine + eta_ * cos_transmitted))) /
+           2;
+}
+
+Vec3 Bsdf::reflectance(const Vec3& microfacet_normal) const {
+    const double cosine = min(max(dot(microfacet_normal, wo_), 0.0), 1.0);
+    const double glass_weight = material_.glass_weight();
+    const double clear = (glass_weight > 0 ? glass_weight * fresnel_dielectric(cosine) : 0) +
+                         (1 - material_.metallic - glass_weight) * fresnel_coat(cosine);
+    return lerp(min(base_color_, Vec3::all(1)), Vec3::all(1), schlick_weight(cosine)) * material_.metallic +
+           Vec3::all(clear);
+}
+
+Vec3 Bsdf::transmittance(const Vec3& microfacet_normal) const {
+    if (material_.glass_weight() == 0) return {};
+    // Light passes the surface twice.
+    const Vec3 once = min({std::sqrt(base_color_.x), std::sqrt(base_color_.y), std::sqrt(base_color_.z)}, Vec3::all(1));
+    return once * (material_.glass_weight() * (1 - fresnel_dielectric(max(dot(microfacet_normal, wo_), 0.0))));
+}
+
+double Bsdf::ggx_distribution(const Vec3& microfacet_normal) const {
+    return square(alpha_ / lerp(1.0, square(alpha_), square(min(dot(normal_, microfacet_normal), 1.0)))) / pi;
+}
+
+// At the one direction of the cone that shines most, scaled for the cone's width (Karis 2013,
+// "Real shading in Unreal Engine 4"). Sampling the cone would be noisy.
+Vec3 Bsdf::evaluate_specular(const IncidentLight& light) const {
+    if (!is_glossy()) return {};
+    const double sine = std::sqrt(1 - square(light.cosine));
+    const Vec3 wi = nearest_in_cone(light, sine, reflected(normal_));
+    const double light_cosine = dot(normal_, wi);
+    if (light_cosine <= 0) return {};
+
+    Bsdf blurred = *this;
+    blurred.alpha_ = max(alpha_, 2e-3);
+    const double alpha = blurred.alpha_;
+    const double view_cosine = dot(normal_, wo_);
+    const Vec3 half_vector = normalized(wo_ + wi);
+    const double masking = 0.5 / lerp(2 * light_cosine * view_cosine, light_cosine + view_cosine, alpha);
+    return reflectance(half_vector) *
+           (blurred.ggx_distribution(half_vector) * masking * square(alpha / (alpha + sine / 2)) * light_cosine);
+}
+
+// Dupuy and Benyoub 2023, "Sampling visible GGX normals with spherical caps".
+Vec3 Bsdf::sample_visible_normal(double u, double v) const {
+    const auto squeezed = [&](const Vec3& vector) {
+        return normalized(lerp(normal_ * dot(vector, normal_), vector, alpha_));
+    };
+    const Vec3 viewer = squeezed(wo_);
+    return squeezed(sample_uniform_cone(normal_, -dot(viewer, normal_), u, v) + viewer);
+}
+
+double Bsdf::reflection_pdf(const Vec3& direction) const {
+    const double cosine = dot(normal_, wo_);
+    return ggx_distribution(normalized(direction + wo_)) /
+           (2 * (cosine + std::sqrt(lerp(square(alpha_), 1.0, square(cosine)))));
+}
+
+Vec3 Bsdf::reflected(const Vec3& microfacet_normal) const {
+    const Vec3 direction = 2 * dot(microfacet_normal, wo_) * microfacet_normal - wo_;
+    return direction - 2 * min(dot(direction, normal_), 0.0) * normal_;
+}
+
+Vec3 Bsdf::refracted(const Vec3& microfacet_normal) const {
+    const double cosine = dot(microfacet_normal, wo_);
+    return normalized(microfacet_normal *
+                          (eta_ * cosine - std::sqrt(max(0.0, 1 - square(eta_) * (1 - square(cosine))))) -
+                      wo_ * eta_);
+}
+
+}  // namespace mote

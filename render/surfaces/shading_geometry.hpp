@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/geometry/mesh/triangle_mesh.hpp"
+#include "core/geometry/triangle.hpp"
+#include "core/grids/image.hpp"
+#include "render/surfaces/render_shape.hpp"
+
+namespace mote {
+
+/// A hit on a surface with that normal, seen from whichever side the ray is on.
+inline SurfacePoint face_forward_point(const TimedRay& ray, double distance, const Vec3& normal) {
+    const Vec3 position = ray.at(distance);
+    const bool is_backface = dot(normal, ray.direction) > 0;
+    const double clearance = 1e-8 * (max_component(abs(position)) + max_component(abs(ray.origin)));
+    const Vec3 toward_viewer = is_backface ? -normal : normal;
+    return {.normal = toward_viewer,
+            .shadow_origin = position + toward_viewer * clearance,
+            .transmit_origin = position - toward_viewer * clearance,
+            .is_backface = is_backface};
+}
+
+/// From a point of a triangle to the curved surface that its corners' normals imply, on the side of
+/// their sign. Shadows start there, or the facets would show (Hanika 2021, "Hacking the shadow terminator").
+inline Vec3 shadow_terminator_offset(const Triangle& triangle, const Corners& normals, const Vec3& point,
+                                     const Vec3& weights, double side) {
+    Corners lifts{};
+    for (std::size_t i = 0; i < 3; ++i)
+        lifts[i] = side * normals[i] * max(0.0, side * dot(triangle.corners[i] - point, normals[i]));
+    return blend(lifts, weights);
+}
+
+/// The top row is v = 1, and UVs wrap round.
+inline Float4 sample_texture(const Bitmap& texture, const std::array<Uv, 3>& uvs, const Vec3& weights) {
+    const auto place = [&](std::size_t axis) {
+        const double unwrapped = dot(weights, {uvs[0][axis], uvs[1][axis], uvs[2][axis]});
+        return static_cast<float>(unwrapped - std::floor(unwrapped));
+    };
+    return texture.bilinear(place(0), 1 - place(1));
+}
+
+}  // namespace mote

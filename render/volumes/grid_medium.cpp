@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/runtime/parallel_algorithms.hpp"
+#include "render/volumes/medium_builders.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int leaf_side = SparseGrid::leaf_side;
+
+void copy_overlap(const SparseGrid::Leaf& leaf, const Vec3i& leaf_origin, Medium::Brick& brick) {
+    for_each_cell(max(leaf_origin, brick.origin), min(leaf_origin, brick.origin) + Vec3i::all(leaf_side - 1),
+                  [&](const Vec3i& voxel) {
+                      brick.voxels[SparseGrid::index_of(voxel - brick.origin)][3] =
+                          leaf.values[SparseGrid::index_of(voxel - leaf_origin)];
+                  });
+}
+
+Bounds origins_of(const PlacedGrid& grid) {
+    Bounds origins;
+    for (const SparseGrid::Leaf& leaf : grid.leaves) origins.add(leaf.origin.as<double>());
+    return origins;
+}
+
+Vec3 extent_in_bricks(const Bounds& origins) {
+    return (origins.size() + Vec3::all(leaf_side + 1)) / Medium::brick_cells + Vec3::all(1);
+}
+
+}  // namespace
+
+void check_grid_size(const PlacedGrid& grid, const std::string& name) {
+    const Vec3 extent = extent_in_bricks(origins_of(grid));
+    if (!grid.leaves.empty() && extent.x * extent.y * extent.z > max_brick_slots)
+        throw Error("{}: its bounds span more than 1e10 voxels; crop or resample it", name);
+}
+
+Medium make_grid_medium(const PlacedGrid& grid) {
+    Medium medium;
+    if (grid.leaves.empty()) return medium;
+    const Bounds origins = origins_of(grid);
+
+    // A voxel of nothing all round lets the density fall to 0.
+    const Vec3i corner = origins.low.as<int>() - Vec3i::all(1);
+    medium.size = extent_in_bricks(origins).as<int>();
+    medium.placement = grid.placement;
+    medium.placement.position = grid.placement.to_world(corner.as<double>());
+
+    struct Overlap {
+        std::size_t place;
+        const SparseGrid::Leaf* leaf;
+    };
+    // A leaf reaches two or three bricks along each axis.
+    const auto overlap_at = [&](std::size_t i) {
+        const SparseGrid::Leaf& leaf = grid.leaves[i / 27];
+        const Vec3i origin = leaf.origin - corner;
+        const Vec3i brick = (origin - Vec3i::all(1)) / Medium::brick_cells +
+                            Vector3<std::size_t>{i / 9 % 3, i / 3 % 3, i % 3}.as<int>();
+        const bool is_reached = max_component(brick * Medium::brick_cells - origin) < leaf_side;
+        return Overlap{medium.index_of(brick), is_reached ? &leaf : nullptr};
+    };
+    Buffer<Overlap> overlaps = parallel_map_if(
+        27 * grid.leaves.size(), [&](std::size_t i) { return overlap_at(i).leaf != nullptr; }, overlap_at);
+    parallel_stable_sort(overlaps, &Overlap::place);
+    const Buffer<std::size_t> firsts = parallel_map_if(
+        overlaps.size(), [&](std::size_t i) { return i == 0 || overlaps[i].place != overlaps[i - 1].place; },
+        [](std::size_t i) { return i; });
+    medium.bricks.resize(firsts.size());
+    parallel_for(firsts.size(), [&](std::size_t index) {
+        const std::size_t place = overlaps[firsts[index]].place;
+        auto& brick = medium.bricks[index] = std::make_unique_for_overwrite<Medium::Brick>();
+        brick->origin = medium.brick_at(place) * Medium::brick_cells;
+        brick->voxels.fill(Float4{1, 1, 1, 0});
+        for (std::size_t i = firsts[index]; i < overlaps.size() && overlaps[i].place == place; ++i)
+            copy_overlap(*overlaps[i].leaf, overlaps[i].leaf->origin - corner, *brick);
+    });
+    medium.index();
+    return medium;
+}
+
+}  // namespace mote

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "core/grids/sparse_grid.hpp"
+#include "render/metaballs/metaball_settings.hpp"
+#include "render/render_scene.hpp"
+
+namespace mote {
+
+/// The most places for bricks that a medium has: 128 MB of directory.
+inline constexpr double max_brick_slots = 32e6;
+
+/// Each particle adds its opacity × its kernel, with that kernel and the sum capped at 1, and
+/// smeared over the shutter. Without a voxel size, one is chosen that the picture can show and the
+/// machine can afford. Throws Error if a given one needs too much memory.
+Medium make_particle_medium(const RenderScene& scene, const EmitterSet& emitters, const MetaballSettings& metaballs,
+                            std::optional<double> voxel_size);
+
+/// Throws an Error that starts with `name` if the grid is too large for a medium.
+void check_grid_size(const PlacedGrid& grid, const std::string& name);
+Medium make_grid_medium(const PlacedGrid& grid);
+
+}  // namespace mote

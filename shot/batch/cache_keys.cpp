@@ -1,0 +1,98 @@
+#include "shot/batch/cache_keys.hpp"
+
+#include <fmt/core.h>
+
+#include "shot/scene/assets.hpp"
+#include "shot/sequences/file_sequence.hpp"
+
+namespace mote {
+namespace {
+
+/// A path that stays true when the scene and its output folder move together.
+std::filesystem::path relative_scene_path(const Job& job) {
+    std::filesystem::path scene = std::filesystem::absolute(job.scene.provenance.scene_files.front());
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(scene, ignored)) return scene;
+    return std::filesystem::weakly_canonical(scene, ignored)
+        .lexically_proximate(std::filesystem::weakly_canonical(std::filesystem::absolute("." / job.folder), ignored));
+}
+
+std::string overrides_of(const CacheReplay& replay) {
+    const Vec3f color = replay.color.value_or(Vec3f::all(-1));
+    return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z);
+}
+
+/// Empty for the scene's own whole cache as it is, since that gives what simulating gives.
+std::string replay_version(const Job& job, const Digest& simulation) {
+    const CacheReplay& replay = *job.replay;
+    const std::optional<FileRecord> record = find_record(FileSequence(replay.cache).at(job.frames.list().front()));
+    if (!record || !record->shot)
+        return std::filesystem::absolute(replay.cache).lexically_normal().string() + overrides_of(replay);
+    const bool is_own = record->shot->whole_simulation == simulation && !replay.radius && !replay.color;
+    return is_own ? "" : record->shot->digest + overrides_of(replay);
+}
+
+}  // namespace
+
+CacheKeys::CacheKeys(const Job& job)
+    : job_(job), input_digests_(*job.scene.provenance.input_digests), scene_file_(relative_scene_path(job)) {
+    const Provenance& provenance = job.scene.provenance;
+    std::vector<std::string> parts{provenance.simulation.settings};
+    for (const std::filesystem::path& name : provenance.simulation.files) parts.push_back(input_digests_.of_name(name));
+    for (const World::ColliderEntry& collider_entry : job.scene.world.collider_entries)
+        parts.emplace_back(collider_entry.surface.canvas ? "painted" : "");
+    simulation_ = digest_of_all(parts);
+
+    parts = {provenance.render_setup.settings};
+    for (const std::filesystem::path& name : provenance.render_setup.files) {
+        if (is_sequence_pattern(name)) {
+            render_setup_sequences_.push_back(name);
+        } else {
+            parts.push_back(input_digests_.of_name(name));
+        }
+    }
+    render_setup_ = digest_of_all(parts);
+    if (job.replay) replay_version_ = replay_version(job, simulation_);
+}
+
+Digest CacheKeys::output_key(const Scene::NamedOutput& output) const {
+    return digest_of_all({simulation_, output.settings, output.output->layers() ? render_setup_ : ""});
+}
+
+Digest CacheKeys::frame_key(const Scene::NamedOutput& output, int frame) const {
+    std::vector<std::string> parts{output_key(output), std::to_string(frame)};
+    for (std::size_t i = 0; output.output->layers() && i < render_setup_sequences_.size(); ++i)
+        parts.push_back(input_digests_.of_file(path_at(render_setup_sequences_[i], frame)));
+    if (const std::optional<CacheReplay>& replay = job_.replay) {
+        parts.push_back(input_digests_.of_file(FileSequence(replay->cache).at(frame)));
+        parts.push_back(overrides_of(*replay));
+    }
+    return digest_of_all(parts);
+}
+
+Digest CacheKeys::movie_key(const Scene::NamedOutput& output, const FrameSelection& frames) const {
+    std::vector<std::string> parts;
+    for (const int frame : frames.list()) parts.push_back(frame_key(output, frame));
+    return digest_of_all(parts);
+}
+
+ShotVersion CacheKeys::version_of(const Scene::NamedOutput& output) const {
+    const bool is_whole = output.output->is_lossless_cache() && output.emitters.is_all();
+    return {replay_version_.empty() ? output_key(output) : digest_of_all({output_key(output), replay_version_}),
+            job_.scene.provenance.particles, is_whole ? simulation_ : "-", job_.scene.world.clock.frames, scene_file_};
+}
+
+Digest CacheKeys::fingerprint() const {
+    std::vector<std::string> parts{build_digest(), simulation_, render_setup_, job_.scene.provenance.outputs};
+    // By size and date, or every task of a farm would read all of a sequence that may be terabytes.
+    for (const std::filesystem::path& name : render_setup_sequences_) {
+        for (const std::filesystem::path& file : expand_file_pattern(name)) {
+            std::error_code ignored;
+            parts.push_back(fmt::format("{} {} {}", file.filename().string(), std::filesystem::file_size(file, ignored),
+                                        std::filesystem::last_write_time(file, ignored).time_since_epoch().count()));
+        }
+    }
+    return digest_of_all(parts);
+}
+
+}  // namespace mote

@@ -1,0 +1,164 @@
+#include "shot/compare/file_pairs.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/files/staged_file.hpp"
+#include "shot/sequences/file_sequence.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The frame is the last number before the extension, unless a letter leads it, as in v2, and none leads an
+/// earlier one in the file's own name.
+FilePair pair_named(const std::string& name) {
+    FilePair pair{name, name, {}, {}, {}};
+    constexpr std::string_view digits = "0123456789";
+    const std::size_t stem = name.size() - fs::path(name).extension().string().size();
+    const auto number_before = [&](std::size_t limit) {
+        const std::size_t last = name.substr(0, limit).find_last_of(digits) + 1;
+        return std::pair(last > 0 ? name.find_last_not_of(digits, last - 1) + 1 : 0, last);
+    };
+    const auto follows_letter = [&](std::size_t at) {
+        return at > 0 && std::string_view("._-/ ").find(name[at - 1]) == std::string_view::npos;
+    };
+    auto number = number_before(stem);
+    auto alone = number;
+    while (follows_letter(alone.first)) alone = number_before(alone.first);
+    if (alone.second > name.rfind('/') + 1) number = alone;
+    auto [begin, end] = number;
+    if (end == 0) return pair;
+    const bool is_negative = begin > 0 && name[begin - 1] == '-' &&
+                             (begin == 1 || std::string_view("._/").find(name[begin - 2]) != std::string_view::npos);
+    begin -= is_negative ? 1 : 0;
+    int frame = 0;
+    if (std::from_chars(name.data() + begin, name.data() + end, frame).ec != std::errc()) return pair;
+    pair.frame = frame;
+    pair.series.replace(begin, end - begin, "####");
+    return pair;
+}
+
+bool is_excluded(const fs::path& relative, const std::vector<std::string>& globs) {
+    return std::ranges::any_of(globs, [&](std::string glob) {
+        while (glob.ends_with('/')) glob.pop_back();
+        return fnmatch(glob.c_str(), relative.c_str(), 0) == 0 ||
+               fnmatch(glob.c_str(), relative.filename().c_str(), 0) == 0;
+    });
+}
+
+/// `above` holds the folders on the way here, so that a link back to one is not followed.
+void list_files(const fs::path& root, const fs::path& relative, const DiffInputs& inputs, std::vector<fs::path> above,
+                std::vector<std::string>& names) {
+    std::error_code error;
+    const fs::directory_iterator entries(root / relative, error);
+    if (error) throw Error("{}: cannot be listed: {}", (root / relative).string(), error.message());
+    above.push_back(root / relative);
+    for (const fs::directory_entry& entry : entries) {
+        const fs::path inner = relative / entry.path().filename();
+        const auto is_entry = [&](const fs::path& other) { return fs::equivalent(entry.path(), other, error); };
+        if (inner.filename() == metadata_folder || is_excluded(inner, inputs.excluded)) continue;
+        const bool is_in_output_folder = relative.empty() || fs::exists(root / relative / metadata_folder, error);
+        if (inner.filename() == preview_folder && is_in_output_folder && entry.is_directory(error)) continue;
+        if (!entry.is_directory(error)) {
+            names.push_back(inner.string());
+        } else if (!is_entry(inputs.report_folder) && std::ranges::none_of(above, is_entry)) {
+            list_files(root, inner, inputs, above, names);
+        }
+    }
+}
+
+std::vector<FilePair> pair_folders(const DiffInputs& inputs) {
+    std::map<std::string, FilePair> by_name;
+    for (const fs::path* root : {&inputs.a, &inputs.b}) {
+        std::vector<std::string> names;
+        list_files(*root, {}, inputs, {}, names);
+        for (const std::string& name : names) {
+            FilePair& pair = by_name.try_emplace(name, pair_named(name)).first->second;
+            (root == &inputs.a ? pair.a : pair.b) = *root / name;
+            pair.is_from_folder = true;
+        }
+    }
+    std::vector<FilePair> pairs;
+    pairs.reserve(by_name.size());
+    for (auto& [name, pair] : by_name) pairs.push_back(std::move(pair));
+    return pairs;
+}
+
+std::vector<FilePair> pair_sequences(const FileSequence& a, const FileSequence& b) {
+    std::map<int, FilePair> by_frame;
+    for (const FileSequence* side : {&a, &b}) {
+        for (const int frame : side->frames()) {
+            const FilePair fresh{side->at(frame).filename().string(), a.given().filename().string(), frame, {}, {}};
+            FilePair& pair = by_frame.try_emplace(frame, fresh).first->second;
+            (side == &a ? pair.a : pair.b) = side->at(frame);
+        }
+    }
+    std::vector<FilePair> pairs;
+    pairs.reserve(by_frame.size());
+    for (auto& [frame, pair] : by_frame) pairs.push_back(std::move(pair));
+    return pairs;
+}
+
+/// What to add to a complaint that two folders lack something, if one of them has previews.
+std::string preview_advice(const DiffInputs& inputs) {
+    std::error_code ignored;
+    for (const fs::path& side : {inputs.a, inputs.b}) {
+        if (fs::is_directory(side / preview_folder, ignored))
+            return fmt::format("; previews are passed over unless you name {}", (side / preview_folder).string());
+    }
+    return "";
+}
+
+/// Throws Error for a frame that neither side has, which would otherwise pass unseen.
+void keep_frames(const FrameSelection& frames, const DiffInputs& inputs, std::vector<FilePair>& pairs) {
+    std::erase_if(pairs, [&](const FilePair& pair) { return !pair.frame || !frames.contains(*pair.frame); });
+    std::set<int> present;
+    for (const FilePair& pair : pairs) present.insert(*pair.frame);
+    if (const std::optional<int> missing = frames.first_not_among(present))
+        throw Error("--frames: neither {} nor {} has frame {}{}", inputs.a.string(), inputs.b.string(), *missing,
+                    preview_advice(inputs));
+}
+
+std::string_view argument_kind(const FileSequence& argument) {
+    if (argument.has_frames()) return "sequence";
+    std::error_code error;
+    const fs::file_status status = fs::status(argument.given(), error);
+    if (error) throw Error("{}: cannot be read: {}", argument.given().string(), error.message());
+    return fs::is_directory(status) ? "folder" : "file";
+}
+
+}  // namespace
+
+std::vector<FilePair> pair_files(const DiffInputs& inputs) {
+    const FileSequence a(inputs.a);
+    const FileSequence b(inputs.b);
+    const std::string_view sort = argument_kind(a);
+    if (sort != argument_kind(b))
+        throw Error("{} is a {} and {} is a {}; give two files, two sequences or two folders", inputs.a.string(), sort,
+                    inputs.b.string(), argument_kind(b));
+    if (sort != "folder" && !inputs.excluded.empty()) throw Error("--exclude: only applies to folders");
+    if (sort == "file") {
+        if (inputs.frames) throw Error("--frames: only applies to sequences and folders");
+        FilePair pair = pair_named(inputs.a.filename().string());
+        if (pair.frame != pair_named(inputs.b.filename().string()).frame) pair.frame.reset();
+        pair.a = inputs.a;
+        pair.b = inputs.b;
+        return {pair};
+    }
+    std::vector<FilePair> pairs = sort == "folder" ? pair_folders(inputs) : pair_sequences(a, b);
+    if (inputs.frames) keep_frames(*inputs.frames, inputs, pairs);
+    std::ranges::stable_sort(pairs, {}, [](const FilePair& pair) { return std::pair(!pair.frame, pair.frame); });
+    if (pairs.empty())
+        throw Error("there is nothing to compare in {} and {}{}", inputs.a.string(), inputs.b.string(),
+                    preview_advice(inputs));
+    return pairs;
+}
+
+}  // namespace mote

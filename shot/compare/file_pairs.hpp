@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shot/sequences/frame_selection.hpp"
+
+namespace mote {
+
+struct FilePair {
+    std::string name;
+    std::string series;  ///< The name, with #### for its frame.
+    std::optional<int> frame;
+    std::optional<std::filesystem::path> a, b;  ///< None where the file is missing.
+    /// Found in a folder, where it need not be anything that mote reads.
+    bool is_from_folder = false;
+};
+
+struct DiffInputs {
+    std::filesystem::path a, b;  ///< Two files, two sequences or two folders.
+    std::optional<FrameSelection> frames{};
+    std::vector<std::string> excluded{};  ///< Globs, of names or of paths within the folders.
+    std::filesystem::path report_folder{};
+};
+
+/// By frame, and then by name; those without a frame come last. Throws Error if there are none.
+std::vector<FilePair> pair_files(const DiffInputs& inputs);
+
+}  // namespace mote

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/files/staged_file.hpp"
+#include "io/points/point_table.hpp"
+#include "shot/sequences/frame_path.hpp"
+
+namespace mote {
+
+/// Of the stage that goes with a sequence of .usda frames: name.usda for name.####.usda. None for
+/// any other path.
+std::optional<std::filesystem::path> usd_stage_path(const FramePath& frames);
+
+/// The frames have the columns and metadata of `model`.
+void write_usd_stage(const PointTable& model, const FramePath& path, const std::vector<int>& frames, StagedFile& file);
+
+/// Whether the file is just as `write_usd_stage` wrote it for that sequence, so that replacing it loses nothing.
+bool is_own_usd_stage(const std::filesystem::path& file, const FramePath& frames);
+
+}  // namespace mote

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "io/points/point_table.hpp"
+#include "shot/pipeline/job.hpp"
+
+namespace mote {
+
+/// Gives a scene's frames from point caches: the one that is ordered, or else the scene's own.
+class CacheReader {
+public:
+    CacheReader(const Job& job, std::function<void(const std::string&)> warn)
+        : scene_(job.scene), replay_(job.replay.value_or(CacheReplay{})), warn_(std::move(warn)) {}
+
+    void load(const std::filesystem::path& file);
+    void unload();
+
+    std::size_t count() const { return table_.count; }
+    /// What the file lacks gets an emitter's defaults.
+    Frame snapshot(int number, AttributeSet attributes, const EmitterSet& emitters) const;
+
+private:
+    void warn_of_cache(const std::string& message) const;
+    void match_emitters(Frame& frame) const;
+
+    const Scene& scene_;
+    CacheReplay replay_;
+    std::function<void(const std::string&)> warn_;
+    std::filesystem::path file_;
+    PointTable table_;
+};
+
+}  // namespace mote

@@ -1,0 +1,240 @@
+#include "shot/pipeline/output_pipeline.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/runtime/interruption.hpp"
+#include "core/runtime/memory.hpp"
+
+namespace mote {
+namespace {
+
+/// After a frame whose outputs took longer, in seconds, nothing overlaps. Little would be gained, a signal
+/// would find no state worth saving, and the log would lag.
+constexpr double max_overlap_seconds = 3;
+/// After a signal, what is nearly finished may take this long.
+constexpr double write_grace_seconds = 5;
+
+std::string output_label(const Scene::NamedOutput& output) { return fmt::format("output '{}'", output.name); }
+
+/// Puts the output, and the frame if there is one, before any failure.
+void with_output_context(const Scene::NamedOutput& named, std::optional<int> frame, const std::function<void()>& work) {
+    const std::string subject = (frame ? fmt::format("frame {}: ", *frame) : "") + output_label(named);
+    try {
+        work();
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const std::bad_alloc&) {
+        throw Error("{} needs more than {}; {}", subject, describe_memory_limit(), named.output->memory_advice());
+    } catch (const std::exception& error) {
+        throw Error("{}: {}", subject, error.what());
+    }
+}
+
+}  // namespace
+
+OutputPipeline::OutputPipeline(const Job& job, const CacheKeys& cache_keys, const OutputFolder& folder, RunStats& stats,
+                               WarningHandler warn)
+    : job_(job),
+      outputs_(job.scene.outputs),
+      cache_keys_(cache_keys),
+      folder_(folder),
+      stats_(stats),
+      warn_(std::move(warn)) {
+    for (const Scene::NamedOutput& named : outputs_) {
+        with_output_context(named, {}, [&] {
+            writers_.push_back(named.output->make_writer());
+            if (named.output->is_stateful() && available_memory() < 0) throw std::bad_alloc();
+            if (named.is_written) const StagedFile trial(folder_ / named.path.at(job.frames.last()), folder_.staging());
+        });
+    }
+}
+
+void OutputPipeline::accumulate(Simulation& simulation) {
+    const std::vector<PaintSegment> marks = simulation.take_marks();
+    const double time = job_.scene.world.clock.time_of(simulation.next_frame() - 1, 0);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        if (outputs_[i].output->is_stateful())
+            with_output_context(outputs_[i], {}, [&] { writers_[i]->accumulate(marks, time); });
+    }
+    stats_.timings.charge(Phase::render);
+}
+
+std::vector<Serializer> OutputPipeline::serializers() const {
+    std::vector<Serializer> serializers;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        if (outputs_[i].output->is_stateful())
+            serializers.emplace_back(std::bind_front(&OutputWriter::serialize, writers_[i].get()));
+    }
+    return serializers;
+}
+
+// Outputs for the same emitters share a snapshot and a picture, and only one snapshot exists at a time.
+void OutputPipeline::write(const JobPlan::Entry& entry, const Hooks& hooks) {
+    const auto is_file = [&](std::size_t i) { return !outputs_[i].output->is_single_file(); };
+    const auto done = std::bind_front(hooks.done, std::ranges::count_if(entry.outputs, is_file));
+    if (entry.outputs.empty()) return done();
+    for (std::vector<std::size_t> left = entry.outputs; !left.empty();) {
+        const EmitterSet& emitters = outputs_[left.front()].emitters;
+        const auto others = std::stable_partition(left.begin(), left.end(),
+                                                  [&](std::size_t i) { return outputs_[i].emitters == emitters; });
+        if (others == left.end()) {
+            write_group(entry.frame, left, hooks, done);
+        } else {
+            write_group(entry.frame, {left.begin(), others}, {hooks.snapshot, {}, {}}, [] {});
+        }
+        left.erase(left.begin(), others);
+        stats_.timings.charge(Phase::snapshot);  // Freeing it.
+    }
+}
+
+void OutputPipeline::write_group(int number, std::span<const std::size_t> group, const Hooks& hooks,
+                                 std::function<void()> done) {
+    AttributeSet attributes;
+    for (const std::size_t i : group) {
+        attributes.add(outputs_[i].output->attributes());
+        if (const std::optional<AovSet> layers = outputs_[i].output->layers())
+            attributes.add(job_.scene.render_setup.attributes(*layers));
+    }
+    const Scene::NamedOutput& first = outputs_[group.front()];
+    Frame frame;
+    with_output_context(first, number, [&] { frame = hooks.snapshot(attributes, first.emitters); });
+    stats_.timings.charge(Phase::snapshot);
+
+    const bool has_room = thread_count() > 1 && available_memory() > memory_limit() / 2;
+    const bool simulates = hooks.simulate_next && has_room && last_frame_was_fast_;
+    std::optional<PendingImage> last = std::exchange(pending_, std::nullopt);
+    PendingImage pending;
+    pending.frame.number = frame.number;
+    pending.frame.time = frame.time;
+    pending.frame.fps = frame.fps;
+    pending.done = std::move(done);
+    std::array<Timings, 3> timings;
+    const auto timed = [&](std::size_t task, GracePeriod::Policy grace_period, auto work) -> std::function<void()> {
+        return [&timings, task, grace_period, work] {
+            const GracePeriod grace_scope(grace_period);
+            work(timings[task] = {});
+        };
+    };
+    const std::vector<std::exception_ptr> failures =
+        parallel_invoke(std::array{timed(0, {write_grace_seconds, true},
+                                         [&](Timings& own) {
+                                             for (std::size_t i = 0; last && i < last->outputs.size(); ++i)
+                                                 write_output(last->outputs[i], last->frame, last->picture, own);
+                                         }),
+                                   // A checkpoint of the next frame is of use only if this one is whole.
+                                   timed(1, {simulates ? write_grace_seconds : 0},
+                                         [&](Timings& own) { render_and_write(frame, group, pending, own); }),
+                                   timed(2, {}, [&](Timings& own) {
+                                       if (simulates) hooks.simulate_next();
+                                       own.charge(Phase::simulate);
+                                   })});
+    stats_.timings.charge_concurrent(timings);
+    last_frame_was_fast_ = timings[1].total() < max_overlap_seconds;
+
+    if (failures[0]) std::rethrow_exception(failures[0]);
+    if (last) last->done();
+    if (failures[1]) {
+        if ((!last && !simulates) || stop_signal() != 0) std::rethrow_exception(failures[1]);
+        // The other jobs' memory may have been the cause.
+        last.reset();
+        pending.outputs.clear();
+        set_memory_exceeded(available_memory() < 0);
+        render_and_write(frame, group, pending, stats_.timings);
+    }
+    pending_ = std::move(pending);
+    if (pending_->outputs.empty() || !last_frame_was_fast_ || !has_room) flush();
+    if (failures[2]) std::rethrow_exception(failures[2]);
+}
+
+void OutputPipeline::render_and_write(const Frame& frame, std::span<const std::size_t> group, PendingImage& pending,
+                                      Timings& timings) {
+    AovSet layers;
+    for (const std::size_t i : group) {
+        const std::optional<AovSet> own = outputs_[i].output->layers();
+        own ? pending.outputs.push_back(i) : write_output(i, frame, {}, timings);
+        layers = layers | own.value_or(AovSet{});
+    }
+    if (pending.outputs.empty()) return;
+    PaintTextures paint_textures;
+    for (const auto& writer : writers_) writer->add_to(paint_textures);
+    with_output_context(outputs_[pending.outputs.front()], frame.number,
+                        [&] { pending.picture = render(job_.scene.render_setup, frame, layers, paint_textures); });
+    timings.charge(Phase::render);
+}
+
+void OutputPipeline::flush() {
+    const std::optional<PendingImage> pending = std::exchange(pending_, std::nullopt);
+    if (!pending) return;
+    const GracePeriod grace_period(write_grace_seconds);
+    for (const std::size_t i : pending->outputs) write_output(i, pending->frame, pending->picture, stats_.timings);
+    pending->done();
+}
+
+void OutputPipeline::write_output(std::size_t output, const Frame& frame, const Image& picture, Timings& timings) {
+    const Scene::NamedOutput& named = outputs_[output];
+    const auto warn = [&](const std::string& message) { warn_(fmt::format("{}: {}", output_label(named), message)); };
+    with_output_context(named, frame.number, [&] {
+        publish(frame_file_path(named, frame.number), record_for(named, cache_keys_.frame_key(named, frame.number)),
+                [&](StagedFile& file) {
+                    writers_[output]->write({frame, picture, file, timings, warn});
+                });
+    });
+    timings.charge(Phase::write);
+}
+
+FileRecord OutputPipeline::record_for(const Scene::NamedOutput& named, const Digest& cache_key) const {
+    return {cache_key, {}, {}, cache_keys_.version_of(named)};
+}
+
+void OutputPipeline::publish(const std::filesystem::path& file, FileRecord record,
+                             const std::function<void(StagedFile&)>& write) {
+    const std::uint64_t size = folder_.publish(file, std::move(record), write);
+    if (*file.begin() == metadata_folder) return;
+    const std::lock_guard lock(stats_mutex_);
+    ++stats_.files_written;
+    stats_.bytes_written += size;
+}
+
+void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem::path& file) {
+    const std::vector<int> frames = job_.frames.list();
+    const auto part = [&](std::size_t i) {
+        std::string bytes = read_file(folder_ / frame_file_path(named, frames[i]));
+        if (!folder_.is_up_to_date(frame_file_path(named, frames[i]), cache_keys_.frame_key(named, frames[i])))
+            throw Error("its frame {} has been replaced by a run of another scene", frames[i]);
+        return bytes;
+    };
+    FileRecord record = record_for(named, cache_keys_.movie_key(named, job_.frames));
+    record.is_partial = !job_.has_all_frames();
+    try {
+        publish(file, record, [&](StagedFile& staged) { named.output->join(frames.size(), part, staged); });
+    } catch (const Error&) {
+        // Another run of this shot may have finished the movie, and then removed the frames.
+        const auto is_there = [&](int frame) { return folder_.has(frame_file_path(named, frame)); };
+        if (std::ranges::all_of(frames, is_there) || !has_whole_movie(named, job_, cache_keys_, folder_)) throw;
+        return;
+    }
+    if (file != named.path.at(0))
+        warn_(fmt::format("{}: these frames are in {}, so that the movie of the whole shot stays", output_label(named),
+                          file.string()));
+    // The frames of a part of the shot may yet go into the whole.
+    if (record.is_partial) return;
+    folder_.flush();
+    for (const int frame : frames) folder_.remove(frame_file_path(named, frame));
+}
+
+void OutputPipeline::finish(const JobPlan& plan) {
+    for (const std::size_t i : plan.index_outputs) {
+        const Scene::NamedOutput& named = outputs_[i];
+        with_output_context(named, {}, [&] {
+            publish(*named.index_path(), record_for(named, cache_keys_.output_key(named)),
+                    [&](StagedFile& file) { named.output->write_index(named.path, file); });
+        });
+    }
+    for (const JobPlan::Movie& movie : plan.movies)
+        with_output_context(outputs_[movie.output], {}, [&] { join(outputs_[movie.output], movie.file); });
+    folder_.flush();
+    stats_.timings.charge(Phase::write);
+}
+
+}  // namespace mote

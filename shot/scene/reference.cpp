@@ -1,0 +1,77 @@
+#include "shot/scene/reference.hpp"
+
+#include <fmt/core.h>
+
+#include "shot/scene/effects/placement.hpp"
+#include "shot/scene/scene.hpp"
+#include "shot/scene/scene_settings.hpp"
+
+namespace mote {
+namespace {
+
+std::string table_of(const std::vector<FieldDescription>& fields) {
+    if (fields.empty()) return "";
+    std::string text = "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+    for (const FieldDescription& field : fields) {
+        std::string value = field.kind;
+        for (const std::string& detail : {field.unit, field.range}) value += detail.empty() ? "" : "; " + detail;
+        text += fmt::format("| `{}` | {} | {} | {} |\n", field.name, value, field.default_value, field.help);
+    }
+    return text;
+}
+
+template <Settings T>
+std::string section(std::string_view title, std::string_view introduction) {
+    T defaults;
+    return fmt::format("\n## {}\n\n{}\n{}", title, introduction, table_of(describe_settings(defaults)));
+}
+
+template <class Base>
+std::string subsections(const std::vector<TypeEntry<Base>>& types) {
+    std::string text;
+    for (const TypeEntry<Base>& type : types)
+        text += fmt::format("\n### `{}`\n\n{}\n{}", type.name, type.help, table_of(describe_settings(*type.make())));
+    return text;
+}
+
+struct CommonForceSettings {
+    EmitterFilter filter;
+    RegionSettings region_settings;
+
+    void declare(Fields& fields) {
+        filter.declare(fields);
+        region_settings.declare(fields);
+    }
+};
+
+struct NoCommonSettings {
+    void declare(Fields& /*fields*/) {}
+};
+
+}  // namespace
+
+std::string scene_reference() {
+    constexpr std::string_view typed = "Each has a `type`, unless its name is one.";
+    return "# Scene reference\n\nEvery setting. `mote reference` prints this page from the tables that read scenes; "
+           "[Scenes](scenes.md) explains how values are written.\n" +
+           section<SceneSettings>("The top level", "Beside these stand the sections below.") +
+           section<Placement>("`extends`",
+                              "The path of a scene to lay this one over; or this map, which also "
+                              "[places](scenes.md#placing-an-effect) it.") +
+           section<TimeSettings>("`time`", "The shot's clock.") +
+           section<EmitterSettings>("`emitters`",
+                                    "A map from names to these settings, as are the other plural sections.") +
+           section<NoCommonSettings>("Shapes", "`shape: sphere` is short for `shape: {type: sphere}`.") +
+           subsections(shape_types()) +
+           section<NoCommonSettings>("Matter", "`matter: sand` is short for `matter: {type: sand}`.") +
+           subsections(mpm_material_types()) + section<MpmSettings>("`mpm`", "The grid that all matter shares.") +
+           section<CommonForceSettings>("`forces`", typed) + subsections(force_types()) +
+           section<ColliderSpec<PlaneSettings>>("`planes`", "Endless obstacles.") +
+           section<ColliderSpec<ColliderSettings>>("`colliders`", "Obstacles with a shape.") +
+           section<Camera>("`camera`", "Images need one.") + section<RenderSettings>("`render`", "For all images.") +
+           section<NoCommonSettings>("`lights`", typed) + subsections(light_types()) +
+           section<EmitterFilter>("`looks`", typed) + subsections(look_types()) +
+           section<OutputDestination>("`outputs`", typed) + subsections(output_types());
+}
+
+}  // namespace mote

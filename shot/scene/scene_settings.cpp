@@ -1,0 +1,64 @@
+#include "shot/scene/scene_settings.hpp"
+
+#include <fmt/core.h>
+
+namespace mote {
+
+FrameRate Codec<FrameRate>::read(const Node& node, const ParseContext& context) {
+    const std::size_t slash = node.is_scalar() ? node.text.find('/') : std::string::npos;
+    if (slash == std::string::npos) return {Codec<double>::read(node, context), 1};
+    const auto frames = parse_number(std::string_view(node.text).substr(0, slash));
+    const auto seconds = parse_number(std::string_view(node.text).substr(slash + 1));
+    if (!frames || !seconds || *seconds < 1e-9 || *seconds > 1e9) context.fail_expecting(node, "a " + kind());
+    check_range(*frames / *seconds, node, context);
+    return {*frames, *seconds};
+}
+std::string Codec<FrameRate>::show(const FrameRate& value) { return Codec<double>::show(value.per_second()); }
+
+FrameRange Codec<FrameRange>::read(const Node& node, const ParseContext& context) {
+    const auto [first, last] = Codec<std::array<int, 2>>::read(node, context);
+    if (last < first) context.fail(node.where, fmt::format("runs backward, from {} to {}", first, last));
+    return {first, last};
+}
+std::string Codec<FrameRange>::show(const FrameRange& value) {
+    return fmt::format("[{}, {}]", value.first, value.last);
+}
+
+FramePath Codec<FramePath>::read(const Node& node, const ParseContext& context) {
+    return FramePath(Codec<std::string>::read(node, context));
+}
+std::string Codec<FramePath>::show(const FramePath& /*value*/) { return ""; }
+
+void TimeSettings::declare(Fields& fields) {
+    fields.add("fps", fps, "1/s", {.low = 0.001, .high = 1e6}, "Frames a second.");
+    fields.add("frames", frames, "", {.low = -1e7, .high = 1e7},
+               "Both included. Frame F is the state at (F − first) / fps seconds.");
+    fields.add("substeps", substeps, "", {.low = 1, .high = 1e6},
+               "Steps a frame. Fine turbulence needs more; stiff forces, collisions, springs and matter do not.");
+    fields.add("preroll", preroll, "s", {.low = 0, .high = 86400},
+               "Emitters start this long before the first frame, unless they set `start`.");
+}
+
+void SceneSettings::declare(Fields& fields) {
+    fields.add("version", version, "", {.low = 1}, "Of the scene format.");
+    fields.add("seed", seed, "Changes every random draw.");
+    fields.add("integrator", integrator, "How particles are stepped.");
+}
+
+void EmitterFilter::declare(Fields& fields) { fields.add("emitters", emitters, "Whose particles it applies to."); }
+
+void OutputDestination::declare(Fields& fields) {
+    fields.add("path", path, "Absolute, or in the output folder. `####`, `%04d` or `$F4` is the frame number.")
+        .required();
+    filter.declare(fields);
+}
+
+Schema Codec<FrameRate>::schema(const Range& range) {
+    return schema::any_of({schema::number(range), schema::matching("^[0-9_. ]+/[0-9_. ]+$")});
+}
+
+Schema Codec<FrameRange>::schema(const Range& range) { return Codec<std::array<int, 2>>::schema(range); }
+
+Schema Codec<FramePath>::schema(const Range& /*range*/) { return schema::text(); }
+
+}  // namespace mote

@@ -1,0 +1,248 @@
+#include "shot/scene/unused_settings.hpp"
+
+#include <algorithm>
+
+#include "core/runtime/text.hpp"
+#include "sim/events/event_graph.hpp"
+
+namespace mote {
+namespace {
+
+/// One map of settings in the scene.
+class SettingsBlock {
+public:
+    /// `node` may be null. `owner` is as in "emitter 'sparks'", or empty at the top of the scene.
+    SettingsBlock(const Node* node, std::string owner, Diagnostics& diagnostics)
+        : node_(node), owner_(std::move(owner)), diagnostics_(diagnostics) {}
+
+    /// Takes a dotted path.
+    const Node* find(std::string_view path) const {
+        const Node* node = node_;
+        while (node != nullptr && !path.empty()) {
+            node = node->find(path.substr(0, path.find('.')));
+            path.remove_prefix(path.find('.') == std::string_view::npos ? path.size() : path.find('.') + 1);
+        }
+        return node;
+    }
+    bool has(std::string_view path) const { return find(path) != nullptr && !find(path)->is_implied; }
+
+    /// If `is_unused`, warns of each of those settings that is given. `reason` follows "does nothing".
+    void warn_if(bool is_unused, std::initializer_list<std::string_view> paths, std::string_view reason) const {
+        for (const std::string_view path : paths) {
+            if (is_unused && has(path))
+                diagnostics_.warn(find(path)->key_where, fmt::format("'{}'{}{} does nothing{}", path,
+                                                                     owner_.empty() ? "" : " in ", owner_, reason));
+        }
+    }
+
+private:
+    const Node* node_;
+    std::string owner_;
+    Diagnostics& diagnostics_;
+};
+
+bool picks_none(const EmitterSet& emitters) {
+    return !emitters.is_all() && std::ranges::count(emitters.chosen, true) == 0;
+}
+
+class UnusedSettingsCheck {
+public:
+    UnusedSettingsCheck(const Node& root, const Scene& scene, Diagnostics& diagnostics)
+        : root_(root), scene_(scene), world_(scene.world), graph_(scene.world.emitters), diagnostics_(diagnostics) {}
+
+    void warn() const {
+        for (std::size_t i = 0; i < world_.emitters.size(); ++i) {
+            const SettingsBlock emitter = entry("emitters", world_.emitters[i].name);
+            check_births(i, emitter);
+            check_attributes(i, emitter);
+        }
+        std::size_t collider_entry = 0;
+        for (const char* section : {"planes", "colliders"}) {
+            for (const Node& node : entries_of(section))
+                check_collider(world_.collider_entries[collider_entry++], entry(section, node.key));
+        }
+        for (const RenderSetup::LookAssignment& look : scene_.render_setup.looks)
+            check_look(look, entry("looks", look.name));
+        check_solvers();
+        check_pictures();
+    }
+
+private:
+    std::span<const Node> entries_of(std::string_view section) const {
+        const Node* const node = root_.find(section);
+        return node != nullptr ? std::span<const Node>(node->children) : std::span<const Node>();
+    }
+
+    SettingsBlock entry(std::string_view section, const std::string& name) const {
+        const Node* const node = root_.find(section);
+        return {node != nullptr ? node->find(name) : nullptr,
+                fmt::format("{} '{}'", section.substr(0, section.size() - 1), name), diagnostics_};
+    }
+
+    SettingsBlock top() const { return {&root_, "", diagnostics_}; }
+
+    /// Whether the test holds for the settings of every emitter in the set, and there is one.
+    template <class Test>
+    bool all_emitters(const EmitterSet& emitters, Test test) const {
+        bool has_one = false;
+        for (std::size_t i = 0; i < world_.emitters.size(); ++i) {
+            if (emitters.has(i) && !test(world_.emitters[i].settings)) return false;
+            has_one = has_one || emitters.has(i);
+        }
+        return has_one;
+    }
+
+    static bool is_matter(const EmitterSettings& settings) { return settings.matter != nullptr; }
+
+    void check_births(std::size_t index, const SettingsBlock& emitter) const {
+        const EmitterSettings& settings = world_.emitters[index].settings;
+        const bool is_child = graph_.has_parents(index);
+        emitter.warn_if(!emitter.has("speed"), {"direction", "spread", "shape.angle"},
+                        " without a 'speed'; it does not turn 'velocity'");
+        emitter.warn_if(emitter.has("speed") && settings.direction.heading == DirectionMode::random,
+                        {"spread", "shape.angle"}, " with 'direction: random'");
+        emitter.warn_if(!settings.has_own_births(), {"start", "prewarm"}, ": it does not hold back events");
+        emitter.warn_if(!is_child, {"max_generations"}, ", because no event starts that emitter");
+        emitter.warn_if(!is_child && !settings.transform.varies() && !settings.shape->deforms(), {"inherit_velocity"},
+                        ", because the emitter holds still and no event starts it");
+        emitter.warn_if(settings.space == Space::local && !settings.transform.varies(), {"space"},
+                        ", because the emitter holds still");
+        emitter.warn_if(!emitter.has("spin"), {"spin_damping"}, " without a 'spin'");
+        emitter.warn_if(!emitter.has("growth"), {"growth_damping"}, " without a 'growth'");
+
+        const auto bounces_it = [&](const World::ColliderEntry& collider_entry) {
+            return collider_entry.emitters.has(index) && collider_entry.surface.response == CollisionResponse::bounce;
+        };
+        emitter.warn_if(is_matter(settings), {"restitution"}, ": matter rebounds by its own stiffness");
+        emitter.warn_if(!is_matter(settings) && std::ranges::none_of(world_.collider_entries, bounces_it),
+                        {"restitution"}, ", because it meets no plane or collider to bounce off");
+    }
+
+    /// What the outputs, and the looks of their pictures, read of an emitter's particles.
+    AttributeSet attributes_read(std::size_t emitter) const {
+        AttributeSet read;
+        for (const Scene::NamedOutput& named : scene_.outputs) {
+            if (!named.emitters.has(emitter)) continue;
+            read.add(named.output->attributes());
+            if (named.output->is_stateful()) read.add({Attribute::color, Attribute::opacity});  // It is paint.
+            for (const RenderSetup::LookAssignment& applied : scene_.render_setup.looks) {
+                if (named.output->layers() && applied.emitters.has(emitter)) read.add(applied.look->attributes());
+            }
+        }
+        return read;
+    }
+
+    void check_attributes(std::size_t index, const SettingsBlock& emitter) const {
+        if (scene_.outputs.empty()) return;
+        const AttributeSet read = attributes_read(index);
+        const auto check = [&](Attribute attribute, std::initializer_list<std::string_view> paths) {
+            emitter.warn_if(!read.has(attribute), paths,
+                            fmt::format(", because no look or output uses the {} of its particles",
+                                        choice_names(attribute).at(static_cast<std::size_t>(attribute))));
+        };
+        check(Attribute::opacity, {"opacity", "over_life.opacity", "by_speed.opacity"});
+        check(Attribute::color, {"color", "over_life.color", "by_speed.color"});
+        check(Attribute::angle, {"angle", "spin"});
+        const auto weighs_it = [&](const World::NamedForce& named) {
+            return named.emitters.has(index) && named.force->needs().mass;
+        };
+        emitter.warn_if(
+            !read.has(Attribute::mass) && !emitter.has("springs") && std::ranges::none_of(world_.forces, weighs_it),
+            {"mass"}, ": it matters only to springs, 'push', 'tether' and drag's 'coefficient'");
+    }
+
+    void check_collider(const World::ColliderEntry& collider_entry, const SettingsBlock& collider) const {
+        const CollisionResponse response = collider_entry.surface.response;
+        if (response != CollisionResponse::bounce) {
+            collider.warn_if(
+                true, {"restitution", "friction", "friction_model", "roughness"},
+                response == CollisionResponse::kill ? " with 'response: kill'" : " with 'response: stick'");
+        } else {
+            collider.warn_if(!collider.has("friction"), {"friction_model"}, " without a 'friction'");
+            collider.warn_if(all_emitters(collider_entry.emitters, is_matter), {"restitution", "roughness"},
+                             ": matter rebounds by its own stiffness");
+        }
+        check_material(collider);
+    }
+
+    /// Nothing in a material can be animated, so its text is its value.
+    static void check_material(const SettingsBlock& owner) {
+        const auto share = [&](std::string_view path) {
+            return owner.has(path) ? parse_number(owner.find(path)->text).value_or(0) : 0;
+        };
+        const bool refracts = share("material.specular") > 0 || share("material.transmission") > 0;
+        owner.warn_if(!refracts && share("material.metallic") == 0, {"material.roughness"},
+                      " without 'specular', 'metallic' or 'transmission'");
+        owner.warn_if(!refracts, {"material.ior"}, " without 'specular' or 'transmission'");
+        owner.warn_if(share("material.metallic") == 1, {"material.transmission"}, " with 'metallic: 1'");
+    }
+
+    void check_look(const RenderSetup::LookAssignment& applied, const SettingsBlock& look) const {
+        check_material(look);
+        if (picks_none(applied.emitters) && look.has("emitters"))
+            diagnostics_.warn(look.find("emitters")->where,
+                              fmt::format("look '{}' draws no emitter; leave 'emitters' out for all", applied.name));
+        look.warn_if(scene_.render_setup.lights.empty(), {"anisotropy"}, " without 'lights'");
+        const bool never_dies =
+            all_emitters(applied.emitters, [](const EmitterSettings& one) { return !one.lifetime; });
+        if (never_dies && look.has("flipbook") && !look.has("flipbook.fps") && !look.has("flipbook.random_start"))
+            diagnostics_.warn(look.find("flipbook")->key_where,
+                              fmt::format("'flipbook' in look '{}' stays on its first frame: it needs an 'fps', or "
+                                          "particles with a 'lifetime'",
+                                          applied.name));
+    }
+
+    void check_solvers() const {
+        top().warn_if(std::ranges::none_of(world_.emitters, is_matter, &World::NamedEmitter::settings), {"mpm"},
+                      ", because no emitter has 'matter'");
+        top().warn_if(all_emitters({}, is_matter), {"integrator"}, ", because matter has an integrator of its own");
+        const auto sets_start = [&](const World::NamedEmitter& one) {
+            return entry("emitters", one.name).has("start") || !one.settings.has_own_births();
+        };
+        top().warn_if(!world_.emitters.empty() && std::ranges::all_of(world_.emitters, sets_start), {"time.preroll"},
+                      ", because every emitter sets its own 'start'");
+    }
+
+    void check_pictures() const {
+        const RenderSetup& render_setup = scene_.render_setup;
+        if (!render_setup.camera) return top().warn_if(true, {"render", "lights", "looks"}, " without a 'camera'");
+        const auto has_look = [&](Look::Shading shading) {
+            return std::ranges::any_of(render_setup.looks,
+                                       [&](const auto& applied) { return applied.look->shading() == shading; });
+        };
+        const bool has_surface = has_look(Look::Shading::surface) ||
+                                 std::ranges::any_of(render_setup.collider_instances,
+                                                     [](const auto& piece) { return piece.material.has_value(); });
+        const bool has_scattering = has_look(Look::Shading::scattering);
+        top().warn_if(!has_surface && !has_scattering, {"lights"},
+                      ", because nothing is lit; points and billboards need 'lit: true'");
+        top().warn_if(!has_surface, {"render.bounces"}, ", because the scene shows no surface");
+        top().warn_if(!has_scattering || render_setup.lights.empty(), {"render.shadow_resolution"},
+                      ", because no light falls on a volume or on lit particles");
+        for (const Node& light : entries_of("lights")) {
+            const Node* const type = light.find("type");
+            entry("lights", light.key)
+                .warn_if(
+                    !has_surface && has_scattering && lower_case(type != nullptr ? type->text : light.key) == "sun",
+                    {"angle"}, ", because it softens only the shadows on surfaces");
+        }
+        const Camera& camera = *render_setup.camera;
+        top().warn_if(camera.track && camera.track->vertical_fov && !camera.f_stop && !camera.sensor_height,
+                      {"camera.sensor_width"},
+                      " beside a track's field of view, unless 'sensor_height' or 'f_stop' is set");
+    }
+
+    const Node& root_;
+    const Scene& scene_;
+    const World& world_;
+    EventGraph graph_;
+    Diagnostics& diagnostics_;
+};
+
+}  // namespace
+
+void warn_of_unused_settings(const Node& root, const Scene& scene, Diagnostics& diagnostics) {
+    UnusedSettingsCheck(root, scene, diagnostics).warn();
+}
+
+}  // namespace mote

@@ -1,0 +1,55 @@
+#include "sim/colliders/collider.hpp"
+
+#include "core/simd/kernel.hpp"
+
+namespace mote {
+namespace {
+
+MOTE_KERNEL void flag_overlaps(const BlockPaths& paths, Bounds bounds, LaneFlags& flags) {
+    const BlockPaths local = paths;
+    Lanes<float> shared;  // As for flag_negative.
+    MOTE_IVDEP
+    for (std::size_t i = local.lanes.begin; i < local.lanes.end; ++i) {
+        const auto [start, control, end] = local.hull(i);
+        shared[i] = static_cast<float>(bounds.overlap({min(start, min(control, end)), max(start, max(control, end))}));
+    }
+    MOTE_IVDEP
+    for (std::size_t i = local.lanes.begin; i < local.lanes.end; ++i) flags[i] = shared[i] >= 0 ? 1 : 0;
+}
+
+}  // namespace
+
+void flag_in_bounds(const BlockPaths& paths, const Bounds& bounds, LaneFlags& flags) {
+    flag_overlaps(paths, bounds, flags);
+}
+
+SweepHit first_hit(ColliderSpan colliders, const SweepSegment& segment, std::span<const ColliderFace> ignored) {
+    SweepHit hit;
+    for (const Collider* collider : colliders) collider->sweep(segment, ignored, hit);
+    return hit;
+}
+
+bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
+    constexpr int max_attempts = 32;
+    bool moved = true;
+    for (int attempt = 0; moved && attempt < max_attempts; ++attempt) {
+        moved = false;
+        for (const Collider* collider : colliders) {
+            const Vec3 before = particle.position;
+            if (!collider->depenetrate(particle, attempt)) continue;
+            moved = true;
+            const bool was_buried = length(particle.position - before) > 4 * max_skin_at(before);
+            if (was_buried && collider->surface().response == CollisionResponse::kill) {
+                particle.position = before;
+                return false;
+            }
+        }
+    }
+    // Where obstacles leave no room, it at least stays above the ground.
+    for (const Collider* collider : colliders) {
+        if (moved && collider->collider_kind() == ColliderKind::boundary) collider->depenetrate(particle, max_attempts);
+    }
+    return true;
+}
+
+}  // namespace mote

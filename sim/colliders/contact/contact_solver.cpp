@@ -1,0 +1,259 @@
+#include "sim/colliders/contact/contact_solver.hpp"
+
+#include "sim/colliders/contact/crushing.hpp"
+
+namespace mote {
+namespace {
+
+/// How fast, in m/s, a particle that has had to overlap a face is moved back out.
+constexpr double recovery_speed = 1;
+
+/// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
+constexpr double in_place_skins = 4;
+
+bool is_in_place(const Vec3& a, const Vec3& b) {
+    return length_squared(a - b) <= square(in_place_skins * max_skin_at(a));
+}
+
+}  // namespace
+
+ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& velocity, const SweepInstant& start,
+                                              double duration) {
+    state_.position = position;
+    state_.velocity = velocity;
+    state_.now = start;
+    step_duration_ = time_left_ = duration;
+    external_forces_.min_friction_step = duration / 4;
+    has_moving_geometry_ = start.growth != 0 || std::ranges::any_of(colliders_, &Collider::moves);
+    if (!resolve_teleports()) return outcome(CollisionResponse::kill);
+    if (particle_.was_grounded) find_resting_faces();
+
+    double longest = duration;
+    for (; time_left_ > 0 && events_ < max_events; ++events_) {
+        if (has_moving_geometry_ && (is_crushed(state_) || (is_wedged() && state_.touches_moving_collider() &&
+                                                            !state_.touches_one_collider()))) {
+            resolve_crush();
+            continue;
+        }
+        const MotionPlan plan = plan_motion(max_sweep_duration(min(longest, time_left_)));
+        if (plan.rests && !has_moving_geometry_) break;  // Otherwise something may yet run into it.
+
+        const PlannedSegment planned_segment = sweep_plan(plan);
+        if (const double shorter = refined_duration(planned_segment); shorter < plan.duration) {
+            longest = shorter;
+            continue;
+        }
+        move(planned_segment);
+        if (planned_segment.hit.u == planned_segment.u() && planned_segment.hit.face.collider != nullptr) {
+            const CollisionResponse response = resolve_impact(planned_segment.hit.face, plan);
+            if (response != CollisionResponse::bounce) return outcome(response, planned_segment.hit.face);
+        } else if (time_left_ > 0 && !resolve_teleports()) {
+            return outcome(CollisionResponse::kill);
+        }
+        longest = planned_segment.u() < 1 ? time_left_ : 2 * longest;
+    }
+    return outcome();
+}
+
+ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
+    if (final_response == CollisionResponse::stick) {
+        const double end = state_.now.time + time_left_;
+        state_.position = face.collider->carry(face.index, state_.position, state_.now, SweepInstant::leaving(end));
+        state_.velocity =
+            face.collider->contact_point(face.index, state_.position, {}, SweepInstant::arriving(end)).velocity;
+    }
+    return {state_.position,
+            state_.velocity,
+            touched_ || is_grounded_,
+            is_kinematic_contact_,
+            supporting_faces_.count == 1 ? supporting_faces_.items[0].collider : nullptr,
+            is_grounded_,
+            escapes_ > 0,
+            particle_.impacts,
+            final_response,
+            step_duration_ - time_left_,
+            face};
+}
+
+void ContactSolver::find_resting_faces() {
+    thread_local std::vector<ColliderFace> faces;
+    faces.clear();
+    for (const Collider* collider : colliders_) {
+        if (collider->surface().response == CollisionResponse::bounce)
+            collider->find_resting_faces(state_.position, state_.now, faces);
+    }
+    for (const ColliderFace& face : faces) {
+        const Contact found{
+            face, face.collider->contact_point(face.index, state_.position, state_.velocity, state_.now), {}, 0};
+        const auto is_same = [&](const Contact& known) {
+            return length_squared(known.contact_point.normal - found.contact_point.normal) < 1e-12;
+        };
+        if (found.is_resting_at(state_.velocity) && std::ranges::none_of(state_.contacts.all(), is_same))
+            add_contact(face, found.contact_point);
+    }
+}
+
+/// Makes room for an obstacle that has just appeared in a new place. False if that kills the particle.
+bool ContactSolver::resolve_teleports() {
+    if (!has_moving_geometry_ ||
+        std::ranges::none_of(colliders_, [&](const Collider* collider) { return collider->teleports(state_.now); }))
+        return true;
+    PenetratingParticle particle{state_.position, state_.velocity, external_forces_.acceleration, state_.now};
+    const bool lives = depenetrate_all(colliders_, particle);
+    touched_ = touched_ || !lives || particle.position != state_.position;
+    state_.position = particle.position;
+    state_.contacts.count = 0;
+    return lives;
+}
+
+double ContactSolver::max_sweep_duration(double longest) const {
+    if (!has_moving_geometry_) return longest;
+    for (const Collider* collider : colliders_) longest = collider->max_sweep_duration(state_.now, longest);
+    return longest;
+}
+
+MotionPlan ContactSolver::plan_motion(double longest) {
+    MotionPlan plan{};
+    if (state_.touches_moving_collider()) {
+        plan = (is_wedged() ? plan_attached : plan_on_moving_faces)(state_, external_forces_, longest);
+    } else {
+        plan = plan_on_static_faces(state_, external_forces_, longest);
+        if (plan.rests || is_wedged()) {
+            state_.velocity = {};
+            plan = {.acceleration = {}, .duration = longest, .rests = true};
+        }
+    }
+    supporting_faces_.count = 0;
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support > 0) supporting_faces_.add(contact.face);
+    }
+    is_grounded_ = is_grounded_ || supporting_faces_.count > 0;
+    return plan;
+}
+
+[[gnu::flatten]] ContactSolver::PlannedSegment ContactSolver::sweep_plan(const MotionPlan& plan) const {
+    PlannedSegment planned_segment(plan, state_, external_forces_.drag);
+    SweepSegment& segment = planned_segment.segment;
+    if (plan.attached_face.collider != nullptr)
+        segment.arc.end =
+            plan.attached_face.collider->carry(plan.attached_face.index, state_.position, state_.now, segment.at(1));
+    if (plan.is_curved) segment.arc.end += curved_face_correction(segment);
+    for (const ColliderFace& face : supporting_faces_.all()) {
+        const double u =
+            plan.attached_face.collider != nullptr ? no_hit : face.collider->find_face_exit(face.index, segment);
+        if (u < planned_segment.edge.u) planned_segment.edge = {u, face};
+    }
+    planned_segment.hit = first_hit(colliders_, segment, supporting_faces_.all());
+    return planned_segment;
+}
+
+/// What puts the arc's end back on the faces that carry it, and into no other that it touches.
+Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
+    StaticVector<ContactConstraint> offset_constraints;
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0) continue;
+        const ContactPoint contact_point = contact.contact_point_at(segment.arc.end, state_.velocity, segment.at(1));
+        const double overlap =
+            contact.contact_point.skin_offset - max_skin_at(segment.arc.end) - recovery_speed * segment.duration;
+        offset_constraints.add({contact_point.normal, contact_point.skin_offset - max(overlap, 0.0)});
+    }
+    const Vec3 skin_offset = solve_equality_constraints({}, offset_constraints.all()).vector;
+    const double skin = max_skin_at(segment.arc.end);
+    const auto is_broken = [&](const ContactConstraint& face) {
+        return dot(face.normal, skin_offset) < min(face.min_normal, 0.0) - skin / 8;
+    };
+    if (std::ranges::any_of(offset_constraints.all(), is_broken)) return {};  // Between parallel faces.
+    if (offset_constraints.count == state_.contacts.count) return skin_offset;
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0 && contact.is_resting_at(state_.velocity))
+            offset_constraints.add({contact.contact_point.normal, 0});
+    }
+    const Vec3 clear = solve_constraints(skin_offset, offset_constraints.all()).vector;
+    return length_squared(clear) <= 100 * length_squared(skin_offset) ? clear : Vec3{};
+}
+
+/// A shorter duration to try, if the arc is not true enough where its event lies.
+double ContactSolver::refined_duration(const PlannedSegment& planned_segment) const {
+    const MotionPlan& plan = planned_segment.plan;
+    const double u = planned_segment.u();
+    if (u == 1 || u == 0) return infinity;
+    const double time = planned_segment.ballistic_path.time_at(u);
+    if (external_forces_.drag * plan.duration > max_drag_decay && external_forces_.drag * time > max_drag_decay / 100)
+        return plan.duration / 2;
+    if (!plan.is_curved || plan.duration < time_tolerance) return infinity;
+
+    // Only the arc's end lies on the faces. A sheet has no inside from which to bring a particle back.
+    const Vec3 point = planned_segment.segment.arc.at(u);
+    for (const Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0) continue;
+        const double skin_offset =
+            contact.contact_point_at(point, state_.velocity, planned_segment.segment.at(u)).skin_offset;
+        if (std::abs(skin_offset) >
+            std::abs(contact.contact_point.skin_offset) + skin_at(point, contact.contact_point.normal) / 8)
+            return time;
+    }
+    return infinity;
+}
+
+void ContactSolver::move(const PlannedSegment& planned_segment) {
+    const double u = planned_segment.u();
+    const BezierArc& arc = planned_segment.segment.arc;
+    const double seconds = planned_segment.ballistic_path.time_at(u);
+    const Vec3 heading = state_.velocity;
+    state_.position = arc.at(u);
+    state_.velocity = planned_segment.ballistic_path.velocity_at(u);
+    state_.now = planned_segment.segment.at(u);
+    if (planned_segment.plan.stops && u == 1)
+        state_.velocity -= heading * (dot(state_.velocity, heading) / length_squared(heading));
+    if (planned_segment.plan.is_curved) project_velocity_onto_faces(planned_segment);
+
+    for (const ColliderFace& face : supporting_faces_.all()) mark(face, arc.start, planned_segment.segment.start);
+
+    const double elapsed = step_duration_ - time_left_;
+    time_left_ -= seconds;
+    if (particle_.logs.path_segments != nullptr)
+        particle_.logs.path_segments->push_back(
+            {{arc.start, lerp(arc.start, arc.control, u), state_.position}, elapsed, step_duration_ - time_left_});
+    const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].contact_point.velocity * seconds : Vec3{};
+    if (!is_in_place(arc.start + drift, state_.position) || is_wedged()) impacts_in_place_ = 0;
+    // A face that is struck as its motion changes strikes with the motion that brought it there.
+    if (planned_segment.hit.u != u) state_.now.side = state_.now.time + time_tolerance;
+    prune_contacts(planned_segment.edge.u == u ? planned_segment.edge.face : ColliderFace{}, seconds);
+}
+
+void ContactSolver::project_velocity_onto_faces(const PlannedSegment& planned_segment) {
+    const MotionPlan& plan = planned_segment.plan;
+    const double u = planned_segment.u();
+    StaticVector<ContactConstraint> tangents;
+    for (Contact& contact : state_.contacts.all()) {
+        if (contact.support == 0) continue;
+        contact.contact_point = contact.contact_point_at(state_.position, state_.velocity, state_.now);
+        if (contact.face == plan.attached_face) state_.velocity = contact.contact_point.velocity;
+        tangents.add({contact.contact_point.normal, dot(contact.contact_point.normal, contact.contact_point.velocity)});
+    }
+    const Vec3 along = solve_equality_constraints(state_.velocity, tangents.all()).vector;
+    if (plan.is_kinematic_contact || (plan.stops && u == 1)) {
+        state_.velocity = along;
+        return;
+    }
+    // Still faces do no work, so the speed follows from that of the other forces over the true displacement.
+    const Vec3 start = planned_segment.segment.arc.start;
+    const double work = dot(plan.acceleration - plan.support, state_.position - start) -
+                        dot(plan.acceleration, planned_segment.ballistic_path.arc().at(u) - start);
+    state_.velocity = normalized(along) * std::sqrt(max(0.0, length_squared(state_.velocity) + 2 * work));
+}
+
+void ContactSolver::prune_contacts(const ColliderFace& left_behind, double seconds) {
+    std::size_t kept = 0;
+    for (Contact& contact : state_.contacts.all()) {
+        contact.where =
+            contact.support > 0 ? state_.position : contact.where + contact.contact_point.velocity * seconds;
+        if (contact.face == left_behind || !is_in_place(contact.where, state_.position)) continue;
+        if (contact.contact_point.moves && time_left_ > 0)
+            contact.contact_point = contact.contact_point_at(state_.position, state_.velocity, state_.now);
+        state_.contacts.items[kept++] = contact;
+    }
+    state_.contacts.count = kept;
+}
+
+}  // namespace mote

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <vector>
+
+#include "core/particles/paint_segment.hpp"
+#include "sim/colliders/contact/ballistic_path.hpp"
+#include "sim/colliders/contact/motion_plan.hpp"
+#include "sim/emitters/emitter.hpp"
+
+namespace mote {
+
+/// A particle that strikes this often without moving stops bouncing. After as many again it is
+/// wedged, and stops altogether.
+inline constexpr int wedged_impact_count = 48;
+
+/// After this many events in one step, the particle waits where it is for the next.
+inline constexpr int max_events = 20000;
+
+/// A blow, as opposed to lasting contact.
+struct Impact {
+    double time;  ///< From the start of the step.
+    Vec3 position, normal;
+    Vec3 velocity;         ///< As it leaves; as it arrives, if it is killed or sticks.
+    double speed;          ///< Into the surface.
+    std::uint32_t number;  ///< How many the particle has had before.
+};
+
+/// A part of the path between two events. Its times count from the start of the step.
+struct PathSegment {
+    BezierArc arc;
+    double begin, end;
+};
+
+/// Where to note what happens; null if no one asks.
+struct ContactLogs {
+    std::vector<Impact>* impacts = nullptr;
+    std::vector<PathSegment>* path_segments = nullptr;
+    std::vector<PaintSegment>* marks = nullptr;  ///< Without their particles and colours.
+};
+
+/// What the solver needs of a particle besides its motion.
+struct CollidingParticle {
+    const Emitter& emitter;
+    ParticleSeed particle_seed;
+    std::uint32_t impacts;
+    bool was_grounded, was_crushed;
+    ContactLogs logs;
+};
+
+/// Carries one particle through one step, from event to event: impacts, the start of sliding, the
+/// edge of a face, coming to a stop. Each is placed at its own time, so the outcome does not
+/// depend on the step. Every move is swept, which is why nothing tunnels.
+class ContactSolver {
+public:
+    struct Outcome {
+        Vec3 position, velocity;
+        bool touched;                         ///< If not, the particle flew freely.
+        bool is_kinematic_contact;            ///< It touched a face that moves.
+        const Collider* supporting_collider;  ///< Null unless it ends sliding or resting on exactly one face.
+        bool is_grounded;                     ///< Some face carried it during the step.
+        bool is_crushed;
+        std::uint32_t impacts;
+        CollisionResponse
+            final_response;  ///< Unless `bounce`, it struck `face` at `time`, and has been fixed to it since.
+        double time;
+        ColliderFace face;
+    };
+
+    /// The acceleration and the drag rate hold for the whole step.
+    ContactSolver(ColliderSpan colliders, const Vec3& acceleration, double drag, const CollidingParticle& particle)
+        : particle_(particle), colliders_(colliders), external_forces_{acceleration, drag, 0} {}
+
+    Outcome advance(const Vec3& position, const Vec3& velocity, const SweepInstant& start, double duration);
+
+private:
+    /// A planned stretch, and its first event.
+    struct PlannedSegment {
+        const MotionPlan& plan;
+        BallisticPath ballistic_path;
+        SweepSegment segment;
+        SweepHit hit, edge;
+
+        PlannedSegment(const MotionPlan& planned, const ContactState& particle, double drag)
+            : plan(planned),
+              ballistic_path(particle.position, particle.velocity, planned.acceleration, drag, planned.duration),
+              segment{ballistic_path.arc(), particle.now, ballistic_path.control_time(), planned.duration} {}
+
+        double u() const { return min(1.0, min(hit.u, edge.u)); }
+    };
+
+    // contact_solver.cpp: from one event to the next.
+    Outcome outcome(CollisionResponse final_response = CollisionResponse::bounce, const ColliderFace& face = {});
+    /// On a face that moves, waiting would let it pass, so the particle is fixed to it in good time.
+    bool is_wedged() const {
+        return impacts_in_place_ > 2 * wedged_impact_count ||
+               (events_ > max_events / 2 && state_.touches_moving_collider());
+    }
+    void find_resting_faces();
+    bool resolve_teleports();
+    double max_sweep_duration(double longest) const;
+    MotionPlan plan_motion(double longest);
+    PlannedSegment sweep_plan(const MotionPlan& plan) const;
+    Vec3 curved_face_correction(const SweepSegment& segment) const;
+    double refined_duration(const PlannedSegment& planned_segment) const;
+    void move(const PlannedSegment& planned_segment);
+    void project_velocity_onto_faces(const PlannedSegment& planned_segment);
+    void prune_contacts(const ColliderFace& left_behind, double seconds);
+
+    // contact_impacts.cpp: the events.
+    void add_contact(const ColliderFace& face, const ContactPoint& contact_point);
+    void mark(const ColliderFace& face, const Vec3& from, const SweepInstant& then) const;
+    CollisionResponse resolve_impact(const ColliderFace& face, const MotionPlan& plan);
+    void bounce(const ColliderSurface& surface, const ContactPoint& contact_point, double approach, double rebound);
+    void resolve_inelastic_impact(const ColliderSurface& surface, const ContactPoint& contact_point, bool is_impact);
+    void resolve_crush();
+
+    CollidingParticle particle_;
+    ColliderSpan colliders_;
+    std::vector<const Collider*>
+        remaining_colliders_;  // What is left of the obstacles once one has let the particle in.
+    ExternalForces external_forces_;
+    ContactState state_;
+    StaticVector<ColliderFace> supporting_faces_;  // The contacts with support.
+    double step_duration_ = 0;                     // The step's length, and what is left of it.
+    double time_left_ = 0;
+    int events_ = 0;
+    int impacts_in_place_ = 0;
+    int escapes_ = 0;
+    bool has_moving_geometry_ = false;  // Some obstacle moves, or the particle grows.
+    bool touched_ = false;
+    bool is_kinematic_contact_ = false;
+    bool is_grounded_ = false;
+};
+
+}  // namespace mote

@@ -1,0 +1,124 @@
+// Sliding and riding on faces that move, each with a velocity of its own. Friction opposes the slip
+// at a stretch's end (Moreau 1988, "Unilateral contact and dry friction in finite freedom dynamics"),
+// and the faces are read in its middle, which makes the motion second order.
+
+#include <ranges>
+
+#include "core/math/drag_decay.hpp"
+#include "sim/colliders/contact/motion_plan.hpp"
+#include "sim/colliders/contact/plane_slide.hpp"
+
+namespace mote {
+namespace {
+
+class MovingFacePlanner {
+public:
+    MovingFacePlanner(ContactState& particle, const ExternalForces& external_forces)
+        : particle_(particle), external_forces_(external_forces) {
+        for (Contact& contact : particle.contacts.all()) {
+            contact.support = 0;
+            if (contact.is_resting_at(particle.velocity)) resting_.add(&contact);
+        }
+    }
+
+    MotionPlan plan(double duration) {
+        if (resting_.count == 0) return {.acceleration = external_forces_.acceleration, .duration = duration};
+        FrictionSolution guess = solve(duration, 0, {});
+        double shorter = duration;
+        for (std::size_t i = 0; i < resting_.count; ++i) {
+            if (guess.multiplier[i] <= 0) continue;
+            const Contact& contact = *resting_.items[i];
+            shorter = min(shorter, max_time_on_curve(contact.contact_point, particle_.velocity, guess.vector));
+            if (friction_turns(contact, guess.vector, duration))
+                shorter = min(shorter, external_forces_.min_friction_step);
+        }
+        if (shorter < duration) guess = solve(shorter, 0, {});
+        FrictionSolution solved = solve(shorter, shorter / 2, guess.vector);
+        // A face that lets go on the way carries the particle for a short while yet.
+        const auto lets_go = [&](std::size_t i) { return guess.multiplier[i] > 0 && solved.multiplier[i] <= 0; };
+        if (std::ranges::any_of(std::views::iota(std::size_t{0}, resting_.count), lets_go)) {
+            shorter = min(shorter, max(shorter / 4, external_forces_.min_friction_step / 16));
+            solved = solve(shorter, 0, {});
+        }
+        return finish(solved, shorter);
+    }
+
+private:
+    Vec3 slip(const Contact& contact) const { return particle_.velocity - contact.contact_point.velocity; }
+
+    /// Whether the direction of friction changes much, or a slide ends.
+    bool friction_turns(const Contact& contact, const Vec3& acceleration, double duration) const {
+        if (contact.surface().coulomb_friction() == 0 || length(slip(contact)) <= static_friction_speed) return false;
+        const Vec3 last =
+            DragDecay::over(duration, external_forces_.drag).final_velocity(particle_.velocity, acceleration) -
+            contact.contact_point.velocity - duration * contact.contact_point.acceleration;
+        return length(last) <= static_friction_speed ||
+               length(normalized(last) - normalized(slip(contact))) > max_turn_angle;
+    }
+
+    /// The acceleration over `duration`, with the faces as they are after `lead` of a guessed one.
+    FrictionSolution solve(double duration, double control_time, const Vec3& guess) const {
+        const DragDecay ahead = DragDecay::over(control_time, external_forces_.drag);
+        const DragDecay whole = DragDecay::over(duration, external_forces_.drag);
+        const Vec3 position = particle_.position + ahead.displacement(particle_.velocity, guess);
+        const Vec3 velocity = ahead.final_velocity(particle_.velocity, guess);
+        StaticVector<FrictionConstraint> friction_constraints;
+        for (const Contact* contact : resting_.all()) {
+            // On a tight curve, a particle that flies off is soon nowhere near it.
+            const bool looks_ahead = control_time > 0 && control_time <= max_time_on_curve(contact->contact_point,
+                                                                                           particle_.velocity, guess);
+            const ContactPoint contact_point =
+                looks_ahead ? contact->contact_point_at(position, velocity, particle_.now.after(control_time))
+                            : contact->contact_point;
+            const Vec3 last = contact_point.velocity +
+                              contact_point.acceleration * (looks_ahead ? duration - control_time : duration);
+            friction_constraints.add(
+                {{contact_point.normal, contact_point.curvature_acceleration +
+                                            external_forces_.drag * dot(contact_point.normal, contact_point.velocity)},
+                 contact->surface().coulomb_friction(),
+                 (last - whole.phi0 * particle_.velocity) / whole.phi1});
+        }
+        return solve_with_friction(external_forces_.acceleration, friction_constraints.all());
+    }
+
+    MotionPlan finish(const FrictionSolution& solved, double duration) {
+        MotionPlan plan{.acceleration = solved.vector, .duration = duration};
+        const Contact& first = *resting_.items[0];
+        bool is_attached = solved.holds && length(slip(first)) <= static_friction_speed;
+        for (std::size_t i = 0; i < resting_.count; ++i) {
+            Contact& contact = *resting_.items[i];
+            // A face that it only grazes guides it too: a sweep so near would crawl.
+            const bool grazes =
+                contact.contact_point.radius == infinity && solved.slack[i] <= 1e-6 * length(solved.vector);
+            contact.support = max(solved.multiplier[i], grazes ? std::numeric_limits<double>::min() : 0);
+            if (contact.support > 0) plan.is_curved = plan.is_kinematic_contact = true;
+            is_attached = is_attached && contact.support > 0 && contact.face.collider == first.face.collider;
+        }
+        if (is_attached) plan.attached_face = first.face;
+        return plan;
+    }
+
+    ContactState& particle_;
+    const ExternalForces& external_forces_;
+    StaticVector<Contact*> resting_;
+};
+
+}  // namespace
+
+MotionPlan plan_on_moving_faces(ContactState& particle, const ExternalForces& external_forces, double longest) {
+    return MovingFacePlanner(particle, external_forces).plan(longest);
+}
+
+MotionPlan plan_attached(ContactState& particle, const ExternalForces& external_forces, double duration) {
+    for (Contact& contact : particle.contacts.all()) contact.support = std::numeric_limits<double>::min();
+    const Contact& first = particle.contacts.items[0];
+    particle.velocity = first.contact_point.velocity;
+    const Vec3 acceleration = first.contact_point_at(particle.position, particle.velocity, particle.now).acceleration;
+    return {.acceleration = acceleration + external_forces.drag * particle.velocity,
+            .duration = duration,
+            .is_curved = true,
+            .is_kinematic_contact = true,
+            .attached_face = first.face};
+}
+
+}  // namespace mote

@@ -1,0 +1,225 @@
+#include "sim/colliders/shapes/piecewise_collider.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+/// How far, in radians, a body may turn during one passage.
+constexpr double max_body_rotation = 0.1;
+
+/// The first s above 0 at which `height` + `slope`·s + `curve`·s²/2 comes down to 0; `height` is not below it.
+double first_zero(double height, double slope, double curve) {
+    const double discriminant = square(slope) - 2 * curve * height;
+    if (slope < 0) return discriminant >= 0 ? 2 * height / (std::sqrt(discriminant) - slope) : no_hit;
+    return curve < 0 ? -(slope + std::sqrt(discriminant)) / curve : no_hit;
+}
+
+}  // namespace
+
+/// Conservative advancement (Mirtich 1996, "Impulse-based dynamic simulation of rigid body systems"),
+/// of the second order. A convex piece stays behind the plane that touches its nearest point, however
+/// it is then turned and stretched, so the arc is free while it is over that plane. All derivatives
+/// are by the arc's u.
+class PiecewiseCollider::ConservativeAdvancement {
+public:
+    ConservativeAdvancement(const PiecewiseCollider& collider, const SweepSegment& segment)
+        : collider_(collider),
+          segment_(segment),
+          first_(collider.posed(segment.start)),
+          derivative_bounds_(collider.trajectory_.derivative_bounds(
+              segment.start.time, segment.start.time + segment.duration, segment.start.side)),
+          time_bend_(2 * (segment.duration - 2 * segment.control_time)),
+          max_time_slope_(2 * max(segment.control_time, segment.duration - segment.control_time)) {
+        const auto& [start, control, end] = segment.arc;
+        arc_bend_ = 2 * ((end - control) - (control - start));
+        max_arc_slope_ = 2 * std::sqrt(max(length_squared(control - start), length_squared(end - control)));
+    }
+
+    void sweep(std::uint32_t piece, SweepHit& hit) const {
+        constexpr int max_iterations = 200;
+        double level = 0;  // Below 0 for a particle that starts in too deep.
+        double u = 0;
+        for (int step = 0; step < max_iterations; ++step) {
+            const Vec3 point = segment_.arc.at(u);
+            const PosedBody body = step == 0 ? first_ : collider_.posed(segment_.at(u));
+            const PieceDistance gap = collider_.gap(piece, closest_feature, point, body);
+            const double skin = skin_at(segment_.arc.start, gap.normal);
+            const double tolerance = skin * rounding_fraction;
+            const double over_skin = gap.distance - body.now.radius - skin / (segment_.allows_deeper_skin ? 4 : 2);
+            if (step == 0) level = min(over_skin, 0.0);
+            const double height = over_skin - level;
+
+            const double left = min(hit.u, 1.0) - u;
+            const auto [slope, curve, fastest] = bound(gap, point, body, u, left);
+            const double free_way = max(first_zero(max(height + tolerance, 0.0), slope, curve), height / fastest);
+            if (free_way >= left) return;
+            if (height < -tolerance / 2 || (height <= tolerance && slope < -1e-9 * max_arc_slope_)) {
+                hit = {u, {&collider_, piece * feature_count + gap.feature}};
+                return;
+            }
+            // Aim at the level itself, or each bounce would end a little lower than the last.
+            const bool is_clear = height > tolerance || square(slope) > 2 * std::abs(curve) * tolerance;
+            const double to_level = max(first_zero(max(height, 0.0), slope, curve), height / fastest);
+            u += is_clear && to_level > 0 ? min(to_level, free_way) : free_way;
+        }
+        hit = {u, {}};
+    }
+
+private:
+    /// The gap grows at least as a parabola does, and never falls faster than `fastest`.
+    struct DistanceBound {
+        double slope, curve, fastest;
+    };
+
+    DistanceBound bound(const PieceDistance& gap, const Vec3& point, const PosedBody& body, double u,
+                        double left) const {
+        const Vec3 surface = gap.velocity + body.now.growth * gap.normal;
+        const Vec3 velocity = 2 * (segment_.arc.control - segment_.arc.start) + u * arc_bend_ -
+                              surface * (2 * segment_.control_time + u * time_bend_);
+        const Vec3 acceleration = arc_bend_ - surface * time_bend_;
+        const double distance = std::abs(gap.distance);
+        const double arm = length(point - body.pose.position) + distance;
+        const double fastest =
+            max_arc_slope_ + max_time_slope_ * (1.2 * derivative_bounds_.speed_at(arm + 2 * max_arc_slope_) +
+                                                gap.deformation_speed + std::abs(body.now.growth));
+        if (!(gap.concave_radius > 0) || !(gap.strain_rate < infinity))
+            return {dot(gap.normal, velocity), -1e100, fastest};
+
+        const double time_squared = square(max_time_slope_);
+        const double strain_rate =
+            gap.strain_rate * (1 + 2 * gap.strain_rate * max_time_slope_ * left);  // It grows as a piece shrinks.
+        const double turn = (derivative_bounds_.turn + strain_rate) * max_time_slope_;
+        const double turn_change =
+            (derivative_bounds_.turn_change + 3 * strain_rate * (strain_rate + 2 * derivative_bounds_.turn)) *
+                time_squared +
+            (derivative_bounds_.turn + strain_rate) * std::abs(time_bend_);
+        const double swerve =
+            (derivative_bounds_.acceleration_at(arm) + 2 * derivative_bounds_.turn * gap.deformation_speed) *
+            time_squared;
+        const double speed = length(velocity) + (length(acceleration) + swerve) * left;
+        const double error_bound = swerve + turn * (length(acceleration) * left + 2 * speed) +
+                                   turn_change * (distance + speed * left) + square(speed) / gap.concave_radius;
+        return {dot(gap.normal, velocity), dot(gap.normal, acceleration) - error_bound, fastest};
+    }
+
+    const PiecewiseCollider& collider_;
+    const SweepSegment& segment_;
+    PosedBody first_;
+    TrajectoryBounds derivative_bounds_;
+    double time_bend_, max_time_slope_;
+    Vec3 arc_bend_{};
+    double max_arc_slope_ = 0;
+};
+
+void PiecewiseCollider::sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const {
+    const std::span<const std::uint32_t> pieces = candidates(segment);
+    if (pieces.empty()) return;
+    const ConservativeAdvancement approach(*this, segment);
+    for (const std::uint32_t piece : pieces) {
+        const auto is_of_piece = [&](const ColliderFace& face) {
+            return face.collider == this && face.index / feature_count == piece;
+        };
+        if (hit.u > 0 && std::ranges::none_of(ignored, is_of_piece)) approach.sweep(piece, hit);
+    }
+}
+
+ContactPoint PiecewiseCollider::contact_point(std::uint32_t face, const Vec3& position, const Vec3& velocity,
+                                              const SweepInstant& now) const {
+    const PosedBody body = posed(now);
+    const PieceDistance here = gap(face / feature_count, face % feature_count, position, body);
+    const double skin = skin_at(position, here.normal);
+    const double skin_offset = -clearance(here, position, body);
+    ContactPoint contact_point{
+        .normal = here.normal,
+        .radius = max(skin, here.radius + (here.concave_radius == infinity ? here.distance : -here.distance)),
+        .skin_offset = std::abs(skin_offset) > 1e-3 * skin ? skin_offset : 0,
+        .moves = moves() || body.now.growth != 0,
+        .velocity = here.velocity + body.now.growth * here.normal,
+        .is_too_narrow = body.now.radius < with_contact_radius(now).radius};
+    if (contact_point.radius == infinity && !contact_point.moves) return contact_point;
+
+    // One small step ahead gives curvature, turning, stretching and their cross terms together.
+    const Vec3 sliding = velocity - contact_point.velocity;
+    const double step = min(1e-6, 1e-5 * contact_point.radius / length(sliding));
+    const PieceDistance next =
+        gap(face / feature_count, face % feature_count, position + velocity * step, posed(now.after(step)));
+    contact_point.acceleration = (next.velocity + body.now.growth * next.normal - contact_point.velocity) / step;
+    contact_point.curvature_acceleration =
+        dot(next.normal, contact_point.acceleration) - dot(next.normal - here.normal, sliding) / step;
+    return contact_point;
+}
+
+void PiecewiseCollider::find_resting_faces(const Vec3& position, const SweepInstant& now,
+                                           std::vector<ColliderFace>& faces) const {
+    const PosedBody body = posed(now);
+    for (const std::uint32_t piece : candidates(SweepSegment::jump(position, position, now))) {
+        const PieceDistance here = gap(piece, closest_feature, position, body);
+        if (clearance(here, position, body) < skin_at(position, here.normal) / 8)
+            faces.push_back({this, piece * feature_count + here.feature});
+    }
+}
+
+double PiecewiseCollider::find_face_exit(std::uint32_t face, const SweepSegment& segment) const {
+    // Only once it matters, or a particle that slides along a border would leave again and again.
+    const auto has_left = [&](double u) {
+        const Vec3 point = segment.arc.at(u);
+        const PosedBody body = posed(segment.at(u));
+        const PieceDistance nearest = gap(face / feature_count, closest_feature, point, body);
+        if (nearest.feature == face % feature_count) return false;
+        // Between its ends the arc may stray from the face, so the test is made at the face's level.
+        const PieceDistance own = gap(face / feature_count, face % feature_count, point, body);
+        const double stray = clearance(own, point, body);
+        const PieceDistance level = gap(face / feature_count, closest_feature, point - stray * own.normal, body);
+        return std::abs(level.distance - (own.distance - stray)) > skin_at(point, own.normal) / 16;
+    };
+    if (!has_left(1)) return no_hit;
+    double low = 0;
+    double high = 1;
+    for (int halving = 0; halving < 24; ++halving) (has_left((low + high) / 2) ? high : low) = (low + high) / 2;
+    return high;
+}
+
+double PiecewiseCollider::max_sweep_duration(const SweepInstant& now, double longest) const {
+    const double span = trajectory_.span_end(now.side) - now.time;
+    if (span < longest - time_tolerance) longest = span;
+    const double shortest = longest / 1024;
+    while (longest > shortest &&
+           trajectory_.derivative_bounds(now.time, now.time + longest, now.side).turn * longest > max_body_rotation)
+        longest /= 2;
+    return longest;
+}
+
+bool PiecewiseCollider::teleports(const SweepInstant& now) const {
+    return trajectory_.teleports(now.side) && now.time <= trajectory_.span_begin(now.side) + time_tolerance;
+}
+
+double PiecewiseCollider::velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const {
+    constexpr double at_once = 1e-3;  // In seconds: long enough to close the skin at a creeping speed.
+    const double key = trajectory_.span_begin(now.side);
+    if (now.time > key + at_once) return 0;
+    const PosedBody body = posed(now);
+    const Vec3 change = body.velocity_at(position) - trajectory_.at(key, key - time_tolerance).velocity_at(position);
+    const Vec3 normal = gap(face / feature_count, face % feature_count, position, body).normal;
+    const double speed = dot(change, normal);
+    return speed * (now.time - key) <= 2 * skin_at(position, normal) ? max(speed, 0.0) : 0;
+}
+
+Vec3 PiecewiseCollider::carry(std::uint32_t face, const Vec3& position, const SweepInstant& from,
+                              const SweepInstant& to) const {
+    const std::uint32_t piece = face / feature_count;
+    const PosedBody first = posed(from);
+    const PosedBody last = posed(to);
+    const Vec3 shaped = first.pose.to_world(deformed(piece, first.pose.to_local(position), from, to));
+    const Vec3 carried = trajectory_.carry(shaped, first.pose, last.pose);
+    // Its distance from the surface does not scale with the body.
+    const PieceDistance after = gap(piece, face % feature_count, carried, last);
+    return carried + after.normal * (gap(piece, face % feature_count, position, first).distance - after.distance);
+}
+
+double PiecewiseCollider::largest_radius(const BlockPaths& paths) const {
+    return reads_radius() ? std::ranges::max(std::span(paths.radius).subspan(paths.lanes.begin, paths.lanes.size()))
+                          : 0;
+}
+
+}  // namespace mote

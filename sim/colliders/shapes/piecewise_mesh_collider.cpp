@@ -1,0 +1,189 @@
+// A mesh as a piecewise obstacle, whose pieces are its triangles.
+
+#include "sim/colliders/shapes/collider_factory.hpp"
+#include "sim/colliders/shapes/mesh_depenetration.hpp"
+#include "sim/colliders/shapes/piecewise_collider.hpp"
+
+namespace mote {
+namespace {
+
+ColliderKind collider_kind_of(const MeshGeometry& mesh_geometry, bool is_container) {
+    if (is_container) return ColliderKind::boundary;
+    return mesh_geometry.is_solid ? ColliderKind::solid : ColliderKind::sheet;
+}
+
+class PiecewiseMeshCollider : public PiecewiseCollider {
+public:
+    PiecewiseMeshCollider(const MeshGeometry& mesh_geometry, const Trajectory& trajectory, bool is_container,
+                          const ColliderSurface& surface)
+        : PiecewiseCollider(trajectory, surface, collider_kind_of(mesh_geometry, is_container)),
+          mesh_geometry_(mesh_geometry),
+          is_container_(is_container) {}
+
+    bool moves() const override { return PiecewiseCollider::moves() || mesh_geometry_.meshes->deforms(); }
+
+    void begin_frame(double time) override {
+        MeshSequence::FrameInterval next = mesh_geometry_.meshes->interval_at(time + time_tolerance);
+        if (next.tree != interval_.tree) earlier_ = std::exchange(interval_, std::move(next));
+    }
+
+    void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const override {
+        const Pose pose = trajectory().at(paths.begin, paths.begin - time_tolerance).pose;
+        const Bounds& own = interval_.tree->bounds();
+        const double arm = length(max(abs(own.low), abs(own.high)) * pose.scale);
+        const double margin =
+            trajectory().travel(paths.begin, paths.end(), arm) + 4 * max_skin_at(abs(pose.position) + Vec3::all(arm));
+        LaneFlags in_bounds{};
+        flag_in_bounds(paths, pose.to_world(own).padded(margin + largest_radius(paths)), in_bounds);
+        for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
+            if (flags[i] != 0) return;
+            const BezierArc hull = paths.hull(i);
+            const double reach = length(hull.chord_deviation()) + margin + (reads_radius() ? paths.radius[i] : 0);
+            interval_.tree->find({pose.to_local(hull.start), pose.to_local(hull.end), Vec3::all(reach) / pose.scale,
+                                  interval_.fraction_at(paths.begin), interval_.fraction_at(paths.end())},
+                                 found(), true);
+            flags[i] = found().empty() ? 0 : 1;
+        });
+    }
+
+    bool depenetrate(PenetratingParticle& particle, int attempt) const override {
+        const PosedBody body = posed(particle.now);
+        const PlacedMesh mesh = placed(body);
+        if (mesh_geometry_.is_solid && cross_to_free_side(mesh, is_container_, particle, attempt)) return true;
+
+        // Off the triangle that it is deepest in; the next attempt sees to the others.
+        PieceDistance deepest{{{}, infinity, 0, 0}};
+        std::uint32_t piece = 0;
+        for (const std::uint32_t candidate :
+             candidates(SweepSegment::jump(particle.position, particle.position, particle.now))) {
+            const PieceDistance here = gap(candidate, closest_feature, particle.position, body);
+            if (here.distance >= deepest.distance) continue;
+            deepest = here;
+            piece = candidate;
+        }
+        const double skin = skin_at(particle.position, deepest.normal);
+        if (deepest.distance >= body.now.radius + 0.4 * skin) return false;
+        const bool is_on_sheet = deepest.distance < birth_tolerance_at(particle.position, deepest.normal);
+        // Far from the origin the skin is wide, and a move by that much could pass another part of the mesh.
+        if (!is_on_sheet && body.now.radius == 0 && skin > 4 * deepest.distance) return false;
+        if (is_on_sheet) {
+            const Triangle triangle = mesh.triangle(piece);
+            const double side = mesh_geometry_.is_solid
+                                    ? free_side(mesh, is_container_, particle.position, triangle.normal)
+                                    : side_at_birth(mesh, particle, triangle.normal, deepest.velocity);
+            deepest.normal = side * triangle.normal;
+            deepest.distance = side * triangle.signed_distance(particle.position);
+        }
+        // Not through another part of the mesh, which may be nearer than the particle is wide.
+        const Vec3 goal = particle.position - deepest.normal * clearance(deepest, particle.position, body);
+        const Vec3 from = body.pose.to_local(particle.position + deepest.normal * skin);
+        const Vec3 way = body.pose.to_local(goal + deepest.normal * (2 * skin)) - from;
+        if (body.now.radius > 0 && interval_.tree->intersect({from, normalized(way)}, length(way), mesh.share, true)) {
+            if (deepest.distance >= skin / 2) return false;
+            particle.position += deepest.normal * (skin - deepest.distance);
+        } else {
+            particle.position = goal;
+        }
+        return true;
+    }
+
+    Vec3 on_canvas(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override {
+        const std::uint32_t piece = face / feature_count;
+        const Triangle triangle = placed(posed(now)).triangle(piece);
+        const ClosestPoint nearest = closest_point(triangle, position, closest_feature);
+        const TriangleMesh& mesh = mesh_geometry_.meshes->mesh();
+        const auto& [a, b, c] = mesh.triangles[interval_.tree->source(piece)];
+        return blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]},
+                     triangle.barycentrics(position - nearest.normal * nearest.distance));
+    }
+
+    bool encloses(const Vec3& point, const SweepInstant& now) const override {
+        return (mesh_geometry_.is_solid || mesh_geometry_.meshes->interior().open_edges() == 0) &&
+               placed(posed(now)).contains(point);
+    }
+
+    /// Every frame of a sequence changes its velocity. That either presses on a resting particle at
+    /// once, or lets it drop back later at the same speed.
+    double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override {
+        const double of_keys = PiecewiseCollider::velocity_jump(face, position, now);
+        if (!interval_.tree->deforms()) return of_keys;
+        const std::uint32_t piece = face / feature_count;
+        const PosedBody body = posed(now);
+        const Vec3 weights = placed(body).triangle(piece).barycentrics(position);
+        const Vec3 change = blend(interval_.tree->shift(piece), weights) * interval_.rate -
+                            (earlier_.tree ? blend(earlier_.tree->shift(piece), weights) * earlier_.rate : Vec3{});
+        const Vec3 normal = gap(piece, face % feature_count, position, body).normal;
+        const double speed = dot(body.pose.turn(change * body.pose.scale), normal);
+        return of_keys + (speed * (now.time - interval_.begin) <= 2 * skin_at(position, normal) ? std::abs(speed) : 0);
+    }
+
+private:
+    static std::vector<std::uint32_t>& found() {
+        thread_local std::vector<std::uint32_t> triangles;
+        return triangles;
+    }
+
+    PlacedMesh placed(const PosedBody& body) const {
+        return {*mesh_geometry_.meshes, *interval_.tree, body.pose, interval_.fraction_at(body.now.time)};
+    }
+
+    PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
+                      const PosedBody& body) const override {
+        const Triangle triangle = placed(body).triangle(piece);
+        PieceDistance gap{closest_point(triangle, point, feature)};
+        const Vec3 nearest = point - gap.distance * gap.normal;
+        gap.velocity = body.velocity_at(nearest);
+        if (interval_.rate == 0) return gap;
+
+        Corners velocities = interval_.tree->shift(piece);
+        for (Vec3& velocity : velocities) {
+            velocity = body.pose.turn(velocity * body.pose.scale) * interval_.rate;
+            gap.deformation_speed = max(gap.deformation_speed, length(velocity));
+        }
+        gap.velocity += blend(velocities, triangle.barycentrics(nearest));
+        const auto& [a, b, c] = triangle.corners;
+        const double twisting = length(velocities[1] - velocities[0]) * length(c - a) +
+                                length(velocities[2] - velocities[0]) * length(b - a);
+        gap.strain_rate = twisting > 0 ? twisting / std::abs(triangle.twice_area()) : 0;
+        return gap;
+    }
+
+    std::span<const std::uint32_t> candidates(const SweepSegment& segment) const override {
+        const PosedBody first = posed(segment.start);
+        const PosedBody last = posed(segment.at(1));
+        const Vec3 from = first.pose.to_local(segment.arc.start);
+        const Vec3 to = last.pose.to_local(segment.arc.end);
+        const Vec3 middle = posed(segment.at(0.5)).pose.to_local(segment.arc.at(0.5));
+        const double swerve = trajectory()
+                                  .derivative_bounds(first.now.time, last.now.time, first.now.side)
+                                  .acceleration_at(length(segment.arc.start - first.pose.position)) *
+                              square(segment.duration) / 8;
+        const double reach = max(first.now.radius, last.now.radius) + swerve + 2 * max_skin_at(segment.arc.start);
+        interval_.tree->find(
+            {from, to, abs(2 * middle - from - to) + Vec3::all(reach) / min(first.pose.scale, last.pose.scale),
+             interval_.fraction_at(first.now.time), interval_.fraction_at(last.now.time)},
+            found());
+        return found();
+    }
+
+    Vec3 deformed(std::uint32_t piece, const Vec3& local, const SweepInstant& from,
+                  const SweepInstant& to) const override {
+        if (interval_.rate == 0) return local;
+        const Triangle first = interval_.tree->triangle(piece, interval_.fraction_at(from.time));
+        const Triangle last = interval_.tree->triangle(piece, interval_.fraction_at(to.time));
+        return blend(last.corners, first.barycentrics(local)) + last.normal * first.signed_distance(local);
+    }
+
+    MeshGeometry mesh_geometry_;
+    bool is_container_;
+    MeshSequence::FrameInterval interval_, earlier_;
+};
+
+}  // namespace
+
+std::unique_ptr<Collider> make_piecewise_collider(const MeshGeometry& mesh_geometry, const Trajectory& trajectory,
+                                                  bool is_container, const ColliderSurface& surface) {
+    return std::make_unique<PiecewiseMeshCollider>(mesh_geometry, trajectory, is_container, surface);
+}
+
+}  // namespace mote

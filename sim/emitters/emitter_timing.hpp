@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/params/varying_codecs.hpp"
+
+namespace mote {
+
+struct RepeatedBurst {
+    std::int64_t count = 0;
+    std::optional<Duration> interval;
+    std::optional<std::int64_t> times;
+
+    void declare(Fields& fields);
+};
+
+/// A count, or the long form.
+struct Burst : RepeatedBurst {};
+
+template <>
+struct Codec<Burst> : Codec<RepeatedBurst> {
+    static Burst read(const Node& node, const ParseContext& context);
+    static std::string kind() { return "whole number, or map"; }
+    static Schema schema(const Range& range) {
+        return schema::any_of({schema::whole_number(range), Codec<RepeatedBurst>::schema(range)});
+    }
+};
+
+/// When an emitter gives birth by itself, and how long its particles may stay.
+struct EmitterTiming {
+    std::optional<Animated<double>> rate;
+    std::optional<Burst> burst;
+    std::optional<TimePoint> start;
+    std::optional<Duration> duration;
+    std::optional<Duration> pause;
+    bool prewarm = false;
+    std::optional<std::int64_t> max_particles;
+    bool respawn = false;
+    std::optional<TimePoint> kill_at;
+
+    void declare(Fields& fields);
+    double start_time(const Clock& clock) const { return start ? start->seconds : -clock.preroll; }
+};
+
+}  // namespace mote

@@ -1,0 +1,218 @@
+// Where an emitter's particles are born, and at what velocity.
+
+#include <algorithm>
+
+#include "core/geometry/direction_sampling.hpp"
+#include "core/simd/kernel.hpp"
+#include "sim/emitters/emitter.hpp"
+
+namespace mote {
+namespace {
+
+MOTE_KERNEL void sample_positions(RandomStream random, std::span<const std::uint64_t> keys, VolumeSampleBatch& batch) {
+    MOTE_IVDEP
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const RandomSample random_sample = random.uniform(keys[i], RandomPurpose::position);
+        for (std::size_t dimension = 0; dimension < 3; ++dimension)
+            batch.random_sample[dimension][i] = random_sample[dimension];
+    }
+}
+
+MOTE_KERNEL void sample_directions(RandomStream random, std::span<const std::uint64_t> keys, double cosine,
+                                   Vec3Lanes& directions) {
+    MOTE_IVDEP
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const RandomSample random_sample = random.uniform(keys[i], RandomPurpose::direction);
+        directions.set(i, sample_spherical_cap(cosine, random_sample[0], random_sample[1]));
+    }
+}
+
+MOTE_KERNEL void rotate_directions(Vec3 axis, std::size_t count, Vec3Lanes& directions) {
+    MOTE_IVDEP
+    for (std::size_t i = 0; i < count; ++i) directions.set(i, from_local_frame(directions[i], axis));
+}
+
+/// All that is the same for every birth of an emitter that does not change.
+struct ConstantEmission {
+    RandomStream random;
+    Pose pose;
+    UniformRange<Vec3> velocity;
+    UniformRange<double> speed;
+};
+
+/// With `DrawsVelocity` or `DrawsSpeed` false, that range is a single value.
+template <bool DrawsVelocity, bool DrawsSpeed>
+MOTE_KERNEL void emit_constant(ConstantEmission all, std::span<const std::uint64_t> keys, const Vec3Lanes& places,
+                               const Vec3Lanes& headings, MotionState& motion) {
+    const std::size_t count = keys.size();
+    MOTE_IVDEP
+    for (std::size_t i = 0; i < count; ++i) {
+        const Vec3 own = all.pose.turn(
+            DrawsVelocity ? sample_uniform(all.velocity, all.random.uniform(keys[i], RandomPurpose::velocity))
+                          : all.velocity.low);
+        const double speed =
+            DrawsSpeed ? sample_uniform(all.speed, all.random.uniform(keys[i], RandomPurpose::speed)) : all.speed.low;
+        motion.position.set(i, all.pose.to_world(places[i]));
+        const Vec3 sum = own + speed * headings[i];
+        motion.velocity.set(i, {speed != 0 ? sum.x : own.x, speed != 0 ? sum.y : own.y, speed != 0 ? sum.z : own.z});
+    }
+}
+
+}  // namespace
+
+/// The part of launching a block's particles that always vectorises.
+struct Emitter::BlockSamples {
+    VolumeSampleBatch batch;  ///< The first attempt at each place. None lands unless it is in a still volume.
+    Vec3Lanes directions;     ///< Directions about +Z, unless the spread is 0 or changes.
+    bool has_directions = false;
+};
+
+Vec3 Emitter::birth_velocity(const ParticleSeed& particle_seed) const {
+    if (settings_.velocity) return sample(*settings_.velocity, particle_seed, RandomPurpose::velocity);
+    const Vec3f* const kept = cached(&Frame::velocity, particle_seed);
+    return kept != nullptr ? kept->as<double>() : Vec3{};
+}
+
+void Emitter::sample_block(std::span<const std::uint64_t> keys, BlockSamples& samples) const {
+    const bool is_random = settings_.direction.heading == DirectionMode::random;
+    samples.has_directions = is_random || (!settings_.spread.varies() && spread_at(0) > 0);
+    if (samples.has_directions)
+        sample_directions(random_, keys, is_random ? -1 : portable::sin_cos_degrees(spread_at(0)).cos,
+                          samples.directions);
+
+    VolumeSampleBatch& batch = samples.batch;
+    const ShapeSampler* const sampler = settings_.shape->sampler();
+    batch.is_accepted.fill(0);
+    if (sampler == nullptr || settings_.shape->deforms() || lattice_.size() > 0 || settings_.is_from_surface()) return;
+    batch.count = keys.size();
+    sample_positions(random_, keys, batch);
+    sampler->sample_volume_batch(batch);
+}
+
+ShapeSample Emitter::place(const ParticleSeed& particle_seed, const Vec3& scale, const BlockSamples* samples,
+                           std::size_t lane) const {
+    const ShapeAtTime shape(*settings_.shape, particle_seed.birth);
+    const ShapeSampler* const sampler = shape.sampler();
+    if (sampler == nullptr) {
+        const std::span<const Vec3> points = settings_.shape->points();
+        return {points[particle_seed.key % points.size()], unit_y};
+    }
+    const auto inside = [&](const Vec3& position) {
+        return ShapeSample{
+            position,
+            settings_.direction.heading == DirectionMode::normal ? sampler->normal_near(position) : unit_y,
+            {},
+            sampler->velocity_near(position)};
+    };
+    if (samples != nullptr && samples->batch.is_accepted[lane] != 0) return inside(samples->batch.position[lane]);
+    if (lattice_.size() > 0) {
+        const Vec3 reach = lattice_.pitch() * settings_.fill->jitter;
+        return inside(lattice_.point(particle_seed.key % lattice_.size()) +
+                      sample_uniform(UniformRange<Vec3>{-reach, reach},
+                                     random_.uniform(particle_seed.key, RandomPurpose::position)));
+    }
+
+    // A shape so thin that no throw lands in it is all surface anyway.
+    constexpr std::uint32_t most_attempts = 4096;
+    for (std::uint32_t attempt = 0; attempt < most_attempts; ++attempt) {
+        const RandomSample random_sample = random_.uniform(particle_seed.key, RandomPurpose::position, attempt);
+        if (settings_.is_from_surface()) {
+            // An uneven scale stretches some of the surface more than the rest; keeping draws in
+            // proportion to that stretch makes the result even by area.
+            const ShapeSample point = sampler->sample_surface(random_sample);
+            if (random_sample[3] <= point.stretch(scale)) return point;
+        } else if (const std::optional<Vec3> position = sampler->sample_volume(random_sample)) {
+            return inside(*position);
+        }
+    }
+    return sampler->sample_surface(random_.uniform(particle_seed.key, RandomPurpose::position));
+}
+
+Vec3 Emitter::heading(const ParticleSeed& particle_seed, const Pose& pose, const ShapeSample& point,
+                      const ParentState* parent, const BlockSamples* samples, std::size_t lane) const {
+    const std::optional<DirectionMode> word = settings_.direction.heading;
+    Vec3 axis{};
+    if (!word) axis = normalized(pose.turn(settings_.direction.vector.at(particle_seed.birth).unit));
+    if (word == DirectionMode::outward) axis = normalized(pose.turn(point.position * pose.scale));
+    if (word == DirectionMode::normal)
+        axis = parent != nullptr && parent->normal != Vec3{} ? parent->normal : pose.normal_to_world(point.normal);
+
+    const double spread = spread_at(particle_seed.birth);
+    const bool has_axis = axis != Vec3{};  // At the very centre, every way is outward.
+    if (has_axis && spread == 0) return axis;
+    if (samples != nullptr && samples->has_directions && (has_axis || word == DirectionMode::random))
+        return has_axis ? from_local_frame(samples->directions[lane], axis) : samples->directions[lane];
+    const RandomSample random_sample = random_.uniform(particle_seed.key, RandomPurpose::direction);
+    return has_axis
+               ? sample_uniform_cone(axis, portable::sin_cos_degrees(spread).cos, random_sample[0], random_sample[1])
+               : sample_uniform_sphere(random_sample[0], random_sample[1]);
+}
+
+[[gnu::flatten]] Emitter::InitialState Emitter::initial_state(const ParticleSeed& particle_seed,
+                                                              const ParentState* parent, const BlockSamples* samples,
+                                                              std::size_t lane) const {
+    const Pose pose = settings_.transform.varies() ? settings_.transform.at(particle_seed.birth) : fixed_pose_;
+    const ShapeSample point = place(particle_seed, pose.scale, samples, lane);
+    InitialState initial_state{pose.to_world(point.position), pose.turn(birth_velocity(particle_seed))};
+    const double speed = sample(settings_.speed, particle_seed, RandomPurpose::speed);
+    if (speed != 0) initial_state.velocity += speed * heading(particle_seed, pose, point, parent, samples, lane);
+
+    const double inherited = sample(settings_.inherit_velocity, particle_seed, RandomPurpose::inherit_velocity);
+    if (parent != nullptr) return initial_state.from(*parent, inherited);
+    if (inherited != 0)
+        initial_state.velocity +=
+            inherited * (settings_.transform.velocity_of(point.position, particle_seed.birth, Transform::Side::after) +
+                         pose.turn(point.velocity * pose.scale));
+    return initial_state;
+}
+
+bool Emitter::has_constant_emission() const {
+    const std::optional<DirectionMode> word = settings_.direction.heading;
+    return !settings_.transform.varies() && !settings_.shape->deforms() && !settings_.speed.varies() &&
+           (settings_.velocity ? !settings_.velocity->varies() : settings_.shape->cache() == nullptr) &&
+           (word ? word == DirectionMode::random : !settings_.direction.vector.varies() && !settings_.spread.varies());
+}
+
+void Emitter::initial_states(std::span<const std::uint64_t> keys, const Lanes<double>& births,
+                             const Lanes<const ParentState*>& parents, MotionState& motion) const {
+    const std::size_t count = keys.size();
+    BlockSamples samples;
+    sample_block(keys, samples);
+    const auto set = [&](std::size_t lane, const InitialState& initial_state) {
+        motion.position.set(lane, initial_state.position);
+        motion.velocity.set(lane, initial_state.velocity);
+    };
+    if (!has_constant_emission()) {
+        for (std::size_t i = 0; i < count; ++i) set(i, initial_state({keys[i], births[i]}, parents[i], &samples, i));
+        return;
+    }
+
+    for (std::size_t i = 0; i < count; ++i) {
+        if (samples.batch.is_accepted[i] == 0)
+            samples.batch.position.set(i, place({keys[i], births[i]}, fixed_pose_.scale, nullptr, 0).position);
+    }
+    if (!settings_.direction.heading) {
+        const Vec3 axis = normalized(fixed_pose_.turn(settings_.direction.vector.at(0).unit));
+        if (samples.has_directions) rotate_directions(axis, count, samples.directions);
+        for (std::size_t i = 0; i < count && !samples.has_directions; ++i) samples.directions.set(i, axis);
+    }
+    const ConstantEmission all{random_, fixed_pose_,
+                               settings_.velocity ? settings_.velocity->at(0) : UniformRange<Vec3>{},
+                               settings_.speed.at(0)};
+    const auto kernel = all.velocity.is_random()
+                            ? (all.speed.is_random() ? emit_constant<true, true> : emit_constant<true, false>)
+                            : (all.speed.is_random() ? emit_constant<false, true> : emit_constant<false, false>);
+    kernel(all, keys, samples.batch.position, samples.directions, motion);
+
+    for (std::size_t i = 0; i < count; ++i) {
+        const ParticleSeed particle_seed{keys[i], births[i]};
+        const double inherited = sample(settings_.inherit_velocity, particle_seed, RandomPurpose::inherit_velocity);
+        if (parents[i] != nullptr) {
+            set(i, InitialState{motion.position[i], motion.velocity[i]}.from(*parents[i], inherited));
+        } else if (inherited != 0) {
+            set(i, initial_state(particle_seed, nullptr));
+        }
+    }
+}
+
+}  // namespace mote

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/animation/animated.hpp"
+#include "core/math/root_finding.hpp"
+#include "core/math/vec3.hpp"
+
+namespace mote {
+
+/// A rate, integrated from some moment on.
+class RateIntegral {
+public:
+    RateIntegral(const Animated<double>& rate, double start)
+        : rate_(rate), start_(start), before_(rate.varies() ? rate.track()->integral(start) : 0) {}
+
+    double until(double time) const {
+        return rate_.varies() ? rate_.track()->integral(time) - before_ : rate_.at(0) * (time - start_);
+    }
+
+    /// When the integral reaches `amount`, which the caller knows it to do between two moments.
+    double time_of(double amount, double low, double high) const {
+        if (!rate_.varies()) return min(start_ + amount / rate_.at(0), high);
+        const auto excess = [&](double time) { return ValueAndSlope{until(time) - amount, rate_.at(time)}; };
+        return newton_bisection(excess, low, high, (low + high) / 2, 1e-13);
+    }
+
+private:
+    const Animated<double>& rate_;
+    double start_;
+    double before_;
+};
+
+}  // namespace mote

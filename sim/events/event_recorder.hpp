@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/particles/dynamics.hpp"
+#include "sim/colliders/contact/contact_solver.hpp"
+#include "sim/events/spawn_event.hpp"
+#include "sim/particles/particle_block.hpp"
+
+namespace mote {
+
+/// Notes the events of one block's particles, each at its own time and place.
+class EventRecorder {
+public:
+    /// A lane's state at any time in the step just taken.
+    using Replay = std::function<ParentState(std::size_t lane, double time)>;
+
+    EventRecorder(const Emitter& emitter, ParticleBlock& block, std::vector<SpawnEvent>& spawn_events)
+        : emitter_(emitter), events_(emitter.settings().events), block_(block), spawn_events_(spawn_events) {}
+
+    /// Whether `stepped` has anything to look for.
+    static bool has_step_events(const Emitter& emitter);
+
+    void record_birth(std::size_t lane, const ParentState& parent);
+    void record_impact(std::size_t lane, double time, const Impact& impact);
+    /// Trails, delayed births and deaths.
+    void record_step(const Substep& step, const Replay& replay);
+
+private:
+    enum class EventKind : std::uint64_t { birth, death, collision, trail, respawn };
+
+    struct SpawnTarget {
+        std::size_t emitter;
+        int count;
+
+        SpawnTarget(std::size_t target, int children) : emitter(target), count(children) {}
+        SpawnTarget(const SpawnRule& spawn)
+            : SpawnTarget(spawn.emit.index, spawn.count) {}  // NOLINT(google-explicit-constructor)
+    };
+
+    void record_trails(std::size_t lane, double begin, double end, const Replay& replay);
+    void record_death(std::size_t lane, double time, const ParentState& parent);
+    /// `entry` is the event's place in its list, and `occurrence` how often it has happened to this particle.
+    void record(std::size_t lane, EventKind event_kind, std::size_t entry, std::uint32_t occurrence,
+                const SpawnTarget& spawn_target, double time, const ParentState& parent);
+
+    const Emitter& emitter_;
+    const EventSettings& events_;
+    ParticleBlock& block_;
+    std::vector<SpawnEvent>& spawn_events_;
+};
+
+}  // namespace mote

@@ -1,0 +1,204 @@
+#include "sim/mpm/grid_boundary.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/runtime/parallel.hpp"
+#include "sim/mpm/transfers.hpp"
+
+namespace mote {
+namespace {
+
+// All in cells.
+
+/// A node this near a surface counts as touching it. The first layer of particles then rests about
+/// its own radius away, wherever the surface lies between the nodes.
+constexpr float touching_distance = 1.0F / 3;
+/// The nodes that touch leave matter room to creep half a cell or more into a surface, where it would
+/// pile up. So those up to this far hold it too, as their space fills from this share on.
+constexpr float packed_distance = 1.1F;
+constexpr float packed_fraction = 0.92F;
+/// Matter on one side of a sheet weighs on nodes this far beyond it.
+constexpr double sheet_reach = 2;
+/// A node this near a sheet may be across it from its matter.
+constexpr float across_distance = 0.1F;
+/// How far a wall may move before the nodes' contacts are found again.
+constexpr double stale_travel = 0.2;
+
+Vec3i node_in_block(int index) { return {index / 16, index / 4 % 4, index % 4}; }
+
+/// The share of a node's weight that lies behind a plane at that distance.
+float share_behind(float distance) {
+    const float away = min(std::abs(distance), 1.5F);
+    const float share = away < 0.5F ? 0.5F - away * (0.75F - away * away / 3) : square(1.5F - away) * (1.5F - away) / 6;
+    return distance < 0 ? 1 - share : share;
+}
+
+/// From a node to the centre of the mass that it holds.
+Vec3f centre_of_mass(const NodeBlock& block, const Vec3i& node) {
+    Float4 sum{};
+    for (const NodeBlock::TileOverlap& share : block.tile_overlaps)
+        sum += (*share.bin->moments)[tile_index(share.corner + node)];
+    return sum[3] > 0 ? rgb_of(sum) / sum[3] : Vec3f{};
+}
+
+}  // namespace
+
+GridBoundary::GridBoundary(const World& world, double cell_size)
+    : cell_size_(cell_size), set_by_emitter_(world.emitters.size()) {
+    std::vector<GridColliderSet> by_emitter(world.emitters.size());
+    for (const World::ColliderEntry& collider_entry : world.collider_entries) {
+        bool is_met = false;
+        for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
+            if (!world.emitters[emitter].settings.matter || !collider_entry.emitters.has(emitter)) continue;
+            by_emitter[emitter].push_back(static_cast<std::uint16_t>(grid_colliders_.size()));
+            is_met = true;
+        }
+        if (is_met) grid_colliders_.emplace_back(collider_entry);
+    }
+    for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
+        if (!world.emitters[emitter].settings.matter) continue;
+        set_by_emitter_[emitter] =
+            static_cast<std::size_t>(std::ranges::find(sets_, by_emitter[emitter]) - sets_.begin());
+        if (set_by_emitter_[emitter] == sets_.size()) sets_.push_back(by_emitter[emitter]);
+    }
+    has_moving_colliders_ = std::ranges::any_of(grid_colliders_, &GridCollider::moves);
+    has_sheets_ = std::ranges::any_of(grid_colliders_, &GridCollider::is_sheet);
+}
+
+void GridBoundary::move_to(double time) {
+    placed_at_ = time;
+    for (GridCollider& grid_collider : grid_colliders_) {
+        if (grid_collider.moves()) grid_collider.move_to(time);
+    }
+}
+
+void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep) {
+    time_ = time;
+    if (has_moving_colliders_) {
+        move_to(time);
+        if (begins_substep || max(epoch_travel_, max_speed_ * (time - epoch_time_)) > stale_travel * cell_size_) {
+            ++epoch_;
+            epoch_time_ = time;
+            epoch_travel_ = 0;
+        }
+    }
+    std::vector<NodeBlock*> stale;
+    material_bounds_ = {};
+    for (const auto& block : grid.blocks()) {
+        if (block->contacts_epoch != epoch_) stale.push_back(block.get());
+        if (has_moving_colliders_) material_bounds_.add(block->block.as<double>() * (block_side * cell_size_));
+    }
+    parallel_for(stale.size(), [&](std::size_t i) { find_contacts(*stale[i]); });
+    if (epoch_time_ == time) max_speed_ = 0;
+    for (const NodeBlock* block : stale) {
+        for (const NodeContact& contact : block->contacts)
+            max_speed_ = max<double>(max_speed_, length(contact.velocity));
+    }
+    if (!has_sheets_) return;
+    parallel_for(grid.bins().size(), [&](std::size_t i) {
+        ParticleBin& bin = *grid.bins()[i];
+        if (std::ranges::any_of(bin.blocks, &NodeBlock::is_near_sheet)) return find_moments(bin);
+        bin.moments.reset();
+    });
+}
+
+double GridBoundary::max_travel_until(double end) {
+    double most = 0;
+    for (const GridCollider& grid_collider : grid_colliders_)
+        most = max(most, grid_collider.travel(time_, end, material_bounds_.padded(block_side * cell_size_)));
+    epoch_travel_ += most;
+    return most;
+}
+
+void GridBoundary::find_contacts(NodeBlock& block) const {
+    const bool is_fresh = std::exchange(block.contacts_epoch, epoch_) == 0;
+    std::erase_if(block.contacts,
+                  [&](const NodeContact& contact) { return grid_colliders_[contact.grid_collider].moves(); });
+    std::vector<GridCollider::SurfaceDistance> faces;
+    const Vec3 first = block.block.as<double>() * block_side;
+    for (std::size_t index = 0; index < grid_colliders_.size(); ++index) {
+        const GridCollider& grid_collider = grid_colliders_[index];
+        if (grid_collider.surface().response == CollisionResponse::kill || !(is_fresh || grid_collider.moves()))
+            continue;
+        const double reach = (grid_collider.is_sheet() ? sheet_reach : packed_distance + stale_travel) * cell_size_;
+        constexpr double half_diagonal = 2.6;
+        if (!grid_collider.near((first + Vec3::all(1.5)) * cell_size_, reach + half_diagonal * cell_size_)) continue;
+        for (int node = 0; node < 64; ++node) {
+            grid_collider.find_faces((first + node_in_block(node).as<double>()) * cell_size_, reach, faces);
+            for (const GridCollider::SurfaceDistance& face : faces) {
+                // As it was when the epoch began.
+                const double distance = face.distance + dot(face.normal, face.velocity) * (time_ - epoch_time_);
+                block.contacts.push_back({face.normal.as<float>(), face.velocity.as<float>(),
+                                          static_cast<float>(distance / cell_size_), static_cast<std::uint16_t>(index),
+                                          static_cast<std::uint8_t>(node), face.is_extended, face.is_crease});
+            }
+        }
+    }
+    block.is_near_sheet = std::ranges::any_of(
+        block.contacts, [&](const NodeContact& contact) { return grid_colliders_[contact.grid_collider].is_sheet(); });
+}
+
+GridBoundary::OrientedContact GridBoundary::orient_contact(const NodeBlock& block, const NodeContact& contact) const {
+    OrientedContact oriented{&contact, contact.normal,
+                             contact.distance - dot(contact.normal, contact.velocity) *
+                                                    static_cast<float>((time_ - epoch_time_) / cell_size_)};
+    if (!grid_colliders_[contact.grid_collider].is_sheet()) return oriented;
+    // A sheet has no inside, so the side that counts is that of the node's mass.
+    const float outward = dot(oriented.normal, centre_of_mass(block, node_in_block(contact.node)));
+    if (oriented.distance + outward < 0) return {&contact, -oriented.normal, -oriented.distance};
+    const Vec3f size = abs(oriented.normal);
+    oriented.is_two_sided = std::abs(outward) < 0.06F && oriented.distance <= (size.x + size.y + size.z) / 2;
+    return oriented;
+}
+
+void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& velocity) const {
+    const ColliderSurface& surface = grid_colliders_[oriented.contact->grid_collider].surface();
+    const bool is_touching = oriented.distance < touching_distance || oriented.is_two_sided;
+    const bool sticks = is_touching && surface.response == CollisionResponse::stick;
+    const Vec3f relative = rgb_of(velocity) - oriented.contact->velocity;
+    const float leaving = dot(relative, oriented.normal);
+    if ((leaving >= 0 && !oriented.is_two_sided && !sticks) || oriented.distance > packed_distance) return;
+
+    // Matter must come close to a sticky surface for its particles to catch on.
+    const bool is_firm = sticks ? leaving >= 0 || oriented.is_two_sided : is_touching;
+    const float share = is_firm ? 1 : std::clamp((velocity[3] - packed_fraction) / (1 - packed_fraction), 0.0F, 1.0F);
+    const Vec3f sliding = relative - leaving * oriented.normal;
+    const float braking = static_cast<float>(surface.friction) * std::abs(leaving) * share;
+    const float speed = length(sliding);
+    const Vec3f kept =
+        sliding * (sticks || braking >= speed ? 0 : 1 - braking / speed) + oriented.normal * (leaving * (1 - share));
+    velocity = with_alpha(oriented.contact->velocity + kept, velocity[3]);
+}
+
+void GridBoundary::update(NodeBlock& block, double seconds) const {
+    if (!find_velocities(block, static_cast<float>(seconds), block.velocities[0])) return;
+    std::fill(block.velocities.begin() + 1, block.velocities.end(), block.velocities[0]);
+    thread_local std::vector<OrientedContact> oriented_contacts;
+    for (std::size_t set = 0; set < sets_.size() && !block.contacts.empty(); ++set) {
+        NodeVelocities& velocities = block.velocities[set];
+        std::array<float, 64> room;  // The share of each node's space that walls leave.
+        room.fill(1);
+        oriented_contacts.clear();
+        std::size_t nearest = 0;  // The first of this node and this wall.
+        for (const NodeContact& contact : block.contacts) {
+            if (velocities[contact.node][3] == 0 ||
+                (sets_.size() > 1 && !std::ranges::binary_search(sets_[set], contact.grid_collider)))
+                continue;
+            if (oriented_contacts.empty() || oriented_contacts.back().contact->node != contact.node ||
+                oriented_contacts.back().contact->grid_collider != contact.grid_collider)
+                nearest = oriented_contacts.size();
+            if (contact.is_extended && oriented_contacts[nearest].distance > across_distance) continue;
+            const OrientedContact& oriented = oriented_contacts.emplace_back(orient_contact(block, contact));
+            if (contact.is_crease && oriented.distance <= across_distance) continue;
+            const float filled = oriented.is_two_sided ? 0 : room[contact.node] * share_behind(oriented.distance);
+            room[contact.node] -= filled;
+            velocities[contact.node][3] += filled;
+        }
+        // Faces go before the edge between them, which then has nothing left to turn aside.
+        for (const OrientedContact& oriented : std::views::reverse(oriented_contacts))
+            constrain_node(oriented, velocities[oriented.contact->node]);
+    }
+}
+
+}  // namespace mote

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/runtime/huge_pages.hpp"
+#include "core/simd/lanes.hpp"
+
+namespace mote {
+
+inline constexpr std::size_t packet_size = 32;
+
+/// One value for each particle of a packet.
+template <class T>
+struct alignas(32) PacketRow : std::array<T, packet_size> {};
+
+/// Of the first `count`, and `least`.
+inline float largest_of(const PacketRow<float>& values, std::size_t count, float least) {
+    for (std::size_t i = 0; i < count; ++i) least = max(values[i], least);
+    return least;
+}
+
+using Vec3Rows = Vec3Array<PacketRow<float>>;
+
+/// A symmetric 3 × 3 matrix.
+struct SymmetricMat3 {
+    Vec3f diagonal;
+    Vec3f off_diagonal;  ///< yz, zx and xy.
+
+    /// (a bᵀ + b aᵀ) / 2
+    static SymmetricMat3 outer(const Vec3f& a, const Vec3f& b) {
+        return {a * b, Vec3f{a.y * b.z + a.z * b.y, a.z * b.x + a.x * b.z, a.x * b.y + a.y * b.x} * 0.5F};
+    }
+    /// a aᵀ
+    static SymmetricMat3 outer(const Vec3f& a) { return {a * a, {a.y * a.z, a.z * a.x, a.x * a.y}}; }
+
+    friend SymmetricMat3 operator+(const SymmetricMat3& a, const SymmetricMat3& b) {
+        return {a.diagonal + b.diagonal, a.off_diagonal + b.off_diagonal};
+    }
+    friend SymmetricMat3 operator*(const SymmetricMat3& a, float s) { return {a.diagonal * s, a.off_diagonal * s}; }
+};
+
+struct SymmetricMat3Rows {
+    Vec3Rows diagonal, off_diagonal;
+
+    SymmetricMat3 operator[](std::size_t i) const { return {diagonal[i], off_diagonal[i]}; }
+    void set(std::size_t i, const SymmetricMat3& value) {
+        diagonal.set(i, value.diagonal);
+        off_diagonal.set(i, value.off_diagonal);
+    }
+};
+
+/// What is kept of a particle of matter from step to step. Its velocity is not: that lives on the grid.
+struct MaterialPoint {
+    Vec3f place;  ///< In cells, from its bin's first node.
+    /// F Fᵀ − I, of the elastic deformation F. All the materials are isotropic, so F's own turn
+    /// does not matter, and a small strain keeps its precision.
+    SymmetricMat3 strain;
+    float plastic_state;  ///< Each material has its own use for it.
+    float volume;         ///< At birth, in cells.
+    Vec3f acceleration;   ///< With `drag`, from the scene's forces.
+    float drag;
+    float clearance;     ///< It may move this many metres before it can touch an obstacle.
+    std::uint32_t slot;  ///< Its block's place times block_size, plus its lane.
+};
+
+/// Grains as a structure of arrays. Lanes beyond the count hold harmless values.
+struct alignas(64) PointPacket : SlabAllocated<PointPacket> {
+    Vec3Rows place, acceleration;
+    SymmetricMat3Rows strain;
+    PacketRow<float> plastic_state, volume, drag, clearance;
+    PacketRow<std::uint32_t> slot;
+
+    MaterialPoint operator[](std::size_t i) const {
+        return {place[i], strain[i], plastic_state[i], volume[i], acceleration[i], drag[i], clearance[i], slot[i]};
+    }
+    void set(std::size_t i, const MaterialPoint& material_point) {
+        place.set(i, material_point.place);
+        strain.set(i, material_point.strain);
+        plastic_state[i] = material_point.plastic_state;
+        volume[i] = material_point.volume;
+        acceleration.set(i, material_point.acceleration);
+        drag[i] = material_point.drag;
+        clearance[i] = material_point.clearance;
+        slot[i] = material_point.slot;
+    }
+};
+
+/// A packet's passage through one step.
+struct PacketStep {
+    std::size_t count;
+    float seconds;
+    Vec3Rows velocity;
+    std::array<Vec3Rows, 3> gradient;  ///< Of the velocity, along x, y and z, in 1/s.
+    PacketRow<float> volume_fraction;  ///< The share of the space there that matter at rest, or obstacles, would fill.
+    SymmetricMat3Rows stress;          ///< Kirchhoff's, in Pa.
+
+    /// Whole vectors, so that loops need no remainder.
+    std::size_t lanes() const { return (count + 7) / 8 * 8; }
+};
+
+}  // namespace mote

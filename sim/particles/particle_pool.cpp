@@ -1,0 +1,344 @@
+#include "sim/particles/particle_pool.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/runtime/parallel_algorithms.hpp"
+#include "core/simd/kernel.hpp"
+#include "sim/particles/kinematic_motion.hpp"
+
+namespace mote {
+namespace {
+
+MOTE_KERNEL bool fits_float(const MotionState& motion, std::size_t count) {
+    std::uint64_t faults = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        // A sum rather than a maximum, which would lose a NaN.
+        const Vec3 size = abs(motion.position[i]) + abs(motion.velocity[i]);
+        faults |= exceeds_magnitude(size.x + size.y + size.z, largest_float);
+    }
+    return faults == 0;
+}
+
+void remove_dead(ParticleBlock& block, double time) {
+    if (!is_dead(block.first_death, time)) return;
+    const std::size_t count = block.release();
+    for (std::size_t lane = 0; lane < count; ++lane) {
+        if (!is_dead(block.death[lane], time)) block.append(block, lane);
+    }
+}
+
+/// Moves particles forward, in order, until only the last blocks have room.
+void compact(std::span<const std::unique_ptr<ParticleBlock>> blocks) {
+    std::size_t target = 0;
+    for (const auto& source : blocks) {
+        const std::size_t count = source->release();
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            if (blocks[target]->count == block_size) ++target;
+            blocks[target]->append(*source, lane);
+        }
+    }
+}
+
+}  // namespace
+
+Vec3Lanes ParticlePool::world_velocities(const ParticleBlock& block, double time) const {
+    Vec3Lanes velocities = block.motion.velocity;
+    if (!physics_.has_kinematic_motion) return velocities;
+    const Lanes<double> no_time{};
+    const Substep instant{{0, block.count}, time, time, nullptr, no_time};
+    Vec3Lanes flow;
+    find_flow(BlockForces(physics_, emitter_, block), emitter_, instant, block.motion, block.motion.position, flow);
+    for (std::size_t i = 0; i < block.count; ++i) {
+        if (block.support_state[i] != asleep) velocities.add(i, flow[i]);
+    }
+    return velocities;
+}
+
+// The old go first, so that the blocks which their deaths empty can hold the newborn.
+ParticlePool::SpawnEventChunks ParticlePool::advance_existing(const FrameSteps& steps) {
+    CapOccupancy taken(steps.end());
+    SpawnEventChunks spawn_events = step_blocks(
+        0, steps, [](std::size_t /*index*/) {}, taken);
+    spawn_scheduler_.begin_frame(std::move(taken));
+    repack(0);
+    existing_blocks_ = blocks_.size();
+    return spawn_events;
+}
+
+std::function<void(std::size_t)> ParticlePool::allocate_blocks(std::span<const SpawnBatch> wave) {
+    const std::size_t first_block = blocks_.size();
+    const std::uint32_t first = wave.front().first;
+    const std::uint32_t end = wave.back().first + wave.back().count;
+    born_ += end - first;
+    for (std::size_t i = 0; i < chunk_count(end - first, block_size); ++i) blocks_.push_back(take_free_block());
+    return [=, this](std::size_t index) {
+        if (!blocks_[index]) blocks_[index] = std::make_unique_for_overwrite<ParticleBlock>();
+        const auto begin = static_cast<std::uint32_t>(first + (index - first_block) * block_size);
+        initialize_block(*blocks_[index], wave, begin, std::min<std::uint32_t>(end, begin + block_size));
+    };
+}
+
+std::span<const std::unique_ptr<ParticleBlock>> ParticlePool::open_frame(const FrameSteps& steps) {
+    spawn_scheduler_.begin_frame(occupancy_from(0, steps));
+    existing_blocks_ = blocks_.size();
+    const std::span<const SpawnBatch> wave =
+        has_cap() ? spawn_scheduler_.schedule_within_cap(emitter_, steps, CapPacing::whole_frame)
+                  : spawn_scheduler_.schedule_own(emitter_, steps);
+    if (!wave.empty()) {
+        const auto prepare = allocate_blocks(wave);
+        parallel_for(blocks_.size() - existing_blocks_, [&](std::size_t i) { prepare(existing_blocks_ + i); });
+    }
+    return blocks_;
+}
+
+void ParticlePool::close_frame(const FrameSteps& steps, std::uint64_t particle_steps) {
+    particle_steps_ += particle_steps;
+    if (!emitter_.settings().timing.respawn) spawn_scheduler_.add_occupancy(occupancy_from(existing_blocks_, steps));
+    parallel_for(blocks_.size(), [&](std::size_t i) { clear_dead(*blocks_[i], steps.end()); });
+
+    // The newborn have no ids yet, so they must not mix with the old.
+    std::vector<std::unique_ptr<ParticleBlock>> newborn(blocks_.size() - existing_blocks_);
+    std::ranges::move(std::span(blocks_).subspan(existing_blocks_), newborn.begin());
+    blocks_.resize(existing_blocks_);
+    repack(0);
+    existing_blocks_ = blocks_.size();
+    std::ranges::move(newborn, std::back_inserter(blocks_));
+    repack(existing_blocks_);
+}
+
+void ParticlePool::record_occupancy(const ParticleBlock& block, CapOccupancy& taken) const {
+    if (!emitter_.settings().timing.max_particles) return;
+    for (std::size_t i = 0; i < block.count; ++i) taken.add(emitter_.slot_release_time(block.birth[i], block.death[i]));
+}
+
+CapOccupancy ParticlePool::occupancy_from(std::size_t first, const FrameSteps& steps) const {
+    const auto places_in = [&](std::size_t begin, std::size_t end) {
+        CapOccupancy part(steps.end());
+        for (std::size_t i = begin; i < end; ++i) record_occupancy(*blocks_[first + i], part);
+        return part;
+    };
+    CapOccupancy taken(steps.end());
+    for (const CapOccupancy& part : parallel_map_chunks(blocks_.size() - first, 32, places_in)) taken.add(part);
+    return taken;
+}
+
+void ParticlePool::clear_dead(ParticleBlock& block, double time) const {
+    remove_dead(block, time);
+    if (fits_float(block.motion, block.count)) return;
+    throw Error(
+        "a particle of emitter '{}' has a position or velocity that is not finite; raise 'time.substeps', "
+        "or weaken the forces on it",
+        emitter_.name());
+}
+
+ParticlePool::SpawnEventChunks ParticlePool::advance_wave(std::span<const SpawnBatch> wave, const FrameSteps& steps) {
+    if (wave.empty()) return {};
+    const std::size_t first_block = blocks_.size();
+    const auto prepare = allocate_blocks(wave);
+    CapOccupancy taken(steps.end());
+    SpawnEventChunks spawn_events = step_blocks(first_block, steps, prepare, taken);
+    if (!emitter_.settings().timing.respawn) spawn_scheduler_.add_occupancy(taken);
+    repack(first_block);
+    if (first_block > existing_blocks_ && blocks_.size() == first_block + 1) join_last_blocks();
+    return spawn_events;
+}
+
+bool ParticlePool::can_be_killed() const {
+    const auto kills = [](const Collider* collider) { return collider->surface().response == CollisionResponse::kill; };
+    return physics_.needs.kills || std::ranges::any_of(physics_.colliders, kills);
+}
+
+ParticlePool::SpawnEventChunks ParticlePool::advance_within_cap(const FrameSteps& steps, bool is_in_cycle,
+                                                                const std::function<void(double)>& reserve_memory) {
+    const auto take_waves = [&](CapPacing pacing) {
+        SpawnEventChunks spawn_events;
+        do {
+            const std::uint32_t before = spawn_scheduler_.scheduled_count();
+            const std::span<const SpawnBatch> wave = spawn_scheduler_.schedule_within_cap(emitter_, steps, pacing);
+            reserve_memory(spawn_scheduler_.scheduled_count() - before);
+            for (std::vector<SpawnEvent>& chunk : advance_wave(wave, steps)) {
+                if (!chunk.empty()) spawn_events.push_back(std::move(chunk));
+            }
+        } while (pacing != CapPacing::one_moment && spawn_scheduler_.next_spawn_time(emitter_, steps) < infinity);
+        return spawn_events;
+    };
+    if (is_in_cycle) return take_waves(CapPacing::one_moment);
+    if (!can_be_killed() || emitter_.settings().timing.respawn ||
+        spawn_scheduler_.has_capacity_for_all(emitter_, steps))
+        return take_waves(CapPacing::whole_frame);
+
+    // Few scenes kill a particle in its first frame, so one large wave is tried first. A trial cannot be undone
+    // once it has painted an obstacle.
+    if (spawn_scheduler_.scheduled_count() == 0 && physics_.marks == nullptr) {
+        SpawnScheduler before = spawn_scheduler_;
+        const std::array counts{born_, particle_steps_};
+        has_killed_newborn_ = false;
+        SpawnEventChunks spawn_events = take_waves(CapPacing::whole_frame);
+        if (!has_killed_newborn_ || !spawn_scheduler_.has_just_skipped()) return spawn_events;
+        spawn_scheduler_ = std::move(before);
+        born_ = counts[0];
+        particle_steps_ = counts[1];
+        blocks_.resize(existing_blocks_);
+    }
+    return take_waves(CapPacing::until_full);
+}
+
+void ParticlePool::join_last_blocks() {
+    ParticleBlock& earlier = *blocks_[blocks_.size() - 2];
+    ParticleBlock& last = *blocks_.back();
+    if (earlier.count + last.count > block_size) return;
+    for (std::size_t lane = 0, count = last.release(); lane < count; ++lane) earlier.append(last, lane);
+    free_blocks_.push_back(std::move(blocks_.back()));
+    blocks_.pop_back();
+}
+
+std::unique_ptr<ParticleBlock> ParticlePool::take_free_block() {
+    if (free_blocks_.empty()) return nullptr;
+    std::unique_ptr<ParticleBlock> spare = std::move(free_blocks_.back());
+    free_blocks_.pop_back();
+    return spare;
+}
+
+void ParticlePool::initialize_block(ParticleBlock& block, std::span<const SpawnBatch> wave, std::uint32_t first,
+                                    std::uint32_t end) const {
+    if (emitter_.settings().ageing.final_velocity && !block.birth_velocity)
+        block.birth_velocity = std::make_unique<Vec3Lanes>();
+    block.slot.reset();
+    block.flow.reset();
+    auto batch = std::prev(std::ranges::upper_bound(wave, first, {}, &SpawnBatch::first));
+    const std::size_t count = block.count = end - first;
+    Lanes<const ParentState*> parents;
+    for (std::size_t lane = 0; lane < count;) {
+        const SpawnEvent* const spawn_event = batch->spawn_event;
+        const std::size_t skipped = first + lane - batch->first;
+        const std::size_t run = min(batch->count - skipped, count - lane);
+        if (wave.end() - batch > 8 && batch[8].spawn_event != nullptr)
+            prefetch_bytes(batch[8].spawn_event, sizeof(SpawnEvent));
+        const ParentState* const parent =
+            spawn_event != nullptr && !spawn_event->is_respawn ? &spawn_event->parent : nullptr;
+        const std::uint16_t generation = spawn_event != nullptr ? spawn_event->generation : 0;
+        const SpawnBatch own = *batch++;
+        for (std::size_t i = 0; i < run; ++i, ++lane) {
+            parents[lane] = parent;
+            block.generation[lane] = generation;
+            block.key[lane] = own.first_key + skipped + i;
+            block.birth[lane] = own.time;
+        }
+    }
+    emitter_.initial_states(std::span(block.key).first(count), block.birth, parents, block.motion);
+    if (block.birth_velocity) {
+        for (std::size_t lane = 0; lane < count; ++lane) block.birth_velocity->set(lane, block.motion.velocity[lane]);
+    }
+    double first_death = block.first_death;
+    for (std::size_t lane = 0; lane < count; ++lane)
+        first_death = min(first_death, block.death[lane] = emitter_.death(block.particle_seed(lane)));
+    block.first_death = first_death;
+    std::iota(block.id.begin(), block.id.begin() + count, static_cast<std::int32_t>(first));
+    std::fill_n(block.impacts.begin(), count, 0);
+    std::fill_n(block.support_state.begin(), count, airborne);
+    if (block.anchor) std::fill_n(block.anchor->begin(), count, StickAnchor{});
+}
+
+ParticlePool::SpawnEventChunks ParticlePool::step_blocks(std::size_t first, const FrameSteps& steps,
+                                                         const std::function<void(std::size_t)>& prepare,
+                                                         CapOccupancy& taken) {
+    const std::size_t count = blocks_.size() - first;
+    const std::size_t blocks_per_task = count < 2048 ? 1 : 4;  // A few slow blocks should not queue on one thread.
+    SpawnEventChunks spawn_events(chunk_count(count, blocks_per_task));
+    std::atomic<std::uint64_t> particle_steps = 0;
+    std::mutex taken_mutex;
+    parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
+        std::uint64_t own_steps = 0;
+        CapOccupancy own_places(steps.end());
+        bool has_kill = false;
+        for (std::size_t index = first + begin; index < first + end; ++index) {
+            const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
+            prepare(index);
+            ParticleBlock& block = *blocks_[index];
+            // The next task is most likely this thread's too.
+            const ParticleBlock* const next =
+                !is_new && index + 1 < blocks_.size() ? blocks_[index + 1].get() : nullptr;
+            own_steps +=
+                BlockStepper(physics_, emitter_, block, spawn_events[begin / blocks_per_task]).run(steps, is_new, next);
+            record_occupancy(block, own_places);
+            for (std::size_t i = 0; is_new && has_cap() && i < block.count && !has_kill; ++i)
+                has_kill =
+                    is_dead(block.death[i], steps.end()) && block.death[i] < emitter_.death(block.particle_seed(i));
+            clear_dead(block, steps.end());
+        }
+        particle_steps += own_steps;
+        if (own_places.size() == 0) return;
+        const std::scoped_lock lock(taken_mutex);
+        taken.add(own_places);
+        has_killed_newborn_ = has_killed_newborn_ || has_kill;
+    });
+    particle_steps_ += particle_steps;
+    return spawn_events;
+}
+
+void ParticlePool::end_frame(bool is_whole) {
+    if (spawn_scheduler_.scheduled_count() > 0) {
+        parallel_for(blocks_.size() - existing_blocks_,
+                     [&](std::size_t i) { spawn_scheduler_.assign_ids(*blocks_[existing_blocks_ + i]); });
+        if (!spawn_scheduler_.is_in_order()) sort_newborn();
+        repack(0);
+    }
+    spawn_scheduler_.begin_frame(CapOccupancy());
+    free_blocks_.clear();
+    alive_ = 0;
+    for (const auto& block : blocks_) alive_ += block->count;
+    if (is_whole) peak_ = max(peak_, alive_);
+}
+
+/// Merges the waves, whose births overlap in time.
+void ParticlePool::sort_newborn() {
+    struct SortEntry {
+        std::int32_t id;
+        std::uint32_t lane;
+        const ParticleBlock* block;
+    };
+    const std::vector<std::unique_ptr<ParticleBlock>> waves(
+        std::make_move_iterator(blocks_.begin() + static_cast<std::ptrdiff_t>(existing_blocks_)),
+        std::make_move_iterator(blocks_.end()));
+    std::vector<std::size_t> firsts{0};
+    for (const auto& block : waves) firsts.push_back(firsts.back() + block->count);
+    Buffer<SortEntry> entries(firsts.back());
+    parallel_for(waves.size(), [&](std::size_t i) {
+        for (std::uint32_t lane = 0; lane < waves[i]->count; ++lane)
+            entries[firsts[i] + lane] = {waves[i]->id[lane], lane, waves[i].get()};
+    });
+    parallel_stable_sort(entries, &SortEntry::id);
+
+    blocks_.resize(existing_blocks_ + chunk_count(entries.size(), block_size));
+    parallel_chunks(entries.size(), block_size, [&](std::size_t begin, std::size_t end) {
+        auto& block = blocks_[existing_blocks_ + begin / block_size] = std::make_unique_for_overwrite<ParticleBlock>();
+        for (std::size_t i = begin; i < end; ++i) block->append(*entries[i].block, entries[i].lane);
+    });
+}
+
+// Deaths leave gaps. A group of blocks is repacked once a sixteenth of it is unused, which bounds
+// the waste without moving every particle on every frame.
+void ParticlePool::repack(std::size_t first) {
+    constexpr std::size_t group_size = 32;
+    const auto blocks = std::span(blocks_).subspan(first);
+    parallel_chunks(blocks.size(), group_size, [&](std::size_t begin, std::size_t end) {
+        const auto group = blocks.subspan(begin, end - begin);
+        std::size_t count = 0;
+        std::size_t in_use = 0;
+        for (const auto& block : group) {
+            count += block->count;
+            in_use += block->count > 0 ? 1 : 0;
+        }
+        if (chunk_count(count, block_size) + group_size / 16 <= in_use) compact(group);
+    });
+    for (auto& block : blocks) {
+        if (block->count == 0) free_blocks_.push_back(std::move(block));
+    }
+    std::erase(blocks_, nullptr);
+}
+
+}  // namespace mote
