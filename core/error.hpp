@@ -19,7 +19,7 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
 };
 
-/// Hears of something that the user should know, but that does not stop the work.
+/// A callback for something that the user should know, but that does not stop the work.
 using WarningHandler = std::function<void(const std::string&)>;
 
 }  // namespace mote

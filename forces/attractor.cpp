@@ -27,13 +27,15 @@ MOTE_KERNEL void attract(const ForceInput& input, Vec3 target, double strength, 
 constexpr double max_refinement = 10;
 constexpr double max_approach = 0.04;
 
+/// An inverse-square attractor's parameters over one step.
 struct PotentialWell {
-    Vec3 first_target, last_target;  ///< At the ends of the step.
+    Vec3 first_target, last_target;  ///< The target's positions at the start and the end of the step.
     double strength, softening, kill_radius;
 };
 
-/// It is judged at the nearest point of the step, which makes the choice of steps the same forward and backward in
-/// time. Otherwise each pass would gain or lose energy (Quinn et al. 1997, "Time stepping N-body simulations").
+/// Adds the stiffness at the step's closest approach to the target, which makes the choice of steps the same forward
+/// and backward in time. Otherwise each pass would gain or lose energy (Quinn et al. 1997, "Time stepping N-body
+/// simulations").
 MOTE_KERNEL void add_well_stiffness(const ForceInput& input, const Vec3Lanes& ends, PotentialWell well,
                                     Lanes<double>& stiffness) {
     const LaneRange lanes = input.lanes;

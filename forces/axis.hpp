@@ -8,8 +8,8 @@ namespace mote {
 struct Axis {
     Vec3 point, direction;
 
-    /// From the line to a position, at a right angle. Zero within rounding of the line, where it
-    /// would otherwise point anywhere.
+    /// Returns the perpendicular from the line to a position. It is zero within rounding of the line, where it would
+    /// otherwise point anywhere.
     Vec3 arm_to(const Vec3& position) const {
         const Vec3 offset = position - point;
         const Vec3 arm = offset - dot(offset, direction) * direction;
@@ -17,6 +17,7 @@ struct Axis {
     }
 };
 
+/// The scene settings of an animated Axis.
 struct AxisSettings {
     Animated<Vec3> position;
     Animated<Direction> axis = Direction{{0, 1, 0}};

@@ -1,4 +1,4 @@
-// Drag is a wind that does not blow.
+// Drag and wind are one force: drag is wind whose air is still.
 
 #include "forces/drag_model.hpp"
 

@@ -4,6 +4,7 @@
 
 namespace mote {
 
+/// The drag settings evaluated at one time.
 struct DragModel::Rates {
     double rate, coefficient, quadratic;
 

@@ -6,13 +6,13 @@
 
 namespace mote {
 
-/// Drag toward the velocity of a surrounding fluid: what drag, wind, water and wind fields share.
+/// Linear and quadratic drag toward the velocity of a surrounding fluid. Drag, wind, water and wind fields share it.
 class DragModel {
 public:
     void declare(Fields& fields);
 
     bool is_given() const { return rate_ || coefficient_ || quadratic_; }
-    /// Fails unless it is given.
+    /// Reports a scene error unless one of the drag settings is given.
     void require(const Fields::ParsedMap& parsed) const;
 
     ForceNeeds needs() const;
@@ -20,7 +20,7 @@ public:
 
     void add_to(const ForceInput& input, const Vec3& flow, ForceAccumulator& accumulator) const;
     void add_to(const ForceInput& input, const Vec3Lanes& flow, ForceAccumulator& accumulator) const;
-    /// Each lane feels only its share.
+    /// Adds the drag scaled by each lane's `weight`.
     void add_weighted(const Lanes<double>& weight, const ForceInput& input, const Vec3& flow,
                       ForceAccumulator& accumulator) const;
 

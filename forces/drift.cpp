@@ -25,8 +25,8 @@ public:
 
     ForceNeeds needs() const override { return {.time = true, .jumps = true, .identity = true}; }
 
-    // One draw holds for a whole step of length h. Scaled by 1/√h, its kick has a variance in
-    // proportion to h, whatever the step.
+    // One random sample holds for a whole step of length h. Scaled by 1/√h, its impulse has a variance in proportion to
+    // h, whatever the step.
     void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         const RandomStream random(input.seed + std::bit_cast<std::uint64_t>(input.step.end));
         const double strength = strength_.at(input.time);

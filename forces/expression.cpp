@@ -30,7 +30,7 @@ double power(double base, double exponent) {
 
 portable::SinCos sin_cos(double radians) { return portable::sin_cos_turns(radians / (2 * pi)); }
 
-/// Only functions that give the same bits on every processor.
+/// Defines the formula language's functions, using only those that give the same bits on every processor.
 void define_functions(mu::Parser& parser) {
     parser.ClearFun();
     parser.ClearConst();
@@ -128,7 +128,7 @@ Expression::Expression(const std::string& text) : compiled_(std::make_unique<Com
         std::string rewritten = text;
         std::ranges::replace(rewritten, '^', power_sign);
         parser.SetExpr(rewritten);
-        parser.Eval();  // Only this parses it.
+        parser.Eval();  // muparser parses the text only when it is first evaluated.
 
         const mu::varmap_type used = parser.GetUsedVar();
         used_variables = {used.contains("x") || used.contains("y") || used.contains("z"),

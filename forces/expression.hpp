@@ -7,14 +7,16 @@
 
 namespace mote {
 
-/// A formula in a particle's state, ready to be evaluated by one thread.
+/// A compiled formula of a particle's state. Only one thread may evaluate it at a time.
 class Expression {
 public:
+    /// The values that a formula can read.
     struct Variables {
         Vec3 position, velocity;
         double time, age;
     };
 
+    /// Tells which of the Variables a formula reads.
     struct UsedVariables {
         bool position, velocity, time, age;
     };

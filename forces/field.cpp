@@ -10,8 +10,8 @@ enum class FieldMode { acceleration, wind };
 
 constexpr auto choice_names(FieldMode /*tag*/) { return std::to_array<std::string_view>({"acceleration", "wind"}); }
 
-/// A file a frame, read when it is first needed. The field changes linearly between frames. Beyond the scene's frames
-/// the files count as far as they go, and then the field holds.
+/// A vector field with one file per frame, each read when first needed and interpolated linearly in time. Beyond the
+/// scene's frames the files count as far as they go, and then the field stays constant.
 class FieldSequence {
 public:
     /// Throws Error if one of the scene's frames has no file, or the first cannot be read.

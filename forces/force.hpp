@@ -10,21 +10,21 @@
 
 namespace mote {
 
-/// What forces may know of particles besides their motion. Each is set only if a force needs it.
+/// The per-lane data that forces may read besides position and velocity. Each is set only if a force needs it.
 struct ParticleProperties {
     Lanes<double> mass;
     Lanes<double> birth;
-    Lanes<std::uint64_t> key;  ///< Unique in the scene, for random draws.
+    Lanes<std::uint64_t> key;  ///< An id that is unique in the scene, and keys random samples.
 };
 
-/// Some lanes of a block, at one moment of a step.
+/// The input of a force evaluation: some lanes of a block, at one moment of a step.
 struct ForceInput {
     const MotionState& motion;
     const ParticleProperties& properties;
     const Substep& step;
     LaneRange lanes;
     double time;
-    std::uint64_t seed;  ///< From the scene's seed and the force's name.
+    std::uint64_t seed;  ///< Derived from the scene's seed and the force's name.
 };
 
 /// A ball that kills the particles that enter it.
@@ -33,28 +33,29 @@ struct KillSphere {
     double radius;
 };
 
-/// A step may turn the quickest oscillation that the forces drive by this many radians, a twentieth of a period. The
-/// Verlet methods then keep its energy within 3%.
+/// A step may advance the phase of the quickest oscillation that the forces drive by this many radians, a twentieth of
+/// a period. The Verlet methods then keep its energy within 3%.
 inline constexpr double max_phase_step = 0.3;
 
+/// The interface of a scene's forces, which act on a block of particles at a time.
 class Force {
 public:
     virtual ~Force() = default;
     virtual void declare(Fields& fields) = 0;
 
     virtual ForceNeeds needs() const = 0;
-    /// Adds to the pull of each lane. Called once a block, so that the loop inside can vectorise.
+    /// Adds this force to each lane of the accumulator. It takes a whole block, so that the loop inside can vectorise.
     virtual void add_to(const ForceInput& input, ForceAccumulator& accumulator) const = 0;
 
-    /// If it `carries`: adds the mean velocity with which it moves each lane over the step, apart
-    /// from the particle's own. `share` is how much of the force each lane feels.
+    /// For a force that `advects`, adds the mean velocity with which it moves each lane over the step, apart from the
+    /// particle's own. `weight` is how much of the force each lane feels.
     virtual void add_flow(const ForceInput& /*input*/, const Lanes<double>& /*weight*/, Vec3Lanes& /*flow*/) const {}
-    /// How fast its drag rate grows with speed, in 1/m.
+    /// Returns how fast the force's drag rate grows with speed, in 1/m.
     virtual double quadratic_drag(double /*time*/) const { return 0; }
     /// A force's stiffness is the square of the angular frequency that a step has to follow, in 1/s². This is the most
     /// that any particle can feel.
     virtual double max_stiffness(double /*time*/) const { return 0; }
-    /// Adds the stiffness that each lane feels on the straight way from its position to its place in `ends`.
+    /// Adds the stiffness that each lane feels on the straight path from its position to its position in `ends`.
     virtual void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const {
         const double most = max_stiffness(input.time);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) stiffness[i] += most;
@@ -63,7 +64,7 @@ public:
     virtual std::optional<KillSphere> sink(double /*time*/) const { return std::nullopt; }
 };
 
-/// What a force needs because these of its settings may be animated.
+/// Returns the needs that follow from whether these settings are animated.
 template <class... T>
 ForceNeeds animation_needs(const Animated<T>&... settings) {
     return {.time = (settings.varies() || ...), .jumps = (settings.jumps() || ...)};

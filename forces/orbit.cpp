@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// The velocity along the chord of the step's arc, so that the particle lands on its circle again.
+/// Adds the velocity along the chord of the step's arc, so that the particle lands on its circle again.
 MOTE_KERNEL void add_orbit_flow(const ForceInput& input, const Lanes<double>& weight, Axis axis, double speed,
                                 double decay, Vec3Lanes& flow) {
     const LaneRange lanes = input.lanes;

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Where a force acts.
+/// An animated solid shape that confines a force, and may fade it toward the surface.
 class Region {
 public:
     void declare(Fields& fields);
@@ -14,7 +14,7 @@ public:
     const ShapePtr& shape() const { return shape_; }
     const Transform& transform() const { return transform_; }
 
-    /// How much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
+    /// Computes how much of the force each lane feels: 0 outside, and 1 deeper than the attenuation.
     void compute_weights(const Vec3Lanes& position, LaneRange lanes, double time, Lanes<double>& weight) const;
     double weight_at(const Vec3& position, double time) const {
         return weight_at(transform_.at(time).to_local(position), *ShapeAtTime(*shape_, time).solid(),
@@ -29,7 +29,7 @@ private:
     Animated<double> attenuation_;
 };
 
-/// What all forces share.
+/// The `region` setting, which every type of force accepts.
 struct RegionSettings {
     std::optional<Region> region;
 

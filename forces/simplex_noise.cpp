@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// The RMS magnitude of the unscaled fields, by sampling; a test holds them.
+/// The RMS magnitudes of the unscaled fields, measured by sampling; a test checks them.
 constexpr double raw_plain_rms = 0.00357;
 constexpr double raw_curl_rms = 0.0225;
 

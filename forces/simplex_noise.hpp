@@ -7,8 +7,8 @@
 
 namespace mote {
 
-/// A random vector potential itself, or its curl, which has no divergence (Bridson et al. 2007,
-/// "Curl-noise for procedural fluid flow").
+/// Selects a random vector potential itself, or its curl, which has no divergence (Bridson et al. 2007, "Curl-noise for
+/// procedural fluid flow").
 enum class NoiseKind { plain, curl };
 
 /// One octave of noise at one moment.
@@ -20,8 +20,8 @@ struct NoiseOctave {
     std::uint64_t seed;
 };
 
-/// The potential is simplex noise (Perlin 2001), so its derivatives are exact and only four lattice
-/// points reach any place.
+/// Adds one octave of noise to `sum`. The potential is simplex noise (Perlin 2001), so its derivatives are exact and
+/// only four lattice points reach any place.
 void add_simplex_noise(NoiseKind kind, const Vec3Lanes& position, LaneRange lanes, const NoiseOctave& octave,
                        Vec3Lanes& sum);
 

@@ -45,7 +45,7 @@ public:
 
     double max_stiffness(double /*time*/) const override { return infinity; }  // It depends on the mass.
 
-    // The damping is explicit, and may take away up to twice the phase step of the speed in a step.
+    // The damping is integrated explicitly, so a step may remove at most the fraction 2 · max_phase_step of the speed.
     void add_stiffness(const ForceInput& input, const Vec3Lanes& /*ends*/, Lanes<double>& stiffness) const override {
         const double spring = max(stiffness_.at(input.time), stiffness_.at(input.step.end));
         const double damping = max(damping_.at(input.time), damping_.at(input.step.end));

@@ -1,3 +1,7 @@
+// The explicit and the semi-implicit (symplectic) Euler methods. Both are first order and evaluate the forces once, at
+// the start of the step. On an undamped oscillator the explicit method gains energy at every step, while the
+// semi-implicit one keeps it bounded. Drag is integrated explicitly, so its rate limits the step.
+
 #include "core/simd/kernel.hpp"
 #include "integrators/integrator.hpp"
 

@@ -1,3 +1,6 @@
+// The exponential step that both Verlet integrators build on (Hochbruck and Ostermann 2010, "Exponential integrators").
+// It solves x″ = a − k·x′ exactly for constant a and k, so it is stable at any drag rate k.
+
 #include "integrators/exponential_step.hpp"
 
 namespace mote {

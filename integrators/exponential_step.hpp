@@ -6,9 +6,8 @@
 
 namespace mote {
 
-/// Calls `body(lane, decay)` for each lane of a step, over a `share` of its length, with the drag
-/// rate `drag(lane)`. Most blocks have one rate and one length, and then need one exponential.
-/// For use inside a kernel.
+/// Calls `body(lane, decay)` for each lane of a step, over a `fraction` of its length, with the drag rate `drag(lane)`.
+/// Most blocks have one rate and one length, and then need one exponential. Call it from inside a MOTE_KERNEL.
 template <bool HasOneRate = false, class Drag, class Body>
 void for_each_decay(const Substep& step, double fraction, Drag drag, Body body) {
     const LaneRange lanes = step.lanes;
@@ -31,8 +30,8 @@ void for_each_decay(const Substep& step, double fraction, Drag drag, Body body) 
     }
 }
 
-/// Moves through a `share` of a step exactly as if `pull` held throughout. If it is known to be the
-/// same on all lanes, only one is read, and the rest of the step stays in the first-level cache.
+/// Advances a `fraction` of a step exactly as if the forces in `accumulator` held throughout. With `is_uniform` they
+/// are the same on all lanes, so only one is read, and the rest of the step stays in the first-level cache.
 void exponential_step(const Substep& step, double fraction, const MotionState& from,
                       const ForceAccumulator& accumulator, MotionState& to, bool is_uniform = false);
 

@@ -7,17 +7,17 @@
 
 namespace mote {
 
-/// One substep of free flight, from `from` to `to`.
+/// An integrator's arguments for one substep without collisions, from the state `from` to the state `to`.
 struct IntegratorInput {
     const Substep& step;
     ForceEvaluator& forces;
     const MotionState& from;
     MotionState& to;
-    const ForceAccumulator& start;  ///< The pull on `from`; valid only if the integrator asked for it.
-    ForceAccumulator& end;          ///< Storage for a pull found on the way.
+    const ForceAccumulator& start;  ///< The forces at `from`; valid only if `needs_start` is true.
+    ForceAccumulator& end;          ///< Storage for forces evaluated during the step.
 };
 
-/// Two pulls whose mean stands for the whole step. Contacts are solved under that mean.
+/// Two force evaluations whose mean stands for the whole step. Contacts are solved under that mean.
 struct StepForces {
     const ForceAccumulator* first;
     const ForceAccumulator* last;
@@ -26,14 +26,15 @@ struct StepForces {
     double mean_drag(std::size_t i) const { return (first->drag[i] + last->drag[i]) / 2; }
 };
 
+/// A time integration scheme: its step function, and the properties that callers plan their steps by.
 struct Integrator {
     StepForces (*advance)(const IntegratorInput& advance);
     bool (*needs_start)(const ForceNeeds& needs);
-    /// Whether `last` is the pull at the step's end, and so serves as the next step's start.
+    /// True if StepForces::last holds the forces at the step's end, and so serves as the next step's start (FSAL).
     bool is_first_same_as_last;
-    /// How many pulls a step takes, counting `start`, if they depend on position and velocity.
+    /// The force evaluations in a step, counting `start`, if the forces depend on position and velocity.
     int stages;
-    /// Whether linear drag is solved exactly, so that no rate of it limits the step.
+    /// True if linear drag is solved exactly, so that no drag rate limits the step.
     bool solves_drag;
 };
 

@@ -1,4 +1,6 @@
-// The classical fourth-order Runge-Kutta method.
+// The classical fourth-order Runge-Kutta method. It evaluates the forces four times a step: at the start, twice at the
+// middle and at the end. It is not symplectic, so an oscillator slowly loses energy. Drag is integrated explicitly, so
+// its rate limits the step.
 
 #include "core/simd/kernel.hpp"
 #include "integrators/integrator.hpp"
@@ -11,8 +13,8 @@ MOTE_KERNEL void copy_lanes(LaneRange lanes, const MotionState& from, MotionStat
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) to.copy_lane(i, from, i);
 }
 
-/// Adds `weight` of the slope at `probe` to the result, then moves the probe `reach` of the way
-/// along that slope from the start.
+/// Adds `weight` times the step's change at the derivative of `probe` to the result. It then sets `probe` to the start
+/// state plus `reach` times that change, for the next stage.
 MOTE_KERNEL void add_stage(const IntegratorInput& advance, const ForceAccumulator& accumulator, double weight,
                            double reach, MotionState& probe) {
     const auto [step, forces, from, to, start, end] = advance;

@@ -1,6 +1,7 @@
-// Velocity Verlet, with linear drag solved exactly:
+// Velocity Verlet, with linear drag solved exactly (Hochbruck and Ostermann 2010, "Exponential integrators"):
 //   x′ = x + φ₁v + φ₂a,   v′ = e^(−kh)·v + φ₁a + (φ₂/h)(a′ − a),
-// where a′ is read after the move. It is the textbook scheme at k = 0, and stable at any k.
+// where h is the step, k the drag rate, φ₁ and φ₂ are as in DragDecay, and a′ is evaluated after the move.
+// It is second order, is the textbook scheme at k = 0, and is stable at any k.
 
 #include "integrators/exponential_step.hpp"
 #include "integrators/integrator.hpp"
@@ -8,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// The formula above, written about the step's mean pull so that it stays second order and stable
+/// Applies the velocity formula above, written about the step's mean forces so that it stays second order and stable
 /// when the drag rate changes too.
 MOTE_KERNEL void correct_velocity(const Substep& step, const MotionState& from, const ForceAccumulator& start,
                                   const ForceAccumulator& end, MotionState& to) {

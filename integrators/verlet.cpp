@@ -1,5 +1,6 @@
-// Position Verlet: drift half a step, read the forces there, and take the whole step under them.
-// It carries a velocity, because 2x − x_prev loses a small step's displacement to rounding.
+// Position Verlet: drift half a step, evaluate the forces there, and take the whole step under them. It is second
+// order, and an exponential step solves linear drag exactly (Hochbruck and Ostermann 2010). It stores a velocity,
+// because 2x − x_prev loses a small step's displacement to rounding.
 
 #include "integrators/exponential_step.hpp"
 #include "integrators/integrator.hpp"

@@ -10,11 +10,11 @@
 
 namespace mote {
 
-/// What a plain bundle of doubles is cast to, to be handled number by number.
+/// The components of a struct of doubles, as an array that the struct can be bit_cast to.
 template <class T>
 using ComponentArray = std::array<double, sizeof(T) / alignof(double)>;
 
-/// A value that may be keyed over time. T is any plain bundle of doubles; each is eased by itself.
+/// A constant or keyframed value. T is any plain struct of doubles; each component is interpolated by itself.
 template <class T>
 class Animated {
 public:
@@ -40,7 +40,7 @@ public:
         return std::bit_cast<T>(row);
     }
 
-    /// Null for a constant.
+    /// Returns the keyframes, or null for a constant.
     const KeyframeTrack* track() const { return track_.get(); }
     bool varies() const { return track_ != nullptr; }
     bool jumps() const { return track_ && track_->jumps(); }

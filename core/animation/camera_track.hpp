@@ -7,8 +7,9 @@
 
 namespace mote {
 
-/// A camera's way through a shot, as a tracker or a 3D package exports it. Unturned, it looks along −Z.
+/// A camera's motion through a shot, as a tracker or a 3D package exports it. Unrotated, it looks along −Z.
 struct CameraTrack {
+    /// A keyframe of the camera's Euler angles.
     struct Rotation {
         double time;
         Vec3 degrees;

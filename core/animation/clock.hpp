@@ -8,7 +8,7 @@ namespace mote {
 /// 30 frames a second, however either number was rounded.
 inline constexpr double time_tolerance = 1e-9;
 
-/// `frames` in `seconds`: 24000 in 1001.
+/// A frame rate as a ratio, such as 24000 `frames` in 1001 `seconds`.
 struct FrameRate {
     double frames = 24;
     double seconds = 1;
@@ -16,6 +16,7 @@ struct FrameRate {
     double per_second() const { return frames / seconds; }
 };
 
+/// A range of frame numbers, with both ends included.
 struct FrameRange {
     int first = 1;
     int last = 48;
@@ -35,7 +36,7 @@ struct Clock {
     double time_of(double frame) const { return duration_of(frame - frames.first); }
     double step_length() const { return fps.seconds / (fps.frames * substeps); }
 
-    /// The moment `steps` substeps after a frame.
+    /// Returns the time `steps` substeps after a frame.
     double time_of(std::int64_t frame, int steps) const {
         return time_of(static_cast<double>(frame) + static_cast<double>(steps) / substeps);
     }

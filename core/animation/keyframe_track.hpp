@@ -8,6 +8,7 @@
 
 namespace mote {
 
+/// The curve that interpolates between two keyframes.
 enum class Ease { linear, step, smooth, spline, ease_in, ease_out, exponential, inverse_exponential };
 
 constexpr auto choice_names(Ease /*tag*/) {
@@ -15,20 +16,20 @@ constexpr auto choice_names(Ease /*tag*/) {
         {"linear", "step", "smooth", "spline", "ease_in", "ease_out", "exponential", "inverse_exponential"});
 }
 
-/// How a value travels from one key to the next.
+/// An interpolation curve between keyframes, with its power or exponent, `rate`.
 struct Easing {
     Ease ease = Ease::linear;
     double rate = 2;
 
     bool takes_rate() const { return ease >= Ease::ease_in; }
-    /// The share of the way covered at `u`, from 0 to 1. A spline also needs slopes: see Track.
+    /// Returns the interpolation weight at `u`; both run from 0 to 1. KeyframeTrack adds a spline's slope terms.
     double share(double u) const;
     /// The integral of `share` from 0 to `u`.
     double area(double u) const;
 };
 
-/// Keyed rows of numbers over time, held outside the keys. No ease overshoots its keys, so a value
-/// that is in range at every key is in range at all times.
+/// Keyframes of one or more numbers, constant before the first key and after the last. No ease overshoots its keys, so
+/// a value that is in range at every key is in range at all times.
 class KeyframeTrack {
 public:
     /// `times` rise strictly; `values` holds an equally long row for each.
@@ -38,7 +39,7 @@ public:
     /// The integral of the first column, from the first key to `time`.
     double integral(double time) const;
     bool jumps() const { return easing_.ease == Ease::step; }
-    /// Whether it is a polynomial of at most the third degree between keys.
+    /// True if the track is a polynomial of at most the third degree between keys.
     bool is_cubic() const {
         const bool is_power = easing_.ease == Ease::ease_in || easing_.ease == Ease::ease_out;
         return !easing_.takes_rate() || (is_power && (easing_.rate == 1 || easing_.rate == 2 || easing_.rate == 3));
@@ -56,7 +57,7 @@ private:
     Easing easing_;
     std::size_t width_;
     std::vector<double> slopes_;     // Per second, laid out as values_; zero unless a spline.
-    std::vector<double> integrals_;  // Up to each key.
+    std::vector<double> integrals_;  // The first column's integral up to each key.
 };
 
 }  // namespace mote

@@ -22,7 +22,7 @@ struct Bounds {
         low = min(low, other.low);
         high = max(high, other.high);
     }
-    /// The shortest side of what they share; below 0 if that is nothing.
+    /// Returns the shortest side of the two boxes' intersection, which is negative if they are disjoint.
     double overlap(const Bounds& other) const { return min_component(min(high, other.high) - max(low, other.low)); }
     bool overlaps(const Bounds& other) const { return overlap(other) >= 0; }
 };

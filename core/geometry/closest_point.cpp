@@ -3,7 +3,7 @@
 namespace mote {
 namespace {
 
-/// Beyond which end of an axis a feature lies, as a digit: neither, the high end, the low end.
+/// A feature's id has a base-3 digit per axis: 0 between the ends, 1 beyond the high end, 2 beyond the low end.
 constexpr std::array<double, 3> sign_of_digit{0, 1, -1};
 std::uint32_t digit_of(double coordinate) { return coordinate < 0 ? 2 : 1; }
 
@@ -52,7 +52,7 @@ ClosestPoint closest_on_box(const Vec3& half_size, const Vec3& point, std::uint3
     return from_edge(offset, normalized(sign), feature);
 }
 
-/// A feature is twice the digit of its end, plus 1 for the side.
+/// A cylinder's feature id is twice the digit of its end cap, plus 1 for the side wall or a rim.
 ClosestPoint closest_on_cylinder(const Vec3& half_size, const Vec3& point, std::uint32_t feature) {
     const ClosestPoint side = closest_point_on_tube(half_size, point);
     if (feature == closest_feature) {
@@ -71,7 +71,7 @@ ClosestPoint closest_on_cylinder(const Vec3& half_size, const Vec3& point, std::
 constexpr std::uint32_t first_edge = 2;
 constexpr std::uint32_t first_corner = 5;
 
-/// How far along an edge, from 0 to 1, a point lies.
+/// Returns where a point projects onto an edge: 0 at its start and 1 at its end, unclamped.
 double fraction_along(const Vec3& edge, const Vec3& offset) {
     return edge == Vec3{} ? 0 : dot(offset, edge) / length_squared(edge);
 }

@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// Solid behind its normal.
+/// A plane that is solid on the side opposite its normal.
 struct HalfSpace {
     Vec3 point;
     Vec3 normal;
@@ -17,15 +17,16 @@ struct HalfSpace {
     double signed_distance(const Vec3& position) const { return dot(normal, position - point); }
 };
 
-/// All below y = 0.
+/// The half-space below y = 0.
 struct GroundPlane {};
 
+/// A collider's triangle mesh, which may deform.
 struct MeshGeometry {
     std::shared_ptr<const MeshSequence> meshes;
-    bool is_solid;  ///< Otherwise it has no inside, even if it is closed.
+    bool is_solid;  ///< If false, the mesh is a two-sided shell with no inside, even if it is closed.
 };
 
-/// An obstacle's geometry, in its own coordinates.
+/// A collider's geometry, in its own coordinates.
 using Geometry = std::variant<GroundPlane, Primitive, MeshGeometry>;
 
 inline bool is_solid(const Geometry& geometry) {
@@ -33,12 +34,12 @@ inline bool is_solid(const Geometry& geometry) {
     return !std::holds_alternative<Primitive>(geometry) || !std::get<Primitive>(geometry).is_flat();
 }
 
-/// What the simulator and the renderer both start from.
+/// A collider's geometry and motion, which the simulator and the renderer share.
 struct CollisionBody {
     Geometry geometry;
     Trajectory trajectory;
 
-    /// Null unless it is made of triangles.
+    /// Returns null unless the geometry is a mesh.
     const MeshSequence* meshes() const {
         const MeshGeometry* const mesh_geometry = std::get_if<MeshGeometry>(&geometry);
         return mesh_geometry != nullptr ? mesh_geometry->meshes.get() : nullptr;

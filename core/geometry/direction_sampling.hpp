@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Takes a vector from a frame whose z is the unit vector `axis` (Duff et al. 2017, "Building an
+/// Transforms a vector to world space from a frame whose z is the unit vector `axis` (Duff et al. 2017, "Building an
 /// orthonormal basis, revisited").
 inline Vec3 from_local_frame(const Vec3& local, const Vec3& axis) {
     const double sign = std::copysign(1.0, axis.z);
@@ -25,7 +25,7 @@ inline Vec3 sample_spherical_cap(double lowest_cosine, double u, double v) {
     return {ring * turn.cos, ring * turn.sin, z};
 }
 
-/// In XZ, a share of a whole turn about +Y.
+/// Returns the unit vector in XZ that lies `turns` revolutions about +Y from +X.
 inline Vec3 sample_unit_circle(double turns) {
     const portable::SinCos turn = portable::sin_cos_turns(turns);
     return {turn.cos, 0, -turn.sin};
@@ -33,13 +33,13 @@ inline Vec3 sample_unit_circle(double turns) {
 
 inline Vec3 sample_uniform_sphere(double u, double v) { return sample_spherical_cap(-1, u, v); }
 
-/// One of `count` directions that spread evenly, from +Y down.
+/// Returns one of `count` evenly spread directions on a Fibonacci spiral, which runs from +Y down.
 inline Vec3 fibonacci_direction(int index, int count) {
     const Vec3 spiral = sample_uniform_sphere((index + 0.5) / count, index * (std::numbers::phi - 1));
     return {spiral.x, spiral.z, spiral.y};
 }
 
-/// Uniform in solid angle, within the cone about `axis` whose half angle has this cosine.
+/// Samples uniformly in solid angle within the cone about `axis` whose half angle has this cosine.
 inline Vec3 sample_uniform_cone(const Vec3& axis, double cosine, double u, double v) {
     return from_local_frame(sample_spherical_cap(cosine, u, v), axis);
 }

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// Where most of some weighted points are.
+/// Accumulates the mean and the per-axis variance of weighted points.
 class PointMoments {
 public:
     void add(const Vec3& point, double weight) {
@@ -19,7 +19,7 @@ public:
     }
 
     Vec3 mean() const { return sum_ / total_; }
-    /// Up to this many standard deviations from the mean, along each axis.
+    /// Returns the box that reaches this many standard deviations from the mean along each axis.
     Bounds within(double deviations) const {
         const Vec3 variance = max(squares_ / total_ - mean() * mean(), Vec3{});
         return Bounds::around(mean(),

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// A transform at one moment: scale, then turn, then move.
+/// A transform at one moment: scale, then rotate, then translate.
 struct Pose {
     Vec3 position{0, 0, 0};
     Vec3 x_axis{1, 0, 0};

@@ -17,7 +17,7 @@ struct Ray {
     Vec3 at(double distance) const { return origin + direction * distance; }
 };
 
-/// A cheap test that most rays in a picture fail: they start outside the box, and go farther from it.
+/// True if the ray starts outside the box and leads away from it. This cheaply rejects most rays of an image.
 inline bool points_away_from(const Ray& ray, const Bounds& box) {
     for (int axis = 0; axis < 3; ++axis) {
         if (ray.direction[axis] > 0 ? ray.origin[axis] > box.high[axis] : ray.origin[axis] < box.low[axis]) return true;

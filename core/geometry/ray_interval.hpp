@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// The part of a line that lies in something convex, in multiples of the line's direction.
+/// The parameter range over which a line lies inside a convex shape, in multiples of the line's direction.
 struct RayInterval {
     double entry = -infinity;
     double exit = infinity;

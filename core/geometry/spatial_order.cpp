@@ -9,7 +9,7 @@ namespace mote {
 namespace {
 
 int longest_axis(std::span<const IndexedPoint> points) {
-    // A few hundred points show the shape of any number.
+    // A sample of a few hundred points estimates the bounds well enough.
     const std::size_t stride = (points.size() / 256) | 1U;
     Vec3f low = points[0].position;
     Vec3f high = low;
@@ -51,7 +51,8 @@ std::array<std::size_t, 2> split_in_three(std::span<IndexedPoint> points, std::s
     return {places[0][1], places[0][2]};
 }
 
-/// With `scratch`, a sample first narrows a long list down to the few points about the middle (Floyd and Rivest 1975).
+/// Partitions the points about index `middle`, like std::nth_element. With `scratch`, a sample first narrows a long
+/// list down to the few points about the middle (Floyd and Rivest 1975).
 template <float Vec3f::*Axis>
 void split_at(std::span<IndexedPoint> points, std::span<IndexedPoint> scratch, std::size_t middle) {
     while (!scratch.empty() && points.size() > 2 * parallel_grain_size) {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double radians_per_degree = pi / 180;
 
-/// The cubics between two keys of an ease that is no polynomial; they follow it to about a millionth.
+/// The number of cubics between two keys of a non-polynomial ease; they follow it to about a millionth.
 constexpr int pieces_per_ease = 32;
 
 void add_breaks(const KeyframeTrack* track, std::vector<double>& breaks) {
@@ -139,7 +139,7 @@ double Trajectory::travel(double from, double to, double arm) const {
 
 Vec3 Trajectory::carry(const Vec3& point, const Pose& from, const Pose& to) const {
     if (!orientation_is_normal_) return to.to_world(from.to_local(point));
-    // A plane turns the shortest way, which is two reflections.
+    // A plane takes the shortest rotation between its normals, which is two reflections.
     const auto mirrored = [](const Vec3& v, const Vec3& normal) { return v - 2 * dot(v, normal) * normal; };
     return to.position + mirrored(mirrored(point - from.position, from.y_axis), normalized(from.y_axis + to.y_axis));
 }

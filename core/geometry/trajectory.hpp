@@ -7,11 +7,12 @@
 
 namespace mote {
 
+/// A keyframed body's pose and its rates of change at one moment.
 struct KinematicState {
     Pose pose;
     Vec3 velocity{};
-    Vec3 spin{};     ///< In radians a second.
-    Vec3 stretch{};  ///< The scale's rate of change, as a share of it.
+    Vec3 spin{};     ///< Angular velocity, in radians a second.
+    Vec3 stretch{};  ///< The scale's rate of change divided by the scale, in 1/s.
 
     Vec3 velocity_at(const Vec3& point) const {
         const Vec3 arm = point - pose.position;
@@ -19,11 +20,11 @@ struct KinematicState {
     }
 };
 
-/// Upper bounds on a body's motion over some time.
+/// Upper bounds on the derivatives of a body's motion over a time interval.
 struct TrajectoryBounds {
-    double speed = 0, acceleration = 0;  ///< Of its origin.
-    double turn = 0;                     ///< How fast any vector in it changes, as a share of its length.
-    double turn_change = 0;              ///< The same for the second derivative.
+    double speed = 0, acceleration = 0;  ///< Bounds for the body's origin.
+    double turn = 0;                     ///< The rate of change of a body-fixed vector per unit length, in 1/s.
+    double turn_change = 0;              ///< Such a vector's second derivative per unit length, in 1/s².
 
     double speed_at(double arm) const { return speed + turn * arm; }
     double acceleration_at(double arm) const { return acceleration + turn_change * arm; }
@@ -37,7 +38,7 @@ struct TrajectoryBounds {
 class Trajectory {
 public:
     explicit Trajectory(const Transform& transform);
-    /// Of a plane: the pose's Y axis is the normal.
+    /// Makes the trajectory of a plane, whose normal is the pose's Y axis.
     Trajectory(const Animated<Vec3>& point, const Animated<Direction>& normal);
 
     bool moves() const { return spans_.size() > 1; }
@@ -50,10 +51,11 @@ public:
     bool teleports(double side) const { return span_at(side).teleports; }
 
     TrajectoryBounds derivative_bounds(double from, double to, double side) const;
-    /// How far a point within `arm` of the origin can move, over any number of spans.
+    /// Bounds how far a point within `arm` of the origin can move, over any number of spans. A teleport makes it
+    /// infinite.
     double travel(double from, double to, double arm) const;
 
-    /// Where a point fixed to the body goes between two of its poses.
+    /// Returns where a point fixed to the body goes between two of its poses.
     Vec3 carry(const Vec3& point, const Pose& from, const Pose& to) const;
 
 private:
@@ -70,9 +72,10 @@ private:
             return max(abs(derivative(from)), abs(derivative(to))) + abs(c[3]) * (0.75 * square(to - from));
         }
     };
+    /// A time interval over which each of position, orientation and scale is one cubic.
     struct Span {
         double begin, end;
-        double origin;  // The cubics' time 0.
+        double origin;  // The time at which the cubics' parameter is 0.
         Cubic position, orientation, scale;
         bool teleports = false;
     };
@@ -84,7 +87,7 @@ private:
     const Span& span_at(double side) const;
     KinematicState evaluate(const Span& span, double time) const;
 
-    bool orientation_is_normal_;  // Otherwise it is three angles.
+    bool orientation_is_normal_;  // If false, the orientation is three Euler angles in degrees.
     std::vector<Span> spans_;
     KinematicState fixed_;
 };

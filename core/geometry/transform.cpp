@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-// Not Eigen::AngleAxis, which calls the C library's sine.
+// Eigen::AngleAxis is avoided because it calls the C library's sine, which varies by processor.
 Eigen::Matrix3d rotation_about(int axis, double degrees) {
     const auto [sin, cos] = portable::sin_cos_degrees(degrees);
     const int from = (axis + 1) % 3;

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// One factor for all axes, or one for each.
+/// A scale per axis, which a scene may also write as one factor for all axes.
 struct Scale {
     Vec3 factors;
 };
@@ -13,7 +13,7 @@ MOTE_CODEC(Scale, "number or [x, y, z]");
 
 Pose make_pose(const Vec3& position, const Vec3& degrees, const Scale& scale);
 
-/// Where an emitter, a collider or a region is.
+/// The animated position, rotation and scale of an emitter, a collider or a region.
 struct Transform {
     Animated<Vec3> position;
     Animated<Vec3> rotation;
@@ -26,7 +26,7 @@ struct Transform {
     }
 
     Pose at(double time) const { return make_pose(position.at(time), rotation.at(time), scale.at(time)); }
-    /// On a key the velocity has two values: that with which it arrives, and that with which it leaves.
+    /// Selects a one-sided derivative, since at a key the arriving and the leaving velocity may differ.
     enum class Side { before, after };
     Vec3 velocity_of(const Vec3& local_point, double time, Side side) const;
     bool varies() const { return position.varies() || rotation.varies() || scale.varies(); }

@@ -6,9 +6,10 @@
 
 namespace mote {
 
+/// A vector for each corner of a triangle.
 using Corners = std::array<Vec3, 3>;
 
-/// The mean of three values, by weights that add up to 1.
+/// Interpolates three values by barycentric weights, which add up to 1.
 inline Vec3 blend(const Corners& values, const Vec3& weights) {
     return values[0] + weights.y * (values[1] - values[0]) + weights.z * (values[2] - values[0]);
 }
@@ -23,9 +24,9 @@ struct Triangle {
 
     double twice_area() const { return dot(inward(0), corners[2] - corners[0]); }
     double signed_distance(const Vec3& point) const { return dot(normal, point - corners[0]); }
-    /// In the triangle's plane, pointing inward from the edge that starts at a corner; as long as that edge.
+    /// Returns the in-plane inward normal of the edge that starts at corner `edge`, scaled by that edge's length.
     Vec3 inward(std::size_t edge) const { return cross(normal, corners[edge == 2 ? 0 : edge + 1] - corners[edge]); }
-    /// Whether the point lies over the triangle, or within `margin` of doing so.
+    /// True if the point projects onto the triangle, or within `margin` of it.
     bool covers(const Vec3& point, double margin) const {
         for (std::size_t edge = 0; edge < 3; ++edge) {
             const Vec3 direction = inward(edge);
@@ -34,7 +35,7 @@ struct Triangle {
         }
         return true;
     }
-    /// The barycentric coordinates of the point of its plane that lies under `point`.
+    /// Returns the barycentric coordinates of `point` projected onto the triangle's plane.
     Vec3 barycentrics(const Vec3& point) const {
         const double whole = twice_area();
         if (!(whole > 0)) return Vec3::all(1.0 / 3);

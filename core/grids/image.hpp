@@ -14,7 +14,7 @@ namespace mote {
 /// The depth of a pixel that shows nothing.
 inline constexpr float empty_depth = 1e10F;
 
-/// What a picture holds besides its colour.
+/// Selects the AOVs (arbitrary output variables) that an image holds besides its colour.
 struct AovSet {
     bool depth = false;
     bool motion = false;
@@ -27,7 +27,7 @@ struct AovSet {
     }
 };
 
-/// Linear colours with alpha, top row first.
+/// An image of linear RGBA pixels, top row first.
 struct Bitmap {
     /// The longest side of a texture or an environment.
     static constexpr int max_dimension = 16384;
@@ -51,7 +51,7 @@ struct Bitmap {
     Float4& at(int x, int y) { return pixels[index_of(x, y)]; }
     const Float4& at(int x, int y) const { return pixels[index_of(x, y)]; }
 
-    /// From (0, 0) at the top left to (1, 1); beyond that, the edge goes on.
+    /// Samples at coordinates from (0, 0) at the top left to (1, 1), clamped to the edge.
     Float4 bilinear(float u, float v) const {
         const auto place = [](float fraction, int size) {
             return min(max(fraction * static_cast<float>(size) - 0.5F, 0.0F), static_cast<float>(size - 1));
@@ -67,19 +67,20 @@ struct Bitmap {
     }
 };
 
-/// A rendered picture, premultiplied. A layer that nothing asked for is empty.
+/// A rendered image, premultiplied, with its AOVs. An AOV that nothing asked for is empty.
 struct Image : Bitmap {
-    /// Row-major, for row vectors, as OpenEXR stores them.
+    /// A 4×4 matrix, row-major and for row vectors, as OpenEXR stores them.
     using Matrix = std::array<float, 16>;
-    /// Pixels a frame, right and up.
+    /// Screen-space motion in pixels a frame, right and up.
     using MotionVector = std::array<float, 2>;
 
+    /// The AOV that holds one named look's part of the image.
     struct LookLayer {
         std::string name;
         Bitmap bitmap;
     };
 
-    std::vector<float> depth{};  ///< Along the view axis.
+    std::vector<float> depth{};  ///< Distance along the view axis.
     std::vector<MotionVector> motion{};
     std::vector<Vec3f> normal{};
     std::vector<LookLayer> looks{};

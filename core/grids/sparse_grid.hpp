@@ -18,7 +18,7 @@ struct SparseGrid {
     static constexpr int leaf_side = 8;
     static constexpr std::size_t leaf_voxels = 512;
 
-    /// Between a voxel's place in its leaf and its place in the leaf's values: z fastest.
+    /// These convert between a voxel's coordinates in its leaf and its index in the leaf's values; z runs fastest.
     static constexpr std::size_t index_of(const Vec3i& voxel) {
         return static_cast<std::size_t>(voxel.x << 6 | voxel.y << 3 | voxel.z);
     }
@@ -26,7 +26,7 @@ struct SparseGrid {
         return Vector3<std::size_t>{index / 64, index / 8 % 8, index % 8}.as<int>();
     }
 
-    /// Counts rows of eight voxels along z.
+    /// Returns the index, within a leaf, of the row of eight voxels along z at (x, y).
     static constexpr std::size_t row_of(int x, int y) { return index_of({0, x, y}); }
 
     /// A level set's voxels are active within the background's distance of the surface; fog is
@@ -38,7 +38,7 @@ struct SparseGrid {
         std::array<float, leaf_voxels> values;
     };
 
-    /// A cube deep inside: minus the background in a level set, 1 in fog. Leaves take precedence.
+    /// A constant cube deep inside the volume: minus the background in a level set, 1 in fog. Leaves take precedence.
     struct Tile {
         Vec3i origin;
         int side;
@@ -52,13 +52,13 @@ struct SparseGrid {
     std::vector<Tile> tiles;
 };
 
-/// A grid from a file, whose voxel (i, j, k) may be anywhere. It has no tiles.
+/// A scalar grid from a file, with the transform that places its voxels. It has no tiles.
 struct PlacedGrid {
     Pose placement;
     Buffer<SparseGrid::Leaf> leaves;
 };
 
-/// A vector for each active voxel, laid out as a SparseGrid.
+/// A sparse grid with a vector for each active voxel, laid out as a SparseGrid.
 struct VectorGrid {
     struct Leaf {
         Vec3i origin;
@@ -67,7 +67,7 @@ struct VectorGrid {
     };
 
     std::string name;
-    bool is_velocity;  ///< It turns and scales with the grid; a colour does not.
+    bool is_velocity;  ///< True if the vectors rotate and scale with the grid, as a colour does not.
     double voxel_size;
     std::vector<Leaf> leaves;
 };

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// Linear Rec. 709. A type of its own, because scenes spell and randomise it unlike a vector.
+/// A linear Rec. 709 colour. It is a type of its own because scenes write and randomise it unlike a vector.
 struct Color {
     Vec3 rgb;
 
@@ -19,11 +19,11 @@ struct Color {
 struct Chromaticities {
     std::array<double, 8> xy{0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290};
 
-    /// Those that make R, G and B stand for X, Y and Z.
+    /// Returns the chromaticities that make R, G and B stand for X, Y and Z.
     static Chromaticities of_xyz() { return {{1, 0, 0, 1, 0, 0, 1.0 / 3, 1.0 / 3}}; }
-    /// Files round them to a few digits.
+    /// Compares with a tolerance, because files round chromaticities to a few digits.
     bool is_near(const Chromaticities& other) const;
-    /// The Rec. 709 colours of its red, green and blue, with its white adapted by the Bradford transform. None if
+    /// Returns the three primaries in Rec. 709, with the white point adapted by the Bradford transform, or nothing if
     /// they span no colour space.
     std::optional<std::array<Vec3, 3>> in_rec709() const;
 };

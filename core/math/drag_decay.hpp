@@ -4,15 +4,16 @@
 
 namespace mote {
 
-/// The exact solution of x″ = a − k·x′ after a time h, for constant a and k:
-/// x + φ₁·v + φ₂·a and keep·v + φ₁·a (Hochbruck and Ostermann 2010, "Exponential integrators").
+/// The coefficients that solve x″ = a − k·x′ exactly over a time h, for constant acceleration a and drag rate k. The
+/// position becomes x + φ₁·v + φ₂·a and the velocity φ₀·v + φ₁·a (Hochbruck and Ostermann 2010, "Exponential
+/// integrators").
 struct DragDecay {
     double phi0;        ///< e^(−kh)
     double phi1;        ///< (1 − e^(−kh)) / k
     double phi2;        ///< (h − φ₁) / k
     double phi2_per_h;  ///< φ₂ / h, which is 0 and not NaN at h = 0
 
-    /// For kh below 0.35, where the closed form would cancel.
+    /// Uses a Taylor series, for kh below 0.35, where the closed form would suffer cancellation.
     static DragDecay from_series(double h, double k) {
         const double z = k * h;
         const double second = portable::exp_phi2(-z);

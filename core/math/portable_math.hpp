@@ -13,8 +13,8 @@ inline constexpr double pi = std::numbers::pi;
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double largest_float = std::numeric_limits<float>::max();
 
-/// 1 if |value| is above `limit` or is NaN, and otherwise 0. Without a comparison, whose results baseline x86-64
-/// cannot sum in vectors.
+/// Returns 1 if |value| is above `limit` or is NaN, and otherwise 0. It avoids a comparison, whose results baseline
+/// x86-64 cannot sum in vectors.
 constexpr std::uint64_t exceeds_magnitude(double value, double limit) {
     return (std::bit_cast<std::uint64_t>(limit) - (std::bit_cast<std::uint64_t>(value) << 1U >> 1U)) >> 63U;
 }
@@ -42,7 +42,7 @@ constexpr double exp_phi2(double x) {
                       1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800);
 }
 
-/// Saturates beyond |x| = 700.
+/// Returns e^x, with x clamped to ±700.
 inline double exp(double x) {
     constexpr double ln2_high = 0x1.62e42fee00000p-1;
     constexpr double ln2_low = 0x1.a39ef35793c76p-33;
@@ -54,9 +54,9 @@ inline double exp(double x) {
     return (1 + (rest + rest * rest * exp_phi2(rest))) * scale;
 }
 
-/// For normal x > 0.
+/// Returns the natural logarithm of x, which must be positive and not subnormal.
 inline double log(double x) {
-    // Unsigned throughout, since AVX2 can neither shift nor convert a signed 64-bit integer.
+    // The integers are unsigned, since AVX2 can neither shift nor convert a signed 64-bit integer.
     constexpr std::uint64_t bias = 1024;
     const std::uint64_t bits = std::bit_cast<std::uint64_t>(x) + (bias << 52);
     const std::uint64_t biased = (bits - std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2)) >> 52;
@@ -69,7 +69,7 @@ inline double log(double x) {
     return 2 * atanh + exponent * std::numbers::ln2;
 }
 
-/// For base > 0, or base 0 and exponent > 0.
+/// Requires base > 0, or base 0 and exponent > 0.
 inline double pow(double base, double exponent) { return base > 0 ? exp(exponent * log(base)) : 0; }
 
 struct SinCos {
@@ -85,7 +85,7 @@ inline SinCos sin_cos_turns(double turns) {
                                       1.0 / 6227020800, 1.0 / 1307674368000);
     const double cos = polynomial(-x * x, 1.0, 1.0 / 2, 1.0 / 24, 1.0 / 720, 1.0 / 40320, 1.0 / 3628800,
                                   1.0 / 479001600, 1.0 / 87178291200, 1.0 / 20922789888000);
-    // By masks, since baseline x86-64 cannot compare vectors of 64-bit integers.
+    // The quadrant is applied with masks, since baseline x86-64 cannot compare vectors of 64-bit integers.
     const std::uint64_t swapped = 0 - (quadrant & 1U);
     const auto turned = [&](double even, double odd) {
         const auto bits =
@@ -95,7 +95,7 @@ inline SinCos sin_cos_turns(double turns) {
     return {turned(sin, cos), turned(cos, -sin)};
 }
 
-/// In radians; 0 at the origin.
+/// Returns the angle of (x, y) in radians, or 0 at the origin.
 inline double atan2(double y, double x) {
     const double larger = max(std::abs(x), std::abs(y));
     double t = larger > 0 ? min(std::abs(x), std::abs(y)) / larger : 0;

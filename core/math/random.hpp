@@ -8,8 +8,8 @@
 
 namespace mote {
 
-/// What a draw is for. Each purpose has its own stream, so making one setting random moves no
-/// other. The numbers are part of what a seed means: append, never reorder.
+/// What a random sample is for. Each purpose has its own stream, so making one setting random changes no other. The
+/// enumerators' values are part of what a seed means: append, never reorder.
 enum class RandomPurpose : std::uint32_t {
     position,
     direction,

@@ -4,12 +4,13 @@
 
 namespace mote {
 
+/// A function's value and derivative at one point.
 struct ValueAndSlope {
     double value, slope;
 };
 
-/// Where a function rises through 0, which the caller knows it to do between `low` and `high`.
-/// Newton's method from `x`, kept inside a shrinking bracket because the slope may vanish or jump.
+/// Finds where a function rises through 0, which it must do between `low` and `high`. It uses Newton's method from `x`,
+/// and bisects whenever a step leaves the shrinking bracket, because the slope may vanish or jump.
 template <class Function>
 double newton_bisection(Function function, double low, double high, double x, double precision) {
     for (int iteration = 0; iteration < 64; ++iteration) {

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A value drawn for each particle, evenly between two others.
+/// A uniform distribution between two values, sampled once for each particle.
 template <class T>
 struct UniformRange {
     T low;
@@ -17,18 +17,19 @@ struct UniformRange {
     bool is_random() const { return !(low == high); }
 };
 
+/// Four independent random numbers, uniform in (0, 1).
 using RandomSample = std::array<double, 4>;
 
 inline double sample_uniform(const UniformRange<double>& range, const RandomSample& random_sample) {
     return lerp(range.low, range.high, random_sample[0]);
 }
 
-/// Each component has its own draw.
+/// Each component uses its own random number.
 inline Vec3 sample_uniform(const UniformRange<Vec3>& range, const RandomSample& random_sample) {
     return lerp(range.low, range.high, Vec3{random_sample[0], random_sample[1], random_sample[2]});
 }
 
-/// One draw, so that the colour lies on the line between the two.
+/// All channels use one random number, so that the colour lies on the line between the two.
 inline Color sample_uniform(const UniformRange<Color>& range, const RandomSample& random_sample) {
     return {lerp(range.low.rgb, range.high.rgb, random_sample[0])};
 }

@@ -5,8 +5,8 @@
 
 namespace mote {
 
-/// Three plain scalars. Unlike an Eigen vector it dissolves inside a vectorised loop, and costs
-/// nothing to include. Matrices and linear solves are Eigen's job.
+/// A vector of three plain scalars. Unlike an Eigen vector it is split into registers inside a vectorised loop, and
+/// costs nothing to include. Matrices and linear solves are Eigen's job.
 template <class T>
 struct Vector3 {
     T x, y, z;
@@ -42,7 +42,8 @@ using Vec3i = Vector3<int>;
 
 inline constexpr Vec3 unit_y{0, 1, 0};
 
-/// std::min and std::max by value: references to temporaries keep loops from vectorising.
+/// Scalar min and max work by value, because references to temporaries keep loops from vectorising. They return b on a
+/// tie or a NaN, where std::min and std::max return a, so they must not be swapped for those.
 template <class T>
 constexpr T min(T a, T b) {
     return a < b ? a : b;

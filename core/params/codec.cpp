@@ -24,13 +24,13 @@ double read_any_number(const Node& node, const ParseContext& context, std::strin
     context.fail_expecting(node, not_finite ? "a finite number" : expected);
 }
 
-/// The number in `12f`.
+/// Returns the number in a frame count such as `12f`, or nothing for any other value.
 std::optional<double> frame_count(const Node& node) {
     if (!node.is_scalar() || !lower_case(node.text).ends_with('f')) return std::nullopt;
     return parse_number(std::string_view(node.text).substr(0, node.text.size() - 1));
 }
 
-/// "#ff8800" or "#f80".
+/// Parses an sRGB colour written as "#ff8800" or "#f80".
 std::optional<Color> parse_hex_color(std::string_view text) {
     if (text.size() != 7 && text.size() != 4) return std::nullopt;
     const std::size_t digits = text.size() / 3;

@@ -1,6 +1,6 @@
 #pragma once
 
-// How scenes write plain values. Keyed and random ones are in varying.hpp.
+// The codecs of plain values in a scene file. Those of keyframed and random values are in varying_codecs.hpp.
 
 #include <array>
 #include <concepts>
@@ -18,13 +18,13 @@
 
 namespace mote {
 
-/// Seconds since the first frame. `12f` is frame number 12.
+/// A time in seconds since the first frame. A scene may write `12f` for frame number 12.
 struct TimePoint {
     double seconds = 0;
     friend bool operator==(const TimePoint&, const TimePoint&) = default;
 };
 
-/// A length of time. `12f` is twelve frames.
+/// A length of time. A scene may write `12f` for twelve frames.
 struct Duration {
     double seconds = 0;
     friend bool operator==(const Duration&, const Duration&) = default;
@@ -39,12 +39,12 @@ struct Direction {
     Vec3 unit;
 };
 
-/// Resolved against the folder of the scene file that names it.
+/// The path of an input file, resolved against the folder of the scene file that names it.
 struct InputFile {
     std::filesystem::path path;
 };
 
-/// Declares the spelling of a type whose functions are defined in a source file.
+/// Declares the Codec of a type, whose functions are defined in a source file.
 #define MOTE_CODEC(TypeEntry, kind_text)                                      \
     template <>                                                               \
     struct Codec<TypeEntry> {                                                 \
@@ -71,10 +71,10 @@ double check_range(double value, const Node& node, const ParseContext& context);
 /// Fails unless the node is a whole number of at most this magnitude.
 std::int64_t read_whole_number(const Node& node, const ParseContext& context, double largest);
 
-/// The place of the node's word among `names`, in any case.
+/// Returns the index of the node's word in `names`, ignoring case.
 std::size_t read_choice(const Node& node, const ParseContext& context, std::span<const std::string_view> names);
 
-/// The place in the scene of the emitter that the node names.
+/// Returns the index in the scene of the emitter that the node names.
 std::size_t read_emitter_index(const Node& node, const ParseContext& context);
 
 template <std::signed_integral T>

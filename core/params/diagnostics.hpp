@@ -13,13 +13,13 @@ struct Diagnostic {
     SourceLocation where;
     std::string message;
 
-    /// "shot.yaml:12:5: unknown key…"
+    /// Returns the located message, such as "shot.yaml:12:5: unknown key…".
     std::string text() const { return where.text() + ": " + message; }
-    /// The source line, and under it a caret; each after a line break. Empty if it has no line.
+    /// Returns the source line and a caret under it, each after a line break, or "" if the location has no line.
     std::string excerpt() const;
 };
 
-/// Its text has a line for each fault, in the order of the scene's.
+/// The exception for an invalid scene. Its text has a line for each error, in source order.
 class SceneError : public Error {
 public:
     explicit SceneError(std::vector<Diagnostic> errors);

@@ -9,8 +9,8 @@
 
 namespace mote {
 
-/// How a scene writes a T. Each specialisation has `read(node, reading)`, `kind()` for the manual,
-/// `show(value)` for defaults, and `schema(range)` for editors. See spelling.hpp.
+/// Parses and documents values of type T in a scene file. Each specialisation has `read(node, context)`, `kind()` for
+/// the manual, `show(value)` for defaults, and `schema(range)` for editors. See codec.hpp.
 template <class T>
 struct Codec;
 
@@ -29,6 +29,7 @@ struct FieldDescription {
 /// JSON Schema and the reference page all come from it.
 class Fields {
 public:
+    /// One setting: its documentation, its valid range, and the functions bound to its member.
     struct Field {
         std::string_view name, unit, help;
         Range range;
@@ -71,17 +72,17 @@ public:
         return add(name, member, "", any_number, help);
     }
 
-    /// A key that the caller reads itself.
+    /// Accepts a key that the caller reads itself.
     void reserve(std::string_view name);
 
-    /// Runs after reading, if every field was valid.
+    /// Adds a check that runs after reading, if every field was valid.
     void rule(std::function<void(const ParsedMap&)> check) { rules_.push_back(std::move(check)); }
 
-    /// Fills the members from a map. Reports every fault, then throws Rejected if there was one.
+    /// Fills the members from a map. Reports every error, then throws ParseAborted if there was one.
     void read(const Node& map, const ParseContext& context) const;
 
     std::vector<FieldDescription> describe() const;
-    /// Of the keys that were added.
+    /// Returns the JSON Schema of each key that was added; reserved keys have none.
     schema::Keys schemas() const;
 
 private:

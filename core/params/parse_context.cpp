@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// For what other programs would not take literally.
+/// Returns a hint for text that other programs would not take literally: curly quotes, ~ and variables.
 std::string_view syntax_hint(std::string_view written) {
     const auto begins_with = [&](auto... starts) { return (written.starts_with(starts) || ...); };
     if (begins_with("“", "‘", "„")) return "; curly quotes count as text, so use straight ones";

@@ -23,7 +23,7 @@ struct ClothTopology;
 class MeshSequence;
 class VectorField;
 
-/// For each emitter; null unless it is cloth.
+/// The cloth topology of each emitter, or null for one that is not cloth.
 using ClothTopologies = std::vector<std::shared_ptr<const ClothTopology>>;
 
 /// The numbers that a setting accepts; for a vector or a colour, each component.
@@ -33,7 +33,7 @@ struct Range {
     bool excludes_low = false;
 
     bool contains(double value) const { return (excludes_low ? value > low : value >= low) && value <= high; }
-    /// "above 0", "from 0 to 1"; empty for any number.
+    /// Describes the range, such as "above 0" or "from 0 to 1"; the text is empty for any number.
     std::string describe() const;
 };
 
@@ -42,25 +42,26 @@ inline constexpr Range non_negative{.low = 0};
 inline constexpr Range positive{.low = 0, .excludes_low = true};
 inline constexpr Range zero_to_one{.low = 0, .high = 1};
 
-/// What reading one value needs to know of the rest of the scene.
+/// The scene-wide state and the file loaders that parsing a setting may need.
 struct SceneContext {
     Diagnostics& diagnostics;
     Clock clock{};
     std::vector<std::string> emitter_names{};
     std::vector<std::string> collider_names{};
-    ClothTopologies topologies{};                      ///< Of the emitters that have been read.
-    std::vector<std::filesystem::path> named_files{};  ///< So far; some may be sequences.
-    std::vector<std::string> file_warnings{};  ///< From the loaders, until they are given the place of their setting.
-    /// These throw Error. They are given by the caller, because settings open no files themselves.
+    ClothTopologies topologies{};                      ///< One for each emitter read so far.
+    std::vector<std::filesystem::path> named_files{};  ///< The input files named so far; some may be sequences.
+    std::vector<std::string> file_warnings{};  ///< The loaders' warnings, held until they get their setting's location.
+    /// The loaders throw Error. The caller supplies them, because settings open no files themselves.
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&)> load_mesh{};
     std::function<std::shared_ptr<const MeshSequence>(const std::filesystem::path&, const std::string& grid)>
         load_level_set{};
     std::function<PlacedGrid(const std::filesystem::path&, const std::string& grid)> load_fog{};
     std::function<Bitmap(const std::filesystem::path&)> load_bitmap{};
     std::function<CameraTrack(const std::filesystem::path&)> load_camera_track{};
-    /// The file for a frame, of a name that may hold `####`.
+    /// Returns the path for a frame, given a name that may hold `####`.
     std::function<std::filesystem::path(const std::filesystem::path&, int frame)> path_at{};
-    /// The scene's frames, and those around them that a sequence has files for. Throws if it lacks one of the scene's.
+    /// Returns the scene's frames, and those around them that a sequence has files for. Throws if the sequence lacks
+    /// one of the scene's.
     std::function<FrameRange(const std::filesystem::path&)> frames_of_sequence{};
     std::function<std::shared_ptr<const Frame>(const std::filesystem::path&)> load_points{};
     std::function<std::shared_ptr<const VectorField>(const std::filesystem::path&, const std::string& grid)>
@@ -70,29 +71,29 @@ struct SceneContext {
     bool is_sequence_pattern(const std::filesystem::path& name) const { return path_at(name, 0) != path_at(name, 1); }
 };
 
-/// Abandons a value whose fault is already in the diagnostics. Its neighbours are still read.
+/// Thrown to abandon a value whose error is already in the diagnostics. Its neighbours are still read.
 struct ParseAborted : std::exception {};
 
-/// The setting being read.
+/// The name and the valid range of the setting being parsed, with access to the scene.
 struct ParseContext {
     SceneContext& scene;
-    std::string owner{};  ///< "emitter 'sparks'"; empty at the top of the scene.
-    std::string key{};    ///< "fill.spacing"; empty for the owner itself.
+    std::string owner{};  ///< Such as "emitter 'sparks'"; empty at the top of the scene.
+    std::string key{};    ///< Such as "fill.spacing"; empty for the owner itself.
     Range range{};
 
     ParseContext child(std::string_view name, const Range& child_range) const;
     ParseContext with_range(const Range& other) const { return {scene, owner, key, other}; }
 
-    /// "'fill.spacing' in emitter 'sparks'"
+    /// Names the setting for messages, such as "'fill.spacing' in emitter 'sparks'".
     std::string subject() const;
 
-    /// Reports "<subject> <fault>" and throws Rejected.
+    /// Reports "<subject> <message>" and throws ParseAborted.
     [[noreturn]] void fail(const SourceLocation& where, std::string_view message) const;
     /// Fails with "must be <expected>, not <the node>".
     [[noreturn]] void fail_expecting(const Node& node, std::string_view expected) const;
 };
 
-/// Runs `read`, and tells whether it finished without being rejected.
+/// Runs `read`, and returns false if it threw ParseAborted.
 bool try_parse(const std::function<void()>& read);
 
 }  // namespace mote

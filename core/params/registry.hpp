@@ -9,8 +9,8 @@
 
 namespace mote {
 
-/// One value of a `type` key: a kind of force, shape, light, look or output. Each family lists
-/// its types explicitly, in one function.
+/// The name, help and factory for one value of a `type` key: a kind of force, shape, light, look or output. Each family
+/// lists its types explicitly, in one function.
 template <class Base>
 struct TypeEntry {
     std::string_view name;
@@ -31,7 +31,7 @@ std::vector<std::string_view> names_of_types(const std::vector<TypeEntry<Base>>&
     return names;
 }
 
-/// The place among `names` of a map's `type`, or else of `fallback`, the name it has in the scene.
+/// Returns the index in `names` of a map's `type`, or else of `fallback`, the map's name in the scene.
 std::size_t read_type(const Node& node, const ParseContext& context, std::span<const std::string_view> names,
                       std::string_view fallback);
 
@@ -49,7 +49,7 @@ std::unique_ptr<Base> read_typed(const std::vector<TypeEntry<Base>>& types, cons
     return made;
 }
 
-/// Each type's settings, with those that all share.
+/// Returns the schema of each type's settings, including those that all types share.
 template <Settings... Shared, class Base>
 schema::Keys schemas_of_types(const std::vector<TypeEntry<Base>>& types) {
     schema::Keys schemas;
@@ -61,7 +61,7 @@ schema::Keys schemas_of_types(const std::vector<TypeEntry<Base>>& types) {
     return schemas;
 }
 
-/// A type's name alone, or a map with a `type`.
+/// Returns a schema that accepts a type's name alone, or a map with a `type`.
 template <class Base>
 Schema short_or_typed_schema(const std::vector<TypeEntry<Base>>& types) {
     return schema::any_of({schema::word(names_of_types(types)), schema::typed(schemas_of_types(types))});

@@ -17,16 +17,17 @@ using Schema = std::string;
 
 namespace schema {
 
+/// The keys of a map, each with the schema of its value.
 using Keys = std::vector<std::pair<std::string_view, Schema>>;
 
-/// Each also in quotes, or as 1e6 or 1_000, which some YAML readers take for text.
+/// These also accept a number in quotes, or as 1e6 or 1_000, which some YAML readers take for text.
 Schema number(const Range& range);
 Schema whole_number(const Range& range);
-/// A number, or one such as 12f.
+/// Accepts seconds, or frames such as 12f.
 Schema time(const Range& range);
 Schema text();
 Schema matching(std::string_view pattern);
-/// One of them, in any case.
+/// Accepts one of the words, ignoring case.
 Schema word(std::span<const std::string_view> words);
 inline Schema word(std::string_view only) { return word(std::span(&only, 1)); }
 
@@ -35,13 +36,13 @@ Schema list(const Schema& item);
 Schema list(const Schema& item, std::size_t count);
 /// None of the keys is required and each may be null, because a scene may extend another.
 Schema map(const Keys& keys);
-/// With any keys.
+/// Accepts a map with any keys, whose values match `value`.
 Schema map_of(const Schema& value);
 Schema described(const Schema& value, std::string_view description);
 
 /// A map whose `type` picks one of the named schemas.
 Schema typed(const Keys& types);
-/// A map from names to such maps, where a name may stand for the type.
+/// Accepts a map from names to `typed` maps, where a name may stand for the type.
 Schema map_of_typed(const Keys& types);
 
 }  // namespace schema

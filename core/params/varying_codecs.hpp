@@ -1,6 +1,6 @@
 #pragma once
 
-// How scenes write values that vary from particle to particle, or over time.
+// The codecs of values that vary from particle to particle, or over time.
 
 #include <array>
 #include <bit>
@@ -16,7 +16,7 @@ namespace mote {
 bool is_random_form(const Node& node);
 bool is_keyed_form(const Node& node);
 
-/// The two entries of `{min, max}` or `{mean, spread}`.
+/// The unparsed entries of a random value: `{min, max}`, or `{mean, spread}` if `is_centred`.
 struct RandomForm {
     bool is_centred;
     const Node* first;
@@ -24,13 +24,13 @@ struct RandomForm {
 };
 RandomForm read_random_form(const Node& node, const ParseContext& context);
 
-/// `{keys, ease, rate}`, with the keys in order of time.
+/// A keyframed value, `{keys, ease, rate}`, with the keys in order of time and their values unparsed.
 struct KeyedForm {
     std::vector<std::pair<double, const Node*>> keys;
     Easing easing;
 };
 KeyedForm read_keyed_form(const Node& node, const ParseContext& context);
-/// If they look like frame numbers that lack their f.
+/// Warns if the keys' times look like frame numbers that lack their `f`.
 void warn_of_late_keys(const KeyedForm& form, const ParseContext& context);
 Schema keyed_schema(const Schema& value);
 

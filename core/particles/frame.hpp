@@ -13,6 +13,7 @@
 
 namespace mote {
 
+/// A per-particle column of a Frame.
 enum class Attribute {
     position,
     velocity,
@@ -39,7 +40,7 @@ public:
     constexpr AttributeSet(std::initializer_list<Attribute> attributes = {}) {
         for (const Attribute attribute : attributes) add(attribute);
     }
-    /// But for those of cloth.
+    /// Returns every attribute except those of cloth.
     static constexpr AttributeSet all() {
         AttributeSet set;
         set.bits_ = bit(Attribute::cloth_vertex) - 1;
@@ -55,7 +56,7 @@ private:
     unsigned bits_ = 0;
 };
 
-/// The emitters that something applies to, by their place in the scene.
+/// The emitters that something applies to, by their index in the scene.
 struct EmitterSet {
     std::vector<bool> chosen;  ///< Empty means all.
 
@@ -79,7 +80,7 @@ struct Frame {
     Buffer<Vec3f> position, velocity, color;
     Buffer<float> radius, opacity, age, life, mass, angle;
     Buffer<std::int32_t> id, emitter;
-    /// A particle's point in its emitter's Weave, or −1; and the mask of that point's torn triangles.
+    /// A particle's vertex in its emitter's ClothTopology, or −1; and the mask of that vertex's torn triangles.
     Buffer<std::int32_t> cloth_vertex, cloth_torn;
 
     /// Needs the `emitter` column unless the set is all.

@@ -9,6 +9,7 @@ namespace mote {
 
 /// A straight piece of a particle's contact with a mesh that is being painted.
 struct PaintSegment {
+    /// Identifies a stroke by the collider that is painted and the particle that paints it.
     struct StrokeKey {
         std::uint32_t collider, emitter;
         std::uint64_t key;
@@ -18,7 +19,7 @@ struct PaintSegment {
 
     StrokeKey stroke_key;
     double begin, end;  ///< In seconds.
-    Vec3 from, to;      ///< On the mesh as its first file has it.
+    Vec3 from, to;      ///< The end points, on the mesh as its first file has it.
     Vec3f color;
     float opacity;
 };

@@ -8,9 +8,8 @@
 
 namespace mote {
 
-/// Stores state or restores it, so that one `keep` function a class serves both ways. What those
-/// functions pass is the format of checkpoints: a change needs a new `version`, and the old one
-/// must still load.
+/// Stores state or restores it, so that one `serialize` function per class serves both ways. What those functions pass
+/// is the format of checkpoints: a change needs a new `version`, and the old one must still load.
 class Archive {
 public:
     static constexpr std::uint32_t version = 1;
@@ -18,7 +17,7 @@ public:
     virtual ~Archive() = default;
     virtual bool is_loading() const = 0;
 
-    /// Plain values without padding.
+    /// Serializes plain values, which must have no padding.
     template <class... T>
     void operator()(T&... values) {
         (items(&values, 1), ...);
@@ -37,14 +36,14 @@ public:
         return value;
     }
 
-    /// A vector or a string of plain values.
+    /// Serializes a vector or a string of plain values.
     template <class List>
     void list(List& values) {
         values.resize(serialize_value<std::uint64_t>(values.size()));
         items(values.data(), values.size());
     }
 
-    /// Whether there is a value to keep; on loading, it is made.
+    /// Serializes and returns whether `pointer` is set. On loading, it makes the object for the caller to fill.
     template <class T>
     bool has(std::unique_ptr<T>& pointer) {
         const bool is_present = serialize_value(pointer != nullptr);

@@ -8,6 +8,7 @@
 
 namespace mote {
 
+/// An allocator that leaves plain elements uninitialised, and asks for huge pages.
 template <class T>
 struct UninitializedAllocator : std::allocator<T> {
     UninitializedAllocator() = default;

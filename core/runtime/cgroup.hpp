@@ -8,16 +8,16 @@
 
 namespace mote {
 
-/// Each limit is the tightest among the process's groups and their parents.
+/// A process's control groups. Each limit is the tightest among those groups and their parents.
 struct Cgroups {
     std::string membership;      ///< The text of /proc/self/cgroup.
     std::filesystem::path root;  ///< Where the hierarchies are mounted.
 
     static Cgroups of_this_process();
 
-    /// In bytes.
+    /// Returns the memory limit in bytes, if there is one.
     std::optional<double> memory_limit() const;
-    /// In processors: the seconds of processor time that it may use in a second.
+    /// Returns the seconds of processor time that the process may use in a second, if that is limited.
     std::optional<double> cpu_quota() const;
 };
 

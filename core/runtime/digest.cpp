@@ -32,7 +32,7 @@ Digest read_build_id() {
             const auto* const notes = reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
             found = build_id_among({notes, segment.p_memsz}, segment.p_align);
         }
-        return 1;  // The first is the program itself.
+        return 1;  // Stops after the first object, which is the program itself.
     };
     dl_iterate_phdr(search, &id);
     if (id.empty()) throw Error("this program was linked without --build-id");

@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// The last few of some values that are costly to make, such as one for each frame. Any thread may ask.
+/// A thread-safe cache of the last few values made, such as one for each frame. It evicts the oldest first.
 template <class T>
 class FifoCache {
 public:

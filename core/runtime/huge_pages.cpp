@@ -17,7 +17,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 constexpr std::align_val_t line_aligned{cache_line};
 
 #ifdef __SANITIZE_ADDRESS__
-constexpr bool bypasses_slabs = true;  // So that each is guarded.
+constexpr bool bypasses_slabs = true;  // AddressSanitizer can then guard each item.
 #else
 constexpr bool bypasses_slabs = false;
 #endif
@@ -27,7 +27,8 @@ std::size_t offset_in_page(const void* place) { return std::bit_cast<std::uintpt
 char* map_huge_page() {
     void* const memory = mmap(nullptr, 2 * huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
-    // The upper one, which adjoins the last and merges with it: a process may have only 65,530 mappings.
+    // Keeps the upper aligned page, which adjoins the previous mapping and merges with it: a process may have only
+    // 65,530 mappings.
     const std::size_t above = offset_in_page(memory);
     char* const page = static_cast<char*>(memory) + huge_page - above;
     munmap(memory, huge_page - above);
@@ -44,12 +45,12 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
         madvise(static_cast<char*>(memory) + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
-/// The head of a page, before its items.
+/// The header of a huge page, which precedes its items.
 struct alignas(cache_line) SlabAllocator::Slab {
     Shard* shard;
     Slab* next = nullptr;
     Slab* previous = nullptr;
-    void* free_list = nullptr;  // Each holds the address of the next.
+    void* free_list = nullptr;  // Each free item holds the address of the next.
     std::size_t bump_offset = sizeof(Slab);
     std::size_t in_use = 0;
 
@@ -87,7 +88,7 @@ void SlabAllocator::deallocate(void* item) const noexcept {
     const std::lock_guard lock(slab.shard->mutex);
     if (!slab.has_room(item_bytes_)) slab.link();
     *static_cast<void**>(item) = std::exchange(slab.free_list, item);
-    // The shelf's last stays, or one item that comes and goes would cost a page each time.
+    // A shard's last slab stays mapped, or one item that comes and goes would cost a page each time.
     if (--slab.in_use > 0 || (slab.next == nullptr && slab.previous == nullptr)) return;
     slab.unlink();
     munmap(&slab, huge_page);

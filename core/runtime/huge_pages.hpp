@@ -1,6 +1,6 @@
 #pragma once
 
-// Pages of 2 MB take a third of the time to touch first, and spare scattered reads the page tables.
+// Huge pages (2 MB) take a third of the time to touch first, and spare scattered reads most page-table walks.
 
 #include <array>
 #include <cstddef>
@@ -8,21 +8,22 @@
 
 namespace mote {
 
-/// Asks for them where whole ones fit into memory that has not been touched yet.
+/// Asks for huge pages wherever whole ones fit into `memory`, which should not have been touched yet.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
-/// Memory for many objects of one size, a few kilobytes each, cut from huge pages.
+/// Allocates many objects of one size, a few kilobytes each, from huge pages.
 class SlabAllocator {
 public:
     explicit constexpr SlabAllocator(std::size_t item_bytes) noexcept : item_bytes_((item_bytes + 63) / 64 * 64) {}
 
-    /// Aligned to 64 bytes. Throws std::bad_alloc.
+    /// Returns an item aligned to 64 bytes. Throws std::bad_alloc.
     void* allocate();
     void deallocate(void* item) const noexcept;
 
 private:
     struct Slab;
-    /// Threads use different ones, so that they neither wait for a lock nor clear the same new page.
+    /// A list of slabs with free space. Threads use different shards, so that they neither wait for a lock nor clear
+    /// the same new page.
     struct Shard {
         std::mutex mutex;
         Slab* partial_slabs = nullptr;
@@ -32,7 +33,7 @@ private:
     std::array<Shard, 32> shards_{};
 };
 
-/// A base that has a type's objects made in slabs.
+/// A base class that makes `new T` allocate from a SlabAllocator.
 template <class T>
 struct SlabAllocated {
     static void* operator new(std::size_t /*bytes*/) { return allocator().allocate(); }

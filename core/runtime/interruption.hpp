@@ -1,31 +1,33 @@
 #pragma once
 
-// Stopping work from outside. Every parallel loop asks between its items, so no other code has to.
+// Cooperative cancellation. Every parallel loop checks for it between its items, so no other code has to.
 
 #include <exception>
 
 namespace mote {
 
+/// Thrown to unwind the work after SIGINT or SIGTERM.
 struct Interrupted : std::exception {
     const char* what() const noexcept override { return "stopped"; }
 };
 
 /// From now on SIGINT and SIGTERM ask the work to stop. A second one ends the process at once.
 void stop_on_signals();
-/// The one that has come, or 0.
+/// Returns the number of the signal that has been received, or 0.
 int stop_signal();
 
 void set_memory_exceeded(bool is_exceeded);
 
-/// Throws Stopped after a signal, and std::bad_alloc while memory is exceeded.
+/// Throws Interrupted after a signal, and std::bad_alloc while the memory limit is exceeded.
 void throw_if_interrupted();
 
 /// While it lives, this thread and its loops may go on through an interruption, to reach a state worth saving.
 class GracePeriod {
 public:
+    /// Which interruptions a thread puts off.
     struct Policy {
-        double seconds = 0;           ///< After a signal.
-        bool ignores_memory = false;  ///< For small work beside other work that may be the one to exceed it.
+        double seconds = 0;           ///< How long work may go on after a signal.
+        bool ignores_memory = false;  ///< Set for small work beside other work that may be what exceeds the limit.
     };
 
     explicit GracePeriod(const Policy& policy);

@@ -43,7 +43,7 @@ MemoryLimit& current_limit() {
     return limit;
 }
 
-/// Without the pages of programs and libraries, which the system can drop.
+/// Returns the resident bytes, less the pages of programs and libraries, which the system can drop.
 double resident_memory() {
     double size = 0;
     double resident = 0;
@@ -54,7 +54,7 @@ double resident_memory() {
 
 bool is_over_limit() {
     if (resident_memory() <= memory_limit()) return false;
-    malloc_trim(0);  // The allocator may only be keeping it.
+    malloc_trim(0);  // The excess may be free memory that the allocator has kept.
     return resident_memory() > memory_limit();
 }
 
@@ -100,7 +100,7 @@ MemoryWatchdog::MemoryWatchdog()
           std::condition_variable_any alarm;
           while (!stop.stop_requested()) {
               set_memory_exceeded(is_over_limit());
-              // Until it could reach the limit at 20 GB a second.
+              // Sleeps until the process could reach the limit by allocating 20 GB a second.
               const std::chrono::duration<double> pause(std::clamp(available_memory() / 20e9, 0.002, 0.2));
               alarm.wait_for(lock, stop, pause, [] { return false; });
           }

@@ -19,7 +19,8 @@ namespace {
 
 thread_local double parallel_savings_seconds = 0;
 
-/// On enough threads, a loop takes as long as its longest item.
+/// Runs a loop on this thread and records the time that more threads could save: on enough of them, a loop takes as
+/// long as its longest item.
 void run_serially(std::size_t count, const std::function<void(std::size_t)>& work) {
     const auto clock = [] {
         return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count() -
@@ -48,7 +49,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     };
     if (count == 1) return do_item(0);
     if (thread_count() == 1) return run_serially(count, do_item);
-    // Otherwise a failure in an outer loop would cut this one short, and it would return as if done.
+    // The context is isolated, or a failure in an outer loop would cut this one short and it would return as if done.
     tbb::task_group_context own(tbb::task_group_context::isolated);
     tbb::parallel_for(std::size_t{0}, count, do_item, own);
 }

@@ -24,17 +24,17 @@ constexpr std::size_t chunk_count(std::size_t count, std::size_t chunk_size) {
 /// Runs every job to its own end, all sharing the threads. Returns what each threw, or null.
 std::vector<std::exception_ptr> parallel_invoke(std::span<const std::function<void()>> jobs);
 
-/// When there is one thread: how much of its time so far any number of others could have spared it.
+/// In a single-threaded run, returns how many of this thread's seconds so far unlimited threads could have saved.
 double parallelizable_seconds();
 
-/// One for each core that the process may use, but no more than its cgroup's CPU quota can keep busy.
+/// Returns one thread for each core that the process may use, but no more than its cgroup's CPU quota can keep busy.
 int default_thread_count();
 
 /// Runs `work` with this many threads for all the loops inside it; 0 means the default.
 void with_threads(int threads, const std::function<void()>& work);
 
-/// Runs `work` so that, while its loops wait, this thread takes up no outer task: one that would
-/// wait for a lock which the caller holds.
+/// Runs `work` so that this thread steals no outer task while its loops wait. Such a task could deadlock on a lock that
+/// the caller holds.
 void run_isolated(const std::function<void()>& work);
 
 /// The number of threads that loops started from here will use.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Making, filtering and sorting long lists on all threads. No result depends on their number.
+// Parallel map, filter, prefix sum and sort. No result depends on the number of threads.
 
 #include <algorithm>
 #include <functional>
@@ -14,7 +14,7 @@ namespace mote {
 
 inline constexpr std::size_t parallel_grain_size = 1 << 13;
 
-/// What `part_of(begin, end)` gives for each chunk.
+/// Returns the result of `part_of(begin, end)` for each chunk, in order.
 template <class PartOf>
 auto parallel_map_chunks(std::size_t count, std::size_t chunk_size, PartOf part_of) {
     std::vector<decltype(part_of(count, count))> parts(chunk_count(count, chunk_size));
@@ -23,7 +23,7 @@ auto parallel_map_chunks(std::size_t count, std::size_t chunk_size, PartOf part_
     return parts;
 }
 
-/// `make(i)` for each i below `count`.
+/// Returns `make(i)` for each i below `count`.
 template <class Make>
 auto parallel_map(std::size_t count, Make make) {
     Buffer<decltype(make(count))> items(count);
@@ -33,7 +33,8 @@ auto parallel_map(std::size_t count, Make make) {
     return items;
 }
 
-/// For each `parallel_grain_size` of indices, the sum of `size_of(i)` over all before it; last, the whole sum.
+/// Returns the exclusive prefix sum of `size_of(i)` at the start of each chunk of `parallel_grain_size`, and then the
+/// total.
 template <class SizeOf>
 std::vector<std::size_t> chunk_offsets(std::size_t count, SizeOf size_of) {
     std::vector<std::size_t> offsets =
@@ -47,7 +48,7 @@ std::vector<std::size_t> chunk_offsets(std::size_t count, SizeOf size_of) {
     return offsets;
 }
 
-/// `make(i)` for each i that it `keeps`, in order.
+/// Returns `make(i)` for each i that satisfies `predicate`, in order.
 template <class Predicate, class Make>
 auto parallel_map_if(std::size_t count, Predicate predicate, Make make) {
     const std::vector<std::size_t> offsets = chunk_offsets(count, predicate);
@@ -60,7 +61,8 @@ auto parallel_map_if(std::size_t count, Predicate predicate, Make make) {
     return items;
 }
 
-/// A merge sort. Each chunk of a merge finds its own part of the two runs, so even the last is shared out.
+/// A stable merge sort. Each chunk of a merge finds its part of the two runs by binary search, so even the last merge
+/// is parallel.
 template <class T, class Key>
 void parallel_stable_sort(Buffer<T>& items, Key key) {
     const std::size_t count = items.size();

@@ -8,23 +8,23 @@
 
 namespace mote {
 
-/// ASCII only, so that no locale changes it.
+/// Lowers ASCII letters only, so that no locale changes the result.
 std::string lower_case(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
-/// With control characters escaped, so that text from a file cannot steer a terminal.
+/// Escapes control characters, so that text from a file cannot steer a terminal.
 std::string printable(std::string_view text);
-/// The same in quotes, and cut short if it is long.
+/// Returns the `printable` text in quotes, cut short if it is long.
 std::string in_quotes(std::string_view text);
 
-/// "1 file", "2 files"
+/// Formats a count with its noun, such as "1 file" or "2 files".
 std::string pluralize(std::uint64_t count, std::string_view noun);
 
-/// "a, b or c"
+/// Joins words as in "a, b or c".
 std::string join_words(std::span<const std::string_view> words, std::string_view conjunction = "or");
 
-/// A finite decimal number: 3, -2.5, 1e6, 1_000_000; 010 is ten.
+/// Parses a finite decimal number such as 3, -2.5, 1e6 or 1_000_000; 010 is ten.
 std::optional<double> parse_number(std::string_view text);
 
 /// The known word that this one is most likely a misspelling of, if any is close.

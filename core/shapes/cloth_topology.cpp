@@ -28,7 +28,7 @@ ClothTopology ClothTopology::of_grid(std::span<const Vec3> points, std::uint32_t
     ClothTopology topology;
     topology.mesh.vertices.assign(points.begin(), points.end());
     const auto rows = static_cast<std::uint32_t>(points.size() / columns);
-    // Seen from above, with -Z at the top.
+    // The texture is laid out as seen from above, with -Z at the top.
     const auto uv_of = [&](std::uint32_t point) {
         const std::uint32_t row = point / columns;
         return Uv{static_cast<float>(point % columns) / static_cast<float>(columns - 1),
@@ -65,7 +65,7 @@ ClothTopology ClothTopology::of_mesh(const TriangleMesh& source) {
         if (is_new) topology.mesh.vertices.push_back(vertex);
         point_of.push_back(entry->second);
     }
-    std::map<Edge, std::uint32_t> across;  // From each edge, the far corner of its first triangle.
+    std::map<Edge, std::uint32_t> across;  // Maps each edge to the far corner of its first triangle.
     for (std::size_t i = 0; i < source.triangles.size(); ++i) {
         std::array<std::uint32_t, 3> corners = source.triangles[i];
         for (std::uint32_t& corner : corners) corner = point_of[corner];

@@ -57,7 +57,7 @@ public:
         const double by_side = length(across(point)) / radius_;
         const double lift = std::abs(point.y) * height_ / 2;
         if (std::abs(point.y) <= by_side * height_ / 2) return by_side;
-        // The s at which point / s lies on an end's sphere.
+        // Solves for the s at which point / s lies on an end's sphere.
         return length_squared(point) /
                (lift +
                 std::sqrt(max(0.0, square(lift) + length_squared(point) * (square(radius_) - square(height_ / 2)))));

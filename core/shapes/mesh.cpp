@@ -10,7 +10,7 @@ namespace {
 
 class TriangulatedShape : public Shape {
 public:
-    /// Made on first use, since a collider needs none of it.
+    /// The solid is made on first use, since a collider needs none of it.
     const SolidShape* solid() const override {
         std::call_once(solid_once_, [this] { first_ = solid_at(0); });
         return first_.get();

@@ -26,7 +26,7 @@ Vec3 MeshSolid::normal_near(const Vec3& point) const { return outward_normal(fac
 
 Vec3 MeshSolid::velocity_near(const Vec3& point) const {
     if (!tree().deforms()) return {};
-    // From that of the centre, it changes evenly toward that of the surface.
+    // The velocity changes linearly from the centre's to the surface's.
     const Vec3 at_surface = blend(tree().shift(face_near(point)), Vec3::all(1.0 / 3));
     return lerp(sampling_data_->drift, at_surface, min(normalized_radius(point), 1.0)) * sampling_data_->interval.rate;
 }

@@ -4,10 +4,10 @@
 
 namespace mote {
 
-/// A mesh at one moment, as the place of births or the region of a force.
+/// A mesh at one moment, as a solid to emit from or as the region of a force.
 class MeshSolid : public SolidShape {
 public:
-    /// The meshes outlive it.
+    /// `meshes` must outlive this object.
     MeshSolid(const MeshSequence& meshes, double time)
         : sampling_data_(meshes.sampling_data_at(time + time_tolerance)),
           interior_(meshes.interior()),
@@ -22,7 +22,7 @@ public:
 
 private:
     const TriangleBvh& tree() const { return *sampling_data_->interval.tree; }
-    /// The nearest that lies along an axis.
+    /// Returns the nearest triangle that a ray from `point` hits along one of the six axis directions.
     std::uint32_t face_near(const Vec3& point) const;
     Vec3 outward_normal(std::size_t index) const {
         // A mesh that deforms may turn inside out.

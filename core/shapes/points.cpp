@@ -23,7 +23,7 @@ protected:
     std::vector<Vec3> positions;
 };
 
-/// Its weave is made on first use, since only springs need it.
+/// A list of points with a cloth topology, which is made on first use since only springs need it.
 class ConnectedPointList : public PointList {
 public:
     std::shared_ptr<const ClothTopology> topology() const override {
@@ -74,7 +74,7 @@ private:
     std::shared_ptr<const Frame> cache_;
 };
 
-/// From 0 to 1, or ½ if there is only one.
+/// Spreads `count` indices evenly from 0 to 1; a single one gets ½.
 double fraction_along(int index, int count) { return count > 1 ? static_cast<double>(index) / (count - 1) : 0.5; }
 
 class LineShape : public ConnectedPointList {

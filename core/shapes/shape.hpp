@@ -13,20 +13,21 @@
 
 namespace mote {
 
+/// A point sampled on or in a shape, in the shape's own coordinates.
 struct ShapeSample {
     Vec3 position;
-    Vec3 normal;      ///< Of the surface there, or of the nearest one; +Y where there is none.
-    Vec3 tangent{};   ///< Only on the rim of a flat shape.
-    Vec3 velocity{};  ///< From deformation.
+    Vec3 normal;      ///< The normal of the surface there, or of the nearest one; +Y where there is none.
+    Vec3 tangent{};   ///< Set only on the rim of a flat shape.
+    Vec3 velocity{};  ///< The velocity that the shape's deformation gives the point.
 
-    /// How much a scale stretches the surface or rim here, as a share of the most that it can.
+    /// Returns how much `scale` stretches the surface or rim here, as a fraction of the most that it can.
     double stretch(const Vec3& scale) const {
         if (tangent != Vec3{}) return length(tangent * scale) / max(scale.x, scale.z);
         return length(normal / scale) * min_component(scale);
     }
 };
 
-/// A throw of the dice for each lane of a block, and where in a volume it landed.
+/// A random sample for each lane of a block, the point in a volume that it maps to, and whether that was accepted.
 struct VolumeSampleBatch {
     std::size_t count = 0;
     std::array<Lanes<double>, 3> random_sample;
@@ -38,16 +39,16 @@ struct VolumeSampleBatch {
     }
 };
 
-/// A shape that particles can be born in and on, in its own coordinates.
+/// Samples the points at which particles are born in and on a shape, in the shape's own coordinates.
 class ShapeSampler {
 public:
     virtual ~ShapeSampler() = default;
 
-    /// These map the first three dice evenly onto the volume or the surface; for a flat shape,
-    /// onto its area or its rim. With no result, the dice must be thrown again.
+    /// These map the first three random numbers uniformly onto the volume or the surface; for a flat shape, onto its
+    /// area or its rim. No result means that the sample was rejected, and the caller must draw another.
     virtual std::optional<Vec3> sample_volume(const RandomSample& random_sample) const = 0;
     virtual ShapeSample sample_surface(const RandomSample& random_sample) const = 0;
-    /// `sample_volume` for many, which a shape may do faster.
+    /// Runs `sample_volume` for a batch. A shape may override it to be faster.
     virtual void sample_volume_batch(VolumeSampleBatch& batch) const {
         for (std::size_t i = 0; i < batch.count; ++i) {
             const std::optional<Vec3> position = sample_volume(batch.sample_at(i));
@@ -57,58 +58,58 @@ public:
     }
     /// The outward normal of the surface nearest to a point.
     virtual Vec3 normal_near(const Vec3& point) const = 0;
-    /// How deformation moves a point inside.
+    /// Returns the velocity that deformation gives a point inside.
     virtual Vec3 velocity_near(const Vec3& /*point*/) const { return {}; }
 };
 
-/// An extent that fills space.
+/// A shape that encloses a volume.
 class SolidShape : public ShapeSampler {
 public:
     virtual Bounds bounds() const = 0;
-    /// 0 at the centre, 1 on the surface and more outside, in proportion along each ray from the centre.
+    /// Returns 0 at the centre, 1 on the surface and more outside, linearly along each ray from the centre.
     virtual double normalized_radius(const Vec3& point) const = 0;
     /// A point on the surface is not inside, however it was rounded.
     virtual bool contains(const Vec3& point) const { return normalized_radius(point) < 1 - 1e-12; }
 
-    /// By trying a point of its bounds.
+    /// Samples the volume by rejection from its bounds.
     std::optional<Vec3> sample_volume(const RandomSample& random_sample) const override {
         const Vec3 point = sample_uniform(UniformRange<Vec3>{bounds().low, bounds().high}, random_sample);
         return contains(point) ? std::optional(point) : std::nullopt;
     }
 };
 
-/// The one vocabulary of emitters, colliders and regions. A shape offers only the uses that suit it.
+/// A shape in a scene, as emitters, colliders and force regions share it. It offers only the uses that suit it.
 class Shape {
 public:
     virtual ~Shape() = default;
     virtual void declare(Fields& fields) = 0;
 
-    /// Null for a shape of points.
+    /// Returns null for a shape of points.
     virtual const ShapeSampler* sampler() const { return solid(); }
-    /// Null unless it has an inside.
+    /// Returns null unless the shape has an inside.
     virtual const SolidShape* solid() const { return nullptr; }
     /// Throws Error if its solid turns out to have no inside.
     virtual void require_inside() const {}
     virtual bool deforms() const { return false; }
-    /// Only if it deforms; `solid` is then that of the first frame.
+    /// Returns the solid at a time. Call it only if the shape deforms; `solid` is then that of the first frame.
     virtual std::shared_ptr<const SolidShape> solid_at(double /*time*/) const { return nullptr; }
     virtual bool emits_from_surface() const { return false; }
     /// The half angle, in degrees, within which its particles leave.
     virtual double cone_angle() const { return 0; }
 
-    /// Empty unless particles are born at listed places.
+    /// Returns the listed points at which particles are born, if the shape has any.
     virtual std::span<const Vec3> points() const { return {}; }
-    /// Whether, left without a rate, it emits each of its points once.
+    /// True if an emitter without a rate emits once from each of the shape's points.
     virtual bool is_point_list() const { return false; }
-    /// Null unless the points come from a cache, whose other columns may then be empty.
+    /// Returns the cache that the points come from, or null. Its columns other than position may be empty.
     virtual const Frame* cache() const { return nullptr; }
 
-    /// Null unless its points have edges between them.
+    /// Returns null unless the shape's points have edges between them.
     virtual std::shared_ptr<const ClothTopology> topology() const { return nullptr; }
-    /// For a mesh: its vertices as a shape of points, with a weave.
+    /// Returns a mesh's vertices as a shape of points with a cloth topology, or null for any other shape.
     virtual std::shared_ptr<const Shape> vertices() const { return nullptr; }
 
-    /// None if it cannot collide.
+    /// Returns the collision geometry, or nothing if the shape cannot collide.
     virtual std::optional<Geometry> geometry() const { return std::nullopt; }
 };
 

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// Four floats, which every x86-64 processor adds at once. Mostly a colour and its alpha.
+/// A SIMD vector of four floats, which every x86-64 processor supports. It mostly holds a colour and its alpha.
 using Float4 = float __attribute__((vector_size(16)));
 
 inline Float4 splat(float value) { return Float4{value, value, value, value}; }

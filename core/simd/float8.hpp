@@ -14,7 +14,7 @@ namespace mote {
 using Float8 = float __attribute__((vector_size(32), aligned(16)));
 using Int8 = std::int32_t __attribute__((vector_size(32), aligned(16)));
 
-/// By a shuffle, since GCC would fill a list of eight lane by lane in a clone.
+/// Broadcasts by a shuffle, since in a MOTE_KERNEL clone GCC would fill a list of eight lane by lane.
 inline Float8 broadcast(float value) {
     const Float8 one{value};
     return __builtin_shufflevector(one, one, 0, 0, 0, 0, 0, 0, 0, 0);
@@ -27,6 +27,7 @@ inline Float8 min(Float8 a, Float8 b) { return a < b ? a : b; }
 inline Float8 max(Float8 a, Float8 b) { return a > b ? a : b; }
 inline Float8 abs(Float8 a) { return max(a, -a); }
 
+/// Eight float vectors as a structure of arrays.
 struct Vec3x8 {
     Float8 x, y, z;
 
@@ -58,7 +59,7 @@ inline Vec3f sum(const Vec3x8& a) { return {sum(a.x), sum(a.y), sum(a.z)}; }
 /// Bit i is set where lane i of a comparison is true.
 inline unsigned movemask(Int8 comparison) {
 #if defined(__x86_64__)
-    // By halves, because every clone has the four-wide instruction.
+    // The mask is taken by halves, because every clone has the four-wide instruction.
     const auto signs = __builtin_bit_cast(Float8, comparison);
     return static_cast<unsigned>(__builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 0, 1, 2, 3)) |
                                  __builtin_ia32_movmskps(__builtin_shufflevector(signs, signs, 4, 5, 6, 7)) << 4);

@@ -39,6 +39,7 @@ struct Vec3Array {
 
 using Vec3Lanes = Vec3Array<Lanes<double>>;
 
+/// A half-open range of lanes in a block.
 struct LaneRange {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -47,10 +48,10 @@ struct LaneRange {
     bool empty() const { return begin == end; }
 };
 
-/// 0 or 1 for each lane.
+/// A flag, 0 or 1, for each lane.
 using LaneFlags = Lanes<std::uint8_t>;
 
-/// Sets the flags of the lanes whose `room` is below 0. Kernels flag by way of floats: narrowing doubles to bytes in
+/// Sets the flags of the lanes whose `margin` is below 0. Kernels flag by way of floats: narrowing doubles to bytes in
 /// one loop runs out of registers, and does not vectorise at all on baseline x86-64.
 inline void flag_negative(const Lanes<float>& margin, LaneRange lanes, LaneFlags& flags) {
     MOTE_IVDEP
@@ -77,8 +78,8 @@ void for_each_flagged(const LaneFlags& flags, LaneRange lanes, Visit visit) {
     }
 }
 
-/// Where a block's particles are and how they move. Double precision, because a float position
-/// 1 km from the origin cannot take a step of a few centimetres a second.
+/// The positions and velocities of a block's particles. They are doubles, because a float position 1 km from the origin
+/// cannot take a step of a few centimetres a second.
 struct MotionState {
     Vec3Lanes position, velocity;
 

@@ -15,7 +15,7 @@ struct TriangleEdge {
     int direction;  ///< 1 if the triangle runs along it from the lower to the higher, and otherwise −1.
 };
 
-/// Sorted by their ends. A triangle with two corners in one place has none.
+/// Returns all edges, sorted by their welded vertices. A triangle with two coincident corners contributes none.
 std::vector<TriangleEdge> welded_edges(const TriangleMesh& mesh) {
     const auto place_of = [&](std::uint32_t vertex) {
         return std::bit_cast<std::array<double, 3>>(mesh.vertices[vertex]);
@@ -41,7 +41,7 @@ std::vector<TriangleEdge> welded_edges(const TriangleMesh& mesh) {
     return edges;
 }
 
-/// Calls `visit` with the triangles' edges that lie in each place.
+/// Calls `visit` once for each group of triangle edges that join the same two vertices.
 template <class Visit>
 void for_each_shared_edge(std::span<const TriangleEdge> edges, Visit visit) {
     for (std::size_t first = 0, end = 0; first < edges.size(); first = end) {
@@ -50,10 +50,10 @@ void for_each_shared_edge(std::span<const TriangleEdge> edges, Visit visit) {
     }
 }
 
-/// Triangles that are joined by edges which just two of them share.
+/// A connected set of triangles, joined by edges that exactly two triangles share.
 struct MeshPart {
     Bounds bounds;
-    double volume = 0;         ///< Six times it, with the triangles wound as the first is.
+    double volume = 0;         ///< Six times the signed volume, with all triangles wound like the first.
     double agreeing_area = 0;  ///< The area that the file winds that way, less the area that it does not.
     bool is_closed = true;
     int sign = 1;  ///< −1 to reverse that winding.
@@ -139,9 +139,9 @@ void orient_parts(std::vector<MeshPart>& parts, const TriangleMesh& mesh, std::s
     }
 }
 
-/// On which side of the line from a to b the origin lies. It is exactly opposite for the line from b to a, and a tie is
-/// broken as if the origin were moved a little, so a ray never meets both or neither of two triangles at their edge
-/// (Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection").
+/// Returns ±1 for the side of the line from a to b on which the origin lies. The result is exactly opposite for the
+/// line from b to a, and a tie is broken as if the origin were moved a little, so a ray never meets both or neither of
+/// two triangles at their edge (Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection").
 int side_of_edge(const Vec3& a, const Vec3& b) {
     for (const double side : {a.x * b.y - a.y * b.x, a.y - b.y, b.x - a.x}) {
         if (side != 0) return side > 0 ? 1 : -1;
@@ -180,7 +180,7 @@ std::vector<MeshInterior::Crossing>& MeshInterior::crossings(const TriangleBvh& 
     const double beyond = length(ray.origin - tree.bounds().centre()) + length(tree.bounds().size());
     tree.find({ray.origin, ray.at(beyond), {}, fraction, fraction}, candidates);
 
-    // Sheared so that the ray runs from the origin along Z, and Z is the distance.
+    // The triangles are sheared so that the ray runs from the origin along Z, and Z is the distance.
     const int along = largest_axis(abs(ray.direction));
     const int across = (along + 1) % 3;
     const int up = (along + 2) % 3;
@@ -202,7 +202,7 @@ std::vector<MeshInterior::Crossing>& MeshInterior::crossings(const TriangleBvh& 
 }
 
 bool MeshInterior::contains(const TriangleBvh& tree, const Vec3& point, double fraction) const {
-    // A slanted ray, so that a lattice of points does not line up with the faces.
+    // The ray is slanted so that a lattice of points does not line up with the faces.
     return tree.bounds().overlaps({point, point}) &&
            starts_inside(tree, {point, normalized(Vec3{0.9, 0.3137, 0.2713})}, fraction);
 }

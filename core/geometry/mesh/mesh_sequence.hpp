@@ -20,16 +20,16 @@ public:
         std::shared_ptr<const TriangleBvh> tree;
         int number = 0;
         double begin = 0;
-        double rate = 0;  ///< Of the tree's share, a second.
+        double rate = 0;  ///< Deformation fraction per second; 0 while the mesh holds still.
 
         double fraction_at(double time) const { return (time - begin) * rate; }
     };
-    /// What emitting from the mesh needs to know of a stage.
+    /// The data needed to sample the mesh's surface and volume during one frame interval.
     struct SamplingData {
         FrameInterval interval;
         std::vector<double> area_cdf;
-        double volume = 0;       ///< Six times it, with overlaps counted twice.
-        Vec3 centre{}, drift{};  ///< Of a mesh that deforms: the mean of its corners, and how far that moves.
+        double volume = 0;       ///< Six times the volume, with overlaps counted twice.
+        Vec3 centre{}, drift{};  ///< For a deforming mesh, the mean of its corners and that mean's displacement.
     };
 
     using Vertices = std::vector<Vec3f>;
@@ -40,7 +40,7 @@ public:
 
     const TriangleMesh& mesh() const { return mesh_; }
     bool deforms() const { return !frames_.empty(); }
-    // These are made on first use, and shared by all that use the mesh.
+    // These results are computed on first use, and shared by all users of the mesh.
     FrameInterval interval_at(double time) const;
     std::shared_ptr<const SamplingData> sampling_data_at(double time) const;
     const MeshInterior& interior() const;

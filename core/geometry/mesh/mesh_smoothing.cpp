@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// The triangles round each vertex of a closed mesh.
+/// The one-ring of triangles around each vertex of a closed mesh.
 class VertexRings {
 public:
     /// The other two corners of a triangle, in order. Each neighbour is the `next` of exactly one.
@@ -48,7 +48,7 @@ private:
     std::vector<Corner> corners_;
 };
 
-/// The connected pieces of a mesh: drops, bubbles and bodies of liquid.
+/// The connected components of a mesh: drops, bubbles and bodies of liquid.
 class ConnectedComponents {
 public:
     struct Size {
@@ -91,7 +91,7 @@ private:
     static constexpr std::uint32_t none = ~0U;
 
     std::vector<std::uint32_t> component_of_;
-    std::vector<Vec3> origins_;  // A point of each piece.
+    std::vector<Vec3> origins_;  // One vertex of each component, about which its volume is summed.
 };
 
 /// Surface diffusion (Mullins 1957): each vertex moves along its normal until its curvature is that of its neighbours.
@@ -155,8 +155,8 @@ private:
         });
     }
 
-    /// Drops and threads only a few edges wide are held still, or the threads would break into beads. The bend of
-    /// ripples cancels over a patch, and theirs does not.
+    /// Holds still the drops and threads that are only a few edges wide, or the threads would break into beads. They
+    /// are told from ripples by their curvature, which does not cancel over a patch.
     void find_mobilities() {
         constexpr int averaging_steps = 16;
         constexpr float thin_slope = 0.15F;
@@ -204,7 +204,7 @@ void smooth_mesh(ShadedMesh& mesh, int passes) {
 
     SurfaceDiffusion(mesh, rings).run(passes, mesh);
     compute_vertex_normals(mesh);
-    // Each piece gets back its exact volume, by Newton's method on an offset along the normals.
+    // Each component gets back its exact volume, by Newton's method on an offset along the normals.
     for (int iteration = 0; iteration < 2; ++iteration) {
         const std::vector<ConnectedComponents::Size> now = components.sizes(mesh);
         for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {

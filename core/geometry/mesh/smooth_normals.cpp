@@ -5,7 +5,7 @@
 
 namespace mote {
 
-// Max 1999, "Weights for computing vertex normals from facet normals".
+// Faces are weighted as in Max 1999, "Weights for computing vertex normals from facet normals".
 std::vector<CornerNormals> smooth_normals(const TriangleBvh& tree, double fraction, double crease_cosine) {
     std::vector<Triangle> triangles(tree.triangles().size());
     for (std::size_t i = 0; i < triangles.size(); ++i) triangles[i] = tree.triangle(i, fraction);

@@ -18,7 +18,7 @@ Triangle placed(const TriangleMesh& mesh, std::size_t index, const Pose& pose) {
 
 constexpr std::size_t triangles_per_task = 8192;
 
-/// Whether the ray's line passes two edges on different sides, by far more than `covers` forgives.
+/// True if the ray's line passes two edges on different sides, by far more than the margin of `covers`.
 bool clearly_misses(const Ray& ray, const Corners& corners, double margin) {
     const Vec3 first = corners[1] - corners[0];
     const Vec3 second = corners[2] - corners[0];
@@ -32,7 +32,8 @@ bool clearly_misses(const Ray& ray, const Corners& corners, double margin) {
 
 }  // namespace
 
-/// A thick segment in the boxes' single precision, widened by all that this can lose.
+/// A depth-first traversal for a ray or a swept box, with slab tests on eight boxes at once. The tests are in single
+/// precision, and the query is widened by the largest rounding error, so no candidate is missed.
 template <bool Deforms>
 class TriangleBvh::Traversal {
 public:
@@ -48,8 +49,8 @@ public:
         }
     }
 
-    /// Calls `visit(triangle)` where a triangle's box is met before `limit`, which it may shorten.
-    /// A ray has one share, and takes the nearest boxes first.
+    /// Calls `visit(triangle)` where a triangle's box is met before `limit`, which `visit` may shorten. A ray sees one
+    /// deformation fraction, and takes the nearest boxes first.
     template <bool IsRay, class Visit>
     void traverse(const float& limit, Visit visit) const {
         // For each level: the node being visited, which of its children wait, and where they are entered.
@@ -69,7 +70,7 @@ public:
             const Float8 entry = max(max(near.x, near.y), max(near.z, broadcast(0.0F)));
             const Float8 exit = min(min(far.x, far.y), min(far.z, broadcast(limit)));
             path[level] = {entry, index, movemask(entry <= exit)};
-            // The upper levels stay in the cache.
+            // Only the lowest levels are prefetched, since the upper ones stay in the cache.
             for (unsigned met = path[level].waiting; IsRay && level < 3 && met != 0;)
                 prefetch_child(level, 8 * index + static_cast<std::uint32_t>(pop_lowest_lane(met)));
         };
@@ -151,7 +152,7 @@ private:
 
     const TriangleBvh& tree_;
     Vec3x8 origin_{}, inverse_{}, reach_{};
-    Vec3x8 fraction_{}, spread_{};  // The middle of the shares, and half their range.
+    Vec3x8 fraction_{}, spread_{};  // The middle of the deformation fractions, and half their range.
 };
 
 std::vector<std::uint32_t> TriangleBvh::spatial_order(const TriangleMesh& mesh, const Pose& pose,
@@ -238,7 +239,7 @@ void TriangleBvh::build() {
 TriangleBvh::Levels TriangleBvh::boxes_at(double fraction) const {
     const Node without_children{{}, broadcast(Vec3f::all(-std::numeric_limits<float>::max() / 4))};
     Levels levels;
-    std::vector<Bounds> boxes;  // Of the level below, unless that is the triangles.
+    std::vector<Bounds> boxes;  // The boxes of the level below; empty while that level is the triangles.
     const auto box_of = [&](std::size_t i) {
         if (!boxes.empty()) return boxes[i];
         Bounds box;
@@ -267,7 +268,7 @@ void TriangleBvh::find(const SweptBox& swept_box, std::vector<std::uint32_t>& fo
     found.clear();
     const auto& [from, to, reach, begin_fraction, end_fraction] = swept_box;
     if (!bounds_.overlaps({min(from, to) - reach, max(from, to) + reach}) || triangles_.empty()) return;
-    // Any wider, and the boxes of absent children would be met too.
+    // The reach is capped, or the boxes of absent children would be met too.
     const SweptBox bounded{from, to, min(reach, Vec3::all(1e30)), begin_fraction, end_fraction};
     deforms() ? Traversal<true>::collect(*this, bounded, found, any)
               : Traversal<false>::collect(*this, bounded, found, any);

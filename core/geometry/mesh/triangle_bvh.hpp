@@ -15,17 +15,17 @@
 
 namespace mote {
 
-/// A mesh under an eight-way bounding volume hierarchy. The boxes only find candidates; every hit
-/// that counts comes from a double-precision test of the triangle itself.
+/// An eight-way bounding volume hierarchy over a mesh, built by median splits and stored as an implicit tree. The boxes
+/// only find candidates; every hit that counts comes from a double-precision test of the triangle itself.
 ///
-/// The mesh may deform: each corner then moves in a straight line as a `share` runs from 0 to 1.
+/// The mesh may deform: each corner then moves in a straight line as `fraction` runs from 0 to 1.
 class TriangleBvh {
 public:
     struct RayHit {
         double distance;
         std::uint32_t triangle;
     };
-    /// A segment, all within `reach` of it per axis, and the part of the deformation that counts.
+    /// A box of half size `reach` swept from `from` to `to`, and the range of deformation fractions to test it against.
     struct SweptBox {
         Vec3 from, to, reach;
         double begin_fraction = 0, end_fraction = 0;
@@ -39,19 +39,19 @@ public:
 
     static std::vector<std::uint32_t> spatial_order(const TriangleMesh& mesh, const Pose& pose, bool keeps_degenerate);
 
-    /// At share 0.
+    /// Returns the triangles at deformation fraction 0.
     std::span<const Triangle> triangles() const { return triangles_; }
     bool deforms() const { return !ends_.empty(); }
     Corners corners(std::size_t index, double fraction) const;
     Triangle triangle(std::size_t index, double fraction) const;
-    /// How far its corners move in all.
+    /// Returns the displacement of a triangle's corners over the whole deformation.
     Corners shift(std::size_t index) const;
-    /// Its place in the mesh.
+    /// Returns a triangle's index in the source mesh.
     std::uint32_t source(std::size_t index) const { return sources_[index]; }
-    /// Over the whole deformation.
+    /// Returns bounds that hold throughout the deformation.
     const Bounds& bounds() const { return bounds_; }
 
-    /// Replaces `found` with every triangle that may enter the corridor; with `any`, with one of them.
+    /// Replaces `found` with every triangle that may touch the swept box; with `any`, with one of them.
     void find(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any = false) const;
 
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
@@ -72,9 +72,9 @@ private:
 
     std::vector<std::uint32_t> sources_;
     Buffer<Triangle> triangles_;
-    Buffer<std::array<std::array<Vec3f, 2>, 3>> ends_;  // Of each corner's way.
+    Buffer<std::array<std::array<Vec3f, 2>, 3>> ends_;  // Each corner's position at fractions 0 and 1.
     Levels levels_;
-    Levels level_shifts_;  // How each box changes from share 0 to 1.
+    Levels level_shifts_;  // How each box changes from fraction 0 to 1.
     Bounds bounds_;
 };
 

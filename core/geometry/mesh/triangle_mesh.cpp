@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// Ear clipping (Meisters 1975, "Polygons have ears"), seen along the face's mean normal.
+/// Triangulates a polygon by ear clipping (Meisters 1975, "Polygons have ears"), projected along its mean normal.
 class EarClipper {
 public:
     EarClipper(const std::vector<Vec3>& vertices, std::span<const std::uint32_t> corners)
@@ -19,7 +19,8 @@ public:
 
     bool is_done() const { return ring_.size() < 3; }
 
-    /// Returns places among the corners. A face that crosses itself may have no ear; then any corner is cut.
+    /// Cuts off one ear and returns its indices into `corners`. A face that crosses itself may have no ear; then any
+    /// corner is cut.
     std::array<std::uint32_t, 3> clip() {
         std::size_t first = 0;
         while (ring_.size() > 3 && first < ring_.size() && !is_ear(first)) ++first;

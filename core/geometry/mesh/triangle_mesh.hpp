@@ -11,7 +11,7 @@ namespace mote {
 
 using Uv = std::array<float, 2>;
 
-/// A mesh as it is written out.
+/// A mesh for output, with a normal, a velocity and a colour at each vertex.
 struct ShadedMesh {
     struct Vertex {
         Vec3f position, normal, velocity, color;
@@ -19,14 +19,15 @@ struct ShadedMesh {
 
     std::vector<Vertex> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
-    std::vector<std::array<Uv, 3>> uvs{};  ///< For the corners of each triangle, or empty.
+    std::vector<std::array<Uv, 3>> uvs{};  ///< Texture coordinates of each triangle's corners, or empty.
 };
 
+/// An indexed triangle mesh in double precision.
 struct TriangleMesh {
     std::vector<Vec3> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
 
-    /// For the corners of each triangle; empty if no face has any. Those of a face without are all 0.
+    /// Texture coordinates of each triangle's corners; empty if no face has any, and 0 for a face that has none.
     std::vector<std::array<Uv, 3>> uvs{};
 
     /// A hash of the faces before they were split, since the splitting depends on their shape.
@@ -44,7 +45,7 @@ struct TriangleMesh {
                faces_hash == other.faces_hash;
     }
 
-    /// The cube from −1 to 1, anticlockwise from outside.
+    /// Returns the cube from −1 to 1, wound anticlockwise as seen from outside.
     static TriangleMesh cube();
 };
 
