@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// Finished work in the output folder is no fault of the scene, so here it is only a warning.
+/// Warns, and returns true, if a run would refuse to overwrite the output folder. That is no error in the scene.
 bool warn_if_run_refused(const Job& job) {
     try {
         check_overwrites(job);

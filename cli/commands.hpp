@@ -16,7 +16,7 @@ void print_warning(const std::string& text);
 
 void add_threads_option(CLI::App& command, int& threads);
 
-/// Each adds a subcommand, whose callback does the work and throws if it fails.
+/// Each function below adds a subcommand, whose callback does the work and throws if it fails.
 void add_run_command(CLI::App& app);
 void add_render_command(CLI::App& app);
 void add_diff_command(CLI::App& app, bool& has_found_difference);

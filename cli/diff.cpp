@@ -20,7 +20,7 @@ struct DiffFlags {
     int threads = 0;
 };
 
-/// Whether they differ.
+/// Compares the two inputs, prints the findings, and returns true if they differ.
 bool compare(const DiffFlags& flags) {
     DiffCriteria criteria;
     for (const std::string& tolerance : flags.tolerances) criteria.add_tolerance(tolerance);

@@ -16,7 +16,7 @@ constexpr int exit_difference = 1;
 constexpr int exit_error = 2;
 constexpr int exit_signalled = 128;
 
-/// Standard output. `std::cout` itself goes to standard error, because libraries such as OpenVDB log to it.
+/// Returns standard output. `std::cout` is redirected to standard error, because libraries such as OpenVDB log to it.
 std::ostream& result_stream() {
     static std::ostream stream(std::cout.rdbuf(std::cerr.rdbuf()));
     return stream;

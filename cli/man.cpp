@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// For text that begins a line, too.
+/// Escapes text for roff. The result is safe even at the start of a line.
 std::string as_roff(std::string_view text) {
     std::string escaped = "\\&";
     for (const char letter : text) {

@@ -15,7 +15,7 @@
 namespace mote {
 namespace {
 
-/// "1:05:09", "4:07"
+/// Formats a duration as "1:05:09" or "4:07".
 std::string format_duration(double seconds) {
     const auto whole = static_cast<std::int64_t>(std::ceil(seconds));
     return whole >= 3600 ? fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60)

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// Tells standard error how a run is going: a bar on a terminal, and otherwise a line a frame.
+/// Prints a run's progress to standard error: a bar on a terminal, and otherwise one line per frame.
 class ProgressReporter : public RunListener {
 public:
     ProgressReporter();

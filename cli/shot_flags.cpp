@@ -103,7 +103,7 @@ void ShotFlags::write(Job job, RunStats& counts) const {
     const std::filesystem::path staging = job.folder / metadata_folder;
     if (has_file) {
         job.reports.emplace_back(stats);
-        const StagedFile trial(stats, staging);  // So that a bad path is not found only after the run.
+        const StagedFile trial(stats, staging);  // A bad path fails here, before the run.
     }
     ProgressReporter progress;
     run_shot(job, progress, counts);

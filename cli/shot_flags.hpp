@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// The flags that say what a shot is. Each command adds the groups that it takes.
+/// The command-line flags shared by the commands that load a scene. Each command adds the groups that it accepts.
 struct ShotFlags {
     std::string scene;
     std::string folder;
@@ -14,28 +14,28 @@ struct ShotFlags {
     std::vector<std::string> overrides;
     bool preview = false;
     bool guides = false;
-    /// For a wedge: a preview gets a whole output folder of its own, so the outputs keep their paths.
+    /// True for a wedge, whose preview gets a whole output folder of its own, so the outputs keep their paths.
     bool previews_in_own_folder = false;
     std::string memory;
     int threads = 0;
     BatchOptions options;
     std::string stats;
 
-    /// The scene, and what shapes it.
+    /// Adds the scene argument, `-o`, `--frames`, `--only`, `--set`, `--preview` and `--guides`.
     void add_shot_options(CLI::App& command);
-    /// `--threads`, `--memory-limit`, `--resume`, `--any-build` and `--overwrite`.
+    /// Adds `--threads`, `--memory-limit`, `--resume`, `--any-build` and `--overwrite`.
     void add_run_options(CLI::App& command);
-    /// `--defer-movies` and `--stats`.
+    /// Adds `--defer-movies` and `--stats`.
     void add_output_options(CLI::App& command);
 
-    /// As the flags shape it, and further overrides and outputs.
+    /// Loads the scene with the flags applied. The arguments extend `--set` and, if it is given, `--only`.
     Scene load(const std::vector<std::string>& more_overrides = {},
                const std::vector<std::string>& more_outputs = {}) const;
     std::filesystem::path output_folder() const;
     Job make_job(const Scene& loaded) const;
     /// Runs `work` within `--threads` and `--memory-limit`.
     void run_with_limits(const std::function<void()>& work) const;
-    /// With progress, and the statistics if they are asked for.
+    /// Runs the job, shows its progress, and writes the statistics if `--stats` asks for them.
     void write(Job job, RunStats& counts) const;
 };
 

@@ -29,6 +29,7 @@ private:
     double weight_ = 0;
 };
 
+/// Runs the frame loop of one job: it simulates or loads each planned frame, and hands it to the output pipeline.
 class JobRunner {
 public:
     /// `simulation` is null for a replay.
@@ -120,7 +121,7 @@ private:
         is_unreported_ = true;
     }
 
-    /// Reports the frames on the way, but not that one.
+    /// Simulates up to `frame`, and reports progress for the frames before it.
     void simulate_to(int frame) {
         cache_.unload();
         if (std::exchange(is_unreported_, false) && driver_->frame() < frame) report_unwritten_frame();
@@ -163,12 +164,12 @@ private:
     CacheReader cache_;
     std::optional<SimulationDriver> driver_;
 
-    // For the reports.
+    // The members below serve the progress reports.
     MovingAverage simulate_seconds_, write_seconds_;
     std::optional<std::int64_t> last_to_simulate_;
     std::int64_t frames_done_ = 0, entries_done_ = 0;
     double reported_at_ = 0;
-    bool is_unreported_ = false;  // The frame that the playhead has gone ahead to.
+    bool is_unreported_ = false;  // True if the driver has simulated one frame ahead, which is not yet reported.
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-/// A path that stays true when the scene and its output folder move together.
+/// Returns the scene's path relative to the output folder, which stays valid when the two move together.
 std::filesystem::path relative_scene_path(const Job& job) {
     std::filesystem::path scene = std::filesystem::absolute(job.scene.provenance.scene_files.front());
     std::error_code ignored;
@@ -22,7 +22,8 @@ std::string overrides_of(const CacheReplay& replay) {
     return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z);
 }
 
-/// Empty for the scene's own whole cache as it is, since that gives what simulating gives.
+/// Identifies the replayed cache and its overrides. The result is empty for the scene's own complete cache without
+/// overrides, since replaying that gives the same files as simulating.
 std::string replay_version(const Job& job, const Digest& simulation) {
     const CacheReplay& replay = *job.replay;
     const std::optional<FileRecord> record = find_record(FileSequence(replay.cache).at(job.frames.list().front()));
@@ -84,7 +85,7 @@ ShotVersion CacheKeys::version_of(const Scene::NamedOutput& output) const {
 
 Digest CacheKeys::fingerprint() const {
     std::vector<std::string> parts{build_digest(), simulation_, render_setup_, job_.scene.provenance.outputs};
-    // By size and date, or every task of a farm would read all of a sequence that may be terabytes.
+    // Sequences are identified by size and date. Otherwise every farm task would read what may be terabytes.
     for (const std::filesystem::path& name : render_setup_sequences_) {
         for (const std::filesystem::path& file : expand_file_pattern(name)) {
             std::error_code ignored;

@@ -5,28 +5,28 @@
 
 namespace mote {
 
-/// A recipe is the digest of all that decides some bytes, but for the build: settings, the content
-/// of input files, and the frame.
+/// Computes a job's cache keys. A cache key is the digest of everything that decides a file's bytes, except the build:
+/// settings, the content of input files, and the frame number.
 class CacheKeys {
 public:
     explicit CacheKeys(const Job& job);
 
     const Digest& simulation_key() const { return simulation_; }
-    /// Of what an output remembers, or of its index.
+    /// Returns the frame-independent key of an output, used for its checkpointed state and its index file.
     Digest output_key(const Scene::NamedOutput& output) const;
     Digest frame_key(const Scene::NamedOutput& output, int frame) const;
-    /// Of an output that is one file.
+    /// Returns the key of an output that holds all of `frames` in one file.
     Digest movie_key(const Scene::NamedOutput& output, const FrameSelection& frames) const;
     ShotVersion version_of(const Scene::NamedOutput& output) const;
-    /// Of the scene as a whole, and this build.
+    /// Returns a digest of the whole scene and of this build.
     Digest fingerprint() const;
 
 private:
     const Job& job_;
     InputDigests& input_digests_;
     Digest simulation_, render_setup_;
-    std::string replay_version_;        // What tells a replay's files from those of a run.
-    std::filesystem::path scene_file_;  // Relative to the output folder.
+    std::string replay_version_;        // This distinguishes a replay's files from a simulation's.
+    std::filesystem::path scene_file_;  // The path is relative to the output folder.
     std::vector<std::filesystem::path> render_setup_sequences_;
 };
 

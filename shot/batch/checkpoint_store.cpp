@@ -28,12 +28,12 @@ std::optional<std::int64_t> frame_in_name(const std::filesystem::path& file) {
     return frame;
 }
 
-/// It lies outside the folder of checkpoints, and holds the number of frames in their shot.
+/// Returns the file that records the frame count of these checkpoints' shot. It lies outside their folder.
 std::filesystem::path length_file(const std::filesystem::path& checkpoints) {
     return checkpoints.parent_path().parent_path() / "lengths" / checkpoints.filename();
 }
 
-/// 0 if it is not known.
+/// Returns the frame count of these checkpoints' shot, or 0 if it is not known.
 std::int64_t length_of_shot(const std::filesystem::path& checkpoints) {
     std::int64_t length = 0;
     std::ifstream(length_file(checkpoints)) >> length;
@@ -101,7 +101,7 @@ void CheckpointStore::pin(std::int64_t frame) const {
     StagedFile(file_at(frame, "pinned"), folder_.staging()).commit_without_sync();
 }
 
-// The last two stay, so that a damaged one costs little.
+// The last two checkpoints stay, so that a damaged one costs little.
 void CheckpointStore::prune(Frames frames) const {
     std::error_code ignored;
     std::erase_if(frames,

@@ -8,29 +8,29 @@
 
 namespace mote {
 
-/// The checkpoints of one simulation in an output folder. Each is a file for the simulation and one
-/// for each output that remembers, so runs that write different outputs can share them.
+/// The checkpoints of one simulation in an output folder. A checkpoint is one file for the simulation and one for each
+/// stateful output, so runs that write different outputs can share checkpoints.
 class CheckpointStore {
 public:
     using Frames = std::set<std::int64_t>;
 
     CheckpointStore(const Scene& scene, const CacheKeys& cache_keys, const OutputFolder& folder);
 
-    /// Those that seem to have one.
+    /// Returns the frames that have checkpoint files, without validating them.
     Frames frames() const { return frames_in(path_); }
-    /// Its files, checked, in the order that `save` takes; none if one is missing or from another
-    /// build. Throws Error if one is damaged.
+    /// Opens and validates a checkpoint's files, in the order that `save` takes. Returns none if one is missing or from
+    /// another build. Throws Error if one is damaged.
     std::vector<std::unique_ptr<CheckpointFile>> open(std::int64_t frame) const;
     bool has_valid(std::int64_t frame) const;
 
-    /// `keepers` has the simulation's, and then those of the scene's outputs that remember.
+    /// `serializers` holds the simulation's serializer, and then those of the scene's stateful outputs.
     void save(std::int64_t frame, std::span<const Serializer> serializers) const;
-    /// Exempts one from thinning.
+    /// Exempts a frame's checkpoint from pruning.
     void pin(std::int64_t frame) const;
 
-    /// Removes all but a few of these: the last two, and others that are spread evenly.
+    /// Removes the unpinned checkpoints of these frames, except the last two and a few that are spread evenly.
     void prune(Frames frames) const;
-    /// Removes those of other simulations, unless their shot is longer or they lie beyond the end of this one.
+    /// Removes other simulations' checkpoints, unless their shot is longer or they lie beyond the end of this one.
     void remove_others() const;
 
 private:
@@ -43,12 +43,12 @@ private:
     FrameRange shot_;
 };
 
-/// Says when a checkpoint is worth its time.
+/// Decides when to write a checkpoint: at a fixed interval, or as often as its measured cost allows.
 class CheckpointTimer {
 public:
     explicit CheckpointTimer(std::optional<double> interval) : interval_(interval) {}
 
-    /// Times are the run's, in seconds. `size` is any count that the cost grows with.
+    /// Times are in seconds since the run began. `size` is the amount of state, counted in particles.
     bool is_due(double now, double size) const;
     bool is_affordable(double now, double size) const;
     void record_attempt(double now) { last_ = now; }
@@ -57,7 +57,7 @@ public:
 private:
     std::optional<double> interval_;
     double last_ = 0;
-    double seconds_per_particle_ = 2e-7;  // Until one has been timed: a particle, at 400 MB a second.
+    double seconds_per_particle_ = 2e-7;  // This guess (400 MB/s) holds until a save has been timed.
 };
 
 }  // namespace mote

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// Small pictures in rows, each above its label.
+/// An image made of a grid of thumbnails, each above its label.
 class ContactSheet {
 public:
     /// `aspect` is the pictures' greatest height over their width.
@@ -17,7 +17,7 @@ public:
 
     void show(std::size_t cell, const Bitmap& picture, double exposure);
     void label(std::size_t cell, const std::vector<std::string>& lines);
-    /// Where its picture would be.
+    /// Writes text in place of a cell's thumbnail.
     void show_message(std::size_t cell, std::string_view text);
 
     const DisplayImage& image() const { return image_; }
@@ -27,7 +27,7 @@ private:
 
     TextRenderer text_renderer_;
     std::size_t columns_;
-    int width_, height_;  // Of a picture.
+    int width_, height_;  // These give the size of a thumbnail, in pixels.
     int row_height_;
     DisplayImage image_;
 };

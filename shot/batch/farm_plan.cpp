@@ -16,7 +16,7 @@ FarmPlan::FarmPlan(const Job& job, std::size_t chunk_size, std::size_t max_chunk
     fingerprint = cache_keys.fingerprint();
     for (const JobPlan::Movie& movie : plan.movies) movies.push_back(job.scene.outputs[movie.output].name);
 
-    // Chunks keep their places whatever is missing, so that a second plan finds the first one's checkpoints.
+    // Chunk boundaries do not depend on what is missing, so that a second plan finds the first one's checkpoints.
     const std::vector<int> frames = job.frames.list();
     chunk_size = std::max(chunk_size, chunk_count(frames.size(), max_chunks));
     std::set<int> starts;
@@ -28,7 +28,7 @@ FarmPlan::FarmPlan(const Job& job, std::size_t chunk_size, std::size_t max_chunk
         if (!entry.cache) starts.insert(frames[number * chunk_size]);
     }
     std::ranges::copy_if(starts, std::back_inserter(checkpoints), [&](int frame) { return !saved.has_valid(frame); });
-    // Any run writes the indices.
+    // Any run writes the index files, so one frame suffices if only they are missing.
     if (chunks.empty() && !plan.index_outputs.empty()) chunks.push_back({0, {frames.front()}});
 }
 

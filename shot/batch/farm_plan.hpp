@@ -4,23 +4,24 @@
 
 namespace mote {
 
-/// What is left of a shot, as work for several machines.
+/// The unfinished work of a shot, split into chunks of frames for a render farm.
 struct FarmPlan {
     struct Chunk {
-        std::size_t number;  ///< Among all of the shot's, from 0.
+        std::size_t number;  ///< The index among all of the shot's chunks, from 0.
         std::vector<int> frames;
     };
 
     /// Chunks get at least `chunk_size` frames, and more if there would be over `max_chunks`.
     FarmPlan(const Job& job, std::size_t chunk_size, std::size_t max_chunks);
 
-    std::vector<int> checkpoints;  ///< The frames at which chunks start, and which have none.
+    std::vector<int> checkpoints;  ///< The first frames of chunks that still need a checkpoint.
     std::vector<Chunk> chunks;
-    std::vector<std::string> movies;  ///< The names of those to join.
+    std::vector<std::string> movies;  ///< The names of the movie outputs to encode.
     Digest fingerprint;
 };
 
-/// Of the scene, its files and this build. Jobs check it, so that an edit cannot mix two shots.
+/// Returns a digest of the scene, its files and this build. Farm tasks check it, so that an edit after submission
+/// cannot mix two versions of a shot.
 Digest fingerprint_of(const Job& job);
 
 }  // namespace mote

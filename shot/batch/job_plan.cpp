@@ -8,7 +8,8 @@
 namespace mote {
 namespace {
 
-/// One of the scene's own, which after a change of light or look saves simulating again.
+/// Finds an up-to-date lossless cache of this frame among the scene's own outputs. After a change of light or look,
+/// reading it saves simulating again.
 std::optional<std::filesystem::path> find_reusable_cache(const JobPlan::Entry& entry, const Job& job,
                                                          const CacheKeys& cache_keys, const OutputFolder& folder) {
     const std::vector<Scene::NamedOutput>& outputs = job.scene.outputs;
@@ -26,7 +27,8 @@ std::optional<std::filesystem::path> find_reusable_cache(const JobPlan::Entry& e
     return std::nullopt;
 }
 
-/// A movie that is not known to be a part is taken for one of the whole shot.
+/// Returns where to write a movie. An existing movie that is not recorded as partial counts as the whole shot's, and a
+/// partial one never replaces it.
 std::filesystem::path movie_path(const Scene::NamedOutput& named, const Job& job, const OutputFolder& folder) {
     const std::filesystem::path path = named.path.at(0);
     const bool has_whole = folder.has(path) && !folder.record_of(path).is_partial;

@@ -5,9 +5,10 @@
 
 namespace mote {
 
-/// What a run has to write: all that is ordered, or on resuming, what the folder lacks. Outputs are
-/// given by their places in the scene.
+/// The files that a job has to write: all that it asks for or, on resuming, those that are not up to date. Outputs are
+/// identified by their indices in the scene.
 struct JobPlan {
+    /// The outputs to write for one frame.
     struct Entry {
         int frame;
         std::vector<std::size_t> outputs;
@@ -15,6 +16,7 @@ struct JobPlan {
         std::optional<std::filesystem::path> cache{};
     };
 
+    /// A movie to encode once its frames are written.
     struct Movie {
         std::size_t output;
         std::filesystem::path file;
@@ -26,28 +28,28 @@ struct JobPlan {
     std::uint64_t files_kept() const {
         return status_counts.contains(FileStatus::up_to_date) ? status_counts.at(FileStatus::up_to_date) : 0;
     }
-    /// What is kept, what is redone and why.
+    /// Returns messages that say how many files are kept, how many are redone, and why.
     std::vector<std::string> notes() const;
 
-    std::vector<Entry> entries;  ///< In order of frame.
+    std::vector<Entry> entries;  ///< These are sorted by frame.
     std::vector<Movie> movies;
     std::vector<std::size_t> index_outputs;
-    std::map<FileStatus, std::uint64_t> status_counts;  ///< Counts of files, on resuming.
+    std::map<FileStatus, std::uint64_t> status_counts;  ///< Files are counted only on resuming.
 
 private:
-    /// Counts the file in `found`, and returns whether the run may keep it.
+    /// Counts the file in `status_counts`, and returns whether the run may keep it.
     bool check_file(const Job& job, const OutputFolder& folder, const std::filesystem::path& file,
                     const std::function<Digest()>& cache_key);
 };
 
-/// name.part.mp4 for name.mp4: where a movie of some frames goes if there is one of the whole shot.
+/// Returns name.part.mp4 for name.mp4. A movie of some frames goes there if one of the whole shot exists.
 std::filesystem::path partial_movie_path(const Scene::NamedOutput& output);
 
-/// Whether the folder has the output's movie of the whole shot, which stands for any part of it.
+/// True if the folder has an up-to-date movie of the whole shot, which makes a movie of any part of it needless.
 bool has_whole_movie(const Scene::NamedOutput& output, const Job& job, const CacheKeys& cache_keys,
                      const OutputFolder& folder);
 
-/// An output's file for a frame. A movie's frames wait in the bookkeeping folder.
+/// Returns an output's file for a frame. A movie's frames wait in the metadata folder until they are encoded.
 std::filesystem::path frame_file_path(const Scene::NamedOutput& output, int frame);
 
 }  // namespace mote

@@ -8,13 +8,14 @@
 
 namespace mote {
 
+/// How a file on disk compares with its record and with the cache key that is wanted.
 enum class FileStatus { up_to_date, missing, outdated, other_build, damaged };
 
 /// An output folder, with its record of what each file was made from. Any number of runs may share one, and they need
 /// no locks. Files are named by their paths within it, or absolutely.
 class OutputFolder {
 public:
-    /// Touches nothing.
+    /// The constructor does not touch the disk.
     OutputFolder(std::filesystem::path path, bool accepts_any_build)
         : path_(std::move(path)), accepts_any_build_(accepts_any_build) {}
 
@@ -28,17 +29,17 @@ public:
     bool has(const std::filesystem::path& file) const;
     FileRecord record_of(const std::filesystem::path& file) const { return FileRecord::read(record_path(path_, file)); }
 
-    /// Sound if the file is there, unharmed, and was made from that recipe.
+    /// A file is up to date if it exists, has that cache key, comes from an accepted build, and passes its checksum.
     FileStatus status(const std::filesystem::path& file, const Digest& cache_key) const;
     bool is_up_to_date(const std::filesystem::path& file, const Digest& cache_key) const {
         return status(file, cache_key) == FileStatus::up_to_date;
     }
 
-    /// Has the file written under a temporary name, completes its record, and returns its size. A file in the
-    /// bookkeeping folder is then in place; any other follows once it has reached the disk.
+    /// Calls `write` on a temporary file, completes its record, and returns its size. A file in the metadata folder is
+    /// renamed into place at once; any other follows once it has been synced to disk.
     std::uint64_t publish(const std::filesystem::path& file, FileRecord record,
                           const std::function<void(StagedFile&)>& write) const;
-    /// Waits until all delivered files are in place.
+    /// Waits until all published files are in place.
     void flush() const { commits_.flush(); }
 
     /// Removes a file and its record.

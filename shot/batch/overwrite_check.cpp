@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// The first that fails ends the search, so the last frame, which is the likeliest to be missing, goes first.
+/// Tests the frames backward, since the last is the likeliest to be missing and one failure ends the search.
 template <class Test>
 bool all_frames_satisfy(const FrameRange& range, Test test) {
     for (int frame = range.last; frame >= range.first; --frame) {
@@ -88,7 +88,8 @@ private:
                "replace it");
     }
 
-    /// A part of the shot gets a name of its own, so only a shot that has been shortened can lose frames of a movie.
+    /// Refuses to replace a movie with a shorter one. A partial movie gets a name of its own, so this can only happen
+    /// when the shot has been shortened.
     void check_movie(const Scene::NamedOutput& named) const {
         const FileRecord record = folder_.record_of(named.path.at(0));
         if (!job_.has_all_frames() || !folder_.has(named.path.at(0)) || record.is_partial) return;
@@ -96,7 +97,7 @@ private:
         std::uint64_t before = 0;
         try {
             before = read_movie_info(movie).frames;
-        } catch (const Error&) {  // A damaged movie is no finished work.
+        } catch (const Error&) {  // A damaged movie may be replaced.
         }
         if (frames_.size() >= before) return;
         refuse(fmt::format("output '{}': {} has {} frames, and this run would replace it with a movie of {}",
@@ -130,7 +131,7 @@ private:
             }
             if (is_current(frame)) continue;
             checked = range;
-            // A run may bring the last odd frames into line with the rest.
+            // A run is allowed if it leaves the whole sequence up to date.
             if (all_frames_satisfy(range, [&](int other) { return is_written(other) || is_current(other); })) continue;
             std::vector<int> replaced;
             std::ranges::copy_if(frames_, std::back_inserter(replaced), exists);

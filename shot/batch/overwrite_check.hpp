@@ -1,13 +1,13 @@
 #pragma once
 
-// What a run must not replace unless it is told to.
+// These checks keep a run from replacing finished work unless `--overwrite` is given.
 
 #include "shot/batch/cache_keys.hpp"
 #include "shot/batch/output_folder.hpp"
 
 namespace mote {
 
-/// Unless the order `overwrites`, throws an Error that names `-o` and `--overwrite` if it would:
+/// Unless the job has `overwrites` set, throws an Error that names `-o` and `--overwrite` if the job would:
 /// - write into a default folder that holds another scene file's outputs;
 /// - replace a USD stage that mote did not write;
 /// - unless it resumes, replace only some frames of a complete sequence with another version of the shot.

@@ -86,7 +86,8 @@ void SlurmSubmission::add_options(std::span<const std::string> arguments) {
         if (argument.starts_with("-a") || abbreviates(argument, "--array", "--ar"))
             throw Error("--sbatch={}: mote makes the array itself; use --chunk, or --max-running to throttle it",
                         argument);
-        // It would hide the job's id, which the next job has to wait for. Nothing else that sbatch prints is shown.
+        // --quiet is dropped: it would hide the job's id, which the next job waits for. sbatch's other output is not
+        // shown anyway.
         if (argument != "-Q" && !abbreviates(argument, "--quiet", "--qu")) options.push_back(argument);
     }
 }
@@ -141,7 +142,7 @@ std::vector<SlurmJobId> submit_jobs(std::span<const SlurmJob> jobs, const SlurmS
         command.insert(command.begin(), "sbatch");
         if (!ids.empty())
             command.insert(command.end(), {dependency_flag(ids.back().number), kill_on_failed_dependency});
-        // Given several clusters, Slurm picks one for each job, but a job can wait only for one on its own.
+        // Given several clusters, Slurm picks one per job, but a job can depend only on a job of the same cluster.
         if (!ids.empty() && !ids.back().cluster.empty()) command.push_back("--clusters=" + ids.back().cluster);
         Subprocess sbatch(std::move(command));
         sbatch.send(job.script);

@@ -23,11 +23,11 @@ constexpr const char* still_name = "for_the_contact_sheet";
 
 struct Variant {
     std::vector<std::string> overrides, label;
-    std::string name;  ///< Of its folder.
+    std::string name;  ///< The name of the variant's folder.
     std::string failure{};
 
-    // Known once its scene has been read.
-    std::filesystem::path still{};  ///< A picture, or without a camera a point cache.
+    // The members below are set once the variant's scene has been read.
+    std::filesystem::path still{};  ///< The thumbnail's source: an image or, without a camera, a point cache.
     int frame = 0;
     double exposure = 0;
 };
@@ -41,7 +41,7 @@ std::string name_part(std::string_view text) {
     return part.substr(0, part.find_last_not_of('_') + 1);
 }
 
-/// The last setting changes fastest.
+/// Returns every combination of the values. The last parameter changes fastest.
 std::vector<Variant> variants_of(const std::vector<WedgeParameter>& parameters) {
     std::vector<Variant> variants(1);
     std::set<std::string> paths;
@@ -68,7 +68,7 @@ Frame particles_in(const std::filesystem::path& cache) {
     return frame_of(read_points(cache), {Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity});
 }
 
-/// For a scene without a camera: dots, seen from the front and a little above.
+/// Renders a thumbnail for a scene without a camera: points, seen from the front and a little above.
 Bitmap render_default_view(Frame frame, const Bounds& bounds) {
     const double reach = bounds.is_empty() ? 1 : max(length(bounds.high - bounds.low) / 2, 0.01);
     const Vec3 centre = bounds.is_empty() ? Vec3{} : (bounds.low + bounds.high) / 2;
@@ -116,7 +116,7 @@ private:
         return static_cast<std::size_t>(std::ceil(std::sqrt(variants_.size())));
     }
 
-    /// Reports the faults of all variants together, each once.
+    /// Checks every variant, and reports their errors together, without duplicates.
     void check_all() {
         std::set<std::string> seen;
         std::string errors;
@@ -173,7 +173,7 @@ private:
         return job;
     }
 
-    /// The still is one more output, so that it shares the others' picture and can be resumed.
+    /// Runs a variant. The still is added as one more output, so that it shares their render and can be resumed.
     void run(Variant& variant) {
         listener_.note(fmt::format("variant {}", variant.name));
         std::vector<std::string> overrides = variant.overrides;
@@ -197,7 +197,7 @@ private:
 
     void fill(ContactSheet& sheet) const {
         const auto still_of = [&](const Variant& variant) { return wedge_.folder / variant.name / variant.still; };
-        Bounds bounds;  // One view for all, so that they can be compared.
+        Bounds bounds;  // All variants share one view, so that they can be compared.
         for (const Variant& variant : variants_) {
             if (!variant.failure.empty() || variant.still.extension() != ".ply") continue;
             const Frame frame = particles_in(still_of(variant));

@@ -8,27 +8,27 @@ namespace mote {
 
 /// One setting, and the values that it takes.
 struct WedgeParameter {
-    /// Reads PATH=A,B,C. Commas within brackets or quotes part nothing. Throws Error.
+    /// Parses PATH=A,B,C. Commas within brackets or quotes do not separate values. Throws Error if it is malformed.
     explicit WedgeParameter(std::string_view text);
 
     std::string path;
     std::vector<std::string> values;
 };
 
-/// A scene, run for every combination of some values.
+/// A parameter sweep: one scene, run for every combination of some values.
 struct Wedge {
     std::vector<WedgeParameter> parameters;
-    std::optional<int> sheet_frame;  ///< By default the middle one of those that are written.
+    std::optional<int> sheet_frame;  ///< The default is the middle one of the frames that are written.
     std::filesystem::path folder;
     std::string title;
 
-    /// The scene with these further overrides, and these further outputs if some are picked.
+    /// Loads the scene with these further overrides. If `--only` is given, `outputs` are added to its list.
     std::function<Scene(const std::vector<std::string>& overrides, const std::vector<std::string>& outputs)> load;
     std::function<Job(const Scene&)> job;
 };
 
-/// Checks every variant, runs each into its own folder, and writes contact_sheet.png and
-/// wedge.json. A variant that fails does not stop the others; then, in the end, it throws Error.
+/// Checks every variant, runs each into its own folder, and writes contact_sheet.png and wedge.json. A variant that
+/// fails does not stop the others, but Error is thrown at the end.
 void run_wedge(const Wedge& wedge, RunListener& listener, RunStats& stats);
 
 }  // namespace mote

@@ -31,7 +31,7 @@ void compare_meshes(const MeshFile& a, const MeshFile& b, const DiffCriteria& cr
     const auto& theirs = b.mesh.triangles;
     compare_tables(a.vertices, b.vertices, {"vertex", "", false}, criteria, diff_image, result);
     if (!result.expect_same("the triangle count", std::to_string(ours.size()), std::to_string(theirs.size()))) return;
-    // The same polygons may be split otherwise once their corners have moved.
+    // The same polygons may be triangulated differently once their corners have moved.
     if (ours != theirs && !(a.mesh.faces_hash != 0 && a.mesh.has_topology_of(b.mesh))) {
         const auto [left, right] = std::ranges::mismatch(ours, theirs);
         result.expect_same(fmt::format("triangle {}", left - ours.begin()), fmt::format("({})", fmt::join(*left, ", ")),
@@ -43,7 +43,7 @@ void compare_meshes(const MeshFile& a, const MeshFile& b, const DiffCriteria& cr
         compare_tables(corner_uvs(a.mesh), corner_uvs(b.mesh), {"corner", "", false}, criteria, nullptr, result);
 }
 
-/// A file may use a name twice, or none.
+/// Makes the entries' names unique, since a file may repeat a name or leave it empty.
 template <class Entries, class NameOf>
 std::vector<std::string> distinct_names(const Entries& entries, NameOf name_of) {
     std::vector<std::string> names;

@@ -11,7 +11,7 @@
 namespace mote {
 namespace {
 
-/// The place of the first byte that differs, a piece at a time.
+/// Returns the offset of the first byte that differs. The files are read 1 MiB at a time.
 std::optional<std::uintmax_t> first_unequal_byte(const std::filesystem::path& a, const std::filesystem::path& b) {
     std::array files{std::ifstream(a, std::ios::binary), std::ifstream(b, std::ios::binary)};
     std::array<std::string, 2> pieces;
@@ -90,7 +90,7 @@ Diff diff_files(const DiffInputs& inputs, const DiffCriteria& criteria) {
     parallel_for(diff.results.size(), [&](std::size_t i) {
         PairResult& result = diff.results[i];
         try {
-            // Or a thread that waits within one pair would begin another.
+            // Without isolation, a thread that waits within one pair would load another.
             run_isolated([&] { compare_pair(criteria, result); });
         } catch (const Error& error) {
             result.error = error.what();

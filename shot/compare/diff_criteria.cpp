@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-/// A channel of a multi-part image is "part/channel", and either names it.
+/// True if `given` selects `name`. In a multi-part image, "part/channel" is selected by its part or its channel.
 bool covers(std::string_view given, std::string_view name) {
     const auto is_under = [&](std::string_view text) {
         return text.starts_with(given) &&

@@ -8,23 +8,23 @@
 
 namespace mote {
 
-/// What counts as a difference. A name here stands for an attribute, a grid or a channel, and for
-/// all below it: `forward` for `forward.u`.
+/// The tolerances and exclusions that decide what counts as a difference. A name selects an attribute, a grid or a
+/// channel, and its components: `forward` selects `forward.u`.
 class DiffCriteria {
 public:
-    /// "0.01", or "velocity=0.1". Like `set_outliers`, throws Error if that is malformed.
+    /// Parses "0.01" or "velocity=0.1". Throws Error if the text is malformed.
     void add_tolerance(std::string_view text);
-    /// "0.001", or "0.1%".
+    /// Parses "0.001" or "0.1%". Throws Error if the text is malformed.
     void set_outliers(std::string_view text);
     void ignore(std::string name) { ignored_.insert(std::move(name)); }
 
-    /// These two note the name as seen. They may be called from several threads.
+    /// `ignores` and `tolerance_of` record the name as seen. They may be called from several threads.
     bool ignores(const std::string& name) const;
     double tolerance_of(const std::string& name) const;
     /// The share of an attribute's particles, voxels or pixels that may be beyond the tolerance.
     double outliers() const { return outliers_; }
 
-    /// Throws Error if a tolerance is for a name that no file had, which must be a slip.
+    /// Throws Error if a tolerance is for a name that no file had, which must be a typo.
     void require_names_seen() const;
     /// The ignored names that no file had.
     std::vector<std::string> unused_ignores() const;

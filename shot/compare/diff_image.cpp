@@ -18,7 +18,7 @@ DisplayImage blank_display(int width, int height) {
     return {width, height, 3, std::vector<std::uint8_t>(3 * static_cast<std::size_t>(width) * height)};
 }
 
-/// Its R, G and B, or else its first channels, in boxes of `reduction` pixels a side.
+/// Box-filters a part's R, G and B (or else its Y, or its first channels) down by a factor of `reduction`.
 Bitmap reduced(const ImageFile::Part& part, const PixelWindow& shown, int reduction, Bitmap bitmap) {
     std::vector<double> line(static_cast<std::size_t>(shown.width()));
     for (std::size_t i = 0; i < 3 && !part.channels.empty(); ++i) {

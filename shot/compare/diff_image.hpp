@@ -8,15 +8,15 @@
 
 namespace mote {
 
-/// Small pictures of two files and of where they differ. Points and volumes are seen along an axis.
-/// Marks and plots may come from several threads.
+/// Thumbnails of two files, and a heat map of their differences. Points and volumes are projected along an axis.
+/// Several threads may plot and mark at once.
 class DiffImage {
 public:
-    /// The heat map is of the attribute, grid or channel `focus`; with none, of what only one side has.
+    /// The heat map shows the attribute, grid or channel `focus`. If that is empty, it shows what only one side has.
     explicit DiffImage(std::string focus) : focus_(std::move(focus)) {}
 
     const std::string& focus() const { return focus_; }
-    /// Whether it is still blank, and should show the part of a file whose names begin so.
+    /// True if nothing is drawn yet, and `focus` is empty or starts with `prefix`.
     bool should_draw(std::string_view prefix) const {
         return is_blank() && (focus_.empty() || focus_.starts_with(prefix));
     }
@@ -24,7 +24,7 @@ public:
 
     void fit_to_points(const Bounds& bounds, std::size_t count);
     void fit_to_volume(const Bounds& bounds);
-    /// A square of `size` metres, or a dot.
+    /// Draws a square `size` metres wide, or a dot if that is 0, into side 0 (A) or 1 (B).
     void plot(int side, const Vec3& position, double size, double amount, const Vec3& color);
     void mark(const Vec3& position, double size, double error);
 
@@ -32,13 +32,13 @@ public:
     void mark_row(int x, int y, std::span<const double> errors);
 
     DisplayImage picture(int side) const;
-    /// Over a dim A. Its colours span the three decades below `hottest`.
+    /// Draws the errors over a dimmed A. The colours span the three decades below `max_error()`.
     DisplayImage heat_map() const;
-    /// The largest finite gap.
+    /// Returns the largest finite error.
     double max_error() const;
     const std::string& view() const { return view_; }
 
-    /// From 0 to 1 along the heat map's scale, in sRGB.
+    /// Returns the sRGB colour at `level`, from 0 to 1, on the heat map's scale.
     static Vec3 heat_color(double level);
 
 private:
@@ -56,7 +56,7 @@ private:
     std::array<std::optional<DisplayImage>, 2> images_;
     std::vector<double> heat_;
 
-    Vec3 centre_{}, right_{}, down_{};  // The last two in pixels a metre.
+    Vec3 centre_{}, right_{}, down_{};  // `right_` and `down_` are in pixels per metre.
     double dot_pixels_ = 1;
     double least_brightness_ = 0;
     PixelWindow shown_;

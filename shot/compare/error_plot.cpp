@@ -12,8 +12,8 @@ constexpr auto line_colors = std::to_array<std::string_view>(
 
 constexpr auto channel_colors = std::to_array<std::string_view>({"#ff5c5c", "#3fcf5f", "#4d8dff", "#ffffff"});
 
-/// The gaps are on a logarithmic axis. A row above it marks the files that differ in structure or by
-/// NaN, and one below it is for exact matches.
+/// An SVG plot of error against frame, on a logarithmic axis. A row above it marks the files that differ in structure
+/// or by NaN, and a row below it marks exact matches.
 class ErrorPlot {
 public:
     explicit ErrorPlot(std::span<const PairResult* const> series) : series_(series) {

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The frame is the last number before the extension, unless a letter leads it, as in v2, and none leads an
-/// earlier one in the file's own name.
+/// Finds the frame in a file's name. It is the last number before the extension that does not follow a letter, as the 2
+/// of v2 does. If the name has no such number, it is simply the last one.
 FilePair pair_named(const std::string& name) {
     FilePair pair{name, name, {}, {}, {}};
     constexpr std::string_view digits = "0123456789";
@@ -106,7 +106,7 @@ std::vector<FilePair> pair_sequences(const FileSequence& a, const FileSequence& 
     return pairs;
 }
 
-/// What to add to a complaint that two folders lack something, if one of them has previews.
+/// Returns a hint to append to an error about missing files, if either folder has previews.
 std::string preview_advice(const DiffInputs& inputs) {
     std::error_code ignored;
     for (const fs::path& side : {inputs.a, inputs.b}) {

@@ -9,15 +9,17 @@
 
 namespace mote {
 
+/// Two corresponding files, one from each side of a diff.
 struct FilePair {
     std::string name;
     std::string series;  ///< The name, with #### for its frame.
     std::optional<int> frame;
-    std::optional<std::filesystem::path> a, b;  ///< None where the file is missing.
-    /// Found in a folder, where it need not be anything that mote reads.
+    std::optional<std::filesystem::path> a, b;  ///< A side is empty if its file is missing.
+    /// True if the pair was found in a folder, where it need not be in a format that mote reads.
     bool is_from_folder = false;
 };
 
+/// The paths that `mote diff` compares, and the filters on their files.
 struct DiffInputs {
     std::filesystem::path a, b;  ///< Two files, two sequences or two folders.
     std::optional<FrameSelection> frames{};
@@ -25,7 +27,7 @@ struct DiffInputs {
     std::filesystem::path report_folder{};
 };
 
-/// By frame, and then by name; those without a frame come last. Throws Error if there are none.
+/// Returns the pairs by frame and then by name; those without a frame come last. Throws Error if there are none.
 std::vector<FilePair> pair_files(const DiffInputs& inputs);
 
 }  // namespace mote

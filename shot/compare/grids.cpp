@@ -1,4 +1,5 @@
-// Comparing volumes by value, without ever turning a tile into voxels.
+// This file compares volumes by value. It descends both VDB trees together, and visits a region that is constant in
+// both only once, so such tiles are never expanded into voxels.
 
 #include <fmt/core.h>
 
@@ -28,7 +29,7 @@ public:
     GridComparer(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, double tolerance)
         : a_(a), b_(b), subject_("grid " + in_quotes(name)), tolerance_(tolerance) {}
 
-    /// Whether their voxels can be compared one for one.
+    /// Records structural differences, and returns whether the grids can be compared voxel by voxel.
     bool check_structure(Comparison& result) const {
         result.expect_same("the class of " + subject_, a_.grid_class, b_.grid_class);
         if (a_.width != b_.width) return result.expect_same("the type of " + subject_, a_.value_type, b_.value_type);
@@ -51,8 +52,8 @@ public:
         return true;
     }
 
-    /// Calls `visit(origin, side, in_a, in_b)` for each voxel or shared tile. Calls with different
-    /// `task`s, which `prepare` is told the number of, may run at once.
+    /// Calls `prepare` with the number of tasks, and then `visit(task, origin, side, in_a, in_b)` for each voxel or
+    /// shared tile. Calls for different tasks may run at once.
     template <class Visit>
     void walk(const std::function<void(std::size_t)>& prepare, Visit visit) const {
         std::vector<Vec3i> roots = a_.roots();
@@ -74,8 +75,8 @@ public:
         });
     }
 
-    /// The gaps between the values, and the voxels that are active on one side only. Whether a voxel with the
-    /// background value is active changes no picture, so it does not count.
+    /// Returns statistics of the value errors, and of the voxels that are active on one side only. Whether a voxel with
+    /// the background value is active changes no image, so it does not count.
     std::array<ErrorStats, 2> measure() const {
         std::vector<std::array<ErrorStats, 2>> task_stats;
         walk([&](std::size_t tasks) { task_stats.resize(tasks); },
@@ -122,7 +123,7 @@ public:
     }
 
 private:
-    /// The inside of a level set has minus the background.
+    /// The inside of a level set holds the negated background, which counts as background too.
     bool is_background(const VoxelGrid& grid, const VoxelValue& value) const {
         return vector_difference(value.parts, grid.background) <= tolerance_ ||
                (grid.grid_class == "level set" && vector_difference(value.parts, -grid.background) <= tolerance_);

@@ -61,7 +61,8 @@ std::string image_tag(const DisplayImage& image, std::string_view label) {
     return fmt::format(R"(<img alt="{}" src="data:image/png;base64,{}">)", label, base64(encode_png(image)));
 }
 
-/// What a viewer sees comes first: a depth that jumps by 1e10 says less than the colour there.
+/// Picks the failing channel to illustrate. Visible ones come first: a depth that jumps by 1e10 says less than the
+/// colour there.
 const ChannelDiff* most_significant_diff(const Comparison& comparison) {
     const auto rank = [](const ChannelDiff& channel_diff) {
         constexpr auto visible =
@@ -112,7 +113,7 @@ std::string findings_list(const PairResult& result) {
     return fmt::format("<ul>{}</ul>", items);
 }
 
-/// The first that differs, and the two worst.
+/// Picks the two worst pairs of a series, and the first pair that differs.
 std::vector<const PairResult*> pairs_to_illustrate(std::vector<const PairResult*> series) {
     std::erase_if(series, [](const PairResult* result) { return !result->differs() || !result->has_content; });
     if (series.empty()) return {};
@@ -150,7 +151,7 @@ std::string to_html(const Diff& diff, const DiffCriteria& criteria) {
 
     std::map<std::string, std::vector<const PairResult*>> all_series;
     for (const PairResult& result : diff.results) all_series[result.files.series].push_back(&result);
-    std::size_t pictures_left = 18;  // About a megabyte each.
+    std::size_t pictures_left = 18;  // Each takes about a megabyte.
     for (const auto& [name, series] : all_series) {
         const auto is_notable = [](const PairResult* result) {
             return result->differs() || !result->error.empty() || !result->note.empty();

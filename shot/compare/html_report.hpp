@@ -7,10 +7,10 @@
 
 namespace mote {
 
-/// Safe between tags and within a quoted attribute.
+/// Escapes text for use between tags or within a quoted attribute.
 std::string html_text(std::string_view text);
 
-/// An SVG figure: for one series of files, each attribute's largest gap against the frame.
+/// Returns an SVG plot of each attribute's largest error against the frame, for one series of files.
 std::string plot_errors(std::span<const PairResult* const> series);
 
 }  // namespace mote

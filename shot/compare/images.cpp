@@ -1,4 +1,4 @@
-// Comparing pictures over their display windows and any overscan around them.
+// This file compares images over their display windows and any overscan around them.
 
 #include <fmt/core.h>
 #include <fmt/format.h>
@@ -33,13 +33,13 @@ std::uint64_t area_of(const PixelWindow& window) {
     return static_cast<std::uint64_t>(window.width()) * static_cast<std::uint64_t>(window.height());
 }
 
-/// The pixels that lie in any of the three.
+/// Counts the pixels that lie in any of the three windows.
 std::uint64_t area_of_union(const PixelWindow& a, const PixelWindow& b, const PixelWindow& c) {
     return area_of(a) + area_of(b) + area_of(c) + area_of(overlap(overlap(a, b), c)) - area_of(overlap(a, b)) -
            area_of(overlap(a, c)) - area_of(overlap(b, c));
 }
 
-/// Windows outside which both pictures are 0. They do not overlap, and their size follows that of the data.
+/// Returns disjoint windows outside which both images are 0. Their size follows that of the data windows.
 std::vector<PixelWindow> regions_with_data(const Part& a, const Part& b) {
     if (area_of(overlap(a.data, b.data)) == 0) return {a.data, b.data};
     return {enclosing(a.data, b.data)};

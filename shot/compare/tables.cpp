@@ -1,4 +1,4 @@
-// Comparing particles, and the vertices of meshes.
+// This file compares point tables: particles, and the vertices of meshes.
 
 #include <fmt/core.h>
 
@@ -12,13 +12,13 @@
 namespace mote {
 namespace {
 
-/// Few enough that both sides' rows stay in the cache while every column passes over them.
+/// A batch is small enough that both sides' rows stay in the CPU cache while every column passes over them.
 constexpr std::size_t rows_per_batch = 512;
 
 /// A table's rows in the order in which they are compared.
 struct TableRows {
     const PointTable& table;
-    std::optional<std::vector<std::uint32_t>> rows{};  ///< None for all, in their own order.
+    std::optional<std::vector<std::uint32_t>> rows{};  ///< If unset, all rows are compared in table order.
     std::vector<std::uint32_t> unmatched{};
 
     std::size_t size() const { return rows ? rows->size() : table.count; }

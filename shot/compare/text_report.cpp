@@ -1,4 +1,4 @@
-// A diff's findings as text and as JSON.
+// This file formats a diff's findings as text and as JSON.
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ std::string heading_of(const PairResult& result) {
     return result.files.frame ? fmt::format("frame {}, {}", *result.files.frame, name) : name;
 }
 
-/// For each attribute of each series that has any gap, the frame where that is largest.
+/// Lists, for each attribute of each series that has any error, the frame where that error is largest.
 std::string largest_errors(const Diff& diff, bool only_failing) {
     std::map<std::pair<std::string, std::string>, std::pair<const PairResult*, const ChannelDiff*>> largest;
     for (const PairResult& result : diff.results) {

@@ -1,4 +1,4 @@
-// The metaballs on a grid: as a volume, or as the mesh of its level set.
+// These outputs sample the metaballs on a grid, and write a volume or the mesh of its level set.
 
 #include <algorithm>
 
@@ -127,7 +127,7 @@ public:
         if (parsed.has("voxel_size")) return;
         topologies_ = parsed.context.scene.topologies;
         if (topologies_.size() < parsed.context.scene.emitter_names.size())
-            throw ParseAborted();  // One has an error of its own.
+            throw ParseAborted();  // An emitter has already reported an error.
         if (!has_cloth(topologies_, context.emitters))
             parsed.fail("needs 'voxel_size', since it has no cloth to write");
         for (const char* key : {"kernel", "support", "threshold"}) {
@@ -155,7 +155,7 @@ private:
 
     MetaballMesher mesher_;
     bool is_ply_ = false;
-    ClothTopologies topologies_;  // Empty unless it writes cloth.
+    ClothTopologies topologies_;  // This is empty unless the output writes cloth.
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ namespace mote {
 
 /// What an output is given for one frame.
 struct WriteContext {
-    /// An output with `layers` gets the picture, and a frame without particles.
+    /// An output with `layers` gets the rendered image in `picture`, and a frame without particles.
     const Frame& frame;
     const Image& picture;
     StagedFile& file;
@@ -26,22 +26,22 @@ struct WriteContext {
     std::function<void(const std::string&)> warn;
 };
 
-/// An output during one run.
+/// Writes an output's files during one run, and holds any state that lasts from frame to frame.
 class OutputWriter {
 public:
     virtual ~OutputWriter() = default;
 
-    /// If its output remembers, it hears of every frame, written or not.
+    /// For a stateful output, this is called after every simulated frame, whether or not that frame is written.
     virtual void accumulate(std::span<const PaintSegment> /*marks*/, double /*time*/) {}
     virtual void add_to(PaintTextures& /*paint_textures*/) const {}
     virtual void write(const WriteContext& context) = 0;
     virtual void serialize(Archive& /*archive*/) {}
 };
 
-/// Turns frames into files.
+/// One entry of a scene's `outputs`: the settings for turning frames into files of some kind.
 class Output {
 public:
-    /// Where an output stands in its scene.
+    /// The parts of the scene that an output is bound to.
     struct BindContext {
         const Fields::ParsedMap& parsed;
         const FramePath& path;
@@ -53,48 +53,48 @@ public:
     virtual ~Output() = default;
     virtual void declare(Fields& fields) = 0;
 
-    /// With their dots.
+    /// Returns the file extensions that the output accepts, with their dots.
     virtual std::vector<std::string_view> extensions() const = 0;
-    /// Checks it against its path and the scene, and asks the scene for what it needs.
+    /// Checks the output against its path and the scene, and asks the scene for what it needs.
     virtual void bind(const BindContext& /*context*/) {}
-    /// Whether pictures change with it, so that it must follow a run that does not write it.
+    /// True if the output changes rendered images, so that it must accumulate even in a run that does not write it.
     virtual bool affects_images() const { return false; }
-    /// About how much it carries from frame to frame.
+    /// Estimates the size of the state that the output carries from frame to frame.
     virtual double state_bytes() const { return 0; }
     bool is_stateful() const { return state_bytes() > 0; }
-    /// Whether a file of it gives back all of a Frame, exactly and quickly.
+    /// True if the output's files give back a whole Frame, exactly and quickly.
     virtual bool is_lossless_cache() const { return false; }
 
-    /// If so, what it writes for each frame is a part, and `join` makes the file of those.
+    /// True if all frames go into one file. The writer then writes a part per frame, and `join` combines the parts.
     virtual bool is_single_file() const { return false; }
     virtual void join(std::size_t /*count*/, const std::function<std::string(std::size_t)>& /*part*/,
                       StagedFile& /*file*/) const {}
-    /// Whether `mote render`, which has only a cache, passes over it.
+    /// True if the output cannot be made from a cache, so that `mote render` skips it.
     virtual bool needs_simulation() const { return false; }
 
-    /// Of a file that ties its frames together, if it has one.
+    /// Returns the path of the index file that ties the frames together, such as a USD stage, if there is one.
     virtual std::optional<std::filesystem::path> index_path(const FramePath& /*frames*/) const { return std::nullopt; }
     virtual void write_index(const FramePath& /*frames*/, StagedFile& /*file*/) const {}
 
-    /// None unless it shows the camera's picture.
+    /// Returns the AOVs that the output needs, or nothing if it does not use the rendered image.
     virtual std::optional<AovSet> layers() const { return std::nullopt; }
-    /// What it reads of a frame, besides that picture.
+    /// Returns the particle attributes that the output reads, apart from those needed for rendering.
     virtual AttributeSet attributes() const { return {}; }
-    /// In stops, if it shows that picture through a view.
+    /// Returns the exposure in stops, if the output passes the rendered image through a view transform.
     virtual std::optional<double> exposure(double /*time*/) const { return std::nullopt; }
 
-    /// What to change if it does not fit in memory.
+    /// Tells the user what to change if the output does not fit in memory.
     virtual std::string_view memory_advice() const {
         return layers() ? "lower 'camera.resolution', raise a look's 'voxel_size', or use fewer particles"
                         : "write fewer 'attributes', or use fewer particles";
     }
-    /// Throws Error if it cannot be finished on this machine.
+    /// Throws Error if this machine lacks something that the output needs, such as ffmpeg.
     virtual void check_prerequisites() const {}
-    /// The output outlives its writer.
+    /// The output must outlive its writer.
     virtual std::unique_ptr<OutputWriter> make_writer() const = 0;
 };
 
-/// An output that remembers nothing from frame to frame.
+/// An output that keeps no state from frame to frame.
 class StatelessOutput : public Output {
 public:
     virtual void write(const WriteContext& context) const = 0;

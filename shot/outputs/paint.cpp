@@ -77,7 +77,8 @@ public:
                                                                                     names.begin(), names.end())));
         std::vector<World::ColliderEntry>& collider_entries = context.world.collider_entries;
         const auto collider_entry = std::ranges::find(collider_entries, collider_, &World::ColliderEntry::collider);
-        if (collider_entry == collider_entries.end()) throw ParseAborted();  // It has an error of its own.
+        // The collider has already reported an error.
+        if (collider_entry == collider_entries.end()) throw ParseAborted();
         const auto* const mesh_geometry = std::get_if<MeshGeometry>(&collider_entry->body.geometry);
         if (mesh_geometry == nullptr || mesh_geometry->is_solid)
             parsed.fail("collider", fmt::format("names '{}', which is not a mesh", collider_));

@@ -45,7 +45,7 @@ public:
         return usd_stage_path(path);
     }
 
-    // It lists all of the scene's frames, so that runs of different frames agree on it.
+    // The index lists all of the scene's frames, so that runs of different frames agree on it.
     void write_index(const FramePath& path, StagedFile& file) const override {
         std::vector<int> frames(static_cast<std::size_t>(frames_.count()));
         std::iota(frames.begin(), frames.end(), frames_.first);

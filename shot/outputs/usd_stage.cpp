@@ -6,7 +6,7 @@
 namespace mote {
 namespace {
 
-/// The comment that ends a stage. It shows that the stage is of those frames, and that nobody has edited it.
+/// Returns the comment that ends a USD stage. It shows that the stage belongs to those frames, and is unedited.
 std::string checksum_line(std::string_view stage, const FramePath& frames) {
     const std::string name = std::filesystem::path(frames.text()).filename().string();
     return fmt::format("# mote checksum {}\n", digest_of_all({name, std::string(stage)}));

@@ -8,11 +8,11 @@
 
 namespace mote {
 
-/// Of the stage that goes with a sequence of .usda frames: name.usda for name.####.usda. None for
-/// any other path.
+/// Returns the path of the USD stage for a sequence of .usda frames: name.usda for name.####.usda. Any other path has
+/// no stage.
 std::optional<std::filesystem::path> usd_stage_path(const FramePath& frames);
 
-/// The frames have the columns and metadata of `model`.
+/// Writes a USD stage whose value clips are the frames. They must have the columns and metadata of `model`.
 void write_usd_stage(const PointTable& model, const FramePath& path, const std::vector<int>& frames, StagedFile& file);
 
 /// Whether the file is just as `write_usd_stage` wrote it for that sequence, so that replacing it loses nothing.

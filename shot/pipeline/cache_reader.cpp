@@ -11,7 +11,7 @@
 namespace mote {
 namespace {
 
-/// Those of an emitter that sets none.
+/// The defaults for missing attributes match those of an emitter that sets none.
 constexpr float default_radius = 0.01F;
 
 void keep_particles_of(const EmitterSet& emitters, Frame& frame) {
@@ -52,9 +52,9 @@ void CacheReader::load(const std::filesystem::path& file) {
     };
     table_ = read_points_in_scene_units(file, warn);
     file_ = file;
-    // The scene's own needs no matching and no warning.
+    // The scene's own cache needs no emitter matching and no warnings.
     if (replay_.cache.empty()) return table_.emitter_names.clear();
-    // The order breaks ties in depth, and fixes the order of sums.
+    // Rows are sorted by id, because their order breaks ties in depth and fixes the order of sums.
     if (const auto rows = rows_by_id(table_)) table_ = gather_rows(table_, *rows);
     const double fps = scene_.world.clock.fps.per_second();
     if (table_.fps && std::abs(table_.fps->per_second() / fps - 1) > 1e-5)
@@ -92,7 +92,7 @@ Frame CacheReader::snapshot(int number, AttributeSet attributes, const EmitterSe
     return frame;
 }
 
-/// By name where the cache has names, so that a scene may list its emitters in another order.
+/// Maps the cache's emitters to the scene's by name, if it has names, so that their order may differ.
 void CacheReader::match_emitters(Frame& frame) const {
     const std::vector<World::NamedEmitter>& emitters = scene_.world.emitters;
     if (frame.count > 0 && frame.emitter.empty() && emitters.size() > 1)

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// Gives a scene's frames from point caches: the one that is ordered, or else the scene's own.
+/// Reads a scene's frames from point caches: the cache that the job replays, or else the scene's own.
 class CacheReader {
 public:
     CacheReader(const Job& job, std::function<void(const std::string&)> warn)
@@ -17,7 +17,7 @@ public:
     void unload();
 
     std::size_t count() const { return table_.count; }
-    /// What the file lacks gets an emitter's defaults.
+    /// Returns the loaded file as a frame. Attributes that the file lacks get an emitter's defaults.
     Frame snapshot(int number, AttributeSet attributes, const EmitterSet& emitters) const;
 
 private:

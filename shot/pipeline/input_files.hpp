@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// The files that a command reads. It knows them by their inodes, whatever links and spellings lead to them.
+/// The files that a command reads and must not overwrite. They are identified by inode, whatever path leads to them.
 class InputFiles {
 public:
     void add(const std::filesystem::path& file) {

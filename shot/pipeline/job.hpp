@@ -8,26 +8,27 @@
 
 namespace mote {
 
-/// Particles that come from a cache.
+/// The settings for reading particles from a point cache instead of simulating them.
 struct CacheReplay {
     std::filesystem::path cache;  ///< A sequence, or one file for all frames.
     std::optional<float> radius{};
-    std::optional<Vec3f> color{};  ///< These two replace the cache's own.
+    std::optional<Vec3f> color{};  ///< If set, `radius` and `color` replace the cache's values.
 };
 
+/// The options that control resuming, overwriting and checkpoints.
 struct BatchOptions {
     bool resumes = false;
     bool accepts_any_build = false;
-    /// Finished work of another version or scene may be replaced.
+    /// True if finished work of another version or scene may be replaced.
     bool overwrites = false;
-    /// The folder is named after the scene file, because the user named none.
+    /// True if the output folder is named after the scene file, because the user named none.
     bool is_default_folder = false;
-    /// Its outputs are drafts, which the next run may replace in part.
+    /// True if the outputs are drafts, which the next run may replace in part.
     bool is_preview = false;
     bool defers_movies = false;
-    /// Seconds between checkpoints; by default as their cost allows.
+    /// The seconds between checkpoints. If unset, the interval adapts to their cost.
     std::optional<double> checkpoint_interval;
-    /// No output is written: the frames get checkpoints, which stay.
+    /// True if no output is written, and each selected frame gets a pinned checkpoint instead.
     bool only_checkpoints = false;
 };
 

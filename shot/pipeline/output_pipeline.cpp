@@ -9,15 +9,15 @@
 namespace mote {
 namespace {
 
-/// After a frame whose outputs took longer, in seconds, nothing overlaps. Little would be gained, a signal
+/// Nothing overlaps after a frame that took longer than this to render and cache. Little would be gained, a signal
 /// would find no state worth saving, and the log would lag.
 constexpr double max_overlap_seconds = 3;
-/// After a signal, what is nearly finished may take this long.
+/// After a signal, writes that are under way get this long to finish.
 constexpr double write_grace_seconds = 5;
 
 std::string output_label(const Scene::NamedOutput& output) { return fmt::format("output '{}'", output.name); }
 
-/// Puts the output, and the frame if there is one, before any failure.
+/// Runs `work`, and prefixes any error with the frame, if there is one, and the output's name.
 void with_output_context(const Scene::NamedOutput& named, std::optional<int> frame, const std::function<void()>& work) {
     const std::string subject = (frame ? fmt::format("frame {}: ", *frame) : "") + output_label(named);
     try {
@@ -84,7 +84,7 @@ void OutputPipeline::write(const JobPlan::Entry& entry, const Hooks& hooks) {
             write_group(entry.frame, {left.begin(), others}, {hooks.snapshot, {}, {}}, [] {});
         }
         left.erase(left.begin(), others);
-        stats_.timings.charge(Phase::snapshot);  // Freeing it.
+        stats_.timings.charge(Phase::snapshot);  // This is the time taken to free the snapshot.
     }
 }
 
@@ -122,7 +122,7 @@ void OutputPipeline::write_group(int number, std::span<const std::size_t> group,
                                              for (std::size_t i = 0; last && i < last->outputs.size(); ++i)
                                                  write_output(last->outputs[i], last->frame, last->picture, own);
                                          }),
-                                   // A checkpoint of the next frame is of use only if this one is whole.
+                                   // A checkpoint of the next frame is useful only if this frame is completely written.
                                    timed(1, {simulates ? write_grace_seconds : 0},
                                          [&](Timings& own) { render_and_write(frame, group, pending, own); }),
                                    timed(2, {}, [&](Timings& own) {
@@ -136,7 +136,7 @@ void OutputPipeline::write_group(int number, std::span<const std::size_t> group,
     if (last) last->done();
     if (failures[1]) {
         if ((!last && !simulates) || stop_signal() != 0) std::rethrow_exception(failures[1]);
-        // The other jobs' memory may have been the cause.
+        // The concurrent tasks' memory may have caused the failure, so the frame is retried alone.
         last.reset();
         pending.outputs.clear();
         set_memory_exceeded(available_memory() < 0);
@@ -217,7 +217,7 @@ void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem
     if (file != named.path.at(0))
         warn_(fmt::format("{}: these frames are in {}, so that the movie of the whole shot stays", output_label(named),
                           file.string()));
-    // The frames of a part of the shot may yet go into the whole.
+    // A partial movie's frames are kept, since they may yet go into the movie of the whole shot.
     if (record.is_partial) return;
     folder_.flush();
     for (const int frame : frames) folder_.remove(frame_file_path(named, frame));

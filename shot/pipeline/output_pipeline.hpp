@@ -9,37 +9,39 @@
 
 namespace mote {
 
-/// A scene's outputs during one run. Three things overlap: the next frame is simulated while this one is
-/// rendered and cached, and while the picture of the last is compressed and written.
+/// Renders and writes a scene's outputs during one run, as a three-stage pipeline: frame n + 1 is simulated while frame
+/// n is rendered and cached, and while the image of frame n − 1 is compressed and written. All three stages end before
+/// the next three begin, which bounds the memory and keeps failures in frame order.
 class OutputPipeline {
 public:
-    /// The current frame, with at least those attributes, of just those emitters.
+    /// Returns the current frame, with at least those attributes, and only those emitters' particles.
     using Snapshot = std::function<Frame(AttributeSet, const EmitterSet&)>;
 
     /// Throws Error if some output's folder cannot be written.
     OutputPipeline(const Job& job, const CacheKeys& cache_keys, const OutputFolder& folder, RunStats& stats,
                    WarningHandler warn);
 
-    /// After every frame of the simulation.
+    /// Feeds the stateful outputs. Call it after every simulated frame.
     void accumulate(Simulation& simulation);
-    /// For each output that remembers.
+    /// Returns a serializer for each stateful output, in scene order.
     std::vector<Serializer> serializers() const;
 
+    /// The callbacks through which `write` gets a frame's particles and reports back.
     struct Hooks {
         Snapshot snapshot;
-        /// If set, may be run beside the writing, once the last snapshot has been taken.
+        /// If set, this may run concurrently with the writing, once the last snapshot has been taken.
         std::function<void()> simulate_next;
-        /// Gets the number of files once they are all written, which may be during a later call.
+        /// This receives the number of files once they are all written, which may be during a later call.
         std::function<void(std::size_t)> done;
     };
     void write(const JobPlan::Entry& entry, const Hooks& hooks);
-    /// Writes the picture that waits, if there is one.
+    /// Writes the pending image, if there is one.
     void flush();
-    /// Writes the movies and the indices, and waits until all files are in place.
+    /// Writes the movies and the index files, and waits until all files are in place.
     void finish(const JobPlan& plan);
 
 private:
-    /// What is left of a frame once it has been rendered.
+    /// A rendered image that is still to be written. Its `frame` holds no particles.
     struct PendingImage {
         Frame frame;
         Image picture{};
@@ -63,7 +65,7 @@ private:
     WarningHandler warn_;
     std::vector<std::unique_ptr<OutputWriter>> writers_;
     std::optional<PendingImage> pending_;
-    bool last_frame_was_fast_ = false;  // The last frame was.
+    bool last_frame_was_fast_ = false;  // True if the last frame rendered in under 3 s, so the next may overlap it.
     std::mutex stats_mutex_;
 };
 

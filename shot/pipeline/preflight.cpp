@@ -39,7 +39,7 @@ public:
             report_errors(scene_.where, report.string(), [&] { inputs_.refuse_to_write(report); });
         for (const RenderSetup::LookAssignment& applied : scene_.render_setup.looks) {
             if (!has_pictures || !applied.look->reads_sequence()) continue;
-            // Backward, so that the file read last is the one needed first.
+            // Frames are checked backward, so that the file read last is the one needed first.
             report_errors(scene_.where, fmt::format("look '{}'", applied.name), [&] {
                 std::for_each(frames_.rbegin(), frames_.rend(), [&](int frame) { applied.look->check(frame); });
             });
@@ -98,7 +98,7 @@ private:
     const Scene& scene_;
     std::vector<int> frames_;
     InputFiles inputs_;
-    std::map<std::filesystem::path, std::string> owners_;  // Of each output's first file.
+    std::map<std::filesystem::path, std::string> owners_;  // This maps each output's first file to its name.
     Diagnostics errors_;
 };
 

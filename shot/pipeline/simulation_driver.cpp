@@ -68,7 +68,7 @@ void SimulationDriver::finish_frame() {
     pipeline_.accumulate(*simulation_);
     has_unsaved_frame_ = true;
     if (!timer_.is_due(stats_.timings.total(), size())) return;
-    pipeline_.flush();  // Or resuming would have to go back further for that picture.
+    pipeline_.flush();  // Otherwise a resumed run would need an earlier checkpoint to redo the pending image.
     try_to_save();
 }
 
@@ -84,11 +84,11 @@ void SimulationDriver::save() {
     const GracePeriod grace_period(infinity);
     const double began = stats_.timings.total();
     has_unsaved_frame_ = false;
-    // One that fails waits its turn again too.
+    // A save that fails also waits a full interval before the next attempt.
     timer_.record_attempt(began);
     checkpoints_.save(frame(), serializers());
     if (job_.options.only_checkpoints && job_.frames.contains(frame())) checkpoints_.pin(frame());
-    // Those ahead may be another run's, which has more use for them.
+    // Only checkpoints up to this frame are pruned, since later ones may be another run's.
     CheckpointStore::Frames behind = checkpoints_.frames();
     behind.erase(behind.upper_bound(frame()), behind.end());
     checkpoints_.prune(std::move(behind));

@@ -6,27 +6,27 @@
 
 namespace mote {
 
-/// Brings a simulation, and the outputs that follow it, to later and later frames: by stepping, or
-/// from checkpoints, which it also leaves.
+/// Moves a simulation and the stateful outputs forward, by stepping or by restoring checkpoints. It also writes the
+/// checkpoints.
 class SimulationDriver {
 public:
-    /// `simulation` has not advanced.
+    /// `simulation` must not have advanced yet.
     SimulationDriver(const Job& job, std::unique_ptr<Simulation> simulation, OutputPipeline& pipeline,
                      const CheckpointStore& checkpoints, RunListener& listener, RunStats& stats);
 
     const Simulation& simulation() const { return *simulation_; }
     std::int64_t frame() const { return simulation_->next_frame() - 1; }
 
-    /// On resuming: to the last usable checkpoint up to that frame, if that is ahead.
+    /// On resuming, jumps to the last usable checkpoint up to `frame`, if that is ahead of the current frame.
     void restore_latest_checkpoint(std::int64_t frame);
-    /// To the next frame. This touches only the simulation, so outputs may be written meanwhile.
+    /// Simulates the next frame. This touches only the simulation, so outputs may be written meanwhile.
     void advance();
-    /// After each advance: tells the outputs, and leaves a checkpoint if one is due.
+    /// Feeds the stateful outputs, and writes a checkpoint if one is due. Call it after each `advance`.
     void finish_frame();
 
-    /// Throws Error if that fails.
+    /// Writes a checkpoint of the current frame. Throws Error if that fails.
     void save();
-    /// These only warn, since the frames matter more.
+    /// These two only warn if the checkpoint fails, since the frames matter more.
     void save_if_affordable();
     void save_on_interrupt();
 
@@ -45,7 +45,7 @@ private:
     CheckpointTimer timer_;
     CheckpointStore::Frames resumable_frames_;
     bool is_at_start_ = true;
-    bool has_unsaved_frame_ = false;  // It is between frames, and beyond the last checkpoint.
+    bool has_unsaved_frame_ = false;  // True if the simulation is between frames, and past its last checkpoint.
 };
 
 }  // namespace mote

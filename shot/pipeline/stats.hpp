@@ -11,19 +11,20 @@
 
 namespace mote {
 
+/// The kinds of work that a run's time is charged to.
 enum class Phase { load, simulate, snapshot, volume, render, write, checkpoint };
 inline constexpr std::array phase_names{"load", "simulate", "snapshot", "volume", "render", "write", "checkpoint"};
 
-/// Wall-clock seconds, by the kind of work that they went to.
+/// The wall-clock seconds spent in each phase.
 class Timings {
 public:
-    /// Charges the time since the last call, or since construction, to `work`.
+    /// Charges the time since the last call, or since construction, to `phase`.
     void charge(Phase phase);
-    /// The same for jobs that ran side by side, which share that time in proportion to their own.
+    /// Divides the time since the last call among tasks that ran concurrently, in proportion to their own timings.
     void charge_concurrent(std::span<const Timings> tasks);
 
     double of(Phase phase) const { return seconds_.at(static_cast<std::size_t>(phase)); }
-    /// Of that, what no number of threads would shorten. Known only when there is one.
+    /// Returns the part of a phase's time that more threads would not shorten. It is valid only on one thread.
     double serial(Phase phase) const { return of(phase) - parallel_seconds_.at(static_cast<std::size_t>(phase)); }
     double total() const;
 
@@ -35,17 +36,18 @@ private:
     std::array<double, phase_names.size()> seconds_{}, parallel_seconds_{};
 };
 
+/// The counts and timings of one run, which `--stats` reports.
 struct RunStats {
     struct EmitterCounts {
         std::string name;
         std::uint64_t born = 0;
-        std::uint64_t alive = 0;      ///< On the last frame simulated.
-        std::uint64_t peak = 0;       ///< On any frame.
-        std::uint64_t divisions = 1;  ///< Of a substep, at most.
+        std::uint64_t alive = 0;      ///< The count on the last frame simulated.
+        std::uint64_t peak = 0;       ///< The largest count on any frame.
+        std::uint64_t divisions = 1;  ///< The most steps that a substep was divided into.
         bool has_skipped = false;
     };
 
-    std::vector<EmitterCounts> emitters;  ///< Empty if nothing was simulated.
+    std::vector<EmitterCounts> emitters;  ///< This is empty if nothing was simulated.
     std::uint64_t particle_steps = 0;
     std::uint64_t frames_simulated = 0;
     std::uint64_t files_written = 0;
@@ -55,7 +57,7 @@ struct RunStats {
     Timings timings;
 };
 
-/// Includes the thread count and the process's peak memory so far.
+/// The JSON also includes the thread count and the process's peak memory so far.
 std::string to_json(const RunStats& stats);
 
 }  // namespace mote

@@ -21,8 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// All of the scene's frames must be there. Those around them count too, as far as they go: for
-/// a preroll, and for the last frame's shutter.
+/// Returns the frames of an input sequence to load. All of the scene's frames must exist. Any consecutive earlier ones
+/// are included for a preroll, and one later one for the last frame's shutter.
 FrameRange frames_of_sequence(const fs::path& name, const Clock& clock) {
     const auto exists = [&](int frame) {
         std::error_code ignored;
@@ -43,7 +43,7 @@ std::shared_ptr<const MeshSequence> read_sequence(const fs::path& name, const Cl
     const auto path_of = [&](int frame) { return path_at(name, frame); };
     const FrameRange range = frames_of_sequence(name, clock);
 
-    // A mesh may grow from nothing, but its faces can only be split where they have a shape.
+    // A mesh may grow from nothing, but its faces can only be triangulated on a frame where they have an area.
     int model = clock.frames.first;
     TriangleMesh first = read_mesh_unchecked(path_of(model));
     while (!first.has_area() && model < clock.frames.last) first = read_mesh_unchecked(path_of(++model));

@@ -8,13 +8,15 @@
 
 namespace mote {
 
+/// A file of `scenes/` that is embedded in the program.
 struct BuiltInFile {
     std::string_view name, bytes;
 };
 
-/// All of `scenes/`, by name. The build generates this function.
+/// Returns all files of `scenes/`, by name. The build generates this function.
 std::span<const BuiltInFile> gallery_files();
 
+/// The name and one-line description of an example scene.
 struct GalleryScene {
     std::string name, summary;
 };

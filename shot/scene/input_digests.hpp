@@ -9,12 +9,12 @@
 
 namespace mote {
 
-/// The digests of input files, each as it was when first asked for. Ask before reading one: if it
-/// is then replaced, what was made from it counts as out of date, never as made from the new one.
+/// Memoizes the digests of input files. Ask for a file's digest before reading it: if the file is then replaced, what
+/// was made from it counts as out of date, never as made from the new file.
 class InputDigests {
 public:
     Digest of_file(const std::filesystem::path& file);
-    /// Of all the files that a name in a scene stands for.
+    /// Returns one digest of all the files that a name in a scene stands for.
     Digest of_name(const std::filesystem::path& name);
 
 private:
@@ -22,7 +22,7 @@ private:
     std::map<std::filesystem::path, Digest> files_, names_;
 };
 
-/// The files that a name in a scene stands for.
+/// Returns the files that a name in a scene stands for: every frame of a sequence, and the files that a glTF names.
 std::vector<std::filesystem::path> expand_file_pattern(const std::filesystem::path& name);
 
 }  // namespace mote

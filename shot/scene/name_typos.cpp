@@ -7,7 +7,8 @@
 namespace mote {
 namespace {
 
-/// Without the digits or the lone letter that tell the members of a series apart: `hit` for `hit2` and `wall_b`.
+/// Strips the digits or the lone letter that tell the members of a series apart: `hit2` gives `hit`, and `wall_b` gives
+/// `wall`.
 std::string series_name(const std::string& name) {
     std::string stem = lower_case(name.substr(0, name.find_last_not_of("0123456789") + 1));
     if (stem.size() > 2 && std::string_view("_- .").find(stem[stem.size() - 2]) != std::string_view::npos)

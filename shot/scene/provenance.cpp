@@ -14,7 +14,7 @@ Digest digest_of_children(const Node& node, bool is_ordered) {
     return digest_of_all(parts);
 }
 
-/// Removes and returns what only pictures show of each obstacle.
+/// Removes and returns the settings of each collider that affect only images.
 Node take_appearances(Node& section) {
     const auto is_appearance = [](const Node& entry) { return entry.key == "material" || entry.key == "holdout"; };
     Node appearances = section;

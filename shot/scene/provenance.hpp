@@ -9,28 +9,29 @@
 
 namespace mote {
 
-/// What a scene was read from, parted by what each piece can change.
+/// The digests of a scene's settings and the names of its input files, grouped by the results that they can change.
 struct Provenance {
+    /// The settings and input files of one group.
     struct Part {
         Digest settings;
-        std::vector<std::filesystem::path> files;  ///< As named: some may be sequences.
+        std::vector<std::filesystem::path> files;  ///< The names as the scene gives them; some may be sequences.
     };
 
     std::vector<std::filesystem::path> scene_files;
     Part simulation;
-    Part render_setup;  ///< Changes only pictures.
+    Part render_setup;  ///< This part affects only images.
     Digest outputs;
-    Digest particles = digest_of("");  ///< Of just the emitters and the forces, which are part of the simulation.
+    Digest particles = digest_of("");  ///< The digest of just the emitters and forces, which `simulation` also covers.
     std::shared_ptr<InputDigests> input_digests = std::make_shared<InputDigests>();
 
-    /// For a key at the top of a scene.
+    /// Returns the part that a top-level key of the scene belongs to.
     Part& part_of(std::string_view section);
     void digest_settings(const Node& root);
-    /// Every file that is there, with those of sequences and those that others name.
+    /// Returns every input file, including the existing frames of sequences and the files that other files name.
     std::vector<std::filesystem::path> all_files() const;
 };
 
-/// Of the values alone: not of comments, layout, the order of keys, or where the files lie.
+/// Digests the values alone, ignoring comments, layout, the order of keys, and where the scene files lie.
 Digest digest_of_settings(const Node& node);
 
 }  // namespace mote

@@ -78,7 +78,7 @@ public:
 
         SceneSettings settings;
         settings.declare(top_level_);
-        top_level_.reserve("extends");  // Only to be suggested: it has been resolved.
+        top_level_.reserve("extends");  // The key is already resolved; this is for typo suggestions.
         try_parse([&] { top_level_.read(root_, {context_}); });
         scene_.world.seed = settings.seed;
         scene_.world.integrator = settings.integrator;
@@ -102,7 +102,7 @@ private:
                           std::back_inserter(scene_.provenance.part_of(key).files));
     }
 
-    /// A map from names to entries.
+    /// Reads a section that maps names to entries.
     void read_section(std::string_view key, void (SceneReader::*read_entry)(const Node&, const ParseContext&)) {
         read_part(key, [&](const Node& section, const ParseContext& context) {
             if (!section.is_map()) context.fail_expecting(section, "a map from names to settings");
@@ -113,10 +113,11 @@ private:
         });
     }
 
-    /// First of all, because `12f` anywhere else depends on it.
+    /// Reads `time`. It comes first, because a duration in frames such as `12f` depends on it.
     void read_time() {
         read_part("time", [&](const Node& node, const ParseContext& context) {
-            // Once for the frame rate, unheard, and again for a preroll that is given in frames.
+            // The first pass finds the frame rate, with errors ignored. The second can then read a preroll given in
+            // frames.
             Diagnostics ignored_diagnostics;
             SceneContext first_pass{ignored_diagnostics};
             TimeSettings time;
@@ -139,7 +140,7 @@ private:
         context_.topologies.push_back(settings.is_cloth() ? settings.topology() : nullptr);
     }
 
-    /// Last, because these depend on the seed and on one another.
+    /// Checks the emitters with springs or matter. It comes last, because they depend on the seed and on one another.
     void check_couplings() {
         const World& world = scene_.world;
         for (const auto& [name, settings, where] : world.emitters) {

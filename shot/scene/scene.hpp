@@ -14,7 +14,9 @@
 
 namespace mote {
 
+/// A loaded scene file: what to simulate, how to render it, and which outputs to write.
 struct Scene {
+    /// An output, with its name, its destination and its role in this run.
     struct NamedOutput {
         std::string name;
         std::shared_ptr<const Output> output;
@@ -24,26 +26,25 @@ struct Scene {
         Digest settings;
         bool is_written = true;
         std::optional<int> only_frame{};
-        std::optional<FramePath> final_path{};  ///< In a preview: the path that the scene gives it.
+        std::optional<FramePath> final_path{};  ///< In a preview, this is the path that the scene gives.
 
-        /// Of a file that ties its frames together, if it has one.
+        /// Returns the path of the index file that ties the frames together, if there is one.
         std::optional<std::filesystem::path> index_path() const { return output->index_path(path); }
     };
 
     World world;
     RenderSetup render_setup;
     std::vector<NamedOutput> outputs;
-    std::vector<NamedOutput> omitted_outputs;  ///< Those that `--only` has left without any part in the run.
-    /// For `--guides`: emitters, obstacles and the regions of forces.
+    std::vector<NamedOutput> omitted_outputs;  ///< The outputs that `--only` has removed from the run.
+    /// The outlines that `--guides` draws: emitters, colliders and the regions of forces.
     std::vector<Guide> guides;
-    /// What is valid but surely not meant.
+    /// Warnings of settings that are valid but probably unintended.
     std::vector<Diagnostic> warnings;
     SourceLocation where;
     Provenance provenance;
 };
 
-/// Reads a scene and the files that it names. `overrides` are `PATH=VALUE`. Throws one Error that
-/// lists every fault.
+/// Reads a scene and the files that it names. `overrides` are `PATH=VALUE`. Throws one Error that lists every problem.
 Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 
 }  // namespace mote

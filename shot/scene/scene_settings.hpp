@@ -18,6 +18,7 @@ MOTE_CODEC(FrameRate, "number, or a ratio such as \"24000/1001\"");
 MOTE_CODEC(FrameRange, "[first, last]");
 MOTE_CODEC(FramePath, "path");
 
+/// The `time` section of a scene.
 struct TimeSettings {
     FrameRate fps;
     FrameRange frames;
@@ -28,6 +29,7 @@ struct TimeSettings {
     Clock clock() const { return {fps, frames, substeps, preroll.seconds}; }
 };
 
+/// The top-level settings of a scene that belong to no section.
 struct SceneSettings {
     int version = scene_version;
     std::int64_t seed = 0;
@@ -36,14 +38,14 @@ struct SceneSettings {
     void declare(Fields& fields);
 };
 
-/// Of a force, a look, an obstacle or an output.
+/// The `emitters` setting, which picks the particles that a force, look, collider or output applies to.
 struct EmitterFilter {
     EmitterSet emitters;
 
     void declare(Fields& fields);
 };
 
-/// A plane or a collider.
+/// All settings of one plane or collider: its physics, its appearance and its emitter filter.
 template <class Physical>
 struct ColliderSpec {
     Physical physical;
@@ -57,7 +59,7 @@ struct ColliderSpec {
     }
 };
 
-/// Of an output.
+/// The settings that every output has: its path and its emitter filter.
 struct OutputDestination {
     FramePath path;
     EmitterFilter filter;

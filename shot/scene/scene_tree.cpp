@@ -19,7 +19,7 @@ void remove_key(Node& map, const std::string& key) {
     std::erase_if(map.children, [&](const Node& entry) { return entry.key == key; });
 }
 
-/// Whether two maps spell one value in different ways, which would merge into nonsense.
+/// True if two maps give a value in different forms, such as min/max and mean/spread, which cannot be merged.
 bool are_different_forms(const Node& a, const Node& b) {
     static constexpr std::array<std::array<std::string_view, 3>, 4> forms{
         {{"min", "max"}, {"mean", "spread"}, {"kelvin"}, {"keys", "ease", "rate"}}};
@@ -44,7 +44,7 @@ void warn_of_removal(const Node& base, const Node& entry, Diagnostics& diagnosti
     }
 }
 
-/// Keys and curves are maps too, but whoever writes new ones rarely means to keep some of the old.
+/// Warns if merging keeps some of the base's keyframes or curve points, which the author rarely intends.
 void warn_of_kept_keys(const Node& base, const Node& entry, Diagnostics& diagnostics) {
     const auto is_number = [](const Node& key) { return parse_number(key.key).has_value(); };
     if (entry.key != "keys" && !std::ranges::all_of(base.children, is_number)) return;
@@ -58,7 +58,7 @@ void warn_of_kept_keys(const Node& base, const Node& entry, Diagnostics& diagnos
 
 /// Maps merge key by key; anything else replaces; null removes.
 void merge_over(Node& base, Node top, Diagnostics& diagnostics) {
-    // An entry that is also changed or removed here was not forgotten.
+    // An entry that `top` also changes or removes cannot be the target of a typo.
     if (std::ranges::any_of(top.children, [&](const Node& entry) { return base.find(entry.key) == nullptr; })) {
         Node untouched = base;
         std::erase_if(untouched.children, [&](const Node& entry) { return top.find(entry.key) != nullptr; });
@@ -104,7 +104,7 @@ Node& item_of(Node& list, const std::string& key, const SourceLocation& where) {
                      fmt::format("'{}' is {}, counted from 0, so it has no '{}'", list.key, list.describe(), key));
 }
 
-/// Any name is valid for an emitter or an obstacle, so a slip would quietly add a new one.
+/// Any name is valid for an emitter or a collider, so a typo would silently add a new one.
 void refuse_mistyped_name(const Node& section, const std::string& name, const SourceLocation& where) {
     if (section.key != "emitters" && section.key != "planes" && section.key != "colliders") return;
     std::vector<std::string_view> names;
@@ -114,7 +114,7 @@ void refuse_mistyped_name(const Node& section, const std::string& name, const So
                                         suggestion(name, names), section.key, name));
 }
 
-/// Makes the maps on the way that are missing.
+/// Sets the value at a dotted path, creating any missing maps on the way.
 void set_value(Node& parent, std::string_view path, Node value, const SourceLocation& where, Diagnostics& diagnostics) {
     expand_short_form(parent);
     const std::string key = take_key(path, parent);
@@ -186,7 +186,7 @@ std::string gallery_advice(const std::filesystem::path& path) {
     return fmt::format("; 'mote init {0}' writes {0}.yaml", name);
 }
 
-/// Lays `root` over the scene that it extends. `chain` holds its file and those that extend it, and gets the rest.
+/// Merges `root` over the scene that it extends. `chain` holds the files read so far, and gains each base file.
 Node resolve_extends(Node root, std::vector<std::filesystem::path>& chain, Diagnostics& diagnostics) {
     const Node* const extends = root.find("extends");
     if (extends == nullptr) return root;

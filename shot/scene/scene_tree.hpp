@@ -9,8 +9,8 @@
 
 namespace mote {
 
-/// A scene file's values, laid over those of the files that it extends, and under the `PATH=VALUE`
-/// overrides. `files` gets those that it reads. Throws Error if a file or an override cannot be parsed.
+/// Parses a scene file, merges it over the files that it extends, and applies the `PATH=VALUE` overrides. `files`
+/// receives the paths that are read. Throws Error if a file or an override cannot be parsed.
 Node load_scene_tree(const std::filesystem::path& path, std::span<const std::string> overrides,
                      std::vector<std::filesystem::path>& files, Diagnostics& diagnostics);
 

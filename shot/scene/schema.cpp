@@ -70,7 +70,7 @@ private:
         value = Json{{"$ref", "#/definitions/" + entry->second}};
     }
 
-    std::map<std::string, std::string> names_;  // By content.
+    std::map<std::string, std::string> names_;  // This maps a definition's JSON text to its name.
     std::map<std::string, int> uses_;
 };
 

@@ -15,7 +15,7 @@ public:
     SettingsBlock(const Node* node, std::string owner, Diagnostics& diagnostics)
         : node_(node), owner_(std::move(owner)), diagnostics_(diagnostics) {}
 
-    /// Takes a dotted path.
+    /// Returns the node at a dotted path, or null.
     const Node* find(std::string_view path) const {
         const Node* node = node_;
         while (node != nullptr && !path.empty()) {
@@ -118,13 +118,14 @@ private:
                         {"restitution"}, ", because it meets no plane or collider to bounce off");
     }
 
-    /// What the outputs, and the looks of their pictures, read of an emitter's particles.
+    /// Returns the attributes of an emitter's particles that the outputs, and the looks in their images, read.
     AttributeSet attributes_read(std::size_t emitter) const {
         AttributeSet read;
         for (const Scene::NamedOutput& named : scene_.outputs) {
             if (!named.emitters.has(emitter)) continue;
             read.add(named.output->attributes());
-            if (named.output->is_stateful()) read.add({Attribute::color, Attribute::opacity});  // It is paint.
+            // Only paint is stateful.
+            if (named.output->is_stateful()) read.add({Attribute::color, Attribute::opacity});
             for (const RenderSetup::LookAssignment& applied : scene_.render_setup.looks) {
                 if (named.output->layers() && applied.emitters.has(emitter)) read.add(applied.look->attributes());
             }

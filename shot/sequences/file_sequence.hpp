@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A path from the command line, which may name a file a frame. As much of it as exists is taken
+/// A path from the command line, which may name one file per frame. The leading part that exists on disk is taken
 /// literally, so a folder may have a # in its name.
 class FileSequence {
 public:
@@ -18,9 +18,9 @@ public:
     const std::filesystem::path& folder() const { return folder_; }
     const FramePath& pattern() const { return pattern_; }
 
-    /// Those that have a file, in order.
+    /// Returns the frames that have a file, in rising order.
     std::vector<int> frames_if_any() const;
-    /// The same, but throws Error if there are none.
+    /// Works like `frames_if_any`, but throws Error if there are no frames.
     std::vector<int> frames() const;
 
 private:
@@ -28,7 +28,7 @@ private:
     FramePath pattern_;
 };
 
-/// "1-4, 7, 9-12"
+/// Formats frames for a message, as in "1-4, 7, 9-12".
 std::string describe_frames(const std::vector<int>& rising);
 
 }  // namespace mote

@@ -27,7 +27,7 @@ std::optional<Placeholder> placeholder_at_start(std::string_view text) {
     if (text.starts_with("${F}")) return Placeholder{4, 1};
     if (text.starts_with("${F") && digit_at(3) && text.substr(4).starts_with('}')) return Placeholder{5, text[3] - '0'};
     if (text.starts_with("$F") && digit_at(2)) return Placeholder{3, text[2] - '0'};
-    // Not the start of another of Houdini's variables, such as $FPS.
+    // A bare $F counts only if it does not start another of Houdini's variables, such as $FPS.
     if (text.starts_with("$F") && (text.size() == 2 || text[2] < 'A' || text[2] > 'Z')) return Placeholder{2, 1};
     return std::nullopt;
 }

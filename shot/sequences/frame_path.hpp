@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// Inside an output folder: the outputs of `--preview` and `--guides`.
+/// The subfolder of an output folder that holds the outputs of `--preview` and `--guides`.
 inline constexpr std::string_view preview_folder = "preview";
 
 /// A path in which `####`, `%04d` or `$F4` stands for the frame number.
@@ -16,12 +16,12 @@ public:
 
     bool has_frame_number() const { return pieces_.size() > 1; }
     std::string at(int frame) const;
-    /// With a # for each digit.
+    /// Returns the pattern, with a # for each digit of the frame number.
     std::string text() const;
     const std::string& before_frame_number() const { return pieces_.front(); }
-    /// Nor with the dot, dash or underscore that sets it off: name.usda for name.####.usda.
+    /// Drops the frame number and the dot, dash or underscore before it: name.####.usda gives name.usda.
     std::string without_frame_number() const;
-    /// In lower case, with its dot.
+    /// Returns the extension in lower case, with its dot.
     std::string extension() const;
 
 private:

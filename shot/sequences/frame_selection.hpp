@@ -21,9 +21,9 @@ public:
 
     bool contains(std::int64_t frame) const;
     int last() const;
-    /// One of its frames that is not in the set, if there is any.
+    /// Returns a selected frame that is not in `frames`, if there is any.
     std::optional<int> first_not_among(const std::set<int>& frames) const;
-    /// In rising order.
+    /// Returns the frames in rising order, without duplicates.
     std::vector<int> list() const;
 
 private:
@@ -34,7 +34,7 @@ private:
     std::vector<SteppedRange> ranges_;
 };
 
-/// Rising numbers as a FrameSelection reads them. `step_mark` stands before a step.
+/// Formats rising frames in the syntax that FrameSelection parses. `step_mark` stands before a step.
 std::string frame_list(const std::vector<int>& frames, char step_mark = 'x');
 
 }  // namespace mote

@@ -54,7 +54,7 @@ public:
     }
 
 private:
-    /// All the frames of the input count, also those that are not converted.
+    /// Refuses targets that must not be replaced. Every input frame is protected, even if it is not converted.
     void check_targets(const std::vector<int>& frames, const std::optional<std::filesystem::path>& stage) const {
         InputFiles inputs;
         for (const int frame : from_.has_frames() ? from_.frames() : frames) inputs.add(from_.at(frame));
@@ -94,7 +94,7 @@ private:
         if (extension_ == ".usda") add_to_model(table);
     }
 
-    /// A stage must declare what any frame has. Empty frames may lack attributes, or their types.
+    /// A USD stage must declare every attribute that any frame has. Empty frames may lack attributes, or their types.
     void add_to_model(const PointTable& table) {
         if (table.fps) model_.fps = table.fps;
         if (!table.emitter_names.empty()) model_.emitter_names = table.emitter_names;
@@ -114,7 +114,7 @@ private:
     const WarningHandler& warn_;
     std::set<std::string> warned_;
     CommitQueue commits_;
-    PointTable model_;  // It has no rows.
+    PointTable model_;  // This has no rows, only the columns and metadata for the USD stage.
 };
 
 }  // namespace

@@ -8,14 +8,15 @@
 
 namespace mote {
 
+/// The arguments of `mote convert`.
 struct Conversion {
     std::filesystem::path from, to;  ///< Two files, or two sequences.
     std::optional<FrameSelection> frames{};
-    std::optional<FrameRate> fps{};  ///< Instead of the files' own.
-    bool overwrites = false;         ///< It may replace files that are not point caches, but never an input.
+    std::optional<FrameRate> fps{};  ///< If set, this replaces the files' own frame rate.
+    bool overwrites = false;         ///< True if any file but an input may be replaced.
 };
 
-/// Returns how many files it wrote. Each loss is told to `warn` once.
+/// Converts the caches, and returns how many files it wrote. Each loss of data is reported to `warn` once.
 std::size_t convert_points(const Conversion& conversion, const WarningHandler& warn);
 
 }  // namespace mote

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// What a cache, mesh, volume, image, sequence or scene holds: as JSON, or as lines for people.
+/// Describes a cache, mesh, volume, image, movie, sequence or scene, as JSON or as readable text.
 std::string describe_path(const std::filesystem::path& path, bool as_json, const WarningHandler& warn);
 
 }  // namespace mote

@@ -25,16 +25,18 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path write(const std::string& name, std::string_view content) const;
-    /// The bytes of every file under a subfolder, by relative path. Of the bookkeeping, only stray temporary files.
+    /// Returns the bytes of every file under a subfolder, by relative path. In the metadata folder, only stray
+    /// temporary files count.
     std::map<std::string, std::string> files(const std::string& subfolder) const;
 
 private:
     std::filesystem::path path_;
 };
 
+/// The contents of files, by relative path.
 using FileMap = std::map<std::string, std::string>;
 
-/// `time: …` for frames from 0, so that frame F is at F / fps seconds.
+/// Returns a `time` section whose frames start at 0, so that frame F is at F / fps seconds.
 std::string clock(int last_frame, int substeps = 1, int fps = 24);
 
 inline const std::string gravity = "forces: {gravity: {acceleration: [0, -10, 0]}}\n";
@@ -44,17 +46,17 @@ inline const std::string cube_obj =
     "v -.5 -.5 -.5\nv -.5 -.5 .5\nv -.5 .5 -.5\nv -.5 .5 .5\nv .5 -.5 -.5\nv .5 -.5 .5\nv .5 .5 -.5\nv .5 .5 .5\n"
     "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n";
 
-/// All the frames of a scene. `files` lie beside it.
+/// Simulates a scene and returns all its frames. `files` are written beside the scene file.
 std::vector<Frame> simulate(const std::string& scene, const FileMap& files = {});
 Frame last_frame(const std::string& scene, const FileMap& files = {});
-/// The last frame's picture, with depth.
+/// Renders a scene's last frame, with all AOVs.
 Image picture(const std::string& scene, const FileMap& files = {});
 /// Runs a scene into `folder`/out.
 void run_scene(const TempFolder& folder, const std::string& scene);
 
 /// The text of the Error that `work` throws; empty if it throws none.
 std::string error_of(const std::function<void()>& work);
-/// The errors in a scene called shot.yaml, with its folder left out of them.
+/// Loads the scene as shot.yaml and returns its errors, with the temporary folder stripped from their paths.
 std::string scene_errors(const std::string& scene, const FileMap& files = {},
                          const std::vector<std::string>& overrides = {});
 
