@@ -31,7 +31,7 @@ FileKind kind_by_extension(std::string_view extension) {
 
 using OptionalVectors = std::vector<std::optional<Vec3>>;
 
-/// Nothing is added if all are missing; otherwise those are 0.
+/// Adds a column in which missing vectors are 0. If all are missing, only a position column is still added.
 void add_vectors(std::string_view name, const OptionalVectors& vectors, PointTable& table) {
     if (name != "position" && std::ranges::count(vectors, std::optional<Vec3>()) == std::ssize(vectors)) return;
     table.count = vectors.size();
@@ -102,7 +102,7 @@ FileKind kind_of(const std::filesystem::path& path) {
             case FileFormat::movie: return FileKind::movie;
             case FileFormat::unknown: {
                 const std::string extension = lower_case(path.extension().string());
-                // Any other CSV or USD is something else, but an empty one is a failed write.
+                // A CSV or USD file that was not recognised is no point cache, but an empty one is a failed write.
                 return start.empty() && is_among(extension, ".csv .usda") ? FileKind::points
                                                                           : kind_by_extension(extension);
             }

@@ -9,10 +9,11 @@
 
 namespace mote {
 
+/// A mesh read from a file, with the attributes of its vertices and face corners.
 struct MeshFile {
     std::string format;
     TriangleMesh mesh;
-    /// The positions, and in a PLY all else that the vertices have.
+    /// Holds the positions, an OBJ's colours and smooth normals, and every other vertex property of a PLY.
     PointTable vertices;
     /// The normals of an OBJ that has creases, for each corner of its faces.
     PointTable corners;
@@ -20,17 +21,17 @@ struct MeshFile {
 
 enum class FileKind { points, mesh, volume, image, movie, other };
 
-/// By a file's start or, for meshes and for files too damaged to tell, its extension. A VDB of
-/// points is called a volume until it is read.
+/// Classifies a file by its first bytes or, for meshes and files too damaged to tell, by its extension. Every VDB file
+/// counts as a volume, even one of points.
 FileKind kind_of(const std::filesystem::path& path);
 
 /// Whether the file is a point cache and nothing more. One that cannot be read is not.
 bool is_point_cache(const std::filesystem::path& path);
 
-/// A VDB file with nothing but one grid of points is a PointTable.
+/// What any readable file holds. A VDB file with nothing but one grid of points is a PointTable.
 using FileContents = std::variant<PointTable, MeshFile, VdbContents, ImageFile>;
 
-/// "points", "mesh", "volume" or "image".
+/// Returns "points", "mesh", "volume" or "image".
 std::string_view kind_name(const FileContents& contents);
 
 /// Throws an Error that names the file, and for an unknown format lists the known ones.

@@ -17,7 +17,7 @@ public:
     std::string_view rest() const { return rest_; }
     bool is_big_endian() const { return is_big_endian_; }
 
-    /// `count` items of `size` bytes, whose product may be beyond any integer.
+    /// Takes `count` items of `size` bytes. The bounds check is safe even if their product overflows.
     std::string_view take_bytes(std::uint64_t count, std::uint64_t size = 1) {
         if (size > 0 && count > rest_.size() / size) throw Error("is truncated");
         const std::string_view taken = rest_.substr(0, count * size);
@@ -25,7 +25,7 @@ public:
         return taken;
     }
 
-    /// The same for the points, with an error that tells a wrong count from a short file.
+    /// Like `take_bytes`, for rows of points. Its error gives both the declared count and the count that fits.
     std::string_view take_rows(std::uint64_t count, std::uint64_t row_bytes) {
         if (row_bytes > 0 && count > rest_.size() / row_bytes)
             throw Error("is truncated: it declares {} points, but has room for {}", count, rest_.size() / row_bytes);
@@ -39,7 +39,7 @@ public:
         return is_big_endian_ ? byte_swapped(value) : value;
     }
 
-    /// Up to a zero byte, which is taken too.
+    /// Returns the text before the next zero byte, and consumes that byte too.
     std::string_view take_c_string() {
         const std::string_view text = take_bytes(rest_.find('\0'));
         take_bytes(1);

@@ -1,7 +1,7 @@
 #pragma once
 
-// An Archive in a file, little-endian: "MOTESEAL", the version in 32 bits, the digests of the build
-// and of the recipe, what was kept, and the digest of all that.
+// A checkpoint file stores an Archive, little-endian: "MOTESEAL", the version in 32 bits, the build's digest, the cache
+// key, the serialized state, and the digest of all that.
 
 #include <functional>
 
@@ -11,12 +11,13 @@
 
 namespace mote {
 
+/// Saves state to an Archive or loads it from one, according to `Archive::is_loading`.
 using Serializer = std::function<void(Archive&)>;
 
-/// `recipe` stands for all that the content was made from.
+/// `cache_key` is the digest of every input that the serialized state depends on.
 void write_checkpoint_file(const Digest& cache_key, const Serializer& serializer, StagedFile& file);
 
-/// Stays readable if the file is replaced or removed meanwhile.
+/// An open checkpoint whose checksum has been verified. It stays readable if the file is replaced or removed.
 class CheckpointFile {
 public:
     /// Throws an Error that names the file unless it is whole, and of a version that can be read.

@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-// A kill loses the files that wait, and each holds two descriptors, so they are kept few.
+// Pending files are lost if the process is killed, and each holds two descriptors, so their number is limited.
 constexpr std::size_t max_pending_files = 64;
 constexpr std::uint64_t max_pending_bytes = std::uint64_t{1} << 30U;
 

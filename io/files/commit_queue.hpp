@@ -21,8 +21,8 @@ public:
     CommitQueue(const CommitQueue&) = delete;
     CommitQueue& operator=(const CommitQueue&) = delete;
 
-    /// A `record` that describes the file takes its own name just before the file does. Any thread may call this. It
-    /// waits if the disk has fallen far behind, and throws the Error of an earlier file that failed.
+    /// Queues a file. The optional `record` describes it, and is renamed into place just before it. Any thread may call
+    /// this. It waits if the disk has fallen far behind, and throws the Error of an earlier file that failed.
     void add(std::unique_ptr<StagedFile> file, std::unique_ptr<StagedFile> record = nullptr);
 
     /// Returns once all the files and their names are on the disk, or throws the first Error.
@@ -38,7 +38,7 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::vector<Entry> waiting_;
-    std::size_t unfinished_files_ = 0;  // This and the next count the batch that is being committed too.
+    std::size_t unfinished_files_ = 0;  // Both `unfinished_` counts include the batch being committed.
     std::uint64_t unfinished_bytes_ = 0;
     std::set<std::filesystem::path> changed_folders_;
     std::exception_ptr failure_;

@@ -31,7 +31,7 @@ public:
     Inflater(const Inflater&) = delete;
     Inflater& operator=(const Inflater&) = delete;
 
-    /// Returns how much it has filled: less than all only at the end of the stream or of the bytes.
+    /// Returns the number of bytes written, which is less than `out.size()` only if the stream or the input ends.
     std::size_t fill(std::span<char> out) {
         std::size_t filled = 0;
         while (filled < out.size() && !has_ended_) {
@@ -53,7 +53,7 @@ public:
         return filled;
     }
 
-    /// Grows its memory as the data comes, since a declared size may be a lie.
+    /// Inflates the whole stream. The buffer grows as data arrives, since a declared size may be false.
     SharedBytes all(std::size_t at_most) {
         SharedBytes out(std::min(at_most, 4 * rest_.size() + 4096));
         std::size_t filled = fill(out.as<char>());
@@ -77,7 +77,7 @@ private:
     bool has_ended_ = false;
 };
 
-/// Ends on a whole byte, so that such pieces can be joined.
+/// Returns raw deflate data that ends on a byte boundary, so that such pieces can be concatenated.
 std::string deflated_piece(std::string_view bytes, int level) {
     z_stream stream{};
     if (deflateInit2(&stream, level, Z_DEFLATED, no_wrapping, 8, Z_DEFAULT_STRATEGY) != Z_OK) throw std::bad_alloc();
@@ -92,6 +92,8 @@ std::string deflated_piece(std::string_view bytes, int level) {
     return piece;
 }
 
+/// Builds one zlib stream from chunks that are deflated independently, and so in parallel. The stream is `opening`,
+/// each `piece` in order, then `ending`, which combines the chunks' Adler-32 checksums.
 class ChunkedDeflater {
 public:
     static constexpr const char* opening = "\x78\x01";

@@ -9,26 +9,27 @@
 
 namespace mote {
 
-// These throw an Error that says only what is wrong.
+// These functions throw an Error that says what is wrong but names no file.
 
-/// Deflate cannot shrink anything further, so no more than this can come of a file.
+/// Deflate's highest compression ratio, which bounds how much data a file of a given size can hold.
 inline constexpr std::size_t max_deflate_ratio = 1032;
 
-/// All the members of a gzip file. Memory follows what really comes out.
+/// Decompresses all the members of a gzip file. Memory use follows the real output, not a declared size.
 SharedBytes gunzip(std::string_view bytes);
-/// As much of its start as `bytes`, which may be cut short, can give; at most `size`.
+/// Decompresses at most `size` bytes from the start of a gzip file. `bytes` may be cut short.
 std::string gunzip_start(std::string_view bytes, std::size_t size);
 
-/// Each must give exactly `size` bytes.
+/// These two throw unless the data decompresses to exactly `size` bytes.
 SharedBytes inflate_zlib(std::string_view bytes, std::size_t size);
 SharedBytes inflate_lz4(std::string_view bytes, std::size_t size);
 
+/// Returns the uncompressed bytes of the items in [begin, end).
 using ChunkSource = std::function<std::string(std::size_t, std::size_t)>;
 
 /// Appends one zlib stream of `count` items. `bytes_of(begin, end)` gives them, and each chunk is
 /// compressed on its own, so the stream is the same on any number of threads.
 void append_zlib(StagedFile& file, std::size_t count, std::size_t chunk_size, const ChunkSource& bytes_of);
-/// Such a stream in memory, at one of zlib's levels.
+/// Returns the stream that `append_zlib` would write at zlib's `level`, as pieces to concatenate.
 std::vector<std::string> zlib_pieces(std::size_t count, std::size_t chunk_size, int level, const ChunkSource& bytes_of);
 
 }  // namespace mote

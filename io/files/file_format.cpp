@@ -32,7 +32,7 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat
 
 struct ForeignFormat {
     std::string_view signature;
-    std::string_view extension;  // For a format without one.
+    std::string_view extension;  // Identifies a format that has no signature.
     std::string_view name, advice;
 };
 
@@ -120,7 +120,7 @@ Error not_a_cache_error(std::string_view start, std::string_view extension) {
     if (extension == ".obj" || extension == ".stl" || extension == ".gltf" || extension == ".glb")
         return Error("is a mesh, not a point cache");
     if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
-        decode_start(start);  // It has the better message for a file that is not text.
+        decode_start(start);  // Throws a better message if the file is not text.
         return {"has no header line that names columns x, y and z, split by commas, tabs, semicolons or spaces. {}",
                 known_formats};
     }

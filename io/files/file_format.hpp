@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// The point caches that mote parses itself come first, up to `csv`.
+/// The formats that `sniff_format` recognises. The point caches that mote parses itself come first, up to `csv`.
 enum class FileFormat {
     ply,
     classic_bgeo,
@@ -27,20 +27,19 @@ enum class FileFormat {
     unknown
 };
 
-/// How much of a file's start tells its format.
+/// The number of bytes at a file's start that suffice to identify its format.
 inline constexpr std::size_t sniff_bytes = std::size_t{1} << 18U;
 
-/// By content alone.
+/// Identifies a format from a file's first bytes alone.
 FileFormat sniff_format(std::string_view start);
 
-/// Whether a file with that extension and in no known format is rows of numbers, whose content cannot tell what they
-/// are.
+/// True for the extensions of scanner exports: rows of numbers with no header, which content alone cannot identify.
 inline bool is_scan_extension(std::string_view extension) {
     return extension == ".xyz" || extension == ".pts" || extension == ".asc";
 }
 
-/// Why a file that begins so is no point cache, by its format's name where that is known, and
-/// what to do instead. `extension` helps with formats that have no signature.
+/// Returns an Error that explains why a file beginning with `start` is no point cache. It names the format if that is
+/// known, and says what to do instead. `extension` identifies formats that have no signature.
 Error not_a_cache_error(std::string_view start, std::string_view extension = "");
 
 }  // namespace mote

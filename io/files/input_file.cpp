@@ -25,7 +25,7 @@ const char* marked_encoding(std::string_view bytes) {
     return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? "UTF-16" : nullptr;
 }
 
-/// Unless the bytes are a `whole` file, they may end within a character.
+/// Converts text to UTF-8 with \n line endings. Unless `is_whole`, the bytes may end within a character.
 std::string decode(std::string bytes, bool is_whole) {
     std::string text;
     if (const char* const encoding = marked_encoding(bytes)) {

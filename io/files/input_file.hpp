@@ -21,7 +21,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
     std::size_t size() const { return size_; }
     void read(std::size_t offset, std::span<char> out) const;
-    /// Of its first `size` bytes.
+    /// Returns the digest of the file's first `size` bytes.
     Digest digest(std::size_t size) const;
 
 private:
@@ -32,15 +32,15 @@ private:
 
 Digest digest_of_file(const std::filesystem::path& path);
 
-/// For a file that just failed to open or read, with the system's reason.
+/// Returns the Error for a file that just failed to open or read, with the reason from `errno`.
 Error read_error(const std::filesystem::path& path);
 
 /// Throws Error, naming the file, unless it can be read whole.
 std::string read_file(const std::filesystem::path& path);
 
-/// The same for a large file: faster, and on several threads.
+/// Like `read_file`, but reads a large regular file on several threads.
 SharedBytes read_bytes(const std::filesystem::path& path);
-/// At most `size` bytes, from a file that can be read again: not a pipe.
+/// Reads at most the first `size` bytes. The file must be a regular one, not a pipe, so that it can be read again.
 std::string read_start(const std::filesystem::path& path, std::size_t size);
 
 /// Puts `name` before any Error that `work` throws.
@@ -57,12 +57,12 @@ auto with_error_prefix(std::string_view name, Work work) {
 inline constexpr std::string_view not_text_message =
     "is not a text file, or is UTF-16 without a byte order mark; save it as UTF-8";
 
-/// Text in the encoding that its byte order mark names, or else in UTF-8, as UTF-8 with \n for every line ending. Bytes
-/// that are not UTF-8 pass unchanged, so an accent in a comment harms nothing. `name` is for the error.
+/// Converts text from the encoding that its byte order mark names, or else from UTF-8, to UTF-8 with \n for every line
+/// ending. Bytes that are not UTF-8 pass unchanged, so an accent in a comment harms nothing. `name` is for the error.
 std::string decode_text(std::string bytes, std::string_view name);
-/// The same, with an Error that says only what is wrong.
+/// This overload throws an Error that names no file.
 std::string decode_text(std::string bytes);
-/// The same for the start of a file, which may end within a character.
+/// Like `decode_text`, for the start of a file, which may end within a character.
 std::string decode_start(std::string_view start);
 
 /// Removes and returns the first line of `text`.

@@ -10,7 +10,7 @@ namespace mote {
 class SharedBytes {
 public:
     SharedBytes() = default;
-    /// Left unset. Throws Error if that is more than the machine has.
+    /// Allocates `size` × `item_bytes` uninitialised bytes. Throws Error if that exceeds the memory limit.
     explicit SharedBytes(std::size_t size, std::size_t item_bytes = 1);
     static SharedBytes copy_of(std::string_view text);
 

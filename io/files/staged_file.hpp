@@ -9,17 +9,17 @@
 
 namespace mote {
 
-/// Inside an output folder: temporary files and bookkeeping.
+/// The subfolder of an output folder that holds temporary files and bookkeeping.
 inline constexpr std::string_view metadata_folder = ".mote";
 
 /// A file that appears whole or not at all, even after a power cut. It is written under a temporary name, and `commit`
-/// syncs it to the disk and renames it. Without that it is removed, and an earlier file stays as it was.
+/// syncs it to the disk and renames it. If it is never committed it is removed, and an earlier file stays as it was.
 class StagedFile {
 public:
     /// Creates the folders of both paths. Like every other failure, throws an Error that names the target.
     StagedFile(std::filesystem::path target, const std::filesystem::path& staging_folder);
-    /// For a file outside any output folder. It is staged in a bookkeeping folder beside it, which
-    /// is then removed if it is empty.
+    /// Stages a file that lies outside any output folder in a bookkeeping folder beside it, which is then removed if it
+    /// is empty.
     explicit StagedFile(const std::filesystem::path& target);
     ~StagedFile();
     StagedFile(const StagedFile&) = delete;
@@ -28,22 +28,22 @@ public:
     /// Several threads may write at once. In the end each byte must have been written exactly once.
     void write(std::string_view bytes, std::uint64_t offset = 0);
 
-    /// After all that has been written.
+    /// Writes after all the bytes written so far.
     void append(std::string_view bytes) { write(bytes, written_); }
     /// Appends `bytes_of(begin, end)` for consecutive chunks, which are made a few at a time, in parallel.
     void append_chunks(std::size_t count, std::size_t chunk_size,
                        const std::function<std::string(std::size_t, std::size_t)>& bytes_of);
 
-    /// Another program may write it here instead, and then what it left is counted.
+    /// The temporary path. Another program may write the file there, after which `count_as_written` must be called.
     const std::filesystem::path& temporary() const { return temporary_; }
     void count_as_written() { written_ = std::filesystem::file_size(temporary_); }
 
-    /// Asks the disk to begin writing it, and returns at once.
+    /// Starts writing the file back to the disk, and returns at once.
     void start_sync() const;
-    /// Waits until it is on the disk, and closes it, still under its temporary name.
+    /// Waits until the file is on the disk, and closes it, still under its temporary name.
     void sync();
     void commit();
-    /// For bookkeeping that is checked before it is trusted, and can be made again.
+    /// Renames the file without syncing it. This suits bookkeeping that is verified on reading and can be made again.
     void commit_without_sync();
 
     const std::filesystem::path& target() const { return target_; }

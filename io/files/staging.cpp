@@ -19,7 +19,8 @@ namespace {
 constexpr std::string_view staging_extension = ".part";
 constexpr std::chrono::hours abandoned_after(48);
 
-/// Equal for just those processes that see one another under the same process ids: one boot and one PID namespace.
+/// Returns a prefix shared by exactly the processes that see one another under the same process ids: one boot and one
+/// PID namespace.
 const std::string& machine_prefix() {
     static const std::string prefix = [] {
         std::string boot;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The names of temporary files, which say whose they are. No file lock is used, because on some network file systems
-// a lock holds only within one machine.
+// The name of a temporary file identifies the machine and the process that own it. No file lock is used, because on
+// some network file systems a lock holds only within one machine.
 
 #include <filesystem>
 #include <string>

@@ -11,7 +11,7 @@ namespace mote {
 enum class ScalarType { int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64 };
 
 std::size_t size_of(ScalarType type);
-/// As the enumerators are spelled.
+/// Returns the type's name as its enumerator is spelled, such as "float32".
 std::string_view name_of(ScalarType type);
 std::optional<ScalarType> scalar_named(std::string_view name);
 constexpr bool is_integer(ScalarType type) { return type < ScalarType::float16; }
@@ -29,11 +29,11 @@ inline constexpr ScalarType scalar_of =
 /// It does not know their count. A number loaded as an integer that cannot hold it is clamped.
 struct StridedView {
     const char* data = nullptr;
-    std::size_t stride = 0;  ///< In bytes.
+    std::size_t stride = 0;  ///< The distance between numbers, in bytes.
     ScalarType type = ScalarType::float32;
     bool is_big_endian = false;
 
-    /// Every `step`-th value from `first` on.
+    /// Views every `step`-th value from `first` on.
     template <LoadableScalar T>
     static StridedView of(const T* first, std::size_t step = 1) {
         return {reinterpret_cast<const char*>(first), step * sizeof(T), scalar_of<T>};
@@ -55,11 +55,11 @@ struct StridedView {
     }
 };
 
-/// A number in a text format, which may be `nan` or `inf`. Cast to float, it is the float nearest
-/// to the text, which plain rounding twice does not promise.
+/// Parses a number from a text format, which may be `nan` or `inf`. Casting the result to float gives the float nearest
+/// to the text, which double rounding alone does not guarantee.
 std::optional<double> parse_stored_number(std::string_view text);
 
-/// The double that has the same shortest text: 0.1 for 0.1F.
+/// Returns the double whose shortest decimal text is the same as the float's: 0.1 for 0.1F.
 double as_decimal(float value);
 
 }  // namespace mote

@@ -20,7 +20,7 @@
 namespace mote {
 namespace {
 
-/// In memory, so that a full disk cannot lose the message that says so.
+/// The file is in memory, so that a full disk cannot lose the message that reports it.
 std::FILE* open_capture_file() { return fdopen(memfd_create("mote", MFD_CLOEXEC), "r+"); }
 
 std::string start_of(std::FILE* file) {
@@ -37,7 +37,7 @@ Subprocess::Subprocess(std::vector<std::string> arguments)
         return Error("needs the program {} on the PATH, but it cannot be run: {}", arguments[0],
                      std::generic_category().message(error));
     };
-    // A socket, because writing to a pipe whose reader has failed would raise SIGPIPE.
+    // The input is a socket, because writing to a pipe whose reader has failed would raise SIGPIPE.
     std::array<int, 2> ends{};
     if (!output_ || !errors_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw cannot_run(errno);

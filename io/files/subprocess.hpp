@@ -9,24 +9,26 @@
 
 namespace mote {
 
-/// Another program, from the PATH. No shell reads its arguments, so none is ever taken for a command.
+/// A child process that runs a program from the PATH. No shell reads its arguments, so none is ever taken for a
+/// command.
 class Subprocess {
 public:
+    /// How the process ended, with the first 2000 bytes of its standard output and standard error.
     struct Result {
-        bool has_succeeded;  ///< It took all its input, and its exit status was 0.
+        bool has_succeeded;  ///< True if it took all its input and exited with status 0.
         std::string output, errors;
     };
 
-    /// Throws Error if it cannot be started.
+    /// Throws Error if the program cannot be started.
     explicit Subprocess(std::vector<std::string> arguments);
-    /// Kills it unless it has finished.
+    /// Kills the process unless `finish` has been called.
     ~Subprocess();
     Subprocess(const Subprocess&) = delete;
     Subprocess& operator=(const Subprocess&) = delete;
 
-    /// To its standard input. False once it no longer reads.
+    /// Writes to the process's standard input. Returns false once the process no longer reads.
     bool send(std::string_view bytes);
-    /// Closes its input and waits.
+    /// Closes the process's input and waits for it to exit.
     Result finish();
 
 private:
@@ -40,7 +42,7 @@ private:
     bool is_reading_ = true;
 };
 
-/// As one word to a POSIX shell.
+/// Quotes `text` so that a POSIX shell reads it as one word.
 std::string shell_quote(std::string_view text);
 
 /// The file of the running program.

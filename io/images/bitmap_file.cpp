@@ -9,7 +9,8 @@
 namespace mote {
 namespace {
 
-/// The display window, with the values that are stored. Without an alpha channel, the data window is opaque.
+/// Returns the display window's pixels as stored, with no colour conversion. Without an alpha channel, the data window
+/// is opaque.
 Bitmap stored_colors(const ImageFile::Part& part) {
     check_bitmap_size(part.display.width(), part.display.height());
     Bitmap picture = Bitmap::blank(part.display.width(), part.display.height());
@@ -29,7 +30,7 @@ Bitmap stored_colors(const ImageFile::Part& part) {
     return picture;
 }
 
-/// Every level of 8 bits is also one of 16, so one table serves both.
+/// Decodes sRGB or `gamma` by table. Every 8-bit level is also a 16-bit level, so one table serves both.
 void make_linear(Bitmap& picture, std::optional<double> gamma) {
     constexpr double levels = 65535;
     std::vector<float> linear(65536);

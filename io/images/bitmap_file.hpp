@@ -7,8 +7,9 @@
 
 namespace mote {
 
-/// The picture in an EXR, Radiance HDR, PNG or JPEG file, in linear Rec. 709 with finite values that are not negative.
-/// Alpha is left as the file has it. A cube map becomes a lat-long picture. Errors and warnings name the file.
+/// Reads the picture in an EXR, Radiance HDR, PNG or JPEG file, in linear Rec. 709 with finite values that are not
+/// negative. Alpha is left as the file has it. A cube map becomes a lat-long picture. Errors and warnings name the
+/// file.
 Bitmap read_bitmap(
     const std::filesystem::path& path, const WarningHandler& warn = [](const std::string& /*message*/) {});
 

@@ -15,7 +15,7 @@ std::uint8_t byte_of(float level) { return static_cast<std::uint8_t>(std::lrint(
 
 /// OpenColorIO 2.1 has no built-in config, so the view is chained from its built-in transforms.
 ocio::ConstCPUProcessorRcPtr make_view() {
-    // Rec. 709 to ACES 2065-1, with Bradford's adaptation.
+    // This matrix converts Rec. 709 to ACES 2065-1, with Bradford's adaptation.
     constexpr std::array<double, 16> to_aces{0.439632981919,
                                              0.382988698152,
                                              0.177378319929,

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// Eight bits a channel, in sRGB: RGB, or with straight alpha RGBA.
+/// An sRGB image with 8 bits a channel: either RGB, or RGBA with straight alpha.
 struct DisplayImage {
     int width, height;
     int channels;
@@ -20,10 +20,10 @@ struct DisplayImage {
     }
 };
 
-/// Through the ACES 1.0 SDR video view, after `exposure` stops. Alpha is dropped.
+/// Applies the ACES 1.0 SDR video view, after `exposure` stops. Alpha is dropped.
 DisplayImage apply_view_transform(const Bitmap& picture, double exposure);
 
-/// A premultiplied texture, whose colours are to stay as they are.
+/// Encodes a linear, premultiplied texture as sRGB with straight alpha, without a view transform.
 DisplayImage encode_texture(const Bitmap& texture);
 
 }  // namespace mote

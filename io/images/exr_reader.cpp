@@ -25,10 +25,11 @@ PixelWindow window_of(const Imath::Box2i& box) {
     return window;
 }
 
-/// From the names of some channels to those that they are to have.
+/// Maps channel names in the file to the names that the channels get when read.
 using ChannelNames = std::map<std::string, std::string>;
 
-/// A part without its channels. Primaries are shared by all parts, so only the first need have them.
+/// Returns a part's description, without its channels. Chromaticities are shared by all parts, so only the first need
+/// have them.
 ImageFile::Part describe_part(const Imf::MultiPartInputFile& file, int index) {
     const Imf::Header& header = file.header(index);
     if (header.hasType() && Imf::isDeepData(header.type())) throw Error("is a deep EXR; flatten it first");
@@ -44,7 +45,7 @@ ImageFile::Part describe_part(const Imf::MultiPartInputFile& file, int index) {
     return part;
 }
 
-/// With `only`, just those of its channels.
+/// Reads a part's pixels. If `only` is not empty, just the channels that it lists are read.
 ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, const ChannelNames& only = {}) {
     const Imf::Header& header = file.header(index);
     ImageFile::Part part = describe_part(file, index);
@@ -72,15 +73,15 @@ ImageFile::Part read_part(Imf::MultiPartInputFile& file, int index, const Channe
 /// The channels of one part that share a prefix, such as `ViewLayer.Combined.`.
 struct ColorLayer {
     int part;
-    std::string name;  ///< In lower case; for channels without a prefix, that of the part.
+    std::string name;  ///< The prefix in lower case, or the part's name if there is no prefix.
     bool has_prefix;
-    ChannelNames channels;  ///< To R, G, B, A, Y, RY and BY.
+    ChannelNames channels;  ///< Maps the file's names to R, G, B, A, Y, RY and BY.
 
     bool has(std::string_view role) const {
         return std::ranges::any_of(channels, [&](const auto& entry) { return entry.second == role; });
     }
 
-    /// How surely it is the picture itself, and not a pass beside it. 0 if it is no picture.
+    /// Ranks how likely this layer is to be the beauty image rather than an AOV. Returns 0 if it is no picture.
     int rank() const {
         if (!has("R") && (!has("Y") || has_prefix)) return 0;
         const std::string last = name.substr(name.rfind('.') + 1);

@@ -25,14 +25,15 @@ Imath::M44f matrix_of(const Image::Matrix& values) {
     return matrix;
 }
 
-/// The rows that the format compresses together.
+/// Returns the number of scanlines that the format compresses as one block.
 std::size_t rows_in_block(ExrCompression compression) {
     constexpr std::array<std::size_t, 10> rows{1, 1, 1, 16, 32, 16, 32, 32, 32, 256};
     return rows.at(static_cast<std::size_t>(compression));
 }
 
-/// OpenEXR compresses on a pool of threads of its own, beyond the number that a run may use. So each strip of rows is
-/// written on one of ours as a file of its own, and their blocks are joined under one header and one table of offsets.
+/// Writes a scanline EXR in parallel. OpenEXR compresses on a pool of threads of its own, beyond the number that a run
+/// may use. So each strip of rows is written on one of ours as a file of its own, and their blocks are joined under one
+/// header and one table of offsets.
 class ExrWriter {
 public:
     ExrWriter(const Bitmap& bitmap, const FrameRate& fps, const ExrFormat& format)
@@ -125,7 +126,7 @@ private:
     ExrPrecision precision_;
     std::size_t block_rows_;
     Imf::FrameBuffer slices_;
-    std::vector<std::pair<std::string, const Bitmap*>> halved_;  // By prefix.
+    std::vector<std::pair<std::string, const Bitmap*>> halved_;  // The layers stored as half, each with its prefix.
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ enum class ExrPrecision { half, single };
 
 constexpr auto choice_names(ExrPrecision /*tag*/) { return std::to_array<std::string_view>({"half", "float"}); }
 
-/// In the order of the format's own codes.
+/// The compression methods, in the order of OpenEXR's own codes.
 enum class ExrCompression { none, rle, zips, zip, piz, pxr24, b44, b44a, dwaa, dwab };
 
 constexpr auto choice_names(ExrCompression /*tag*/) {
@@ -21,14 +21,15 @@ constexpr auto choice_names(ExrCompression /*tag*/) {
         {"none", "rle", "zips", "zip", "piz", "pxr24", "b44", "b44a", "dwaa", "dwab"});
 }
 
+/// The options for writing an EXR file.
 struct ExrFormat {
     ExrPrecision precision = ExrPrecision::half;
     ExrCompression compression = ExrCompression::piz;  // Zip takes two to three times as long.
 };
 
-/// R, G, B and A. Half precision is capped at its largest finite value.
+/// Writes R, G, B and A. Half precision is capped at its largest finite value.
 void write_exr(const Bitmap& bitmap, const FrameRate& fps, const ExrFormat& format, StagedFile& file);
-/// The same with the camera, and some of the image's layers.
+/// Writes R, G, B and A, the camera's matrices, and the AOVs that `layers` selects.
 void write_exr(const Image& image, const AovSet& layers, const FrameRate& fps, const ExrFormat& format,
                StagedFile& file);
 

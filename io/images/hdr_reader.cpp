@@ -1,4 +1,4 @@
-// Radiance pictures (Ward 1991, "Real pixels"), plain or with run-length rows of either kind.
+// Reads Radiance pictures (Ward 1991, "Real pixels"), plain or with run-length rows of either kind.
 
 #include <cmath>
 
@@ -51,7 +51,7 @@ void take_row(std::string_view& bytes, std::span<std::uint8_t> row) {
 }
 
 struct RadianceHeader {
-    /// What the stored values have been multiplied by since they were radiances.
+    /// The factor by which radiances were multiplied to give the stored values.
     Vec3 gain = Vec3::all(1);
     Chromaticities primaries;
     bool is_xyz = false;

@@ -22,14 +22,16 @@ struct PixelWindow {
 
 /// Every channel of every part of a picture, with the values that the file holds.
 struct ImageFile {
+    /// One channel's values, such as those of R or Z.
     struct Channel {
         std::string name;
-        std::string stored_as;  ///< "half", "8-bit"
+        std::string stored_as;  ///< The file's number format, for display: "half", "8-bit".
         ScalarType type;
         SharedBytes values;          ///< The rows of the data window.
-        int x_step = 1, y_step = 1;  ///< Pixels a value, for subsampled chroma.
+        int x_step = 1, y_step = 1;  ///< The pixels per value; above 1 for subsampled chroma.
     };
 
+    /// One part of a multi-part EXR, with its display and data windows. Other formats have a single part.
     struct Part {
         std::string name;
         PixelWindow display, data;
@@ -38,21 +40,21 @@ struct ImageFile {
         Chromaticities primaries{};
         bool is_cube_map = false;
         const Channel* find(std::string_view channel_name) const;
-        /// The pixels from (x, y) to the right; 0 outside the data window.
+        /// Fills `out` with the values from (x, y) rightward. Pixels outside the data window read as 0.
         void read_row(const Channel& channel, int x, int y, std::span<double> out) const;
     };
 
     std::string format;
-    /// Otherwise it is sRGB, from 0 to 1.
+    /// True if the values are linear. Otherwise they run from 0 to 1, and are encoded by sRGB's curve or `gamma`.
     bool is_linear = true;
     std::vector<Part> parts;
-    std::optional<double> gamma{};  ///< If it is not linear: a power that decodes it, in place of sRGB's curve.
+    std::optional<double> gamma{};  ///< If set, the exponent that decodes non-linear values in place of sRGB's curve.
 };
 
-/// EXR, Radiance HDR, PNG or JPEG, by content. Throws an Error that names the file.
+/// Reads EXR, Radiance HDR, PNG or JPEG, identified by content. Throws an Error that names the file.
 ImageFile read_image_file(const std::filesystem::path& path);
 
-// These throw an Error that says only what is wrong. A picture is turned upright as its file asks.
+// These parsers throw an Error that names no file. They apply the orientation that the file specifies.
 
 /// With `only_color`, an EXR gives one part with just R, G, B and A, or Y and A, from wherever it keeps its picture.
 ImageFile parse_image_file(const std::string& bytes, bool only_color = false);
@@ -61,10 +63,11 @@ ImageFile parse_png(std::string_view bytes);
 ImageFile parse_jpeg(const std::string& bytes);
 ImageFile parse_hdr(std::string_view bytes);
 
-/// Throws unless each side is from 1 to a bitmap's longest, and the pixels fit in memory.
+/// Throws unless each side is from 1 to `Bitmap::max_dimension`, and the pixels fit in memory.
 void check_bitmap_size(std::int64_t width, std::int64_t height);
 
-/// A part whose windows are all of it, with a float32 channel for each letter of `names`. Its values are left unset.
+/// Returns a part whose windows both cover the whole image, with an uninitialised float32 channel for each letter of
+/// `names`.
 ImageFile::Part make_float_part(int width, int height, std::string_view names, const std::string& stored_as);
 
 }  // namespace mote

@@ -19,7 +19,7 @@ ImageFile parse_jpeg(const std::string& bytes) {
     check(tjDecompressHeader3(decoder.get(), data.data(), data.size(), &width, &height, &unused, &unused));
     check_bitmap_size(width, height);
     std::vector<std::uint8_t> rgba(4 * static_cast<std::size_t>(width) * static_cast<std::size_t>(height));
-    // Half a file is only a warning to the library.
+    // The library only warns of a truncated file, so warnings must stop it.
     check(tjDecompress2(decoder.get(), data.data(), data.size(), rgba.data(), width, 0, height, TJPF_RGBA,
                         TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING));
     ImageFile::Part part = make_float_part(width, height, "RGB", "8-bit");

@@ -37,7 +37,7 @@ void write_movie(std::size_t frames, const std::function<std::string(std::size_t
     Subprocess ffmpeg(std::move(arguments));
     for (std::size_t i = 0; i < frames && ffmpeg.send(png_of(i)); ++i) throw_if_interrupted();
     const Subprocess::Result result = ffmpeg.finish();
-    // It can end with status 0 on a full disk, but not without a message.
+    // ffmpeg can end with status 0 on a full disk, but not without a message.
     if (!result.has_succeeded || !result.errors.empty())
         throw Error("ffmpeg failed: {}", result.errors.empty() ? "it gave no reason" : result.errors);
     file.count_as_written();

@@ -5,10 +5,10 @@
 
 namespace mote {
 
-/// Throws Error unless ffmpeg is on the PATH.
+/// Throws Error unless ffmpeg is on the PATH and has libx264.
 void require_ffmpeg();
 
-/// An H.264 MP4 of the PNG files that `png_of` gives, through ffmpeg. `quality` is x264's rate factor.
+/// Encodes an H.264 MP4 of the PNG files that `png_of` gives, through ffmpeg. `quality` is x264's rate factor.
 void write_movie(std::size_t frames, const std::function<std::string(std::size_t)>& png_of, const FrameRate& fps,
                  int quality, StagedFile& file);
 

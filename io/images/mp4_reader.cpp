@@ -14,7 +14,7 @@ namespace {
 struct BoxHeader {
     std::string name;
     std::size_t header_size;
-    std::uint64_t size;  ///< Of the whole box.
+    std::uint64_t size;  ///< The size of the whole box, header included.
 };
 
 /// `room` is how many bytes there are from the box's start to the end of its parent.
@@ -53,12 +53,13 @@ ByteReader open_box(std::string_view boxes, std::string_view path) {
 MovieInfo describe_track(std::string_view track) {
     MovieInfo info;
     ByteReader format = open_box(track, "mdia minf stbl stsd");
-    format.take_bytes(40);  // The version, the count, and the first entry up to its size in pixels.
+    format.take_bytes(40);  // Skips the version, the count, and the first entry up to its size in pixels.
     info.width = format.take<std::uint16_t>();
     info.height = format.take<std::uint16_t>();
 
     ByteReader clock = open_box(track, "mdia mdhd");
-    clock.take_bytes(clock.take<std::uint8_t>() == 1 ? 19 : 11);  // The flags, and two dates in the version's size.
+    // Skips the flags and two dates, whose size depends on the version.
+    clock.take_bytes(clock.take<std::uint8_t>() == 1 ? 19 : 11);
     const double ticks_a_second = clock.take<std::uint32_t>();
 
     ByteReader durations = open_box(track, "mdia minf stbl stts");

@@ -1,4 +1,4 @@
-// Reading PNG with its stored values, which the library's simple interface would convert and round.
+// Reads a PNG's values as stored. libpng's simplified interface would convert and round them.
 
 #include <png.h>
 

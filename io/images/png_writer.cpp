@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-/// Each byte less the one of its left, upper and upper left neighbours that Paeth's rule picks.
+/// Applies PNG's Paeth filter, which subtracts from each byte its left, upper or upper left neighbour.
 std::string filtered_rows(const DisplayImage& image, std::size_t begin, std::size_t end) {
     const auto step = static_cast<std::size_t>(image.channels);
     const std::size_t length = step * image.width;
@@ -41,11 +41,12 @@ void append_png_chunk(std::string& bytes, std::string_view type, std::string_vie
 
 }  // namespace
 
-// Not by libpng, which compresses on one thread and would cap a large machine at a few frames a second.
+// libpng is not used, because it compresses on one thread and would cap a large machine at a few frames a second.
 std::string encode_png(const DisplayImage& image, bool prefer_speed) {
     std::string header;
     for (const int size : {image.width, image.height}) append_big_endian(header, static_cast<std::uint32_t>(size));
-    header += {8, image.channels == 4 ? '\6' : '\2', 0, 0, 0};  // Bits, RGBA or RGB, and the only methods there are.
+    // The fields are the bit depth, the colour type, and the compression, filter and interlace methods.
+    header += {8, image.channels == 4 ? '\6' : '\2', 0, 0, 0};
     std::string bytes = "\x89PNG\r\n\x1a\n";
     append_png_chunk(bytes, "IHDR", header);
     append_png_chunk(bytes, "sRGB", std::string(1, '\0'));

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// A `hasty` one is quicker, and larger.
+/// Returns the bytes of a PNG file. `prefer_speed` compresses faster, but gives a larger file.
 std::string encode_png(const DisplayImage& image, bool prefer_speed = false);
 
 inline void write_png(const DisplayImage& image, StagedFile& file) { file.write(encode_png(image)); }

@@ -16,7 +16,7 @@ public:
     TextRenderer(const TextRenderer&) = delete;
     TextRenderer& operator=(const TextRenderer&) = delete;
 
-    /// One line of UTF-8, which loses its middle if it would be wider than `width`.
+    /// Draws one line of UTF-8. If it is wider than `width` pixels, an ellipsis replaces its middle.
     void write(std::string_view text, int left, int baseline, int width, DisplayImage& image) const;
 
 private:

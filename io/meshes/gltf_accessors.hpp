@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// Throws an Error unless the index is in the list. `kind` is the list's noun.
+/// Throws an Error unless the index is in the list. `kind` names the list's items in the message, such as "node".
 template <class T>
 const T& gltf_item(const std::vector<T>& items, int index, std::string_view kind) {
     if (index < 0 || static_cast<std::size_t>(index) >= items.size())
@@ -17,8 +17,8 @@ const T& gltf_item(const std::vector<T>& items, int index, std::string_view kind
     return items[index];
 }
 
-/// The numbers of an accessor whose elements have `width` of them, with its sparse changes made and its normalised
-/// integers turned into shares. Throws an Error that says only what is wrong.
+/// Returns the numbers of an accessor that has `width` components an element. Sparse substitutions are applied, and
+/// normalised integers become fractions. Throws an Error that names no file.
 std::vector<double> read_accessor(const tinygltf::Model& model, int index, std::size_t width);
 
 }  // namespace mote

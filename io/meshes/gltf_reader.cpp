@@ -1,4 +1,4 @@
-// glTF 2.0, as text or binary: every mesh of the default scene in its default pose, which is that of its nodes'
+// Reads glTF 2.0, as text or binary: every mesh of the default scene in its default pose, which is that of its nodes'
 // transforms, its skin and its morph weights.
 
 #include <Eigen/Geometry>
@@ -20,7 +20,7 @@ constexpr const char* instancing_extension = "EXT_mesh_gpu_instancing";
 constexpr const char* visibility_extension = "KHR_node_visibility";
 constexpr int max_node_depth = 1000;
 
-/// Refuses those that could change the triangles, unless they are obeyed here.
+/// Refuses required extensions that could change the triangles, unless this reader implements them.
 void check_required_extensions(const tinygltf::Model& model) {
     constexpr auto harmless = std::to_array<std::string_view>(
         {"KHR_mesh_quantization", instancing_extension, visibility_extension, "KHR_materials_", "EXT_materials_",
@@ -34,7 +34,7 @@ void check_required_extensions(const tinygltf::Model& model) {
     }
 }
 
-/// Each of the three may be absent.
+/// Composes translation × rotation × scale. Any of the three may be empty.
 Affine affine_of(std::span<const double> translation, std::span<const double> rotation, std::span<const double> scale) {
     Affine transform = Affine::Identity();
     if (translation.size() == 3) transform.translate(Eigen::Vector3d(translation.data()));
@@ -48,7 +48,7 @@ Affine local_transform(const tinygltf::Node& node) {
     return affine_of(node.translation, node.rotation, node.scale);
 }
 
-/// Null if the node has no such extension, or that has no such member.
+/// Returns a member of one of `owner`'s extensions, or null if the extension or the member is absent.
 template <class Owner>
 const tinygltf::Value* extension_member(const Owner& owner, const char* extension, const char* member) {
     const auto found = owner.extensions.find(extension);
@@ -139,7 +139,7 @@ private:
                 throw Error("the attributes of {} differ in length", instancing_extension);
             count = columns[i].size() / widths[i];
         }
-        if (count == 0) return {transform};  // Instances with only attributes of their own all lie in one place.
+        if (count == 0) return {transform};  // Instances with only custom attributes all coincide.
         std::vector<Affine> instances;
         for (std::size_t row = 0; row < count; ++row) {
             const auto cell = [&](std::size_t i) {
@@ -179,7 +179,7 @@ private:
         }
     }
 
-    /// A small file can name one mesh millions of times.
+    /// Throws if the mesh outgrows memory, since a small file can instance one mesh millions of times.
     void require_room(double numbers) {
         numbers_ += numbers;
         if (16 * numbers_ > memory_limit() || numbers_ > 4e9)
@@ -261,7 +261,7 @@ private:
         return uvs;
     }
 
-    /// That of the base colour's texture. Files with quantised UVs scale them back with it.
+    /// Returns the UV transform of the base colour texture. Files with quantised UVs scale them back with it.
     Eigen::Affine2d texture_transform(const tinygltf::Primitive& part) const {
         Eigen::Affine2d transform = Eigen::Affine2d::Identity();
         if (part.material < 0) return transform;
@@ -281,13 +281,13 @@ private:
     }
 
     const tinygltf::Model& model_;
-    std::vector<int> parents_;   // For each node; −1 for a root.
-    std::vector<bool> is_open_;  // The nodes on the way down to the present one.
+    std::vector<int> parents_;   // Each node's parent, or −1 for a root.
+    std::vector<bool> is_open_;  // True for the ancestors of the node being visited.
     double numbers_ = 0;         // How many coordinates and indices the mesh has been given.
     TriangleMesh mesh_;
 };
 
-/// Adds the other files that it reads to `opened`.
+/// Parses a glTF file, and adds the external files that it reads to `opened`.
 tinygltf::Model load_model(std::string_view bytes, std::string_view name, std::vector<std::filesystem::path>& opened) {
     tinygltf::TinyGLTF loader;
     loader.SetImageLoader([](auto... /*ignored*/) { return true; }, nullptr);

@@ -11,27 +11,27 @@ namespace mote {
 
 /// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause.
 TriangleMesh read_mesh_unchecked(const std::filesystem::path& path);
-/// Also throws if there is no triangle with an area.
+/// Like `read_mesh_unchecked`, but also throws if no triangle has an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
 
-/// `name` is for errors.
+/// In these parsers, `name` is the file's name in error messages.
 TriangleMesh parse_obj(std::string bytes, std::string_view name);
 TriangleMesh parse_ply_mesh(std::string bytes, std::string_view name);
 TriangleMesh parse_stl(std::string bytes, std::string_view name);
 /// Buffers in other files are found beside `name`.
 TriangleMesh parse_gltf(std::string bytes, std::string_view name);
-/// Those that it names, and that are read with it.
+/// Returns the external files that a glTF file names and that are read with it.
 std::vector<std::filesystem::path> files_of_gltf(const std::filesystem::path& path);
 
-/// What an OBJ holds that only a comparison needs.
+/// An OBJ's vertex colours and normals, which only a comparison of files needs.
 struct ObjShading {
     struct Corner {
         std::uint32_t vertex;
         std::optional<Vec3> normal;
     };
 
-    std::vector<std::optional<Vec3>> colors;  ///< For each vertex.
-    std::vector<Corner> corners;              ///< Of the faces, before they are split.
+    std::vector<std::optional<Vec3>> colors;  ///< One entry for each vertex.
+    std::vector<Corner> corners;              ///< The corners of the faces, before triangulation.
 };
 
 TriangleMesh parse_shaded_obj(std::string bytes, std::string_view name, ObjShading& shading);

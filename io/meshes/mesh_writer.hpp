@@ -5,9 +5,9 @@
 
 namespace mote {
 
-/// Binary, with normals, velocities and colours.
+/// Writes a binary PLY with normals, velocities and colours.
 void write_ply(const ShadedMesh& mesh, StagedFile& file);
-/// With normals.
+/// Writes an OBJ with normals, and with UVs if the mesh has them.
 void write_obj(const ShadedMesh& mesh, StagedFile& file);
 
 }  // namespace mote

@@ -1,5 +1,5 @@
-// Wavefront OBJ: vertices, UVs and faces. Not tinyobjloader, which reads a broken number as 0, cannot
-// name the line, and rounds through the C library's pow.
+// Reads the vertices, UVs and faces of Wavefront OBJ. tinyobjloader is not used, because it reads a broken number as 0,
+// cannot name the line, and rounds through the C library's pow.
 
 #include <algorithm>
 #include <charconv>
@@ -67,7 +67,7 @@ private:
         faces_.push_back({line_number_, first, count});
     }
 
-    /// The `v` of `v/vt/vn`, which counts from 1, or backward from −1.
+    /// Returns the zero-based vertex index of `v/vt/vn`. The file counts from 1, or backward from −1.
     std::uint32_t read_index(std::string_view word) const {
         const std::string_view digits = word.substr(0, word.find('/'));
         int index = 0;
@@ -92,7 +92,8 @@ private:
         return parts[0] && parts[1] && parts[2] ? std::optional(Vec3{*parts[0], *parts[1], *parts[2]}) : std::nullopt;
     }
 
-    /// That after a slash, among `count` so far; negative if there is none.
+    /// Returns the zero-based UV or normal index that follows `slash`, or a negative number if there is none. A
+    /// relative index counts back from `count`.
     static std::int64_t read_later_index(std::string_view word, std::size_t slash, std::size_t count) {
         int index = 0;
         if (slash != std::string_view::npos) std::from_chars(word.begin() + slash + 1, word.end(), index);
@@ -127,7 +128,7 @@ private:
     TriangleMesh mesh_;
     std::vector<std::uint32_t> corners_;
     std::vector<std::optional<Uv>> uvs_;
-    std::vector<std::int64_t> uv_indices_;  // For each corner.
+    std::vector<std::int64_t> uv_indices_;  // One entry for each corner.
     std::vector<ObjFace> faces_;
 };
 

@@ -17,7 +17,7 @@ std::vector<Vec3> positions_of(const PlyFile::Element& vertices) {
     return positions;
 }
 
-/// Only painting needs them, so a mesh whose UVs are broken just has none.
+/// Only painting needs UVs, so a mesh whose UVs are broken just has none.
 std::vector<Uv> uvs_of(const PlyFile::Element& vertices) {
     std::vector<Uv> uvs;
     for (const auto& [u_name, v_name] :
@@ -52,14 +52,14 @@ class PlyFaceReader {
 public:
     PlyFaceReader(const PlyFile::Element& vertices, TriangleMesh& mesh) : vertex_uvs_(uvs_of(vertices)), mesh_(mesh) {}
 
-    /// A face's own `texcoord`, which has a u and a v for each corner, goes before those of its vertices.
+    /// A face's own `texcoord`, which has a u and a v for each corner, overrides the UVs of its vertices.
     void add_faces(const PlyFile::Element* faces) {
         std::span<const double> texcoords = lists_of(faces, {"texcoord"});
         for (auto lists = lists_of(faces, {"vertex_indices", "vertex_index"}); !lists.empty(); ++face_)
             add_face(take_list(lists), take_list(texcoords));
     }
 
-    /// An index of −1 ends one strip and starts the next. Every other triangle is turned, so that all wind alike.
+    /// An index of −1 ends one strip and starts the next. Every other triangle is flipped, so that all wind alike.
     void add_strips(const PlyFile::Element* strips) {
         for (auto lists = lists_of(strips, {"vertex_indices", "vertex_index"}); !lists.empty(); ++face_) {
             const std::span<const double> indices = take_list(lists);

@@ -31,7 +31,8 @@ constexpr auto standard_attributes = std::to_array<StandardAttribute>({
 
 using Columns = std::vector<Column>;
 
-/// The first that is not yet standard and has the name; failing that, has it in another case.
+/// Finds the first numeric, not yet standard column of that name and width. An exact match wins over one that differs
+/// in case.
 Columns::iterator find_unclaimed_column(Columns& columns, std::string_view name, std::size_t width) {
     const auto is_free = [&](const Column& column) {
         return !column.is_standard && !column.strings && column.width() == width;
@@ -42,7 +43,7 @@ Columns::iterator find_unclaimed_column(Columns& columns, std::string_view name,
     return std::ranges::find_if(columns, [&](const Column& c) { return is_free(c) && lower_case(c.name) == lowered; });
 }
 
-/// Joins three scalars, wherever they stand, at the place of the first.
+/// Joins three scalar columns into one standard vector column, which takes the place of the first.
 bool join_named(Columns& columns, const std::array<std::string_view, 3>& names, std::string_view whole) {
     std::array<Columns::iterator, 3> parts;
     for (std::size_t i = 0; i < 3; ++i) parts[i] = find_unclaimed_column(columns, names[i], 1);
@@ -54,7 +55,7 @@ bool join_named(Columns& columns, const std::array<std::string_view, 3>& names, 
     return true;
 }
 
-/// Such as `pos_x` or `Velocity X`.
+/// Joins components named by an alias and an axis, such as `pos_x` or `Velocity X`.
 void join_by_alias(Columns& columns, const StandardAttribute& standard) {
     for (std::string_view aliases = standard.aliases; !aliases.empty();) {
         const std::string_view alias = take_word(aliases);
@@ -77,7 +78,7 @@ std::string component_suffix(std::size_t style, std::size_t index) {
     }
 }
 
-/// Joins neighbours such as `rest_0`, `rest_1`, `rest_2`.
+/// Joins adjacent columns such as `rest_0`, `rest_1`, `rest_2`.
 void join_numbered(Columns& columns) {
     constexpr std::size_t styles = 5;
     const auto is_scalar = [](const Column& c) { return !c.is_standard && !c.strings && c.width() == 1; };
@@ -106,7 +107,7 @@ bool violates_standard_range(const Column& column, const StandardAttribute& stan
     const StridedView& numbers = column.components[0];
     const bool is_opacity = standard.name == "opacity";
     std::optional<std::size_t> row;
-    // An opacity in 8 or 16 bits is a share of their range. A value that is not finite is reported when it is used.
+    // An opacity in 8 or 16 bits is a fraction of their range. A value that is not finite is reported when it is used.
     if (is_opacity && (!is_integer(numbers.type) || size_of(numbers.type) > 2))
         row = first_failing(numbers, table.count,
                             [](double value) { return !(value < -1e-3 || value > 1.001) || std::isinf(value); });

@@ -27,7 +27,7 @@ void load_rows_of(const Column& source, Attribute attribute, std::size_t begin, 
         source.components[0].load(begin, out);
         for (float& value : out) value = within_range(attribute, value);
     } else {
-        // Wider ids wrap round, so that they still differ.
+        // Ids wider than 32 bits wrap instead of clamping, so that they still differ.
         Buffer<std::int64_t> values(out.size());
         source.components[0].load<std::int64_t>(begin, values);
         for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<T>(values[i]);

@@ -5,11 +5,11 @@
 
 namespace mote {
 
-/// A view of a frame that has all of `attributes`.
+/// Returns a table that views the frame's columns. The frame must have all of `attributes`.
 PointTable table_of(const Frame& frame, AttributeSet attributes);
 
-/// Those of `attributes` that the table has, in the table's order. Radii and colours below 0 become
-/// 0, and opacities are held to 0 to 1. Throws Error if one of them is not finite.
+/// Returns a frame with those of `attributes` that the table has, in the table's row order. Radii and colours below 0
+/// become 0, and opacities are clamped to [0, 1]. Throws Error if a value is not finite.
 Frame frame_of(const PointTable& table, AttributeSet attributes);
 
 }  // namespace mote

@@ -59,7 +59,8 @@ PointTable read_points_in_scene_units(const std::filesystem::path& path, const W
 }
 
 void warn_of_integer_colors(const PointTable& table, const WarningHandler& warn) {
-    constexpr double least_color_level = 32;  // From here on, levels of 255 are likelier than amounts of light.
+    // From this value up, a colour is more likely an 8-bit level than linear light.
+    constexpr double least_color_level = 32;
     const Column* const color = table.find("color");
     if (color != nullptr && std::ranges::all_of(color->components, is_integer, &StridedView::type) &&
         first_failing(color->components[1], table.count, [](double green) { return green < least_color_level; }))

@@ -14,10 +14,11 @@
 namespace mote {
 namespace {
 
-/// Few enough that all columns of these rows stay in the cache.
+/// A chunk is small enough that all its columns stay in the CPU cache.
 constexpr std::size_t rows_per_chunk = 2048;
 
-/// Without sorting, if the ids are distinct and leave few gaps, as a simulation's do.
+/// Orders the rows by id in linear time. Returns nothing unless the ids are distinct and leave few gaps, as a
+/// simulation's do.
 std::optional<std::vector<std::uint32_t>> place_dense_ids(std::span<const std::int64_t> ids) {
     const auto [low, high] = std::ranges::minmax(ids);
     const std::uint64_t range = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);

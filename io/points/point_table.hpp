@@ -19,12 +19,12 @@ struct Column {
     std::vector<StridedView> components;
     /// Whether it is one of mote's attributes, under mote's name. Any other keeps the file's name.
     bool is_standard = false;
-    /// Makes it text: each number is a place in this list, and any other number is the empty text.
+    /// If set, the column is text: each number is an index into this list, and one out of range means empty text.
     std::optional<std::vector<std::string>> strings{};
 
     std::size_t width() const { return components.size(); }
     std::string_view string_at(std::size_t row, std::size_t component) const;
-    /// "float32[3]", "text"
+    /// Returns the type for display, such as "float32[3]" or "text".
     std::string type_name() const;
 };
 
@@ -46,16 +46,16 @@ struct PointTable {
     std::size_t count = 0;
     std::vector<Column> columns;
 
-    std::string format;  ///< For people: "classic bgeo".
+    std::string format;  ///< The format's name for display, such as "classic bgeo".
     std::optional<int> frame;
     std::optional<FrameRate> fps;
     std::vector<std::string> emitter_names;
-    /// False if the rows are in an order of the format's own.
+    /// False if the format reorders the points, as VDB does.
     bool has_order = true;
-    /// What else the file holds, such as "the array attribute 'neighbours'".
+    /// Describes what the file holds that was not read, such as "the array attribute 'neighbours'".
     std::vector<std::string> skipped;
 
-    /// What was not read as its name would suggest, each as the rest of a sentence about the file.
+    /// Warnings about data that was not read as its name suggests. Each continues a sentence about the file.
     std::vector<std::string> warnings;
     std::optional<CoordinateSystem> coordinates;  ///< None if the file does not say.
     /// Keeps alive what the columns view.
@@ -66,11 +66,11 @@ struct PointTable {
 
     /// Throws Error if there would be too many components.
     Column& add(std::string_view name, std::vector<StridedView> components);
-    /// Of `width` numbers in a row from `first` on, which strides from point to point.
+    /// Adds a column of `width` adjacent components. `first` views the first, and strides from point to point.
     Column& add(std::string_view name, const StridedView& first, std::size_t width);
     void retain(const SharedBytes& bytes) { storage.push_back(std::make_shared<SharedBytes>(bytes)); }
 
-    /// Room for `width` values a point, left unset.
+    /// Allocates `width` uninitialised values a point, which the table owns.
     template <class T>
     std::span<T> allocate(std::size_t width = 1) {
         const SharedBytes bytes(count, width * sizeof(T));
@@ -78,7 +78,7 @@ struct PointTable {
         return bytes.as<T>();
     }
 
-    /// A copy in another type, as Numbers::load converts it.
+    /// Returns a copy that the table owns, converted to T by `StridedView::load`.
     template <LoadableScalar T>
     StridedView copy_as(const StridedView& numbers) {
         const std::span<T> copy = allocate<T>();
@@ -86,22 +86,22 @@ struct PointTable {
         return StridedView::of(copy.data());
     }
 
-    /// Each ignores a value that makes no sense. A rate next to one of NTSC's is taken as that.
+    /// These three ignore invalid values. A rate very near an NTSC rate becomes exactly that rate.
     void set_fps(double per_second);
     void set_frame(double number);
     void add_emitter_name(double index, std::string name);
 };
 
-/// Whether `test(value)` holds for the first `count` numbers; if not, the first row where it fails.
+/// Returns the first of `count` rows whose value fails `test`, or nothing if all pass.
 std::optional<std::size_t> first_failing(const StridedView& numbers, std::size_t count, bool (*test)(double));
 
-/// Of the finite positions.
+/// Returns the bounding box of the finite positions.
 Bounds bounds_of(const PointTable& table);
 
-/// The rows by rising `id`, equal ids in their own order; or nothing if they are so already.
+/// Returns the row indices stably sorted by `id`, or nothing if the table is already sorted or has no ids.
 std::optional<std::vector<std::uint32_t>> rows_by_id(const PointTable& table);
 
-/// A copy of those rows.
+/// Returns a copy of the table with just `rows`, in that order.
 PointTable gather_rows(const PointTable& table, std::span<const std::uint32_t> rows);
 
 }  // namespace mote

@@ -9,7 +9,7 @@ namespace mote {
 inline constexpr std::string_view prt1_magic = "\xC0PRT\r\n\x1A\n";
 inline constexpr std::string_view prt2_magic = "\xC0PRT2\r\n\x1A";
 
-/// In the order of PRT 1's codes for them.
+/// The number types, indexed by their PRT 1 type codes.
 inline constexpr std::array prt_types{ScalarType::int16,   ScalarType::int32,   ScalarType::int64,  ScalarType::float16,
                                       ScalarType::float32, ScalarType::float64, ScalarType::uint16, ScalarType::uint32,
                                       ScalarType::uint64,  ScalarType::int8,    ScalarType::uint8};
@@ -19,7 +19,7 @@ inline constexpr std::int32_t prt_text_code = -1;
 inline constexpr std::size_t prt_name_bytes = 32;
 inline constexpr std::size_t prt_entry_bytes = prt_name_bytes + 12;
 
-/// Followed by the emitter's place, it names a piece of metadata.
+/// This prefix and an emitter's index form the metadata key of that emitter's name.
 inline constexpr std::string_view prt_emitter_key = "EmitterName";
 
 }  // namespace mote

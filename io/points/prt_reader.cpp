@@ -1,4 +1,4 @@
-// Thinkbox's PRT 1 and PRT2.
+// Reads Thinkbox's PRT 1 and PRT2 particle files.
 
 #include <fmt/core.h>
 
@@ -50,7 +50,7 @@ void add_channels(const std::vector<PrtChannel>& channels, const SharedBytes& ro
     decode_integer_colors(table);
 }
 
-/// With no type, `value` is text.
+/// Applies one metadata entry to the table. If `type` is empty, `value` is text.
 void apply_prt_metadata(std::string_view key, std::optional<ScalarType> type, std::string_view value,
                         PointTable& table) {
     if (!type && key.starts_with(prt_emitter_key))
@@ -67,7 +67,7 @@ void apply_prt_metadata(std::string_view key, std::optional<ScalarType> type, st
         system.metres_per_unit = key == "LengthUnitInMeters" ? number : number / 1e6;
         table.coordinates = system;
     }
-    // From 1 to 4: right-handed with Y up and with Z up, then left-handed with each. 0 is unspecified.
+    // CoordSys 1 to 4 mean right-handed with Y up and with Z up, then left-handed with each. 0 is unspecified.
     if (key == "CoordSys" && number >= 1 && number <= 4) {
         system.is_z_up = number == 2 || number == 4;
         system.is_left_handed = number >= 3;
@@ -108,7 +108,7 @@ std::uint64_t take_varint(ByteReader& in) {
 
 std::string_view take_varstring(ByteReader& in) { return in.take_bytes(take_varint(in)); }
 
-/// Of "float32" or "3 * float32".
+/// Returns the scalar type in a PRT2 type name such as "float32" or "3 * float32".
 std::optional<ScalarType> prt2_type(std::string_view text) {
     return scalar_named(trimmed(text.substr(text.find('*') + 1)));
 }
@@ -159,7 +159,7 @@ public:
     }
 
     SharedBytes rows() const {
-        // First, so that nothing is set aside for points that are not there.
+        // The pieces are decompressed first, so that no memory is allocated for points that the file only declares.
         std::vector<SharedBytes> unpacked(pieces_.size());
         parallel_for(pieces_.size(), [&](std::size_t i) { unpacked[i] = unpack(pieces_[i]); });
         SharedBytes all(count_, row_bytes_);
@@ -217,7 +217,7 @@ PointTable parse_prt1(std::string_view bytes) {
     ByteReader in(bytes);
     in.take_bytes(prt1_magic.size());
     const auto header_bytes = in.take<std::uint32_t>();
-    in.take_bytes(36);  // A signature and the version.
+    in.take_bytes(36);  // Skips the signature and the version.
     const auto count = in.take<std::int64_t>();
     PointTable table;
     table.format = "PRT 1";

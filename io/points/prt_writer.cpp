@@ -17,7 +17,7 @@ std::int32_t prt_code(ScalarType type) {
 std::string prt_metadata(const PointTable& table) {
     std::string chunks;
     const auto add = [&](std::string_view key, std::int32_t code, std::string_view value) {
-        std::string body = fmt::format("{0}{1}{0}", '\0', key);  // Of no channel.
+        std::string body = fmt::format("{0}{1}{0}", '\0', key);  // An empty channel name means the whole file.
         append_little_endian(body, code);
         body += value;
         chunks += "Meta";
@@ -29,7 +29,7 @@ std::string prt_metadata(const PointTable& table) {
         append_little_endian(bytes, value);
         add(key, prt_code(type), bytes);
     };
-    // A frame that mote simulated is in metres, with Y up. Of any other, only its own tags tell.
+    // A frame that mote simulated is in metres, with Y up. Any other table is tagged only if its file was.
     if (table.coordinates || !table.emitter_names.empty()) {
         const CoordinateSystem system = table.coordinates.value_or(CoordinateSystem{});
         add_number("LengthUnitInMeters", ScalarType::float64, system.metres_per_unit);

@@ -4,24 +4,25 @@
 
 namespace mote {
 
-// Each gives a table with mote's names, which may view `bytes`. Their Errors say only what is wrong.
+// Each parser returns a table with mote's attribute names, which may view `bytes`. Their Errors name no file.
 
 PointTable parse_ply_points(std::string_view bytes);
 PointTable parse_classic_bgeo(std::string_view bytes);
-/// As text or binary.
+/// Parses Houdini's JSON geometry, as text or binary.
 PointTable parse_houdini_json(std::string_view bytes);
 PointTable parse_prt1(std::string_view bytes);
 PointTable parse_prt2(std::string_view bytes);
 PointTable parse_usda(std::string_view bytes);
 PointTable parse_csv(std::string_view bytes);
-/// Rows of numbers without a header line, as in a scanner's .xyz, .pts or .asc.
+/// Parses rows of numbers without a header line, as in a scanner's .xyz, .pts or .asc.
 PointTable parse_scan(std::string_view bytes);
 /// Whether some line of this start of a file names columns for a position.
 bool has_csv_header(std::string_view start);
 /// Whether this start of a .usda file is that of a frame that mote wrote.
 bool is_own_usda_frame(std::string_view start);
 
-/// Any of the above, by content, gzipped or not. It has a position, and keeps the bytes.
+/// Parses any of the formats above except a scan, identified by content, gzipped or not. The table always has a
+/// position column, and keeps the bytes alive.
 PointTable parse_points(const SharedBytes& bytes);
 
 }  // namespace mote

@@ -23,7 +23,7 @@ bool all_values(const Column& column, std::size_t count, bool (*test)(double)) {
 bool fits_int32(double value) { return value >= -0x1p31 && value < 0x1p31; }
 bool fits_float32(double value) { return static_cast<float>(value) == value || std::isnan(value); }
 
-/// The least of the four stored types that every value of this one fits.
+/// Returns the smallest of int32, int64, float32 and float64 that fits the values of `type`.
 ScalarType widened(ScalarType type) {
     if (type <= ScalarType::int32) return ScalarType::int32;
     if (is_integer(type)) return ScalarType::int64;
@@ -37,7 +37,7 @@ ScalarType widened(const Column& column) {
     return type == ScalarType::float32 && has_integers ? ScalarType::float64 : type;
 }
 
-/// None if the format cannot hold the column.
+/// Chooses the type in which to store a column. Returns nothing if the format cannot hold it.
 std::optional<ScalarType> stored_type(const Column& column, std::size_t count, const FormatCapabilities& capabilities,
                                       const WarningHandler& warn) {
     const auto lost = [&](std::string_view what) {

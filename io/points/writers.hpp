@@ -31,18 +31,19 @@ struct StoredColumn {
     }
 };
 
-/// Position first. Whatever is lost or renamed on the way is told to `warn`.
+/// Chooses each column's name and type in a format, with the position first. `warn` is told of whatever is lost or
+/// renamed.
 std::vector<StoredColumn> stored_columns_for(const PointTable& table, const FormatCapabilities& capabilities,
                                              const WarningHandler& warn);
 
-/// Rows of packed binary values.
+/// Interleaves columns into rows of packed binary values.
 class RowPacker {
 public:
     RowPacker(std::span<const StoredColumn> stored_columns, bool is_big_endian);
 
     std::size_t row_bytes() const { return row_bytes_; }
     void pack(std::size_t begin, std::size_t end, char* out) const;
-    /// A cache-sized chunk at a time, so the file is never in memory whole.
+    /// Packs and writes a cache-sized chunk at a time, so the file is never in memory whole.
     void append_to(StagedFile& file, std::size_t count) const;
 
 private:
@@ -51,7 +52,7 @@ private:
     std::size_t row_bytes_ = 0;
 };
 
-/// The shortest text that reads back as the same value of that type.
+/// Appends the shortest text that reads back as the same value of that type.
 void append_number(std::string& text, const StridedView& numbers, std::size_t row, ScalarType type);
 
 void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& warn);
@@ -61,12 +62,14 @@ void write_prt(const PointTable& table, StagedFile& file, const WarningHandler& 
 void write_vdb_points(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_csv(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 
+/// One frame's .usda file, as a value clip of a USD stage.
 struct UsdClip {
     int frame;
-    std::string path;  ///< From the stage's folder.
+    std::string path;  ///< The path relative to the stage's folder.
 };
 
-/// A stage that plays .usda frames as value clips. They have the columns and metadata of `model`.
+/// Returns the text of a USD stage that plays .usda frames as value clips. They have the columns and metadata of
+/// `model`.
 std::string usd_stage_text(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name);
 
 }  // namespace mote

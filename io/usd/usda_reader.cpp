@@ -1,4 +1,4 @@
-// Enough of USD's text format for the frames that mote writes: one Points prim, one time sample.
+// Reads enough of USD's text format for the frames that mote writes: one Points prim, one time sample.
 
 #include <fmt/core.h>
 
@@ -133,7 +133,7 @@ public:
 private:
     UsdaAttribute& attribute(std::string_view name) { return attributes_[name]; }
 
-    /// The numbers in `( … )`, if that comes next.
+    /// Consumes a `( … )` metadata block if one comes next, and returns its numeric entries.
     std::map<std::string_view, double> take_metadata() {
         std::map<std::string_view, double> numbers;
         std::string_view key;

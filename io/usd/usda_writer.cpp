@@ -31,7 +31,7 @@ std::string usd_asset(std::string_view path) {
     return fmt::format("{0}./{1}{0}", path.find('@') == std::string_view::npos ? "@" : "@@@", path);
 }
 
-/// A field as an attribute of UsdGeomPoints.
+/// A stored column as an attribute of UsdGeomPoints.
 struct UsdAttribute {
     explicit UsdAttribute(const StoredColumn& source)
         : stored(source), name(stored.column->is_standard ? stored.name : "primvars:" + stored.name) {
@@ -118,7 +118,8 @@ std::string usd_emitter_names(const PointTable& table) {
     return fmt::format("    custom uniform string[] mote:emitterNames = [{}]\n", list);
 }
 
-/// Round the particles' spheres. An empty one has its corners the wrong way round, as in USD itself.
+/// Returns an extent that encloses the particles' spheres. An empty extent has its corners the wrong way round, as in
+/// USD itself.
 std::string usd_extent(const PointTable& table) {
     double largest_radius = 0;
     if (const Column* const radius = table.find("radius")) {

@@ -39,7 +39,7 @@ public:
         this->constTree().getNodes(leaves);
         const auto bytes_of = [&](std::size_t begin, std::size_t end) {
             std::ostringstream part(std::ios::binary);
-            part.copyfmt(stream);  // OpenVDB keeps its settings there.
+            part.copyfmt(stream);  // OpenVDB keeps its settings in the stream.
             for (std::size_t i = begin; i < end; ++i) leaves[i]->writeBuffers(part, this->saveFloatAsHalf());
             return std::move(part).str();
         };

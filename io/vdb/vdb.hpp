@@ -10,17 +10,17 @@
 
 namespace mote {
 
-/// The vectors of that name, or with no name as io/vdb/vdb_grid_selection.hpp says. Throws an Error that names the
-/// file.
+/// Reads the named vector grid, or with an empty name the default one (see io/vdb/vdb_grid_selection.hpp). Throws an
+/// Error that names the file.
 std::shared_ptr<const VectorField> read_vector_field(const std::filesystem::path& path, const std::string& grid_name);
 
-/// The surface of a level set, chosen in the same way, with a vertex in each voxel that it crosses.
+/// Meshes a level set, with a vertex in each voxel that its surface crosses. `choose_grid` picks the grid.
 TriangleMesh read_level_set(const std::filesystem::path& path, const std::string& grid_name);
 
-/// A fog volume, chosen in the same way. Values below 0 count as 0.
+/// Reads the fog volume that `choose_grid` picks. Values below 0 count as 0.
 PlacedGrid read_fog(const std::filesystem::path& path, const std::string& grid_name);
 
-/// Closed, and anticlockwise from outside.
+/// Meshes a level set. The mesh is closed, and winds anticlockwise seen from outside.
 TriangleMesh mesh_of(SparseGrid level_set);
 
 using AnyGrid = std::variant<SparseGrid, VectorGrid>;

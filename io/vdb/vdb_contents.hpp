@@ -13,8 +13,9 @@ public:
     /// The sides of the tree's cells, from the root's children down to the leaves.
     static constexpr std::array cell_sides{4096, 128, 8};
 
+    /// A voxel's scalar or vector value, and its active state.
     struct Value {
-        Vec3 parts;  ///< Those beyond the width are 0.
+        Vec3 parts;  ///< Components beyond the grid's `width` are 0.
         bool is_active;
     };
 
@@ -22,9 +23,9 @@ public:
 
     /// The origins of the largest cells. Outside them is the background.
     virtual std::vector<Vec3i> roots() const = 0;
-    /// The cell's value, if it is stored as one.
+    /// Returns the value of the cell of side `cell_sides[level]`, if it is one tile or background; otherwise nothing.
     virtual std::optional<Value> constant_over(const Vec3i& origin, std::size_t level) const = 0;
-    /// In the order of SparseGrid::index_of.
+    /// Reads the 8³ voxels at `origin`, in the order of SparseGrid::index_of.
     virtual void read_leaf(const Vec3i& origin, std::span<Value, 512> values) const = 0;
     virtual Vec3 world_position(const Vec3& index) const = 0;
 
@@ -32,9 +33,10 @@ public:
     int width = 1;
     Vec3 background{}, voxel_size{};
     std::uint64_t active_voxels = 0;
-    Bounds bounds;  ///< Of the active voxels' centres, in the world.
+    Bounds bounds;  ///< The world-space bounds of the active voxels' centres.
 };
 
+/// Everything in a VDB file: its voxel grids and its grids of points.
 struct VdbContents {
     struct NamedPoints {
         std::string name;
@@ -49,7 +51,7 @@ struct VdbContents {
 /// Throws an Error that names the file.
 VdbContents read_vdb_contents(const std::filesystem::path& path);
 
-/// Whether a VDB file has grids of points, and no others. Throws likewise.
+/// True if a VDB file has grids of points and no others. Throws an Error that names the file.
 bool has_only_point_grids(const std::filesystem::path& path);
 
 }  // namespace mote

@@ -13,10 +13,10 @@ Vec3 index_position(const Grid& grid, const Vec3& position) {
     return {index.x(), index.y(), index.z()};
 }
 
-/// Trilinear, between the values that `voxel(coordinates)` gives.
+/// Interpolates trilinearly between the values that `voxel(coordinates)` gives.
 template <class Voxel>
 auto interpolate(const Vec3& index, Voxel voxel) {
-    const Vec3 at = max(min(index, Vec3::all(1e9)), Vec3::all(-1e9));  // Far outside, yet still an int.
+    const Vec3 at = max(min(index, Vec3::all(1e9)), Vec3::all(-1e9));  // The clamp keeps the index within an int.
     const Vec3 corner{std::floor(at.x), std::floor(at.y), std::floor(at.z)};
     const Vec3i low = corner.as<int>();
     const Vec3 share = at - corner;
@@ -52,7 +52,8 @@ private:
     typename Grid::ConstPtr grid_;
 };
 
-/// A scalar grid for each component. Each has its own transform, which is how such a field is staggered.
+/// A vector field with a scalar grid for each component. Each has its own transform, which is how such a field is
+/// staggered.
 class ComponentField : public VectorField {
 public:
     explicit ComponentField(std::array<openvdb::GridBase::ConstPtr, 3> grids) : grids_(std::move(grids)) {}

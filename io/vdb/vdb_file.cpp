@@ -1,4 +1,4 @@
-// Reading a VDB file's grids, with their leaves decompressed on all threads.
+// Reads a VDB file's grids, with their leaves decompressed on all threads.
 
 #include "io/vdb/vdb_file.hpp"
 
@@ -26,7 +26,7 @@ public:
         setg(bytes.data(), bytes.data(), bytes.data() + bytes.size());
         exceptions(failbit | badbit);
     }
-    /// Of the same bytes, with the settings that OpenVDB keeps in the stream but without its count of leaves.
+    /// Opens the same bytes at `place`, with the settings that OpenVDB keeps in the stream but without its leaf count.
     MemoryStream(const MemoryStream& other, std::streampos place) : MemoryStream(other.bytes_) {
         copyfmt(other);
         openvdb::io::clearStreamMetadataPtr(*this);
@@ -103,7 +103,7 @@ openvdb::GridBase::Ptr empty_grid(const VdbLayout::Grid& entry) {
     return openvdb::GridBase::createGrid(entry.tree_type);
 }
 
-/// OpenVDB lets only an archive read one grid.
+/// Reads a single grid, which OpenVDB allows only a subclass of Archive to do.
 class GridArchive : public openvdb::io::Archive {
 public:
     static openvdb::GridBase::Ptr read(std::span<char> bytes, const VdbLayout& layout, const VdbLayout::Grid& entry) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// For the few files that include OpenVDB.
+// This header is only for the few source files that include OpenVDB.
 
 #include <openvdb/openvdb.h>
 
@@ -13,16 +13,16 @@
 
 namespace mote {
 
-/// Before any other use of the library.
+/// Must be called before any other use of OpenVDB. Later calls do nothing.
 void initialize_openvdb();
 
-/// A file whose layout has been checked, and whose grids are read one at a time. Errors name the file.
+/// A VDB file whose layout has been checked, and whose grids are read one at a time. Errors name the file.
 class VdbFile {
 public:
     explicit VdbFile(const std::filesystem::path& path);
 
     const VdbLayout& layout() const { return layout_; }
-    /// For a grid that has a `value_type`. A grid of halves comes as one of floats.
+    /// Reads the grid at `index` in the layout, which must have a `value_type`. A half grid is returned as floats.
     openvdb::GridBase::Ptr read(std::size_t index) const;
 
 private:
@@ -31,16 +31,16 @@ private:
     VdbLayout layout_;
 };
 
-/// The same grids always give the same bytes.
+/// Writes a VDB file. The same grids always give the same bytes.
 void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file);
 
-/// None unless it is a grid of points. They come in `id` order, if they have one.
+/// Returns a point grid's points, in `id` order if they have ids. Returns nothing for any other grid.
 std::optional<PointTable> points_of(const openvdb::GridBase& grid);
 
-/// The fog volume or the level set that `choose_grid` picks. Errors name the file.
+/// Reads the fog volume or the level set that `choose_grid` picks. Errors name the file.
 openvdb::GridBase::Ptr read_grid(const std::filesystem::path& path, GridKind kind, const std::string& name);
 
-/// Frees the leaves as it goes.
+/// Converts a SparseGrid to an OpenVDB grid, freeing the source's leaves as it goes.
 openvdb::FloatGrid::Ptr convert_grid(SparseGrid& source);
 
 }  // namespace mote

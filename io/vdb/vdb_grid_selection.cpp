@@ -26,7 +26,7 @@ bool is_of_kind(const VdbLayout::Grid& grid, GridKind kind) {
            (grid.grid_class == "level set" || grid.has_positive_background);
 }
 
-/// Houdini's three scalar grids for a vector.
+/// Finds the vectors stored as Houdini does, in three scalar grids such as `vel.x`, `vel.y` and `vel.z`.
 std::vector<GridCandidate> scalar_triples(const VdbLayout& layout) {
     std::vector<GridCandidate> triples;
     for (const VdbLayout::Grid& first : layout.grids) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// Which of a file's grids a setting means. With no name it is the one with the usual name, or else the only one of the
-// right kind. Any other case is an Error that lists them. Grids that share a name are `name[0]`, `name[1]` and so on.
+// Chooses the grid that a setting refers to. With no name it is the one with the usual name (`density`, `surface`, or
+// `vel`, `velocity` or `v`), or else the only one of the right kind. Any other case is an Error that lists them. Grids
+// that share a name are `name[0]`, `name[1]` and so on.
 
 #include <filesystem>
 
@@ -11,7 +12,7 @@ namespace mote {
 
 enum class GridKind { fog, level_set, vector };
 
-/// The grid's place in the layout; or, for vectors stored as `vel.x`, `vel.y` and `vel.z`, the places of those.
+/// Returns the grid's index in the layout, or three indices for vectors stored as `vel.x`, `vel.y` and `vel.z`.
 std::vector<std::size_t> choose_grid(const VdbLayout& layout, GridKind kind, const std::string& name,
                                      const std::filesystem::path& path);
 

@@ -58,7 +58,7 @@ void require(bool holds, std::string_view part) {
 
 std::string_view take_string(ByteReader& in) { return in.take_bytes(in.take<std::uint32_t>()); }
 
-/// Returns the entries that are text.
+/// Consumes a metadata map, and returns its string entries.
 std::map<std::string_view, std::string_view> take_metadata(ByteReader& in) {
     static const std::map<std::string_view, std::size_t> fixed_sizes{
         {"bool", 1},   {"float", 4},  {"double", 8}, {"int32", 4},  {"int64", 8},  {"vec2i", 8},
@@ -89,7 +89,7 @@ void skip_transform(ByteReader& in) {
     in.take_bytes(sizes.at(type));
 }
 
-/// Blosc believes the sizes in its own header.
+/// Checks the sizes in a Blosc block's header, because Blosc itself trusts them.
 void check_blosc(std::string_view block, std::size_t least_unpacked, std::size_t most_unpacked) {
     ByteReader header(block);
     header.take_bytes(4);
@@ -134,7 +134,8 @@ private:
     struct Array {
         std::uint64_t bytes;
         bool is_uniform, is_paged;
-        /// Of the page that begins with it, if one does. A stored size below 0 is of a page that is not compressed.
+        /// The sizes of the page that begins with this array, if one does. A stored size below 0 marks an uncompressed
+        /// page.
         std::int32_t page_stored = 0, page_unpacked = 0;
     };
 
@@ -177,7 +178,8 @@ private:
         constexpr unsigned strided = 1;
         constexpr unsigned uniform = 2;
         constexpr unsigned paged = 8;
-        const std::uint64_t bytes = in_.take<std::uint64_t>() - 6;  // It counts the next three fields too.
+        // The stored length includes the next three fields.
+        const std::uint64_t bytes = in_.take<std::uint64_t>() - 6;
         const auto flags = in_.take<std::uint8_t>();
         const auto storage = in_.take<std::uint8_t>();
         const std::uint64_t points = in_.take<std::uint32_t>();
@@ -216,7 +218,7 @@ private:
 
     ByteReader& in_;
     std::size_t leaves_;
-    std::vector<std::vector<Array>> attributes_;  // For each, an array a leaf.
+    std::vector<std::vector<Array>> attributes_;  // Indexed by attribute, then by leaf.
 };
 
 /// Passes over one grid's tree: a root, nodes of 32³ and 16³, and leaves of 8³.

@@ -12,32 +12,34 @@
 
 namespace mote {
 
+/// The header of a VDB file, and the position and type of each of its grids.
 struct VdbLayout {
     static constexpr std::size_t leaves_per_chunk = 32;
 
+    /// One grid's descriptor, and where its data lies in the file.
     struct Grid {
-        std::string name;         ///< Several grids may have the same, or none.
-        std::string unique_name;  ///< As instances refer to it.
-        std::string tree_type;    ///< "Tree_float_5_4_3"
-        std::string value_type;   ///< "float"; empty for a type that mote does not read.
-        std::string grid_class;   ///< "level set"; empty if the file does not say.
+        std::string name;         ///< The name may be empty, or shared by several grids.
+        std::string unique_name;  ///< The name by which instances refer to this grid.
+        std::string tree_type;    ///< OpenVDB's name for the tree, such as "Tree_float_5_4_3".
+        std::string value_type;   ///< Such as "float"; empty for a type that mote does not read.
+        std::string grid_class;   ///< Such as "level set"; empty if the file does not say.
         bool is_stored_as_half = false;
         bool has_positive_background = false;
         std::optional<std::size_t> tree_owner;  ///< For an instance, the grid whose tree it shares.
-        std::size_t offset = 0;                 ///< Of what follows its descriptor.
-        /// For numbers and vectors: where each chunk of leaves begins, so that they can be read in parallel.
+        std::size_t offset = 0;                 ///< The file offset just after the grid's descriptor.
+        /// The file offset of each chunk of leaves of a scalar or vector grid, so that they can be read in parallel.
         std::vector<std::size_t> chunk_offsets;
 
         bool is_point_grid() const { return value_type == "ptdataidx32"; }
     };
 
     std::uint32_t file_version = 0, library_major = 0, library_minor = 0;
-    std::uint32_t compression = 0;  ///< Of a file that is too old to give it for each grid.
+    std::uint32_t compression = 0;  ///< The compression flags of a file too old to store them per grid.
     std::vector<Grid> grids;
-    /// How many more follow one of unknown type, in a file that does not say where its grids end.
+    /// The number of grids that cannot be found, because they follow one of unknown type in a file without offsets.
     std::size_t unreachable_grids = 0;
 
-    /// Throws an Error that says only what is wrong, also if the file has mote's checksum and fails it.
+    /// Throws Error if the layout is damaged, or the file has mote's checksum and fails it. The Error names no file.
     explicit VdbLayout(std::string_view bytes);
 };
 

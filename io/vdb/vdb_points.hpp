@@ -15,7 +15,7 @@ using Descriptor = points::AttributeSet::Descriptor;
 /// and width for each.
 inline constexpr const char* empty_attributes_key = "attributes_without_points";
 
-/// A value type of OpenVDB's, as a row of numbers.
+/// Presents an OpenVDB value type as `width` numbers of type `Part`.
 template <class Value>
 struct VdbValueTraits {
     using Part = std::conditional_t<std::is_floating_point_v<Value> || sizeof(Value) == 8, Value, std::int32_t>;

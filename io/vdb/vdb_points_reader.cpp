@@ -128,7 +128,7 @@ private:
         return true;
     }
 
-    /// A value n names the descriptor's "string:n−1"; 0 is the empty text.
+    /// Reads a string attribute. A value n refers to the descriptor's metadata "string:n−1", and 0 is empty text.
     void read_strings(const std::string& name) {
         read_as<openvdb::Index>(name);
         const openvdb::MetaMap& string_metadata = leaves_[0]->attributeSet().descriptor().getMetadata();

@@ -11,8 +11,8 @@
 namespace mote {
 namespace {
 
-/// A power of two, with which a position splits into a voxel and an offset without rounding. Filled
-/// bounds get about eight points a voxel.
+/// Returns a power of two, so that a position splits into a voxel and an offset without rounding. Points that fill
+/// their bounds get about eight to a voxel.
 double point_voxel_size(const PointTable& table) {
     const Bounds bounds = bounds_of(table);
     if (bounds.is_empty()) return 1;

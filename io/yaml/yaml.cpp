@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t max_nesting_depth = 64;
 
-/// What aliases may copy in all. Nested ones can otherwise turn a few lines into gigabytes.
+/// The total bytes that aliases may copy. Nested aliases can otherwise turn a few lines into gigabytes.
 constexpr std::size_t alias_budget_bytes = std::size_t{256} << 20U;
 
 std::size_t bytes_of(const Node& node) {
@@ -84,8 +84,8 @@ private:
     struct OpenCollection {
         Node node;
         YAML::anchor_t anchor;
-        std::optional<Node> key{};               // Read, and waiting for its value.
-        std::map<std::string, int> key_lines{};  // Of the keys so far.
+        std::optional<Node> key{};               // A key that awaits its value.
+        std::map<std::string, int> key_lines{};  // The line of each key read so far.
     };
 
     Node make(Node::Kind kind, const YAML::Mark& mark) const {
@@ -167,7 +167,7 @@ private:
     Node root_;
 };
 
-/// The parser's commonest complaints, in words that say what to look for.
+/// Rewrites the parser's commonest errors in words that say what to look for.
 std::string explain(const std::string& complaint) {
     namespace messages = YAML::ErrorMsg;
     if (complaint == messages::END_OF_SEQ_FLOW) return "a ']' or a comma is missing here or before";

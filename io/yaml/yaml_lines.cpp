@@ -11,7 +11,7 @@ constexpr std::size_t none = std::string_view::npos;
 
 bool is_one_of(char c, std::string_view characters) { return characters.find(c) != none; }
 
-/// Just past the quote that closes the one at `open`, or `none`.
+/// Returns the position just past the quote that closes the one at `open`, or `none`.
 std::size_t end_of_quote(std::string_view line, std::size_t open) {
     const char quote = line[open];
     for (std::size_t i = open + 1; i < line.size(); ++i) {
@@ -25,7 +25,7 @@ std::size_t end_of_quote(std::string_view line, std::size_t open) {
     return none;
 }
 
-/// Where a quote opens that the line does not close. Only one that starts a value counts: not
+/// Returns the position of a quote that the line does not close, or `none`. Only one that starts a value counts: not
 /// the apostrophe in `it's`.
 std::size_t unclosed_quote(std::string_view line) {
     char previous = ':';
@@ -58,7 +58,7 @@ YamlLines::YamlLines(std::string_view text, const std::shared_ptr<const SourceFi
         const std::size_t content = line.find_first_not_of(" \t");
         if (content == none || line[content] == '#') continue;
         report(line.substr(0, content).find('\t'), "this line is indented with a tab; YAML needs spaces");
-        // Text pasted from a web page has these, and YAML takes them for letters.
+        // Text pasted from a web page has non-breaking spaces, which YAML takes for letters.
         constexpr std::string_view no_break_space = "\xC2\xA0";
         report(line.substr(0, line.find_first_of("#\"'")).find(no_break_space),
                "this is a non-breaking space; YAML needs a plain one");

@@ -8,19 +8,19 @@
 
 namespace mote {
 
-/// The text of a YAML source, for what the parser's events do not tell.
+/// The lines of a YAML source, which supply what the parser's events omit, such as comments.
 class YamlLines {
 public:
     /// Throws Error for a tab indent, a non-breaking space or an unclosed quote, which the parser would misread or
     /// report far from their place. The text must outlive this.
     YamlLines(std::string_view text, const std::shared_ptr<const SourceFile>& source);
 
-    /// The word that spells null at a place; empty if there is none.
+    /// Returns the word that spells null at `where`, such as `~`; empty if there is none.
     std::string_view null_word_at(const SourceLocation& where) const;
 
-    /// The first word of the comment that follows a place on its line.
+    /// Returns the first word of the comment that follows `where` on its line.
     std::string_view comment_after(const SourceLocation& where) const;
-    /// Throws SceneError for a `#ff8800` between brackets, whose closing one it has commented out.
+    /// Throws SceneError for an unquoted `#ff8800` inside brackets, where it comments out the closing bracket.
     void refuse_bracketed_color(const std::shared_ptr<const SourceFile>& source) const;
 
 private:

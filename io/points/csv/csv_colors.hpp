@@ -12,7 +12,8 @@ namespace mote {
 /// `red green blue` are linear already. `header` has the columns' names as the file spells them.
 void decode_csv_colors(std::span<const std::string> header, PointTable& table);
 
-/// For three unnamed columns that were read as colours: they are normals if some are not whole and all have length 1.
+/// Renames three unnamed columns that were read as colours to normals, if they are not all integers and every row has
+/// length 1.
 void take_unit_colors_as_normals(PointTable& table);
 
 }  // namespace mote

@@ -74,7 +74,7 @@ private:
     std::deque<std::string> unquoted_;
 };
 
-/// Without NumPy's `#` or Thinkbox's type before it, or a unit after it.
+/// Returns a header cell's name, without NumPy's `#` or Thinkbox's type before it, or a unit after it.
 std::string column_name(std::string_view cell, bool is_first) {
     if (is_first) cell = trimmed(cell.substr(std::min(cell.size(), cell.find_first_not_of("#/"))));
     if (std::string_view rest = cell; scalar_named(take_word(rest)) && !rest.empty()) cell = trimmed(rest);
@@ -121,7 +121,7 @@ std::optional<CsvHeader> header_in(std::string_view line, CsvHeader header) {
     if (cuts < 2 || cuts >= PointTable::max_components || std::ranges::count(line, '"') % 2 != 0) return std::nullopt;
     CsvRecords record(line, header.separator, header.line);
     if (!record.next()) return std::nullopt;
-    // A table with no rows, in which a stride tells which cell a component came from.
+    // This trial table has no rows. Each component's stride records the index of its header cell.
     PointTable trial;
     for (const std::string_view cell : record.cells()) {
         header.names.push_back(column_name(cell, header.names.empty()));
@@ -130,7 +130,7 @@ std::optional<CsvHeader> header_in(std::string_view line, CsvHeader header) {
     adopt_standard_names(trial, NamingScheme::flat);
     if (trial.find("position") == nullptr) return std::nullopt;
     take_declared_count(header);
-    // Any prose may hold the words x, y and z, so only a row of numbers shows that spaces part columns.
+    // Any prose may hold the words x, y and z, so only a row of numbers shows that spaces separate columns.
     if (header.separator == ' ' && first_numbers(header.body, ' ').size() != header.names.size()) return std::nullopt;
     header.needs_numbers.resize(header.names.size());
     for (const Column& column : trial.columns) {
@@ -284,7 +284,7 @@ private:
     const CsvHeader& header_;
     std::vector<CsvCells> columns_;
     std::string cell_with_point_;
-    std::string ambiguous_comma_error_;  // The error, unless another cell shows that commas are decimal.
+    std::string ambiguous_comma_error_;  // Thrown unless another cell shows that commas are decimal.
     bool has_decimal_commas_ = false;
 };
 
@@ -304,7 +304,7 @@ PointTable read_body(const CsvHeader& header) {
     return table;
 }
 
-/// The usual columns of a scan that has that many.
+/// Guesses the header of a scan from the number and the values of the cells in its first row.
 std::string_view scan_header(std::span<const double> row) {
     const auto are_levels = [&](std::size_t first) {
         return std::ranges::all_of(row.subspan(first, 3),

@@ -20,11 +20,11 @@ void append_cell(std::string& line, const StoredColumn& stored, std::size_t row)
         return append_text_cell(line, stored.column->string_at(row, stored.component_in_column(0)));
     const std::size_t start = line.size();
     append_number(line, stored.components[0], row, stored.type);
-    // Only this tells a reader that an unknown column is not of integers.
+    // Only a decimal point tells a reader that a custom column is not of integers.
     if (!stored.column->is_standard && !is_integer(stored.type) &&
         line.find_first_of(".en", start) == std::string::npos)
         line += ".0";
-    // And only more digits tell it that 0.1 is a float64.
+    // Only extra digits tell a reader that a value such as 0.1 is a float64.
     const double value = stored.type == ScalarType::float64 ? stored.components[0].at(row) : 0;
     if (static_cast<float>(value) != value && !std::isnan(value) &&
         is_float32_text(std::string_view(line).substr(start), value))

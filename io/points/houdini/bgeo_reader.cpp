@@ -1,4 +1,4 @@
-// Houdini's classic binary geometry, version 5.
+// Reads Houdini's classic binary geometry, version 5.
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ std::size_t take_bgeo_count(ByteReader& in) {
     return static_cast<std::size_t>(count);
 }
 
-/// Sixteen bits, or −1 and then thirty-two.
+/// Reads a length, which is stored in 16 bits, or as −1 followed by 32 bits.
 std::size_t take_bgeo_length(ByteReader& in) {
     const auto length = in.take<std::uint16_t>();
     return length == 0xFFFF ? take_bgeo_count(in) : length;
@@ -37,7 +37,7 @@ std::vector<BgeoAttribute> take_definitions(ByteReader& in, std::size_t count) {
     while (attributes.size() < count) {
         const std::string_view name = take_bgeo_string(in);
         const std::size_t width = take_bgeo_length(in);
-        // The upper half tells a normal from a vector and so on.
+        // The upper 16 bits, which tell a normal from a vector and so on, are ignored.
         const auto kind = static_cast<BgeoKind>(in.take<std::uint32_t>() & 0xFFFFU);
         const bool is_float = kind == BgeoKind::real || kind == BgeoKind::vector;
         BgeoAttribute& attribute =
@@ -47,7 +47,7 @@ std::vector<BgeoAttribute> take_definitions(ByteReader& in, std::size_t count) {
             for (std::size_t left = take_bgeo_count(in); left > 0; --left)
                 attribute.strings->emplace_back(take_bgeo_string(in));
         } else if (is_float || kind == BgeoKind::integer) {
-            in.take_bytes(width, 4);  // Its default.
+            in.take_bytes(width, 4);  // Skips the attribute's default value.
         } else {
             throw Error("attribute {} is of type {}, which mote does not read; delete it, or save as JSON .bgeo",
                         in_quotes(name), static_cast<int>(kind));
@@ -56,7 +56,7 @@ std::vector<BgeoAttribute> take_definitions(ByteReader& in, std::size_t count) {
     return attributes;
 }
 
-/// Each row begins with `offset` bytes of something else.
+/// Adds the attributes' values to `table`. In rows of points, the first `offset` bytes hold the position.
 void take_values(ByteReader& in, std::vector<BgeoAttribute> attributes, std::size_t offset, PointTable& table) {
     std::size_t row_bytes = offset;
     for (const BgeoAttribute& attribute : attributes) row_bytes += 4 * attribute.width;

@@ -16,7 +16,7 @@ void put_bgeo_string(std::string& out, std::string_view text) {
     out += text;
 }
 
-/// `words` is only for text.
+/// Appends an attribute's definition. `strings` is used only for a text attribute.
 void put_definition(std::string& out, std::string_view name, std::size_t width, BgeoKind kind,
                     std::span<const std::string> strings = {}) {
     put_bgeo_string(out, name);
@@ -26,14 +26,14 @@ void put_definition(std::string& out, std::string_view name, std::size_t width, 
         append_big_endian(out, static_cast<std::int32_t>(strings.size()));
         for (const std::string& word : strings) put_bgeo_string(out, word);
     } else {
-        out.append(4 * width, '\0');  // Its default.
+        out.append(4 * width, '\0');  // The attribute's default value is zero.
     }
 }
 
 BgeoKind bgeo_kind_of(const StoredColumn& stored) {
     if (stored.column->strings) return BgeoKind::text;
     if (is_integer(stored.type)) return BgeoKind::integer;
-    // Houdini turns a vector with its object, which would spoil a colour.
+    // Houdini transforms a vector with its object, which would spoil a colour.
     return stored.column->is_standard && (stored.name == "v" || stored.name == "N") ? BgeoKind::vector : BgeoKind::real;
 }
 
@@ -72,7 +72,8 @@ void write_bgeo(const PointTable& table, StagedFile& file, const WarningHandler&
     const BgeoDetails details(table);
 
     std::string header = "BgeoV";
-    // The version; points; primitives; two kinds of group; attributes of points, vertices, primitives and the whole.
+    // The header holds the version, then the counts of points, primitives, point groups, primitive groups, and point,
+    // vertex, primitive and detail attributes.
     for (const std::size_t number :
          std::to_array<std::size_t>({5, table.count, 0, 0, 0, stored_columns.size() - 1, 0, 0, details.count}))
         append_big_endian(header, static_cast<std::int32_t>(number));

@@ -1,4 +1,4 @@
-// The points of Houdini's JSON geometry.
+// Reads the points of Houdini's JSON geometry.
 
 #include <fmt/core.h>
 
@@ -27,8 +27,8 @@ void require_values(const GeoValue& data, std::size_t needed, std::size_t points
         throw Error("has {} values, where its {} points need {}", data.number_count(), points, needed);
 }
 
-/// Values by pages of points. Within a page each sub-vector of `packing` stands alone, and has
-/// one value for the whole page if it is flagged as constant there.
+/// Attribute values stored in pages of points. Within a page each sub-vector of `packing` stands alone, and has one
+/// value for the whole page if it is flagged as constant there.
 class PagedValues {
 public:
     PagedValues(const GeoValue& values, std::size_t width, std::size_t count)
@@ -48,7 +48,7 @@ public:
         require_values(data_, needed, count);
     }
 
-    /// As tuples, in the type that is stored.
+    /// Returns the values as one tuple a point, in their stored type.
     StridedView unpack(PointTable& table) const {
         const StridedView source = data_.numbers();
         if (parts_.size() == 1 && data_.number_count() == count_ * width_) return source;
@@ -160,7 +160,7 @@ PointTable parse_houdini_json(std::string_view bytes) {
     if (root.find("pointgroups") != nullptr) table.skipped.emplace_back("its groups");
 
     for (Column& column : table.columns) {
-        if (column.name == "P" && column.width() == 4) column.components.pop_back();  // Its weight.
+        if (column.name == "P" && column.width() == 4) column.components.pop_back();  // Drops the homogeneous weight.
     }
     adopt_standard_names(table, NamingScheme::houdini);
     return table;

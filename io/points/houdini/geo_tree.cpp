@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// Makes the tree from the events of either encoding.
+/// Builds the tree from the events of the text parser or the binary parser.
 class GeoBuilder {
 public:
     bool is_done() const { return is_done_; }
@@ -62,7 +62,7 @@ public:
         current().items.emplace_back().text = value;
     }
 
-    /// The items of the list that was just opened.
+    /// Adds `count` numbers as the items of the list that was just opened.
     void numbers(const StridedView& values, std::size_t count) {
         if (skipped_ > 0) return;
         if (flattened_ > 0 && current().number_count() == 0) {
@@ -85,8 +85,8 @@ private:
 
     GeoValue root_;
     std::vector<GeoValue> open_;
-    std::size_t skipped_ = 0;    // Lists open within one that is not kept.
-    std::size_t flattened_ = 0;  // Lists open within bulk data.
+    std::size_t skipped_ = 0;    // The nesting depth inside a skipped list.
+    std::size_t flattened_ = 0;  // The nesting depth inside bulk data.
     bool is_done_ = false;
 };
 

@@ -8,13 +8,14 @@
 
 namespace mote {
 
-/// A value in Houdini's JSON. Houdini writes most maps as lists of keys and values, so here all are.
+/// A value in Houdini's JSON. Houdini writes most maps as lists of keys and values, so every map is held that way.
 struct GeoValue {
     std::string_view text;
     double number = 0;
     std::vector<GeoValue> items;
 
-    /// Bulk data is one flat run of numbers, however it was nested: as stored, or else parsed.
+    /// Bulk data is one flat run of numbers, however it was nested. It is viewed in place by `stored`, or else held in
+    /// `parsed`.
     StridedView stored;
     std::size_t stored_count = 0;
     std::vector<double> parsed;
@@ -24,7 +25,7 @@ struct GeoValue {
 
     /// Null if there is no such key.
     const GeoValue* find(std::string_view key) const;
-    /// Throws Error if there is none.
+    /// Throws Error if there is no such key.
     const GeoValue& at(std::string_view key) const;
 };
 
