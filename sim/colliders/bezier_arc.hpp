@@ -13,13 +13,13 @@ T bezier_before_end(const T& start, const T& control, const T& end, double u) {
     return start + u * (2 * (1 - u) * (control - start) + u * (end - start));
 }
 
-/// Exact at both ends, so that one arc starts on the very bits where the last one ended.
+/// Evaluates a quadratic Bézier curve. It is exact at both ends, so each arc starts on the bits where the last ended.
 template <class T>
 T bezier(const T& start, const T& control, const T& end, double u) {
     return u < 1 ? bezier_before_end(start, control, end, u) : end;
 }
 
-/// A stretch of a particle's path, as a quadratic Bézier curve over u from 0 to 1.
+/// A segment of a particle's path, as a quadratic Bézier curve over u from 0 to 1.
 struct BezierArc {
     Vec3 start, control, end;
 
@@ -31,7 +31,7 @@ struct BezierArc {
     Vec3 chord_deviation() const { return abs(control - (start + end) * 0.5); }
 };
 
-/// The u of something that does not happen on an arc.
+/// The arc parameter u that stands for an event that does not happen.
 inline constexpr double no_hit = infinity;
 
 /// An arc's height over a plane, by its heights at the three control points.
@@ -41,25 +41,25 @@ struct ArcHeight {
     ArcHeight operator-() const { return {-start, -control, -end}; }
     double at(double u) const { return bezier(start, control, end, u); }
 
-    /// Where it stops falling or rising; 1 if it does neither on the way.
+    /// The u at which the height stops falling or rising; 1 if the height is monotonic.
     double turning_point() const {
         const double first = control - start;
         const double second = end - control;
         return first * second < 0 ? first / (first - second) : 1;
     }
 
-    /// Where it comes down through `level`, which the caller knows it to do between `from` and `to`.
+    /// The u at which the height falls through `level`. The caller knows that it does between `from` and `to`.
     double solve_descent(double level, double from, double to) const {
         const double a = (end - control) - (control - start);
         const double b = control - start;
         const double c = start - level;
         const double root = std::sqrt(max(0.0, b * b - a * c));
-        // Of the two forms of the root, the one that subtracts no near equals.
+        // Use the form of the quadratic formula that avoids cancellation.
         const double u = b < 0 ? c / (root - b) : -(b + root) / a;
         return u > from ? min(u, to) : from;
     }
 
-    /// Where it first comes down to `level`, if it goes on to sink more than `tolerance` below it.
+    /// The first u at which the height falls to `level`; `no_hit` unless it sinks more than `tolerance` below that.
     double first_crossing(double level, double tolerance) const {
         const double lowest = control < end ? at(turning_point()) : end;
         return lowest < level - tolerance ? solve_descent(level, 0, 1) : no_hit;

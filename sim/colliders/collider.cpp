@@ -7,7 +7,7 @@ namespace {
 
 MOTE_KERNEL void flag_overlaps(const BlockPaths& paths, Bounds bounds, LaneFlags& flags) {
     const BlockPaths local = paths;
-    Lanes<float> shared;  // As for flag_negative.
+    Lanes<float> shared;  // Floats let the loop vectorise; see `flag_negative`.
     MOTE_IVDEP
     for (std::size_t i = local.lanes.begin; i < local.lanes.end; ++i) {
         const auto [start, control, end] = local.hull(i);
@@ -45,7 +45,7 @@ bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
             }
         }
     }
-    // Where obstacles leave no room, it at least stays above the ground.
+    // If the colliders leave no room, the particle at least stays on the free side of the boundaries.
     for (const Collider* collider : colliders) {
         if (moved && collider->collider_kind() == ColliderKind::boundary) collider->depenetrate(particle, max_attempts);
     }

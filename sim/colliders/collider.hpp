@@ -12,14 +12,14 @@
 
 namespace mote {
 
-/// More than rounding to float32 can move a point along a normal, up to 50 km from the origin. Beyond that it stays at
-/// a centimetre, or the gap that particles keep would outgrow the obstacles.
+/// A bound on how far rounding to float32 can move a point along a normal, up to 50 km from the origin. Beyond that it
+/// stays at a centimetre, or the gap that particles keep would outgrow the colliders.
 inline double float_error_at(const Vec3& position, const Vec3& normal) {
     return min(2e-7 * dot(abs(position), abs(normal)), 0.01);
 }
 
-/// The gap that particles keep from a surface: a micrometre, and more where float32 is coarser
-/// than that, so that a cache never shows one on the wrong side.
+/// The skin is the gap that particles keep from a surface. It is a micrometre, and more where float32 is coarser than
+/// that, so that a cache never shows a particle on the wrong side.
 inline double skin_at(const Vec3& position, const Vec3& normal) { return 1e-6 + float_error_at(position, normal); }
 inline double max_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
 
@@ -28,16 +28,16 @@ inline double birth_tolerance_at(const Vec3& position, const Vec3& normal) {
     return min(skin_at(position, normal) / 2, 1e-4);
 }
 
-/// Sinking by less than this share of the skin is rounding, and no collision.
+/// Sinking by less than this fraction of the skin is rounding error, not a collision.
 inline constexpr double rounding_fraction = 1e-4;
 
-/// The free flights of some lanes over one step.
+/// The paths that some lanes of a particle block would take over one step without collisions.
 struct BlockPaths {
     LaneRange lanes;
     const MotionState& from;
     const Vec3Lanes& to;
     double begin, half_step;
-    const Lanes<double>& radius;  ///< The largest over the step. Set only if some obstacle reads it.
+    const Lanes<double>& radius;  ///< Each lane's largest radius over the step. Set only if a collider reads it.
 
     double end() const { return begin + 2 * half_step; }
     /// An arc whose control points enclose the lane's path, whatever its drag.
@@ -51,7 +51,7 @@ void flag_in_bounds(const BlockPaths& paths, const Bounds& bounds, LaneFlags& fl
 
 class Collider;
 
-/// One smooth piece of an obstacle: a plane, a sphere, one side of a triangle.
+/// One smooth piece of a collider: a plane, a sphere, one side of a triangle.
 struct ColliderFace {
     const Collider* collider;
     std::uint32_t index;
@@ -59,40 +59,41 @@ struct ColliderFace {
     friend bool operator==(const ColliderFace&, const ColliderFace&) = default;
 };
 
-/// Without an obstacle in its face, it marks how far the way is known to be clear.
+/// The first hit along a swept arc. If `face` has no collider, `u` only marks how far the arc is known to be clear.
 struct SweepHit {
     double u = no_hit;
     ColliderFace face{};
 };
 
-/// A face where a particle touches it.
+/// The local geometry and motion of a face at the point where a particle touches it.
 struct ContactPoint {
     Vec3 normal;
     double curvature_acceleration = 0;  ///< The acceleration along the normal that it takes to follow the face.
     double radius = infinity;           ///< The tightest radius of curvature.
     double skin_offset = 0;             ///< How far along the normal the particle is from the skin.
-    bool moves = false;                 ///< Also if it is the particle that grows.
-    Vec3 velocity{};                    ///< That of a particle which rests on it.
-    Vec3 acceleration{};                ///< How that changes under the particle as it goes.
-    bool is_too_narrow = false;         ///< The particle is too large for the hollow that this is a wall of.
+    bool moves = false;                 ///< True if the face moves or the particle grows.
+    Vec3 velocity{};                    ///< The velocity of a particle that rests on the face.
+    Vec3 acceleration{};                ///< The rate of change of `velocity` along the particle's path.
+    bool is_too_narrow = false;         ///< The particle is too large for the container that has this face.
 
-    /// Whether it stays the same as the particle slides.
+    /// True if the contact stays the same as the particle slides.
     bool is_static_plane() const { return radius == infinity && skin_offset == 0 && !moves; }
 };
 
-/// A particle as it is born, or as an obstacle leaps onto it.
+/// A particle that may overlap a collider, because it has just been born or a collider has teleported onto it.
 struct PenetratingParticle {
     Vec3 position, velocity, acceleration;
     SweepInstant now;
     Vec3 blocking_normal{};  ///< The normal of the last flat face that moved it, or zero.
 
-    /// Whether it moves toward one side of a sheet, and faster than the sheet does.
+    /// True if the particle moves toward one side of a sheet, and faster than the sheet does.
     bool leaves_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {
         const double own = dot(velocity, normal);
         const double relative = std::copysign(1.0, own) * dot(velocity - sheet_velocity, normal);
         return min(std::abs(own), relative) > 1e-6 * length(velocity);
     }
-    /// 1 for the side of the normal, or −1: that which it moves toward, or else that which will carry it.
+    /// Returns 1 for the side that the normal points to, or else −1. The particle takes the side that it moves toward,
+    /// or failing that the side that will support it.
     double side_of_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {
         if (leaves_sheet(normal, sheet_velocity)) return std::copysign(1.0, dot(velocity, normal));
         const double pull = dot(acceleration, normal);
@@ -105,11 +106,12 @@ struct PenetratingParticle {
     }
 };
 
-/// A boundary is a plane, or a solid that keeps particles in.
+/// A solid keeps particles out. A sheet has no inside and stops them from both sides. A boundary is a plane, or a
+/// container that keeps them in.
 enum class ColliderKind { solid, sheet, boundary };
 
-/// Something that particles cannot pass. Collisions are found in two tiers: `flag` clears most of
-/// a block at vector speed, and `sweep` finds the exact impact for the rest.
+/// A surface that particles cannot pass. Continuous collision detection has two phases: `flag_candidates` rules out
+/// most lanes of a block with SIMD, and `sweep` finds the exact impact for the rest.
 class Collider {
 public:
     Collider(const ColliderSurface& surface, ColliderKind collider_kind)
@@ -120,14 +122,14 @@ public:
     ColliderKind collider_kind() const { return collider_kind_; }
     bool reads_radius() const { return surface_.contact == ContactMode::radius; }
 
-    /// Null unless it is one endless, still plane.
+    /// Returns null unless the collider is one infinite, static plane.
     virtual const HalfSpace* as_plane() const { return nullptr; }
 
     /// Sets the flag of every lane whose path may come within the skin; leaves the others.
     virtual void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const = 0;
 
-    /// Replaces `hit` if the arc sinks into the skin of a face sooner. `ignored` faces already
-    /// carry the particle.
+    /// Replaces `hit` if the arc sinks into the skin of a face sooner. The `ignored` faces already support the
+    /// particle.
     virtual void sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const = 0;
 
     virtual ContactPoint contact_point(std::uint32_t face, const Vec3& position, const Vec3& velocity,
@@ -137,29 +139,29 @@ public:
     virtual void find_resting_faces(const Vec3& /*position*/, const SweepInstant& /*now*/,
                                     std::vector<ColliderFace>& /*faces*/) const {}
 
-    /// Where an arc that slides along a face passes its edge.
+    /// The u at which an arc that slides along a face passes the face's edge, or `no_hit`.
     virtual double find_face_exit(std::uint32_t /*face*/, const SweepSegment& /*segment*/) const { return no_hit; }
 
-    /// Moves a particle born inside a solid, or on a sheet, to its free side; true if it did.
-    /// `attempt` counts the times that other obstacles have pushed it back.
+    /// Moves a particle that is inside a solid, or on a sheet, to the free side, and returns true if it did. `attempt`
+    /// counts the times that other colliders have pushed the particle back.
     virtual bool depenetrate(PenetratingParticle& particle, int attempt) const = 0;
 
-    /// For a mesh: the point of a face under a particle, as the mesh's file has it.
+    /// For painting on a mesh: the point of a face under a particle, in the coordinates of the mesh's file.
     virtual Vec3 on_canvas(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*now*/) const {
         return position;
     }
 
-    // The rest matters only to those that move.
+    // The remaining functions matter only to colliders that move.
 
     virtual bool moves() const { return false; }
     /// Called, on one thread, before the steps that start from a frame's time.
     virtual void begin_frame(double /*time*/) {}
-    /// The longest passage, up to `longest`, that may start now.
+    /// The longest duration, up to `longest`, of a sweep segment that starts now.
     virtual double max_sweep_duration(const SweepInstant& /*now*/, double longest) const { return longest; }
     virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }
-    /// Whether it has just changed its place without moving there.
+    /// True if the collider has just jumped to a new pose without moving there.
     virtual bool teleports(const SweepInstant& /*now*/) const { return false; }
-    /// The speed into a face that its own last change of velocity gives to a particle resting on it.
+    /// The approach speed that the face's last abrupt change of velocity gives to a particle resting on it.
     virtual double velocity_jump(std::uint32_t /*face*/, const Vec3& /*position*/, const SweepInstant& /*now*/) const {
         return 0;
     }
@@ -170,7 +172,7 @@ public:
     }
 
 protected:
-    /// The particle as this obstacle meets it.
+    /// Returns `now`, with its radius and growth zeroed if this collider touches only the centres of particles.
     SweepInstant with_contact_radius(const SweepInstant& now) const {
         return reads_radius() ? now : SweepInstant{now.time, now.side};
     }
@@ -182,10 +184,10 @@ private:
 
 using ColliderSpan = std::span<const Collider* const>;
 
-/// The first face that a passage runs into.
+/// Finds the first face that a segment hits.
 SweepHit first_hit(ColliderSpan colliders, const SweepSegment& segment, std::span<const ColliderFace> ignored = {});
 
-/// Moves a particle out of every solid. False if one that kills had buried it.
+/// Moves a particle out of every solid. Returns false if it was buried in a collider that kills.
 bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle);
 
 }  // namespace mote

@@ -19,7 +19,7 @@ enum class ContactMode { center, radius };
 
 constexpr auto choice_names(ContactMode /*tag*/) { return std::to_array<std::string_view>({"center", "radius"}); }
 
-/// What an obstacle does to the particles that touch it.
+/// A collider's physical material: what it does to the particles that touch it.
 struct ColliderSurface {
     double restitution = 0.5;
     double friction = 0;
@@ -27,7 +27,7 @@ struct ColliderSurface {
     double roughness = 0;
     CollisionResponse response = CollisionResponse::bounce;
     ContactMode contact = ContactMode::center;
-    std::optional<std::uint32_t> canvas;  ///< If particles paint on it, the number in their marks.
+    std::optional<std::uint32_t> canvas;  ///< The canvas index for paint marks, if particles paint on the collider.
 
     void declare(Fields& fields);
 
@@ -35,6 +35,7 @@ struct ColliderSurface {
     double tangential_retention() const { return friction_model == FrictionModel::scale ? 1 - friction : 1; }
 };
 
+/// The scene's settings for an infinite collision plane.
 struct PlaneSettings {
     Animated<Vec3> point;
     Animated<Direction> normal = Direction{{0, 1, 0}};
@@ -46,6 +47,7 @@ struct PlaneSettings {
     static bool is_container() { return false; }
 };
 
+/// The scene's settings for a collider made from a shape.
 struct ColliderSettings {
     ShapePtr shape;
     Transform transform;

@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// Collects a frame's marks from all threads.
+/// Collects a frame's paint marks from all threads.
 class PaintMarkLog {
 public:
     void add(std::span<const PaintSegment> marks) {
@@ -18,7 +18,8 @@ public:
         marks_.insert(marks_.end(), marks.begin(), marks.end());
     }
 
-    /// By particle; one thread has added all of a particle's, in order of time.
+    /// Empties the log and returns its marks sorted by stroke. One thread has added all of a particle's marks in order
+    /// of time, and the stable sort keeps that order.
     std::vector<PaintSegment> take() {
         std::ranges::stable_sort(marks_, {}, &PaintSegment::stroke_key);
         return std::exchange(marks_, {});

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// Where a quartic that never rises comes down to 0.
+/// The u at which a non-increasing quartic falls to 0.
 double falling_root(const Quartic& c) {
     if (c[0] <= 0) return 0;
     const auto depth = [&](double u) {

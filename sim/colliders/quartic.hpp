@@ -15,7 +15,7 @@ inline Quartic squared_length(const BezierArc& arc) {
     return {dot(a, a), dot(a, b), (dot(a, c) + 2 * dot(b, b)) / 3, dot(b, c), dot(c, c)};
 }
 
-/// Where a quartic first comes down to 0 on its way to more than `tolerance` below, by halving
+/// The first u at which a quartic falls to 0 on its way to more than `tolerance` below, or `no_hit`. It subdivides
 /// until a piece never rises (Lane and Riesenfeld 1981, "Bounds on a polynomial").
 double first_crossing(const Quartic& c, double tolerance, int depth = 0);
 

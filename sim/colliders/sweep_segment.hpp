@@ -5,12 +5,12 @@
 
 namespace mote {
 
-/// A moment, and a particle's size then.
+/// A time during a sweep, with the particle's radius at that time.
 struct SweepInstant {
     double time;
-    double side;  ///< Where an obstacle's motion changes abruptly, that at this nearby time counts.
+    double side;  ///< A nearby time that picks which side of an abrupt change in a collider's motion counts.
     double radius = 0;
-    double growth = 0;  ///< Of the radius, in m/s.
+    double growth = 0;  ///< The rate of change of the radius, in m/s.
 
     static SweepInstant leaving(double time, double radius = 0, double growth = 0) {
         return {time, time + time_tolerance, radius, growth};
@@ -20,13 +20,13 @@ struct SweepInstant {
     SweepInstant after(double seconds) const { return {time + seconds, side, radius + growth * seconds, growth}; }
 };
 
-/// An arc with its times. No obstacle's motion changes abruptly during one.
+/// An arc to sweep against colliders, with its times. No collider's motion changes abruptly during a segment.
 struct SweepSegment {
     BezierArc arc;
     SweepInstant start;
     double control_time = 0;  ///< The time of the arc's control point, from its start.
     double duration = 0;
-    bool allows_deeper_skin = false;  ///< It may go deeper into the skin than where particles are stopped.
+    bool allows_deeper_skin = false;  ///< The arc may sink deeper into the skin than where particles are stopped.
 
     /// A move that takes no time.
     static SweepSegment jump(const Vec3& from, const Vec3& to, const SweepInstant& now) {

@@ -13,14 +13,14 @@ namespace {
 
 constexpr float bin_middle = bin_low + block_side / 2.0F;
 
-/// How far a place is beyond the bin's own cells.
+/// How many cells a position lies outside the bin's own cells; negative inside.
 float distance_outside_bin(const Vec3f& place) {
     return max_component(abs(place - Vec3f::all(bin_middle))) - block_side / 2.0F;
 }
 
 struct AdvectionResult {
     float max_speed_squared = 0;
-    std::uint32_t near_colliders = 0, strayed = 0;  // A bit a lane.
+    std::uint32_t near_colliders = 0, strayed = 0;  // These masks have one bit for each lane.
 };
 
 MOTE_KERNEL AdvectionResult advect(PointPacket& packet, const PacketStep& step, float cell_size,
@@ -31,7 +31,7 @@ MOTE_KERNEL AdvectionResult advect(PointPacket& packet, const PacketStep& step, 
     PacketRow<float> strays;
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
-        // Written so that a NaN is caught by the speed, and moves nothing out of the tile.
+        // The clamps are ordered so that a NaN shows in the speed and moves nothing out of the tile.
         const Vec3f wanted = step.velocity[i] * (seconds / cell_size);
         const Vec3f displacement = max(min(wanted, Vec3f::all(max_cells_per_step)), Vec3f::all(-max_cells_per_step));
         packet.place.set(i, packet.place[i] + displacement);
@@ -72,7 +72,7 @@ public:
         bin_.stiffness_scale = 1;
         for (std::size_t index = 0; index < bin_.packets.size(); ++index) step_packet(index);
         bin_.max_speed = std::sqrt(bin_.max_speed);
-        // From the back, so that no other leaver's place changes.
+        // Remove from the back, so that the index of no other departing point changes.
         for (const Departure& exit : std::views::reverse(exits_)) {
             const MaterialPoint material_point = bin_.material_point(exit.index);
             if (!exit.thrown) {
@@ -88,15 +88,16 @@ public:
     }
 
 private:
+    /// A point that leaves the bin in this step.
     struct Departure {
         std::size_t index;
-        /// Set if an obstacle killed it, or threw it beyond the tile before its load was spread.
+        /// Set if a collider killed the point, or threw it beyond the tile before it was scattered to the grid.
         std::unique_ptr<MpmBody::MoveResult> thrown;
     };
 
     Vec3 position_of(const Vec3f& place) const { return (bin_.first_node() + place.as<double>()) * step_.cell_size; }
 
-    /// A whole packet at once would be more reads than a processor keeps in flight.
+    /// Prefetches half a packet. A whole one would be more reads than a processor keeps in flight.
     void prefetch_half(std::size_t index, std::size_t half) const {
         constexpr std::size_t bytes = sizeof(PointPacket) / 2;
         if (index < bin_.packets.size())

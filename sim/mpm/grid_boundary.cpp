@@ -9,32 +9,32 @@
 namespace mote {
 namespace {
 
-// All in cells.
+// The distances below are in cells.
 
 /// A node this near a surface counts as touching it. The first layer of particles then rests about
 /// its own radius away, wherever the surface lies between the nodes.
 constexpr float touching_distance = 1.0F / 3;
-/// The nodes that touch leave matter room to creep half a cell or more into a surface, where it would
-/// pile up. So those up to this far hold it too, as their space fills from this share on.
+/// The touching nodes leave material room to creep half a cell or more into a surface, where it would pile up. So nodes
+/// up to `packed_distance` away hold it too, increasingly as their volume fraction rises from `packed_fraction` to 1.
 constexpr float packed_distance = 1.1F;
 constexpr float packed_fraction = 0.92F;
-/// Matter on one side of a sheet weighs on nodes this far beyond it.
+/// Material on one side of a sheet puts mass on nodes up to this far beyond it.
 constexpr double sheet_reach = 2;
-/// A node this near a sheet may be across it from its matter.
+/// A node this near a sheet may be on the other side from its material.
 constexpr float across_distance = 0.1F;
-/// How far a wall may move before the nodes' contacts are found again.
+/// How far a collider may move before the nodes' contacts are found again.
 constexpr double stale_travel = 0.2;
 
 Vec3i node_in_block(int index) { return {index / 16, index / 4 % 4, index % 4}; }
 
-/// The share of a node's weight that lies behind a plane at that distance.
+/// The fraction of a node's B-spline weight that lies behind a plane at the given signed distance.
 float share_behind(float distance) {
     const float away = min(std::abs(distance), 1.5F);
     const float share = away < 0.5F ? 0.5F - away * (0.75F - away * away / 3) : square(1.5F - away) * (1.5F - away) / 6;
     return distance < 0 ? 1 - share : share;
 }
 
-/// From a node to the centre of the mass that it holds.
+/// The offset, in cells, from a node to the centre of the mass that it holds.
 Vec3f centre_of_mass(const NodeBlock& block, const Vec3i& node) {
     Float4 sum{};
     for (const NodeBlock::TileOverlap& share : block.tile_overlaps)
@@ -127,7 +127,7 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
         for (int node = 0; node < 64; ++node) {
             grid_collider.find_faces((first + node_in_block(node).as<double>()) * cell_size_, reach, faces);
             for (const GridCollider::SurfaceDistance& face : faces) {
-                // As it was when the epoch began.
+                // Store the distance as it was when the epoch began.
                 const double distance = face.distance + dot(face.normal, face.velocity) * (time_ - epoch_time_);
                 block.contacts.push_back({face.normal.as<float>(), face.velocity.as<float>(),
                                           static_cast<float>(distance / cell_size_), static_cast<std::uint16_t>(index),
@@ -160,7 +160,7 @@ void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& veloc
     const float leaving = dot(relative, oriented.normal);
     if ((leaving >= 0 && !oriented.is_two_sided && !sticks) || oriented.distance > packed_distance) return;
 
-    // Matter must come close to a sticky surface for its particles to catch on.
+    // Material must come close to a sticky surface for its particles to catch on.
     const bool is_firm = sticks ? leaving >= 0 || oriented.is_two_sided : is_touching;
     const float share = is_firm ? 1 : std::clamp((velocity[3] - packed_fraction) / (1 - packed_fraction), 0.0F, 1.0F);
     const Vec3f sliding = relative - leaving * oriented.normal;
@@ -177,10 +177,10 @@ void GridBoundary::update(NodeBlock& block, double seconds) const {
     thread_local std::vector<OrientedContact> oriented_contacts;
     for (std::size_t set = 0; set < sets_.size() && !block.contacts.empty(); ++set) {
         NodeVelocities& velocities = block.velocities[set];
-        std::array<float, 64> room;  // The share of each node's space that walls leave.
+        std::array<float, 64> room;  // The fraction of each node's volume that colliders leave free.
         room.fill(1);
         oriented_contacts.clear();
-        std::size_t nearest = 0;  // The first of this node and this wall.
+        std::size_t nearest = 0;  // The index of the first contact between this node and this collider.
         for (const NodeContact& contact : block.contacts) {
             if (velocities[contact.node][3] == 0 ||
                 (sets_.size() > 1 && !std::ranges::binary_search(sets_[set], contact.grid_collider)))
@@ -195,7 +195,7 @@ void GridBoundary::update(NodeBlock& block, double seconds) const {
             room[contact.node] -= filled;
             velocities[contact.node][3] += filled;
         }
-        // Faces go before the edge between them, which then has nothing left to turn aside.
+        // Faces are applied before the edge between them, which then has no velocity left to deflect.
         for (const OrientedContact& oriented : std::views::reverse(oriented_contacts))
             constrain_node(oriented, velocities[oriented.contact->node]);
     }

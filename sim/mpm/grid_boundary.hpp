@@ -5,34 +5,36 @@
 
 namespace mote {
 
-/// What obstacles do to the grid's nodes.
+/// The boundary conditions of the MPM grid. Each node near a collider loses its velocity into the surface, relative to
+/// the collider, and Coulomb friction slows its tangential velocity. Emitters that meet different sets of colliders get
+/// separate node velocities.
 class GridBoundary {
 public:
-    /// The places of some walls, in order.
+    /// Ascending indices into `grid_colliders()`.
     using GridColliderSet = std::vector<std::uint16_t>;
 
     GridBoundary(const World& world, double cell_size);
 
     const std::vector<GridCollider>& grid_colliders() const { return grid_colliders_; }
     const std::vector<GridColliderSet>& sets() const { return sets_; }
-    /// Of the walls that stop an emitter.
+    /// The index in `sets()` of the colliders that stop an emitter's particles.
     std::size_t set_of(std::size_t emitter) const { return set_by_emitter_[emitter]; }
 
     void move_to(double time);
-    /// Puts the walls at a step's beginning, and finds the nodes near them.
+    /// Poses the colliders at a step's start time, and finds the nodes near them.
     void prepare(const MpmGrid& grid, double time, bool begins_substep);
-    /// The speed of the fastest wall at those nodes.
+    /// The highest speed of any collider at the nodes near it.
     double max_speed() const { return max_speed_; }
-    /// How far any wall may move over the step that was prepared.
+    /// Bounds how far any collider moves from the prepared time to `end`, and adds that to the epoch's travel.
     double max_travel_until(double end);
 
-    /// Gives a block its velocities for that step.
+    /// Computes a block's node velocities for the prepared step, and applies the boundary conditions.
     void update(NodeBlock& block, double seconds) const;
 
     void serialize(Archive& archive);
 
 private:
-    /// A contact at this step, from the side that the node's matter is on.
+    /// A node's contact at this step, with its normal toward the side that the node's material is on.
     struct OrientedContact {
         const NodeContact* contact;
         Vec3f normal;
@@ -50,7 +52,7 @@ private:
     std::vector<std::size_t> set_by_emitter_;
     bool has_moving_colliders_ = false, has_sheets_ = false;
 
-    // Contacts with walls that move are found again in each epoch, and in between their distances are carried forward.
+    // Contacts with moving colliders are found again in each epoch. In between, their distances are extrapolated.
     std::uint64_t epoch_ = 1;
     double time_ = 0, epoch_time_ = 0;
     double epoch_travel_ = 0;

@@ -44,7 +44,7 @@ std::optional<GridCollider::SurfaceDistance> GridCollider::near(const Vec3& poin
     const Pose& pose = motion_.pose;
     SurfaceDistance found{pose.y_axis, dot(pose.y_axis, point - pose.position), {}, {}};
     if (interval_.tree) {
-        // A near triangle rules out most of those that the whole reach would bring.
+        // Search a short reach first: a near triangle rules out most of those that the whole reach would bring.
         if (!bounds_.padded(reach).overlaps({point, point})) return std::nullopt;
         const std::optional<SurfaceDistance> close = near_mesh(point, reach / 3);
         return close ? close : near_mesh(point, reach);

@@ -4,17 +4,19 @@
 
 namespace mote {
 
-/// A plane or a collider as the grid meets it: by distance, at one moment.
+/// A collider as the MPM grid sees it: a distance query against the collider's pose at one time.
 class GridCollider {
 public:
+    /// The result of a distance query from a point to the collider's surface.
     struct SurfaceDistance {
-        Vec3 normal;      ///< Out of a solid, or from a sheet toward the point.
+        Vec3 normal;      ///< Points out of a solid, or from a sheet toward the query point.
         double distance;  ///< Negative inside a solid.
         Vec3 velocity;
-        Vec3 on_canvas;  ///< For a mesh: the nearest point, as its file has it.
-        /// Of a mesh's face that the point does not lie over. It counts only for matter across the nearest one.
+        Vec3 on_canvas;  ///< For a mesh: the nearest point, in the coordinates of the mesh's file.
+        /// True for the extended plane of a mesh face that the point does not lie over. It counts only for material on
+        /// the other side of the nearest face.
         bool is_extended = false;
-        /// Of the edge between such faces, which they replace when they count.
+        /// True for the edge between extended faces, which replace it when they count.
         bool is_crease = false;
     };
 
@@ -22,12 +24,12 @@ public:
 
     const ColliderSurface& surface() const { return collider_entry_.surface; }
     bool moves() const { return moves_; }
-    /// A mesh or a flat shape, which matter may touch from either side.
+    /// True for a mesh or a flat shape, which material may touch from either side.
     bool is_sheet() const {
         return std::holds_alternative<MeshGeometry>(collider_entry_.body.geometry) ||
                !is_solid(collider_entry_.body.geometry);
     }
-    /// A still plane, or the inside of a still box.
+    /// True for a static plane, or the inside of a static box.
     bool is_static_planes() const {
         const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry);
         const bool is_tank =
@@ -36,15 +38,15 @@ public:
     }
 
     void move_to(double time);
-    /// How far its surface can move between two times. Of a plane, only the part within `matter` counts.
+    /// Bounds how far the surface moves between two times. For a plane, only the part within `matter` counts.
     double travel(double from, double to, const Bounds& matter) const;
 
-    /// None if the point is farther outside than `reach`.
+    /// Finds the nearest surface point. Returns nothing if `point` is farther outside than `reach`.
     std::optional<SurfaceDistance> near(const Vec3& point, double reach) const;
-    /// The same, and after it the other faces of a corner, each as an endless plane: one normal alone
-    /// would let matter leak out along the edge.
+    /// Finds the nearest face and the other faces of a corner, each as an infinite plane. One normal alone would let
+    /// material leak out along the edge.
     void find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const;
-    /// At most the distance; exact if that is within `reach`.
+    /// A lower bound on the distance to the surface, which is exact if the distance is within `reach`.
     double clearance(const Vec3& point, double reach) const;
 
 private:
@@ -52,7 +54,7 @@ private:
 
     void add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const;
     const std::vector<std::uint32_t>& triangles_near(const Vec3& point, double reach) const;
-    /// About the mesh's origin and along its axes.
+    /// A triangle with the pose's scale applied, but not its rotation or translation.
     Triangle scaled_triangle(std::uint32_t index) const;
 
     const World::ColliderEntry& collider_entry_;
@@ -60,8 +62,8 @@ private:
     KinematicState motion_;
     MeshSequence::FrameInterval interval_;
     double share_ = 0;
-    double deforming_speed_ = 0;  // The most, in the mesh's own units.
-    Bounds own_bounds_, bounds_;  // Empty for a plane.
+    double deforming_speed_ = 0;  // The highest speed of any vertex, in the mesh's own units.
+    Bounds own_bounds_, bounds_;  // The local and world bounds, which are empty for a plane.
 };
 
 }  // namespace mote

@@ -23,7 +23,7 @@ void MpmBody::for_each_bin(const MpmGrid& grid, const std::function<void(Particl
     });
 }
 
-// The blocks have closed their gaps since the last frame, so the grains must learn their new seats.
+// The blocks have been compacted since the last frame, so each material point's slot must be remapped.
 void MpmBody::begin_frame(const FrameSteps& steps, MpmGrid& grid) {
     blocks_ = pool_.open_frame(steps);
     spawn_events_.assign(blocks_.size(), {});
@@ -85,7 +85,7 @@ void MpmBody::begin_substep(double begin, double end, double step_length, MpmGri
     insert_born_until(begin, grid);
 }
 
-// They are read at the mean of the places where the steps begin, so that a force which depends on place
+// Forces are evaluated at the mean of the positions where the steps begin, so that a force which depends on position
 // neither gains nor loses energy.
 void MpmBody::evaluate_loads(ParticleBlock& block, LaneRange lanes, double begin, ExternalLoads& loads) const {
     Lanes<double> length;
@@ -112,7 +112,7 @@ void MpmBody::limit_force_expiry(double rate, double time) {
     if (physics_.quadratic_drag(begin_, end_) > 0) force_expiry_ = min(force_expiry_, time + drag_rate_validity(rate));
 }
 
-/// The grid already holds the old forces, so it gets the difference.
+/// Evaluates the forces again. The grid already holds the old ones, so only the difference is scattered.
 void MpmBody::refresh_loads(MpmGrid& grid) {
     struct LoadChange {
         Vec3f acceleration, kick;
@@ -158,7 +158,7 @@ double MpmBody::next_birth() const {
     return blocks_[next_block_]->birth[next_lane_];
 }
 
-// Old blocks may end with children that flew freely through the last frame, and join now.
+// Existing blocks may end with child particles that flew freely through the last frame and join the grid now.
 void MpmBody::insert_born_until(double time, MpmGrid& grid) {
     std::vector<std::pair<std::size_t, LaneRange>> due;
     for (; next_block_ < blocks_.size(); ++next_block_, next_lane_ = 0) {
@@ -170,7 +170,7 @@ void MpmBody::insert_born_until(double time, MpmGrid& grid) {
         next_lane_ = lanes.end;
         if (next_lane_ < block.count) break;
     }
-    constexpr std::size_t blocks_at_once = 512;  // Bounds the memory of the convoys.
+    constexpr std::size_t blocks_at_once = 512;  // Bounds the memory of the migration buffers.
     for (std::size_t first = 0; first < due.size(); first += blocks_at_once) {
         std::vector<MigrationBuffer> migrations(min(blocks_at_once, due.size() - first), MigrationBuffer{index_});
         std::vector<float> drags(migrations.size());
@@ -201,7 +201,7 @@ float MpmBody::place_newborn(std::size_t index, LaneRange lanes, double time, Mi
             events.record_birth(lane, {block.motion.position[lane], block.motion.velocity[lane], {}});
             if (is_dead(block.death[lane], block.birth[lane])) continue;
         }
-        // It flies from its own time of birth to the grid's next step.
+        // The particle flies from its own time of birth to the grid's next step.
         const double flight = is_newborn ? time - block.birth[lane] : 0;
         const Vec3 gain = loads.accumulator.total(lane, block.motion.velocity[lane]) *
                           (flight / (1 + loads.accumulator.drag[lane] * flight));

@@ -6,15 +6,15 @@
 
 namespace mote {
 
-/// One emitter's matter. Its particles stay in their blocks, for forces, events and outputs, and
-/// each has a grain on the grid; this keeps the two in step.
+/// The MPM material of one emitter. Its particles stay in their blocks, for forces, events and outputs, and each has a
+/// material point on the grid. This class keeps the two consistent.
 class MpmBody {
 public:
-    /// Where an obstacle lets a particle go.
+    /// A particle's state after a move with collisions.
     struct MoveResult {
         Vec3 position, velocity;
         double clearance;
-        std::optional<Impact> death;  ///< Its time counts from the move's beginning.
+        std::optional<Impact> death;  ///< The impact that killed the particle, timed from the start of the move.
     };
 
     MpmBody(std::uint32_t index, ParticlePool& pool, const GridBoundary& boundary, double cell_size);
@@ -24,29 +24,29 @@ public:
     std::size_t collider_set() const { return collider_set_; }
 
     void begin_frame(const FrameSteps& steps, MpmGrid& grid);
-    /// For how long one reading of the scene's forces holds, from `begin`; infinite if up to `end`.
+    /// How long one evaluation of the scene's forces stays valid from `begin`; infinite if it lasts until `end`.
     double force_update_interval(double begin, double end) const;
-    /// `step_length` is about that of its steps.
+    /// `step_length` estimates the length of the MPM steps within the substep.
     void begin_substep(double begin, double end, double step_length, MpmGrid& grid);
-    /// Puts on the grid those that are born by then.
+    /// Puts the particles that are born by `time` on the grid.
     void insert_born_until(double time, MpmGrid& grid);
-    /// Infinite if there is none left in this frame.
+    /// The time of the next birth; infinite if none is left in this frame.
     double next_birth() const;
     /// Whether `end_substep`, or the next `begin_substep`, reads the blocks' motion.
     bool needs_write_back() const;
-    /// When the forces that were last read no longer hold.
+    /// The time at which the forces that were last evaluated stop being valid.
     double force_expiry() const { return force_expiry_; }
     void end_substep(double end, MpmGrid& grid);
     ParticlePool::SpawnEventChunks end_frame(const FrameSteps& steps, std::uint64_t particle_steps);
     void serialize(Archive& archive);
 
-    /// Moves a particle in a straight line, as far as obstacles allow. The walls are as at `begin`,
-    /// and move up to `collider_travel` meanwhile. May be called from several threads, as may `report`.
+    /// Moves a particle in a straight line, as far as colliders allow. The grid colliders are posed at `begin`, and
+    /// move up to `collider_travel` meanwhile. This and `write_back` may be called from several threads.
     MoveResult move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin, double seconds,
                                     double collider_travel) const;
     void write_back(std::uint32_t slot, const Vec3& position, const Vec3& velocity) const;
     void kill(std::uint32_t slot, double time, const Impact& impact);
-    /// Sends a grain to the grid with its momentum and the scene's forces.
+    /// Queues a material point for the grid, with its momentum and the scene's forces.
     void send_to_grid(const MaterialPoint& material_point, const Vec3& position, const Vec3& velocity,
                       MigrationBuffer& migration) const;
 
@@ -54,7 +54,7 @@ private:
     /// The scene's forces on some lanes, from one time to the end of the substep.
     struct ExternalLoads {
         ForceAccumulator accumulator;
-        Vec3Lanes kick;  ///< The change in the velocity with which forces carry them.
+        Vec3Lanes kick;  ///< The change in the flow velocity with which forces advect each lane.
     };
 
     ParticleBlock& block_of(std::uint32_t slot) const { return *blocks_[slot / block_size]; }
@@ -64,7 +64,7 @@ private:
     void evaluate_loads(ParticleBlock& block, LaneRange lanes, double begin, ExternalLoads& loads) const;
     void limit_force_expiry(double rate, double time);
     void refresh_loads(MpmGrid& grid);
-    /// Returns the greatest drag rate among them.
+    /// Creates the material points of some lanes, and returns the greatest drag rate among them.
     float place_newborn(std::size_t index, LaneRange lanes, double time, MigrationBuffer& migration);
     void record_events(std::size_t index);
     void record_contact(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step,
@@ -76,15 +76,15 @@ private:
     const GridBoundary& boundary_;
     std::size_t collider_set_;
     double cell_size_;
-    std::size_t slot_count_ = 0;  // How many there were when the grains last learnt theirs.
+    std::size_t slot_count_ = 0;  // How many slots there were when the points' slots were last remapped.
 
-    // For one frame.
+    // The members below are valid for one frame.
     std::span<const std::unique_ptr<ParticleBlock>> blocks_;
     ParticlePool::SpawnEventChunks spawn_events_;
-    std::size_t next_block_ = 0, next_lane_ = 0;  // Of the first that is not yet born.
-    std::vector<MotionState> motion_before_;      // The substep, if something watches it.
+    std::size_t next_block_ = 0, next_lane_ = 0;  // These locate the first particle that is not yet born.
+    std::vector<MotionState> motion_before_;      // The motion at the substep's start, if events need it.
     double step_length_ = 0;
-    double begin_ = 0, end_ = 0;  // Of the substep.
+    double begin_ = 0, end_ = 0;  // These bound the current substep.
     double force_expiry_ = infinity;
 };
 

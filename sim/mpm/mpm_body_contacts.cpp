@@ -1,4 +1,4 @@
-// What happens to single particles of matter: obstacles that they must not pass, and events.
+// Collisions and events for single MPM particles.
 
 #include <algorithm>
 
@@ -8,14 +8,15 @@
 namespace mote {
 namespace {
 
-/// The grid stops matter short of a surface, so within this many cells counts as touching it.
+/// The grid stops material short of a surface, so a particle within this many cells counts as touching it.
 constexpr double contact_cells = 0.75;
 /// A sticky surface holds the particles that come within this many cells: one layer.
 constexpr double stick_cells = 0.5;
-/// Slower than this, in m/s, it is settling and not striking.
+/// A particle that nears a surface slower than this, in m/s, is settling and has no impact.
 constexpr double min_impact_speed = 0.05;
 
-/// The short way, since whole layers lie on floors and walls. False in a wedge, where it does not settle.
+/// The fast path for static planes, since whole layers of particles lie on floors and walls. Returns false in a wedge,
+/// where the projections do not converge.
 bool project_out_of_planes(ColliderSpan colliders, MpmBody::MoveResult& move_result) {
     for (int round = 0; round < 3; ++round) {
         bool has_moved = false;
@@ -36,7 +37,7 @@ bool project_out_of_planes(ColliderSpan colliders, MpmBody::MoveResult& move_res
 
 }  // namespace
 
-// The grid holds matter back only to within a cell. This is what keeps every particle on its own side.
+// The grid holds material back only to within a cell. This function keeps every particle on its own side of a surface.
 MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin,
                                                   double seconds, double collider_travel) const {
     const auto stick_distance = [&](const GridCollider& grid_collider) {
@@ -88,7 +89,7 @@ void MpmBody::record_events(std::size_t index) {
     Lanes<double> lengths;
     for (std::size_t i = 0; i < lanes.end; ++i) {
         begins[i] = max(begin_, block.birth[i]);
-        // One that an obstacle killed stands where it died.
+        // A particle that a collider killed stays where it died.
         lengths[i] = max((block.support_state[i] == asleep ? block.death[i] : end_) - begins[i], 0.0);
     }
     static constexpr ForceAccumulator no_forces{};

@@ -13,12 +13,12 @@
 
 namespace mote {
 
-/// Nodes are kept in blocks of 4³, and particles in bins that each reach 2³ blocks: a tile of 8³.
+/// Nodes are kept in blocks of 4³. Particles are kept in bins, each of which reaches 2³ blocks: a tile of 8³ nodes.
 inline constexpr int block_side = 4;
 inline constexpr int tile_side = 8;
 
-/// A particle is put in the bin where its place is from 1.5 to 5.5 cells. It may stray half a cell
-/// beyond that, and as much again in a step, before its nodes would leave the tile.
+/// A particle goes in the bin whose first node is 1.5 to 5.5 cells below it on each axis. It may stray half a cell
+/// beyond that, and as much again in a step, before its stencil would leave the tile.
 inline constexpr float bin_low = 1.5F;
 inline constexpr float bin_slack = 0.5F;
 inline constexpr float max_cells_per_step = 0.49F;
@@ -28,7 +28,7 @@ struct NodeBox {
     Vec3i low = Vec3i::all(tile_side), high = Vec3i::all(-1);
 
     bool is_empty() const { return min_component(high - low) < 0; }
-    /// The nodes of particles that lie between two places.
+    /// Grows the box to hold the stencils of all particles between two positions.
     void include(const Vec3f& least, const Vec3f& most) {
         low = min(low, (least - Vec3f::all(0.5F)).as<int>());
         high = max(high, (most - Vec3f::all(0.5F)).as<int>() + Vec3i::all(2));
@@ -44,8 +44,8 @@ constexpr std::size_t block_index(const Vec3i& node) {
     return static_cast<std::size_t>(index);
 }
 
-/// Momentum and mass, then force and mass × drag rate; all for each cubic metre of the cell. Force
-/// is kept apart so that a step's length can be chosen after the particles have been spread.
+/// What particles scatter to one node: momentum and mass, then force and mass × drag rate, all per cubic metre of the
+/// cell. Force is kept apart so that a step's length can be chosen after the particles have been scattered.
 struct alignas(32) NodeSums {
     Float8 sums;
 
@@ -54,51 +54,51 @@ struct alignas(32) NodeSums {
     }
 };
 
-/// Velocity, and crowding.
+/// Each node's velocity, with its volume fraction as the fourth component.
 using NodeVelocities = std::array<Float4, 64>;
 using TileVelocities = std::array<Float4, 512>;
 
 struct NodeBlock;
 
-/// A grain on its way into a bin.
+/// A material point on its way into a bin.
 struct Migrant {
     MaterialPoint material_point;
-    std::optional<Vec3> velocity;  ///< If its load is not on the grid yet.
+    std::optional<Vec3> velocity;  ///< Set if the point has not yet been scattered to the grid.
 };
 
-/// Grains of one substance, sorted by the bins that they are bound for.
+/// Migrating material points of one MPM body, grouped by the bins that they are bound for.
 struct MigrationBuffer {
     struct BinGroup {
         Vec3i block;
         std::vector<Migrant> migrants{};
     };
 
-    /// For a place in cells from the origin. Throws Error if that is beyond any bin.
+    /// Adds a migrant at a position in cells from the origin. Throws Error if no bin can lie that far out.
     void add(const Vec3& cells, Migrant migrant);
 
     std::uint32_t mpm_body = 0;
     std::vector<BinGroup> bin_groups{};
 };
 
-/// Nearby particles of one emitter, and what they put on the nodes around them. Since each bin has
-/// a tile of its own, bins need no order among themselves.
+/// Nearby material points of one emitter, and the sums that they scatter to the nodes around them. Each bin has a tile
+/// of its own, so bins can be stepped in parallel and in any order.
 struct ParticleBin : SlabAllocated<ParticleBin> {
-    Vec3i block{};  ///< Its first.
+    Vec3i block{};  ///< The coordinates of the tile's first block.
     std::uint32_t mpm_body = 0;
     std::array<NodeBlock*, 8> blocks{};
 
     std::vector<std::unique_ptr<PointPacket>> packets{};
     std::size_t count = 0;
 
-    NodeBox touched{};  ///< The tile is zero outside it.
-    /// Near a sheet: mass times its offset from the node, in cells, and mass.
+    NodeBox touched{};  ///< The tile is zero outside this box.
+    /// Each node's first moment of mass, in cells, and then its mass. It is null unless the bin is near a sheet.
     std::unique_ptr<TileVelocities> moments{};
 
-    float density = 1;  ///< Of its matter at rest.
+    float density = 1;  ///< The density of the material at rest.
     float max_speed = 0;
     float stiffness_scale = 1;
 
-    std::vector<MigrationBuffer::BinGroup*> expected{};  ///< Only while the grid receives.
+    std::vector<MigrationBuffer::BinGroup*> expected{};  ///< Incoming groups, during `MpmGrid::receive` only.
 
     alignas(64) std::array<NodeSums, 512> tile{};
 
@@ -106,28 +106,30 @@ struct ParticleBin : SlabAllocated<ParticleBin> {
     std::size_t count_in(std::size_t packet) const { return min(packet_size, count - packet * packet_size); }
     MaterialPoint material_point(std::size_t i) const { return (*packets[i / packet_size])[i % packet_size]; }
     void add(const MaterialPoint& material_point);
-    /// The last takes its place.
+    /// Removes point `i` by moving the last point into its place.
     void remove(std::size_t i);
 };
 
-/// An obstacle as one node meets it.
+/// The contact between one grid node and one face of a collider.
 struct NodeContact {
     Vec3f normal, velocity;
     float distance;  ///< In cells; negative inside a solid.
     std::uint16_t grid_collider;
     std::uint8_t node;
-    bool is_extended, is_crease;  ///< See Wall::Nearness.
+    bool is_extended, is_crease;  ///< See GridCollider::SurfaceDistance.
 };
 
+/// A block of 4³ grid nodes, with their velocities and collider contacts.
 struct NodeBlock {
+    /// A bin whose tile covers this block.
     struct TileOverlap {
         const ParticleBin* bin;
         Vec3i corner;  ///< This block's first node in that bin's tile.
     };
 
     Vec3i block;
-    std::vector<TileOverlap> tile_overlaps{};  ///< In an order that depends only on which they are.
-    /// For each set of obstacles that some matter meets.
+    std::vector<TileOverlap> tile_overlaps{};  ///< Sorted, so that sums do not depend on the order of insertion.
+    /// The node velocities for each collider set of the GridBoundary.
     std::vector<NodeVelocities> velocities{};
 
     std::vector<NodeContact> contacts{};
@@ -135,22 +137,22 @@ struct NodeBlock {
     bool is_near_sheet = false;
 };
 
-/// The blocks that matter reaches, anywhere in space.
+/// The sparse, unbounded MPM grid: hash maps of the bins and node blocks that material reaches.
 class MpmGrid {
 public:
-    /// `densities` has each substance's.
+    /// `densities` holds the rest density of each MPM body.
     MpmGrid(std::size_t collider_sets, std::vector<float> densities)
         : collider_sets_(collider_sets), densities_(std::move(densities)) {}
 
     const std::vector<std::unique_ptr<ParticleBin>>& bins() const { return bins_; }
     const std::vector<std::unique_ptr<NodeBlock>>& blocks() const { return blocks_; }
 
-    /// Puts their grains in bins, in order.
+    /// Puts the buffers' points in their bins, in the order of the buffers.
     void receive(std::span<MigrationBuffer> migrations);
-    /// Drops the bins that have neither particles nor a load on the grid, and the blocks of no bin.
+    /// Drops the bins that have neither particles nor sums in their tile, and the blocks that no bin reaches.
     void prune();
 
-    /// Only an empty grid can load.
+    /// The grid must be empty when it is loaded.
     void serialize(Archive& archive);
 
 private:

@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// The share of a cell that a particle may cross in a step.
+/// The fraction of a cell that a particle may cross in a step.
 constexpr double courant_number = 0.35;
 
 std::vector<float> densities_of(const World& world) {
@@ -83,7 +83,7 @@ std::vector<ParticlePool::SpawnEventChunks> MpmSolver::advance(const FrameSteps&
 }
 
 double MpmSolver::take_substep(double begin, double end, bool is_last, std::uint64_t& taken) {
-    // Stiff forces are read more often, at even intervals.
+    // Stiff forces are evaluated more often, at even intervals.
     double longest = infinity;
     for (const MpmBody& mpm_body : mpm_bodies_) longest = min(longest, mpm_body.force_update_interval(begin, end));
     if (longest < infinity) end = begin + (end - begin) / std::ceil((end - begin) / longest);

@@ -4,27 +4,32 @@
 
 namespace mote {
 
-/// The side of the grid's cells for a world with matter in it.
+/// The side of the grid's cells, in metres, for a world that has MPM emitters.
 double cell_size_of(const World& world);
 
-/// Throws SettingError, whose key is the emitter's, if its matter cannot be solved on such cells.
+/// Throws SettingError, with one of the emitter's keys, if its material cannot be solved on cells of this size.
 void check_mpm_emitter(const Emitter& emitter, double cell_size);
 
-/// Steps all of a scene's matter on one grid, in steps as long as are stable.
+/// The explicit moving least squares material point method, MLS-MPM (Hu et al. 2018, "A moving least squares material
+/// point method with displacement discontinuity and two-way rigid body coupling"). All MPM emitters share one sparse
+/// grid. A step updates the node velocities and applies the boundary conditions; then each bin gathers, advects,
+/// updates stress and scatters. Each substep is divided into steps that meet the CFL condition. Between steps, momentum
+/// lives on the grid. Tiles are summed in a fixed order, so results do not depend on the number of threads.
 class MpmSolver {
 public:
-    /// `populations` are all the world's.
+    /// `pools` are all of the world's pools. The solver takes those whose emitters have an MPM material.
     MpmSolver(const World& world, std::span<ParticlePool> pools);
 
     std::vector<ParticlePool::SpawnEventChunks> advance(const FrameSteps& steps);
 
-    /// The most steps into which it has divided a substep.
+    /// The most steps into which the solver has divided a substep.
     std::uint64_t divisions() const { return divisions_; }
 
     void serialize(Archive& archive);
 
 private:
-    /// Returns how far it got: short of `end` if the forces must be read again. Counts its steps in `taken`.
+    /// Returns the time reached, which is short of `end` if the forces must be evaluated again. Adds its steps to
+    /// `taken`.
     double take_substep(double begin, double end, bool is_last, std::uint64_t& taken);
     double steps_per_second() const;
     void take_step(const MpmStep& step);
@@ -33,8 +38,8 @@ private:
     GridBoundary boundary_;
     MpmGrid grid_;
     std::vector<MpmBody> mpm_bodies_;
-    std::vector<std::uint64_t> particle_steps_;  // Of each, in this frame.
-    double step_length_ = 0;                     // Of the last.
+    std::vector<std::uint64_t> particle_steps_;  // Each body's particle steps in this frame.
+    double step_length_ = 0;                     // The length of the last step, in seconds.
     std::uint64_t divisions_ = 1;
 };
 

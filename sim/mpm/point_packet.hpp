@@ -14,7 +14,7 @@ inline constexpr std::size_t packet_size = 32;
 template <class T>
 struct alignas(32) PacketRow : std::array<T, packet_size> {};
 
-/// Of the first `count`, and `least`.
+/// Returns the maximum of `least` and the first `count` values.
 inline float largest_of(const PacketRow<float>& values, std::size_t count, float least) {
     for (std::size_t i = 0; i < count; ++i) least = max(values[i], least);
     return least;
@@ -25,7 +25,7 @@ using Vec3Rows = Vec3Array<PacketRow<float>>;
 /// A symmetric 3 × 3 matrix.
 struct SymmetricMat3 {
     Vec3f diagonal;
-    Vec3f off_diagonal;  ///< yz, zx and xy.
+    Vec3f off_diagonal;  ///< The yz, zx and xy entries.
 
     /// (a bᵀ + b aᵀ) / 2
     static SymmetricMat3 outer(const Vec3f& a, const Vec3f& b) {
@@ -40,6 +40,7 @@ struct SymmetricMat3 {
     friend SymmetricMat3 operator*(const SymmetricMat3& a, float s) { return {a.diagonal * s, a.off_diagonal * s}; }
 };
 
+/// One symmetric matrix for each particle of a packet, as a structure of arrays.
 struct SymmetricMat3Rows {
     Vec3Rows diagonal, off_diagonal;
 
@@ -50,21 +51,21 @@ struct SymmetricMat3Rows {
     }
 };
 
-/// What is kept of a particle of matter from step to step. Its velocity is not: that lives on the grid.
+/// The state that an MPM particle keeps from step to step. Its velocity is not here, but on the grid.
 struct MaterialPoint {
-    Vec3f place;  ///< In cells, from its bin's first node.
-    /// F Fᵀ − I, of the elastic deformation F. All the materials are isotropic, so F's own turn
-    /// does not matter, and a small strain keeps its precision.
+    Vec3f place;  ///< The position in cells, from the bin's first node.
+    /// F Fᵀ − I, where F is the elastic deformation gradient. All the materials are isotropic, so F's own rotation does
+    /// not matter, and in this form a small strain keeps its precision.
     SymmetricMat3 strain;
     float plastic_state;  ///< Each material has its own use for it.
-    float volume;         ///< At birth, in cells.
-    Vec3f acceleration;   ///< With `drag`, from the scene's forces.
+    float volume;         ///< The volume at birth, in cells.
+    Vec3f acceleration;   ///< This and `drag` come from the scene's forces.
     float drag;
-    float clearance;     ///< It may move this many metres before it can touch an obstacle.
-    std::uint32_t slot;  ///< Its block's place times block_size, plus its lane.
+    float clearance;     ///< The point may move this many metres before it can touch a collider.
+    std::uint32_t slot;  ///< The index of its particle's block times `block_size`, plus its lane.
 };
 
-/// Grains as a structure of arrays. Lanes beyond the count hold harmless values.
+/// Up to `packet_size` material points as a structure of arrays. Unused lanes hold harmless values.
 struct alignas(64) PointPacket : SlabAllocated<PointPacket> {
     Vec3Rows place, acceleration;
     SymmetricMat3Rows strain;
@@ -86,16 +87,16 @@ struct alignas(64) PointPacket : SlabAllocated<PointPacket> {
     }
 };
 
-/// A packet's passage through one step.
+/// The scratch values of one packet during one step.
 struct PacketStep {
     std::size_t count;
     float seconds;
     Vec3Rows velocity;
-    std::array<Vec3Rows, 3> gradient;  ///< Of the velocity, along x, y and z, in 1/s.
-    PacketRow<float> volume_fraction;  ///< The share of the space there that matter at rest, or obstacles, would fill.
-    SymmetricMat3Rows stress;          ///< Kirchhoff's, in Pa.
+    std::array<Vec3Rows, 3> gradient;  ///< The velocity's derivatives along x, y and z, in 1/s.
+    PacketRow<float> volume_fraction;  ///< The fraction of space that colliders and material at rest density fill.
+    SymmetricMat3Rows stress;          ///< The Kirchhoff stress, in Pa.
 
-    /// Whole vectors, so that loops need no remainder.
+    /// The count rounded up to whole SIMD vectors, so that loops need no remainder.
     std::size_t lanes() const { return (count + 7) / 8 * 8; }
 };
 

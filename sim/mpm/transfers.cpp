@@ -9,11 +9,11 @@
 namespace mote {
 namespace {
 
-/// Each particle's 3³ nodes.
+/// The quadratic B-spline stencil of each particle in a packet: its 3³ nodes and their weights.
 struct Stencils {
-    PacketRow<std::int32_t> first;    // In the tile.
-    Vec3Rows offset;                  // From the middle node, within half a cell.
-    std::array<Vec3Rows, 3> weights;  // Of the first, middle and last node along each axis.
+    PacketRow<std::int32_t> first;    // The tile index of the stencil's first node.
+    Vec3Rows offset;                  // The particle's offset from the middle node, within half a cell.
+    std::array<Vec3Rows, 3> weights;  // The weights of the first, middle and last node along each axis.
 
     Stencils(const Vec3Rows& place, std::size_t lanes) {
         MOTE_IVDEP
@@ -47,7 +47,7 @@ Float4 four_from(const PacketRow<float>& row, std::size_t first) {
     return four;
 }
 
-/// From a value a particle to a row a component. `fourth` may be a scratch row.
+/// Transposes one Float4 per particle into one row per component. `fourth` may be a scratch row.
 void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, Vec3Rows& rows,
              PacketRow<float>& fourth) {
     for (std::size_t i = 0; i < lanes; i += 4) {
@@ -59,7 +59,7 @@ void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, V
     }
 }
 
-/// The reverse, into the lower or the upper half of each load.
+/// Transposes rows back into the lower or the upper half of each particle's NodeSums.
 void to_loads(const Vec3Rows& rows, const PacketRow<float>& fourth, std::size_t lanes, std::size_t half,
               std::array<NodeSums, packet_size>& loads) {
     for (std::size_t i = 0; i < lanes; i += 4) {
@@ -98,7 +98,7 @@ NodeBox within_block(const NodeBox& box, const Vec3i& corner) {
     return {max(box.low - corner, Vec3i{}), min(box.high - corner, Vec3i::all(block_side - 1))};
 }
 
-/// Rows along z are taken whole, which is quicker than trimming them.
+/// Visits the box's rows along z. Rows are taken whole, which is quicker than trimming them.
 template <class Visit>
 void for_each_line(const NodeBox& box, Visit visit) {
     if (!box.is_empty()) for_each_cell({box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}, visit);
@@ -183,7 +183,7 @@ MOTE_KERNEL void particles_to_grid(const PointPacket& packet, const PacketStep& 
                                    std::uint32_t absent, ParticleBin& bin) {
     const std::size_t lanes = step.lanes();
     const Stencils stencils(packet.place, lanes);
-    // At the middle node, and then the slopes along x, y and z.
+    // Each array holds the value at the middle node, and then the slopes along x, y and z.
     std::array<Vec3Rows, 4> momentum;
     std::array<Vec3Rows, 4> force;
     PacketRow<float> mass;

@@ -12,7 +12,7 @@ inline constexpr double max_drag_decay = 0.25;
 /// path itself; with drag it has the path's ends, and its directions there.
 class BallisticPath {
 public:
-    /// `duration` is above 0.
+    /// `duration` must be above 0.
     BallisticPath(const Vec3& position, const Vec3& velocity, const Vec3& acceleration, double drag, double duration)
         : BallisticPath(position, velocity, acceleration, drag, duration, DragDecay::over(duration, drag)) {}
     BallisticPath(const Vec3& position, const Vec3& velocity, const Vec3& acceleration, double drag, double duration,
@@ -28,7 +28,7 @@ public:
     double time_at(double u) const { return bezier(0.0, control_time_, duration_, u); }
     /// v + φ₁·(a − k·v), which holds exactly at any time on the path.
     Vec3 velocity_at(double u) const { return velocity_ + bezier(0.0, control_time_, phi1_, u) * net_acceleration_; }
-    // The same for u below 1, without a branch.
+    // These two match `time_at` and `velocity_at` for u below 1, and have no branch.
     double time_before_end(double u) const { return bezier_before_end(0.0, control_time_, duration_, u); }
     Vec3 velocity_before_end(double u) const {
         return velocity_ + bezier_before_end(0.0, control_time_, phi1_, u) * net_acceleration_;
@@ -39,7 +39,7 @@ private:
     Vec3 net_acceleration_;
     double duration_;
     double phi1_;
-    double control_time_;  // The tangents meet this many seconds along the first: half the duration without drag.
+    double control_time_;  // The end tangents meet this many seconds along the first: half the duration without drag.
     BezierArc arc_;
 };
 

@@ -11,8 +11,8 @@
 namespace mote {
 namespace {
 
-/// Meets exactly the one to three constraints chosen by the bits of `subset`. False if their
-/// normals are too nearly dependent to tell apart.
+/// Solves, as equalities, the one to three constraints chosen by the bits of `subset`. Returns false if their normals
+/// are nearly linearly dependent.
 bool solve_subset(const Vec3& vector, std::span<const ContactConstraint> constraints, unsigned subset,
                   ConstraintSolution& result) {
     std::array<std::size_t, 3> chosen{};
@@ -39,7 +39,7 @@ bool solve_subset(const Vec3& vector, std::span<const ContactConstraint> constra
     return true;
 }
 
-/// How far a candidate is from meeting every constraint without pulling on any.
+/// How far a candidate is from meeting every constraint with no negative multiplier.
 double violation(const ConstraintSolution& candidate, std::span<const ContactConstraint> constraints) {
     double worst = 0;
     for (std::size_t i = 0; i < constraints.size(); ++i) {
@@ -51,7 +51,7 @@ double violation(const ConstraintSolution& candidate, std::span<const ContactCon
 
 }  // namespace
 
-// A quadratic programme so small that trying every active set is the quickest way to solve it.
+// This quadratic programme is so small that trying every active set is the quickest way to solve it.
 ConstraintSolution solve_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints) {
     if (constraints.size() == 1) {
         const double multiplier = max(0.0, constraints[0].min_normal - dot(constraints[0].normal, vector));
@@ -76,14 +76,14 @@ ConstraintSolution solve_constraints(const Vec3& vector, std::span<const Contact
 
 ConstraintSolution solve_equality_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints) {
     ConstraintSolution result{vector, {}};
-    // More than three, or nearly parallel ones, say nothing that the first do not.
+    // Constraints beyond three, or nearly parallel ones, add nothing to the first ones and are dropped.
     for (std::size_t count = min<std::size_t>(constraints.size(), 3); count > 0; --count) {
         if (solve_subset(vector, constraints, (1U << count) - 1, result)) break;
     }
     return result;
 }
 
-// Gauss–Seidel over the faces' friction, with their pushes solved exactly in between.
+// Projected Gauss–Seidel iterates over the faces' friction. The normal multipliers are solved exactly between rounds.
 FrictionSolution solve_with_friction(const Vec3& vector, std::span<const FrictionConstraint> friction_constraints) {
     constexpr int max_iterations = 24;
     std::array<ContactConstraint, max_contacts> storage{};
@@ -111,7 +111,7 @@ FrictionSolution solve_with_friction(const Vec3& vector, std::span<const Frictio
         with_friction += change;
         static_cast<ConstraintSolution&>(result) = solve_constraints(with_friction, constraints);
     }
-    // In a wedge, strong friction and the pushes that it causes can feed each other without end.
+    // In a wedge, strong friction and the normal forces that it causes can diverge. Friction is then dropped.
     const auto explains = [&](const FrictionConstraint& friction_constraint) {
         return length(result.vector - smooth.vector) <= 2 * length(friction_constraint.no_slip_target - smooth.vector);
     };

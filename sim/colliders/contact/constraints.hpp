@@ -7,16 +7,17 @@
 
 namespace mote {
 
-/// No more faces than this are ever touched at once; three can carry a particle.
+/// The most faces that a particle touches at once. Three are enough to support it.
 inline constexpr std::size_t max_contacts = 6;
 
-/// What a face demands of a velocity, an acceleration or a correction: its component along the
-/// normal is at least `least`.
+/// A non-penetration constraint on a velocity, an acceleration or a position correction: the vector's component along
+/// the normal is at least `min_normal`.
 struct ContactConstraint {
     Vec3 normal;
     double min_normal;
 };
 
+/// A vector projected onto contact constraints, with the Lagrange multiplier of each.
 struct ConstraintSolution {
     Vec3 vector;
     std::array<double, max_contacts> multiplier;  ///< How much of each normal was added.
@@ -25,22 +26,24 @@ struct ConstraintSolution {
 /// The nearest vector that meets all constraints, reached by pushing along their normals only.
 ConstraintSolution solve_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints);
 
-/// The nearest vector whose components along the normals equal `least`.
+/// The nearest vector whose component along each normal equals that constraint's `min_normal`.
 ConstraintSolution solve_equality_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints);
 
-/// A face with friction, which draws the vector along it toward `hold`, by at most `friction` × its push.
+/// A contact constraint with Coulomb friction, which draws the vector tangentially toward `no_slip_target` by at most
+/// `friction` × the constraint's multiplier.
 struct FrictionConstraint {
     ContactConstraint constraint;
     double friction;
     Vec3 no_slip_target;
 };
 
+/// The result of `solve_with_friction`.
 struct FrictionSolution : ConstraintSolution {
     std::array<double, max_contacts> slack{};  ///< By how much each constraint is exceeded.
     bool holds = false;                        ///< Some face has enough friction to stop all slip.
 };
 
-/// As `constrain`, with Coulomb friction.
+/// Works like `solve_constraints`, and adds Coulomb friction.
 FrictionSolution solve_with_friction(const Vec3& vector, std::span<const FrictionConstraint> friction_constraints);
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-// What the ContactSolver does when a particle strikes a face.
+// The ContactSolver's response to impacts and to crushing.
 
 #include "core/geometry/direction_sampling.hpp"
 #include "sim/colliders/contact/bounce.hpp"
@@ -9,11 +9,11 @@
 namespace mote {
 namespace {
 
-/// About 15°.
+/// An impact at less than about 15° to the face is grazing.
 constexpr double grazing_sine = 0.26;
 
-/// Between faces that close in, each elastic bounce is faster than the last. After this many events
-/// in one step, a particle among moving obstacles bounces no more.
+/// Between faces that close in, each elastic bounce is faster than the last. After this many events in one step, a
+/// particle among moving colliders stops bouncing.
 constexpr int max_bouncing_events = 2000;
 
 constexpr int max_escapes = 16;
@@ -30,7 +30,7 @@ void ContactSolver::add_contact(const ColliderFace& face, const ContactPoint& co
     is_kinematic_contact_ = is_kinematic_contact_ || contact_point.moves;
 }
 
-/// From an earlier place to the present one.
+/// Logs a paint segment from the earlier position `from` to the present one, if the face has a canvas.
 void ContactSolver::mark(const ColliderFace& face, const Vec3& from, const SweepInstant& then) const {
     const std::optional<std::uint32_t>& canvas = face.collider->surface().canvas;
     if (particle_.logs.marks == nullptr || !canvas) return;
@@ -58,7 +58,7 @@ CollisionResponse ContactSolver::resolve_impact(const ColliderFace& face, const 
         contact_point.curvature_acceleration +
         external_forces_.drag * dot(contact_point.velocity, contact_point.normal) -
         min(dot(external_forces_.acceleration, contact_point.normal), dot(plan.acceleration, contact_point.normal));
-    // Nor is it a blow if the face that carried the particle has changed its own velocity, or is still squeezing it.
+    // It is not an impact if the supporting face has only changed its own velocity, or is still squeezing the particle.
     const bool is_carried =
         contact_point.moves && dot(external_forces_.acceleration, contact_point.normal) < 0 &&
         is_resting_speed(
@@ -66,7 +66,7 @@ CollisionResponse ContactSolver::resolve_impact(const ColliderFace& face, const 
             normal_acceleration);
     const bool is_soft = is_resting_speed(approach, normal_acceleration) || is_carried || contact_point.is_too_narrow ||
                          particle_.was_crushed || escapes_ > 0;
-    // A particle that slides over a faceted surface skims each next facet, which is no blow either.
+    // A particle that slides over a faceted surface grazes each next facet, which is not reported as an impact.
     const bool skims = (particle_.was_grounded || is_grounded_) && approach < grazing_sine * length(relative);
     const bool reports_impact =
         surface.response != CollisionResponse::bounce || (approach > static_friction_speed && !is_soft && !skims);
@@ -103,8 +103,8 @@ void ContactSolver::bounce(const ColliderSurface& surface, const ContactPoint& c
     state_.velocity = leaving + contact_point.velocity;
 }
 
-/// An impact without a bounce. All touching faces take it together, since one after the other they
-/// would need ever more turns the narrower their wedge.
+/// Resolves an impact without a bounce. All touching faces are solved together, since solving them in turn would need
+/// ever more iterations as their wedge narrows.
 void ContactSolver::resolve_inelastic_impact(const ColliderSurface& surface, const ContactPoint& contact_point,
                                              bool is_impact) {
     const double retention = is_impact ? surface.tangential_retention() : 1;
@@ -131,8 +131,8 @@ void ContactSolver::resolve_inelastic_impact(const ColliderSurface& surface, con
     state_.velocity = apply_friction(stopped.vector, speed_lost, retention);
 }
 
-/// A crushed particle slips out sideways. Where there is no way out, it first gives up its size,
-/// and then the softest obstacle lets it in for the rest of the step.
+/// Moves a crushed particle out sideways. If there is no way out, the particle first loses its radius, and then the
+/// collider of lowest priority is ignored for the rest of the step.
 void ContactSolver::resolve_crush() {
     const Collider* const yielding = lowest_priority_contact(state_).face.collider;
     const auto escape_position =

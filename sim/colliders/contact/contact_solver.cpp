@@ -36,7 +36,7 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
             continue;
         }
         const MotionPlan plan = plan_motion(max_sweep_duration(min(longest, time_left_)));
-        if (plan.rests && !has_moving_geometry_) break;  // Otherwise something may yet run into it.
+        if (plan.rests && !has_moving_geometry_) break;  // A moving collider could still hit it.
 
         const PlannedSegment planned_segment = sweep_plan(plan);
         if (const double shorter = refined_duration(planned_segment); shorter < plan.duration) {
@@ -93,7 +93,7 @@ void ContactSolver::find_resting_faces() {
     }
 }
 
-/// Makes room for an obstacle that has just appeared in a new place. False if that kills the particle.
+/// Depenetrates the particle if a collider has just teleported. Returns false if that kills the particle.
 bool ContactSolver::resolve_teleports() {
     if (!has_moving_geometry_ ||
         std::ranges::none_of(colliders_, [&](const Collider* collider) { return collider->teleports(state_.now); }))
@@ -147,7 +147,7 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     return planned_segment;
 }
 
-/// What puts the arc's end back on the faces that carry it, and into no other that it touches.
+/// The offset that puts the arc's end back on its supporting faces without pushing it into another touched face.
 Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
     StaticVector<ContactConstraint> offset_constraints;
     for (const Contact& contact : state_.contacts.all()) {
@@ -162,7 +162,7 @@ Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
     const auto is_broken = [&](const ContactConstraint& face) {
         return dot(face.normal, skin_offset) < min(face.min_normal, 0.0) - skin / 8;
     };
-    if (std::ranges::any_of(offset_constraints.all(), is_broken)) return {};  // Between parallel faces.
+    if (std::ranges::any_of(offset_constraints.all(), is_broken)) return {};  // The faces are parallel.
     if (offset_constraints.count == state_.contacts.count) return skin_offset;
     for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0 && contact.is_resting_at(state_.velocity))
@@ -172,7 +172,7 @@ Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
     return length_squared(clear) <= 100 * length_squared(skin_offset) ? clear : Vec3{};
 }
 
-/// A shorter duration to try, if the arc is not true enough where its event lies.
+/// Returns a shorter duration to try if the arc is too inaccurate at its event, or else infinity.
 double ContactSolver::refined_duration(const PlannedSegment& planned_segment) const {
     const MotionPlan& plan = planned_segment.plan;
     const double u = planned_segment.u();
@@ -236,7 +236,7 @@ void ContactSolver::project_velocity_onto_faces(const PlannedSegment& planned_se
         state_.velocity = along;
         return;
     }
-    // Still faces do no work, so the speed follows from that of the other forces over the true displacement.
+    // Static faces do no work, so the speed follows from the work of the other forces over the true displacement.
     const Vec3 start = planned_segment.segment.arc.start;
     const double work = dot(plan.acceleration - plan.support, state_.position - start) -
                         dot(plan.acceleration, planned_segment.ballistic_path.arc().at(u) - start);

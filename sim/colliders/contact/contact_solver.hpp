@@ -9,20 +9,20 @@
 
 namespace mote {
 
-/// A particle that strikes this often without moving stops bouncing. After as many again it is
-/// wedged, and stops altogether.
+/// A particle that has this many impacts without moving stops bouncing. After as many again it counts as wedged, and
+/// stops altogether.
 inline constexpr int wedged_impact_count = 48;
 
-/// After this many events in one step, the particle waits where it is for the next.
+/// After this many events in one step, the particle stays where it is until the next step.
 inline constexpr int max_events = 20000;
 
-/// A blow, as opposed to lasting contact.
+/// A record of one collision, as opposed to lasting contact.
 struct Impact {
-    double time;  ///< From the start of the step.
+    double time;  ///< Seconds from the start of the step.
     Vec3 position, normal;
-    Vec3 velocity;         ///< As it leaves; as it arrives, if it is killed or sticks.
-    double speed;          ///< Into the surface.
-    std::uint32_t number;  ///< How many the particle has had before.
+    Vec3 velocity;         ///< The outgoing velocity; the incoming one if the particle is killed or sticks.
+    double speed;          ///< The approach speed along the normal.
+    std::uint32_t number;  ///< How many impacts the particle has had before.
 };
 
 /// A part of the path between two events. Its times count from the start of the step.
@@ -31,11 +31,11 @@ struct PathSegment {
     double begin, end;
 };
 
-/// Where to note what happens; null if no one asks.
+/// Optional outputs of the ContactSolver. A null pointer turns that log off.
 struct ContactLogs {
     std::vector<Impact>* impacts = nullptr;
     std::vector<PathSegment>* path_segments = nullptr;
-    std::vector<PaintSegment>* marks = nullptr;  ///< Without their particles and colours.
+    std::vector<PaintSegment>* marks = nullptr;  ///< The caller fills in each mark's particle and colour.
 };
 
 /// What the solver needs of a particle besides its motion.
@@ -47,21 +47,23 @@ struct CollidingParticle {
     ContactLogs logs;
 };
 
-/// Carries one particle through one step, from event to event: impacts, the start of sliding, the
-/// edge of a face, coming to a stop. Each is placed at its own time, so the outcome does not
-/// depend on the step. Every move is swept, which is why nothing tunnels.
+/// An event-driven contact solver that advances one particle through one step. It plans a ballistic arc under constant
+/// forces, sweeps the arc against the colliders, moves to the first event and resolves it. The events are impacts, the
+/// start of sliding, the edge of a face, and coming to a stop. Each is placed at its own time, so the outcome does not
+/// depend on the step. Every move is swept, so nothing tunnels.
 class ContactSolver {
 public:
+    /// The particle's state at the end of the step, and what it touched on the way.
     struct Outcome {
         Vec3 position, velocity;
-        bool touched;                         ///< If not, the particle flew freely.
-        bool is_kinematic_contact;            ///< It touched a face that moves.
-        const Collider* supporting_collider;  ///< Null unless it ends sliding or resting on exactly one face.
-        bool is_grounded;                     ///< Some face carried it during the step.
+        bool touched;                         ///< False if the particle flew freely.
+        bool is_kinematic_contact;            ///< The particle touched a face that moves.
+        const Collider* supporting_collider;  ///< Null unless exactly one face supports the particle at the end.
+        bool is_grounded;                     ///< Some face supported the particle during the step.
         bool is_crushed;
         std::uint32_t impacts;
-        CollisionResponse
-            final_response;  ///< Unless `bounce`, it struck `face` at `time`, and has been fixed to it since.
+        /// Unless this is `bounce`, the particle was killed by `face` or stuck to it, `time` seconds into the step.
+        CollisionResponse final_response;
         double time;
         ColliderFace face;
     };
@@ -73,7 +75,7 @@ public:
     Outcome advance(const Vec3& position, const Vec3& velocity, const SweepInstant& start, double duration);
 
 private:
-    /// A planned stretch, and its first event.
+    /// The arc of a motion plan, with its first hit and its first exit over the edge of a supporting face.
     struct PlannedSegment {
         const MotionPlan& plan;
         BallisticPath ballistic_path;
@@ -88,9 +90,10 @@ private:
         double u() const { return min(1.0, min(hit.u, edge.u)); }
     };
 
-    // contact_solver.cpp: from one event to the next.
+    // contact_solver.cpp moves the particle from one event to the next.
     Outcome outcome(CollisionResponse final_response = CollisionResponse::bounce, const ColliderFace& face = {});
-    /// On a face that moves, waiting would let it pass, so the particle is fixed to it in good time.
+    /// A moving face would pass through a particle that waited, so the particle counts as wedged, and is attached to
+    /// the face, well before `max_events`.
     bool is_wedged() const {
         return impacts_in_place_ > 2 * wedged_impact_count ||
                (events_ > max_events / 2 && state_.touches_moving_collider());
@@ -106,7 +109,7 @@ private:
     void project_velocity_onto_faces(const PlannedSegment& planned_segment);
     void prune_contacts(const ColliderFace& left_behind, double seconds);
 
-    // contact_impacts.cpp: the events.
+    // contact_impacts.cpp resolves the events.
     void add_contact(const ColliderFace& face, const ContactPoint& contact_point);
     void mark(const ColliderFace& face, const Vec3& from, const SweepInstant& then) const;
     CollisionResponse resolve_impact(const ColliderFace& face, const MotionPlan& plan);
@@ -116,17 +119,17 @@ private:
 
     CollidingParticle particle_;
     ColliderSpan colliders_;
-    std::vector<const Collider*>
-        remaining_colliders_;  // What is left of the obstacles once one has let the particle in.
+    // The colliders that still count once a crush has dropped one.
+    std::vector<const Collider*> remaining_colliders_;
     ExternalForces external_forces_;
     ContactState state_;
-    StaticVector<ColliderFace> supporting_faces_;  // The contacts with support.
-    double step_duration_ = 0;                     // The step's length, and what is left of it.
+    StaticVector<ColliderFace> supporting_faces_;  // The faces of the contacts whose support is above 0.
+    double step_duration_ = 0;                     // In seconds, as is `time_left_`.
     double time_left_ = 0;
     int events_ = 0;
     int impacts_in_place_ = 0;
     int escapes_ = 0;
-    bool has_moving_geometry_ = false;  // Some obstacle moves, or the particle grows.
+    bool has_moving_geometry_ = false;  // Some collider moves, or the particle grows.
     bool touched_ = false;
     bool is_kinematic_contact_ = false;
     bool is_grounded_ = false;

@@ -9,10 +9,10 @@
 
 namespace mote {
 
-/// A few values, one for each of some contacts.
+/// A vector with inline storage for up to `max_contacts` items.
 template <class T>
 struct StaticVector {
-    // The union leaves them unset. Clearing them would take a tenth of the time of a bounce.
+    // The union leaves the items uninitialised. Clearing them would take a tenth of the time of a bounce.
     union {
         std::array<T, max_contacts> items;
     };
@@ -25,17 +25,18 @@ struct StaticVector {
     std::span<const T> all() const { return {items.data(), count}; }
 };
 
+/// A face that a particle is touching.
 struct Contact {
     ColliderFace face;
     ContactPoint contact_point;
-    Vec3 where;      ///< Where it last touched.
-    double support;  ///< The acceleration with which the face carries the particle; 0 if it does not.
+    Vec3 where;      ///< The particle's position when it last touched the face.
+    double support;  ///< The normal acceleration with which the face supports the particle, or 0.
 
     const ColliderSurface& surface() const { return face.collider->surface(); }
     ContactPoint contact_point_at(const Vec3& position, const Vec3& velocity, const SweepInstant& now) const {
         return face.collider->contact_point(face.index, position, velocity, now);
     }
-    /// Whether a particle neither nears nor leaves it.
+    /// True if a particle with this velocity neither nears nor leaves the face.
     bool is_resting_at(const Vec3& velocity) const {
         return std::abs(dot(velocity - contact_point.velocity, contact_point.normal)) <=
                1e-9 * length(velocity) + 1e-12;

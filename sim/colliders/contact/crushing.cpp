@@ -23,6 +23,8 @@ auto priority_key(const ContactState& particle) {
     };
 }
 
+/// Searches 12 directions in the tangent plane of the contact of highest priority for the nearest position that stays
+/// clear of the crushing faces. The distance grows geometrically and is then bisected.
 class EscapeSearch {
 public:
     EscapeSearch(ColliderSpan colliders, const ContactState& particle, double seconds, const Collider* passed = nullptr)
@@ -53,7 +55,7 @@ public:
     }
 
 private:
-    /// Infinite if it is blocked, or longer than `limit`.
+    /// The distance to a clear position along `way`; infinite if the way is blocked or longer than `limit`.
     double distance_along(const Vec3& way, double limit) const {
         const auto at = [&](double distance) { return particle_.position + way * distance; };
         double low = 0;
@@ -83,7 +85,7 @@ private:
     }
 
     ColliderSpan colliders_;
-    const Collider* passed_;  // Not among them.
+    const Collider* passed_;  // A collider that the search may pass through, or null. It is not in `colliders_`.
     const ContactState& particle_;
     const Contact& ground_;
     double seconds_;

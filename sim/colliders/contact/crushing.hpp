@@ -1,6 +1,6 @@
 #pragma once
 
-// Particles that obstacles leave no room.
+// Detects and frees particles that are crushed between colliders.
 
 #include <optional>
 
@@ -11,11 +11,13 @@ namespace mote {
 /// Whether the faces close in so nearly head on that no believable velocity keeps clear of them.
 bool is_crushed(const ContactState& particle);
 
-/// The nearest place that a crushed particle can reach sideways, and where those faces spare it for
-/// `seconds`. From a pocket it may pass through the softest obstacle, but never ends inside that.
+/// Finds the nearest position that a crushed particle can reach sideways and that the crushing faces leave clear for
+/// `seconds`. From a closed pocket the particle may pass through the collider of lowest priority, but never ends inside
+/// it.
 std::optional<Vec3> find_escape(ColliderSpan colliders, const ContactState& particle, double seconds);
 
-/// What holds the particle in yields last, and what moves before what stands still.
+/// Priority decides which collider yields in a crush. One that confines the particle yields last, and a moving one
+/// yields before a static one.
 const Contact& highest_priority_contact(const ContactState& particle);
 const Contact& lowest_priority_contact(const ContactState& particle);
 

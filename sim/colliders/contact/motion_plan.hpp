@@ -4,29 +4,29 @@
 
 namespace mote {
 
-/// What acts on a particle over a whole step.
+/// The acceleration and linear drag rate that act on a particle over a whole step.
 struct ExternalForces {
     Vec3 acceleration;
     double drag;
-    double min_friction_step;  ///< In seconds: a slide is not divided further to follow friction.
+    double min_friction_step;  ///< A slide is not split finer than this many seconds to follow friction.
 };
 
-/// The next stretch of motion under constant forces.
+/// The next segment of a particle's motion, under constant forces.
 struct MotionPlan {
     Vec3 acceleration;
-    Vec3 support{};  ///< The part of it that comes from faces pushing along their normals.
+    Vec3 support{};  ///< The part of `acceleration` that comes from the faces' normal forces.
     double duration;
-    bool is_curved = false;             ///< Its end must be put back on the faces.
-    bool is_kinematic_contact = false;  ///< One of those moves.
+    bool is_curved = false;             ///< The arc's end must be projected back onto the supporting faces.
+    bool is_kinematic_contact = false;  ///< A supporting face moves.
     bool stops = false;                 ///< Friction ends the slide when the duration is up.
     bool rests = false;
-    ColliderFace attached_face{};  ///< A moving face that it rests on.
+    ColliderFace attached_face{};  ///< The moving face that the particle is fixed to, if any.
 };
 
-/// These also set the support of each contact.
+/// Both functions plan up to `longest` seconds of motion, and set the support of each contact.
 MotionPlan plan_on_static_faces(ContactState& particle, const ExternalForces& external_forces, double longest);
 MotionPlan plan_on_moving_faces(ContactState& particle, const ExternalForces& external_forces, double longest);
-/// Fixed to the first face that it touches.
+/// Plans the motion of a particle that is fixed to the first face that it touches.
 MotionPlan plan_attached(ContactState& particle, const ExternalForces& external_forces, double duration);
 
 /// The longest time for which a curved face's normal stays nearly the same.

@@ -1,6 +1,6 @@
-// Sliding and riding on faces that move, each with a velocity of its own. Friction opposes the slip
-// at a stretch's end (Moreau 1988, "Unilateral contact and dry friction in finite freedom dynamics"),
-// and the faces are read in its middle, which makes the motion second order.
+// Plans sliding and riding on moving faces, each with its own velocity, by time stepping. Friction opposes the slip at
+// a segment's end (Moreau 1988, "Unilateral contact and dry friction in finite freedom dynamics"), and the faces are
+// evaluated at the segment's midpoint, which makes the motion second order.
 
 #include <ranges>
 
@@ -34,7 +34,7 @@ public:
         }
         if (shorter < duration) guess = solve(shorter, 0, {});
         FrictionSolution solved = solve(shorter, shorter / 2, guess.vector);
-        // A face that lets go on the way carries the particle for a short while yet.
+        // If the particle lifts off during the segment, the face supports it for a shorter segment first.
         const auto lets_go = [&](std::size_t i) { return guess.multiplier[i] > 0 && solved.multiplier[i] <= 0; };
         if (std::ranges::any_of(std::views::iota(std::size_t{0}, resting_.count), lets_go)) {
             shorter = min(shorter, max(shorter / 4, external_forces_.min_friction_step / 16));
@@ -56,7 +56,8 @@ private:
                length(normalized(last) - normalized(slip(contact))) > max_turn_angle;
     }
 
-    /// The acceleration over `duration`, with the faces as they are after `lead` of a guessed one.
+    /// Solves for the acceleration over `duration`. The faces are evaluated `control_time` seconds ahead, where the
+    /// acceleration `guess` would take the particle.
     FrictionSolution solve(double duration, double control_time, const Vec3& guess) const {
         const DragDecay ahead = DragDecay::over(control_time, external_forces_.drag);
         const DragDecay whole = DragDecay::over(duration, external_forces_.drag);
@@ -87,7 +88,7 @@ private:
         bool is_attached = solved.holds && length(slip(first)) <= static_friction_speed;
         for (std::size_t i = 0; i < resting_.count; ++i) {
             Contact& contact = *resting_.items[i];
-            // A face that it only grazes guides it too: a sweep so near would crawl.
+            // A face that the particle only grazes counts as supporting, because a sweep so near it would crawl.
             const bool grazes =
                 contact.contact_point.radius == infinity && solved.slack[i] <= 1e-6 * length(solved.vector);
             contact.support = max(solved.multiplier[i], grazes ? std::numeric_limits<double>::min() : 0);

@@ -1,4 +1,4 @@
-// Sliding and resting on faces that stand still, where the moment of stopping has a closed form.
+// Plans sliding and resting with Coulomb friction on static faces, where the time of stopping has a closed form.
 
 #include "core/math/drag_decay.hpp"
 #include "sim/colliders/contact/motion_plan.hpp"
@@ -7,13 +7,13 @@
 namespace mote {
 namespace {
 
-/// When a speed falls to zero under a steady deceleration and linear drag.
+/// The time in which a speed falls to zero under a steady deceleration and linear drag.
 double time_to_stop(double speed, double deceleration, double drag) {
     const double x = drag * speed / deceleration;
     return speed / deceleration * (x < 1e-5 ? 1 - x / 2 : portable::log(1 + x) / x);
 }
 
-/// Finds the faces that carry the particle, and returns their friction, as a deceleration.
+/// Finds the faces that support the particle, and returns their friction as a deceleration.
 double find_support(ContactState& particle, MotionPlan& plan) {
     StaticVector<Contact*> resting;
     StaticVector<ContactConstraint> constraints;
@@ -51,8 +51,8 @@ void add_friction(MotionPlan& plan, const Vec3& velocity, const ExternalForces& 
     const double sideways = length(plan.acceleration - forward * heading);
     const double turn_time = max_turn_angle * speed / sideways;
 
-    // A slow particle swerves so quickly that following it would take ever shorter stretches.
-    // Friction then opposes the velocity at the stretch's end instead, which is stable.
+    // A slow particle swerves so quickly that following it would take ever shorter segments. Friction then opposes the
+    // velocity at the segment's end instead, which is stable.
     const double shortest = min(plan.duration, external_forces.min_friction_step);
     if (turn_time < shortest) {
         const DragDecay decay = DragDecay::over(shortest, external_forces.drag);
@@ -87,7 +87,7 @@ double max_time_on_curve(const ContactPoint& contact_point, const Vec3& velocity
 MotionPlan plan_on_static_faces(ContactState& particle, const ExternalForces& external_forces, double longest) {
     MotionPlan plan{.acceleration = external_forces.acceleration, .duration = longest};
     if (particle.contacts.count == 0) return plan;
-    // After a plain bounce, which is the commonest case.
+    // A particle that has just bounced off one face flies freely. This is the commonest case.
     if (Contact& only = particle.contacts.items[0];
         particle.contacts.count == 1 && !only.is_resting_at(particle.velocity)) {
         only.support = 0;

@@ -6,8 +6,8 @@
 namespace mote {
 namespace {
 
-/// Every test is made, and gives 1 or 0, since a branch would keep the loop from vectorising. So would a
-/// `const BallisticPath`, in GCC 12.
+/// Solves one bounce for every entry of the batch. Every test is evaluated, to 1 or 0, since a branch would keep the
+/// loop from vectorising. So would a `const BallisticPath`, in GCC 12.
 MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double friction, double retention,
                                   PlaneBounceBatch& all) {
     const auto holds = [](bool test) { return test ? 1.0 : 0.0; };

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// Works out every lane as if it slid; `margin` is above 0 where that is right.
+/// Steps every lane as if it slid. `margin` is above 0 for the lanes where that result is valid.
 MOTE_KERNEL void slide_lanes(PlaneSlideGroup slide_group, const Substep& step, const MotionState& from,
                              StepForces step_forces, MotionState& slid, Lanes<double>& margin) {
     const Vec3 normal = slide_group.plane.normal;

@@ -4,7 +4,7 @@
 namespace mote {
 namespace {
 
-/// A box's triangles, and the knowledge that nothing belongs between them.
+/// A static solid box. It collides as a mesh of triangles, and depenetrates by its six planes.
 class BoxCollider : public MeshCollider {
 public:
     BoxCollider(const Pose& pose, const ColliderSurface& surface)
@@ -18,7 +18,7 @@ public:
         };
         if (std::ranges::any_of(walls_, is_clear)) return false;
 
-        // Out by the nearest face; if another obstacle blocks that way, by the next nearest.
+        // The particle leaves by the nearest face; if another collider blocks that way, by the next nearest.
         std::array<HalfSpace, 6> walls = walls_;
         std::ranges::stable_sort(walls, std::greater{},
                                  [&](const HalfSpace& wall) { return wall.signed_distance(position); });
@@ -36,7 +36,7 @@ std::array<HalfSpace, 6> box_planes(const Pose& pose) {
     std::array<HalfSpace, 6> walls{};
     for (std::size_t i = 0; i < walls.size(); ++i) {
         Vec3 outward{};
-        outward[static_cast<int>((i / 2 + 1) % 3)] = i % 2 == 0 ? 1 : -1;  // The top first, so that it wins ties.
+        outward[static_cast<int>((i / 2 + 1) % 3)] = i % 2 == 0 ? 1 : -1;  // The top comes first, to win ties.
         walls[i] = {pose.to_world(outward), pose.turn(outward)};
     }
     return walls;

@@ -3,7 +3,7 @@
 namespace mote {
 namespace {
 
-/// False if no closed form suits the body.
+/// Adds closed-form colliders for a static body. Returns false if no closed form suits it.
 bool add_static_collider(const Geometry& geometry, const Pose& pose, bool is_container, bool is_instanced,
                          const ColliderSurface& surface, ColliderVector& colliders) {
     const auto add = [&](std::unique_ptr<Collider> collider) {

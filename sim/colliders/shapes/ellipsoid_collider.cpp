@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// World space to the space where the ellipsoid is the unit sphere.
+/// The transform from world space to the space where the ellipsoid is the unit sphere.
 struct UnitSphereSpace {
     Pose pose;
     Vec3 inverse_scale;
@@ -34,6 +34,8 @@ MOTE_KERNEL void flag_near_sphere(const BlockPaths& paths, UnitSphereSpace space
     flag_negative(margin, local.lanes, flags);
 }
 
+/// A static ellipsoid, solid or container. An arc's squared distance from the centre in unit-sphere space is a quartic,
+/// whose first crossing gives the hit.
 class EllipsoidCollider : public Collider {
 public:
     EllipsoidCollider(const Pose& pose, bool is_container, const ColliderSurface& surface)
@@ -84,7 +86,7 @@ public:
 private:
     Vec3 gradient_at(const Vec3& local) const { return space_.pose.turn(local * space_.inverse_scale); }
 
-    /// The nearest of a few exits. Once a wall has sent the particle back, none leads into that wall.
+    /// The nearest exit along a few directions. Once a flat face has pushed the particle back, no exit leads into it.
     Vec3 nearest_exit(const PenetratingParticle& particle, int attempt) const {
         const Vec3 local = space_.point(particle.position);
         const Pose& pose = space_.pose;
@@ -105,7 +107,8 @@ private:
         return particle.position + shortest;
     }
 
-    /// Newton's method down the gradient, which for a flat ellipsoid is far shorter than the radius.
+    /// Projects a point inside by Newton's method along the gradient, which for a flat ellipsoid is a far shorter way
+    /// than the radial one.
     Vec3 nearest_inside(const Vec3& position) const {
         Vec3 local = space_.point(position);
         for (int iteration = 0; iteration < 16; ++iteration) {
@@ -117,7 +120,7 @@ private:
 
     UnitSphereSpace space_;
     double side_;  // 1 keeps particles out, −1 in.
-    double skin_;  // In unit space.
+    double skin_;  // The skin's width in unit-sphere space.
 };
 
 }  // namespace

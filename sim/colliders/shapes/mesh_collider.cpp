@@ -5,14 +5,14 @@
 namespace mote {
 namespace {
 
-/// Triangles overlap by this share of the skin, which seals shared edges against rounding. It must
-/// stay well below 1, or a particle sliding off a cliff would catch on the cliff's face.
+/// Triangles overlap by this fraction of the skin, which seals shared edges against rounding. It must stay well below
+/// 1, or a particle sliding off a cliff would catch on the cliff's face.
 constexpr double seam_fraction = 1e-2;
 
-/// Where an arc that nears a triangle's plane from above, between `from` and `to`, is stopped.
+/// The u at which a triangle stops an arc that nears its plane from above between `from` and `to`, or `no_hit`.
 ///
-/// What makes it a hit is that the arc crosses the triangle itself, or bottoms out in the skin over
-/// it. The particle is then stopped earlier, where it entered the skin.
+/// The arc hits if it crosses the triangle itself, or bottoms out in the skin over it. The particle is then stopped
+/// earlier, where it entered the skin.
 double stop_from_above(const Triangle& triangle, const BezierArc& arc, const ArcHeight& height, double from, double to,
                        double skin) {
     const double level = min(height.at(from), skin);
@@ -93,7 +93,7 @@ double MeshCollider::find_face_exit(std::uint32_t face, const SweepSegment& segm
         const HalfSpace inner{triangle.corners[edge], normalized(triangle.inward(edge))};
         const ArcHeight depth{inner.signed_distance(arc.start), inner.signed_distance(arc.control),
                               inner.signed_distance(arc.end)};
-        // A skin beyond the edge, so that the particle clears the face that falls away there.
+        // The exit lies a skin beyond the edge, so that the particle clears the face that falls away there.
         first = min(first, depth.first_crossing(min(depth.start, 0.0) - skin_at(arc.start, inner.normal), 0));
     }
     return first;

@@ -4,11 +4,12 @@
 
 namespace mote {
 
-/// Still triangles that stop centres from both sides. Face 2t is the front of triangle t, 2t + 1 its back.
+/// A static triangle mesh that stops the centres of particles from both sides. Face 2t is the front of triangle t, and
+/// face 2t + 1 is its back.
 class MeshCollider : public Collider {
 public:
-    /// A mesh that `is_instanced` uses the tree that all its colliders share, and places each triangle as it is met.
-    /// Otherwise it gets a tree in world space, which is quicker.
+    /// A mesh that `is_instanced` uses the BVH that all its colliders share, and transforms each triangle as it is
+    /// tested. Any other mesh gets a BVH in world space, which is quicker.
     MeshCollider(std::shared_ptr<const MeshSequence> meshes, const Pose& pose, bool is_instanced,
                  ColliderKind collider_kind, const ColliderSurface& surface);
 

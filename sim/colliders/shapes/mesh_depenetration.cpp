@@ -31,7 +31,7 @@ bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, PenetratingPa
     if (mesh.contains(start) == is_container) return false;
 
     const Vec3 blocking_normal = attempt > 0 ? particle.blocking_normal : Vec3{};
-    // From outside, a triangle of the mesh is sure to be met.
+    // A ray aimed at one of the mesh's triangles is sure to hit, even from outside.
     const Vec3 to_mesh = normalized(blend(mesh.triangle(0).corners, Vec3::all(1.0 / 3)) - start);
     const Vec3 to_middle = normalized(mesh.pose.to_world(mesh.tree.bounds().centre()) - start);
     double shortest = infinity;

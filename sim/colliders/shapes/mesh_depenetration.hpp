@@ -1,6 +1,6 @@
 #pragma once
 
-// Where particles go that are born on or in a mesh.
+// Moves particles that are born on or in a mesh to its free side.
 
 #include <optional>
 
@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// A mesh at one moment.
+/// A mesh with its pose at one instant. `share` is the fraction of the way from one frame of its sequence to the next.
 struct PlacedMesh {
     const MeshSequence& meshes;
     const TriangleBvh& tree;
@@ -23,17 +23,16 @@ struct PlacedMesh {
     }
 };
 
-/// 1 for the side that the normal points to, or −1. A particle belongs to the side that it moves
-/// toward. One that moves toward neither goes outside a closed mesh, and onto the side of an open
-/// one that will carry it.
+/// Returns 1 for the side that the normal points to, or else −1. A particle belongs to the side that it moves toward.
+/// One that moves toward neither goes outside a closed mesh, and onto the side of an open mesh that will support it.
 double side_at_birth(const PlacedMesh& mesh, const PenetratingParticle& particle, const Vec3& normal,
                      const Vec3& mesh_velocity);
 
-/// The same for a point on a solid's surface, which has only one free side.
+/// Returns 1 if the normal at a point of a solid's surface points to the free side, or else −1.
 double free_side(const PlacedMesh& mesh, bool is_container, const Vec3& point, const Vec3& normal);
 
-/// If the particle is inside a closed mesh (for a container, outside it), moves it through the
-/// surface nearby and returns true. Once a wall has sent it back, it goes no way into that wall.
+/// If the particle is inside a closed mesh (for a container, outside it), moves it through the surface nearby and
+/// returns true. Once a flat face has pushed the particle back, it never moves toward that face.
 bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, PenetratingParticle& particle, int attempt);
 
 }  // namespace mote

@@ -5,10 +5,10 @@
 namespace mote {
 namespace {
 
-/// How far, in radians, a body may turn during one passage.
+/// How far, in radians, a body may turn during one sweep segment.
 constexpr double max_body_rotation = 0.1;
 
-/// The first s above 0 at which `height` + `slope`·s + `curve`·s²/2 comes down to 0; `height` is not below it.
+/// The first s above 0 at which `height` + `slope`·s + `curve`·s²/2 falls to 0. `height` must not be negative.
 double first_zero(double height, double slope, double curve) {
     const double discriminant = square(slope) - 2 * curve * height;
     if (slope < 0) return discriminant >= 0 ? 2 * height / (std::sqrt(discriminant) - slope) : no_hit;
@@ -17,10 +17,10 @@ double first_zero(double height, double slope, double curve) {
 
 }  // namespace
 
-/// Conservative advancement (Mirtich 1996, "Impulse-based dynamic simulation of rigid body systems"),
-/// of the second order. A convex piece stays behind the plane that touches its nearest point, however
-/// it is then turned and stretched, so the arc is free while it is over that plane. All derivatives
-/// are by the arc's u.
+/// Finds the time of impact by second-order conservative advancement (Mirtich 1996, "Impulse-based dynamic simulation
+/// of rigid body systems"). A convex piece stays behind the tangent plane at its nearest point, however it is then
+/// turned and stretched, so the arc is free while it is over that plane. All derivatives are with respect to the arc's
+/// u.
 class PiecewiseCollider::ConservativeAdvancement {
 public:
     ConservativeAdvancement(const PiecewiseCollider& collider, const SweepSegment& segment)
@@ -67,7 +67,8 @@ public:
     }
 
 private:
-    /// The gap grows at least as a parabola does, and never falls faster than `fastest`.
+    /// A lower bound on the distance ahead: it stays above the parabola of `slope` and `curve`, and never falls faster
+    /// than `fastest`.
     struct DistanceBound {
         double slope, curve, fastest;
     };
@@ -161,7 +162,8 @@ void PiecewiseCollider::find_resting_faces(const Vec3& position, const SweepInst
 }
 
 double PiecewiseCollider::find_face_exit(std::uint32_t face, const SweepSegment& segment) const {
-    // Only once it matters, or a particle that slides along a border would leave again and again.
+    // The particle leaves only once the nearest feature's distance differs from its own face's. Otherwise one that
+    // slides along a border would leave again and again.
     const auto has_left = [&](double u) {
         const Vec3 point = segment.arc.at(u);
         const PosedBody body = posed(segment.at(u));
@@ -195,7 +197,7 @@ bool PiecewiseCollider::teleports(const SweepInstant& now) const {
 }
 
 double PiecewiseCollider::velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const {
-    constexpr double at_once = 1e-3;  // In seconds: long enough to close the skin at a creeping speed.
+    constexpr double at_once = 1e-3;  // These seconds are enough to cross the skin at a very low speed.
     const double key = trajectory_.span_begin(now.side);
     if (now.time > key + at_once) return 0;
     const PosedBody body = posed(now);
@@ -212,7 +214,7 @@ Vec3 PiecewiseCollider::carry(std::uint32_t face, const Vec3& position, const Sw
     const PosedBody last = posed(to);
     const Vec3 shaped = first.pose.to_world(deformed(piece, first.pose.to_local(position), from, to));
     const Vec3 carried = trajectory_.carry(shaped, first.pose, last.pose);
-    // Its distance from the surface does not scale with the body.
+    // The particle's distance from the surface does not scale with the body.
     const PieceDistance after = gap(piece, face % feature_count, carried, last);
     return carried + after.normal * (gap(piece, face % feature_count, position, first).distance - after.distance);
 }

@@ -5,11 +5,11 @@
 
 namespace mote {
 
-/// An obstacle known by the distances to its pieces, which lets it move and deform, and particles
-/// have a size. A piece is convex, or the wall of a convex hollow. A face is a piece's feature.
+/// A collider defined by the distances to its pieces, which lets it move and deform, and lets particles have a radius.
+/// A piece is convex, or is the wall of a convex container. A face is one feature of a piece.
 ///
-/// Particles are stopped at half the skin and slide at the whole skin, so that they pass from one
-/// piece onto the next without catching on its edge.
+/// Particles are stopped at half the skin and slide at the whole skin, so that they pass from one piece onto the next
+/// without catching on its edge.
 class PiecewiseCollider : public Collider {
 public:
     PiecewiseCollider(Trajectory trajectory, const ColliderSurface& surface, ColliderKind collider_kind)
@@ -34,20 +34,21 @@ protected:
         SweepInstant now;
     };
 
-    /// A piece as seen from a point.
+    /// The result of a distance query from a point to a piece, with the piece's motion there.
     struct PieceDistance : ClosestPoint {
-        Vec3 velocity{};  ///< Of its nearest point.
-        double concave_radius =
-            infinity;                  ///< The point is this far from the centre of a free ball that touches it there.
-        double strain_rate = 0;        ///< How fast deformation changes its vectors, as a share of their length.
-        double deformation_speed = 0;  ///< How fast deformation moves any part of it.
+        Vec3 velocity{};  ///< The velocity of the piece's nearest point.
+        /// For a concave piece: the distance from the query point to the centre of a free ball that touches the piece
+        /// at its nearest point.
+        double concave_radius = infinity;
+        double strain_rate = 0;        ///< The relative rate at which deformation changes the piece's vectors, in 1/s.
+        double deformation_speed = 0;  ///< The highest speed at which deformation moves any part of the piece.
     };
 
     virtual PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
                               const PosedBody& body) const = 0;
-    /// Every piece that the passage may touch. Valid until this thread asks again.
+    /// Lists every piece that the segment may touch. The span is valid until this thread's next call.
     virtual std::span<const std::uint32_t> candidates(const SweepSegment& segment) const = 0;
-    /// The radius of the largest ball that fits; a larger one collides as that.
+    /// The radius of the largest ball that fits inside. A larger particle collides with this radius.
     virtual double max_inner_radius(const Pose& /*pose*/) const { return infinity; }
     /// Where deformation alone takes a point, in the body's own coordinates.
     virtual Vec3 deformed(std::uint32_t /*piece*/, const Vec3& local, const SweepInstant& /*from*/,
@@ -66,7 +67,7 @@ protected:
     static double clearance(const PieceDistance& gap, const Vec3& point, const PosedBody& body) {
         return gap.distance - body.now.radius - skin_at(point, gap.normal);
     }
-    /// The largest radius among some lanes, as far as it matters.
+    /// The largest radius among the lanes, or 0 if the collider ignores radii.
     double largest_radius(const BlockPaths& paths) const;
 
 private:

@@ -1,4 +1,4 @@
-// A mesh as a piecewise obstacle, whose pieces are its triangles.
+// A mesh as a piecewise collider, whose pieces are its triangles.
 
 #include "sim/colliders/shapes/collider_factory.hpp"
 #include "sim/colliders/shapes/mesh_depenetration.hpp"
@@ -51,7 +51,7 @@ public:
         const PlacedMesh mesh = placed(body);
         if (mesh_geometry_.is_solid && cross_to_free_side(mesh, is_container_, particle, attempt)) return true;
 
-        // Off the triangle that it is deepest in; the next attempt sees to the others.
+        // Move the particle off the triangle that it is deepest in. The next attempt handles the others.
         PieceDistance deepest{{{}, infinity, 0, 0}};
         std::uint32_t piece = 0;
         for (const std::uint32_t candidate :
@@ -74,7 +74,7 @@ public:
             deepest.normal = side * triangle.normal;
             deepest.distance = side * triangle.signed_distance(particle.position);
         }
-        // Not through another part of the mesh, which may be nearer than the particle is wide.
+        // The move must not cross another part of the mesh, which may be nearer than the particle is wide.
         const Vec3 goal = particle.position - deepest.normal * clearance(deepest, particle.position, body);
         const Vec3 from = body.pose.to_local(particle.position + deepest.normal * skin);
         const Vec3 way = body.pose.to_local(goal + deepest.normal * (2 * skin)) - from;
@@ -102,8 +102,8 @@ public:
                placed(posed(now)).contains(point);
     }
 
-    /// Every frame of a sequence changes its velocity. That either presses on a resting particle at
-    /// once, or lets it drop back later at the same speed.
+    /// Every frame of a mesh sequence changes the mesh's velocity. That either presses on a resting particle at once,
+    /// or lets it drop back later at the same speed.
     double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override {
         const double of_keys = PiecewiseCollider::velocity_jump(face, position, now);
         if (!interval_.tree->deforms()) return of_keys;

@@ -1,4 +1,4 @@
-// Planes and primitives as piecewise obstacles.
+// Planes and primitives as piecewise colliders.
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// An obstacle of so few pieces that all are always tried.
+/// A piecewise collider with so few pieces that all are always tested.
 class AnalyticPiecewiseCollider : public PiecewiseCollider {
 public:
     AnalyticPiecewiseCollider(const Trajectory& trajectory, const ColliderSurface& surface, ColliderKind collider_kind,
@@ -18,7 +18,7 @@ public:
 
     void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const override {
         const PosedBody body = posed(SweepInstant::arriving(paths.begin));
-        // A point's travel is at most proportional to its arm, plus the origin's.
+        // A point travels at most as far as the origin, plus a term proportional to its distance from the origin.
         const double of_origin = trajectory().travel(paths.begin, paths.end(), 0);
         const double per_metre =
             of_origin < infinity ? trajectory().travel(paths.begin, paths.end(), 1) - of_origin : 0;
@@ -58,7 +58,7 @@ protected:
         static constexpr std::array<std::uint32_t, 6> all{0, 1, 2, 3, 4, 5};
         return std::span(all).first(count_);
     }
-    /// Of a ball that holds all that is solid.
+    /// The radius of a ball about the body's origin that holds all that is solid.
     virtual double outer_radius(const Pose& /*pose*/) const { return infinity; }
 
     static bool is_too_deep(const PieceDistance& gap, const Vec3& point, const PosedBody& body) {
@@ -67,7 +67,7 @@ protected:
     static Vec3 to_body_frame(const Vec3& point, const PosedBody& body) {
         return body.pose.inverse_rotate(point - body.pose.position);
     }
-    /// From the body's axes to the world's.
+    /// Rotates a closest point from the body's axes to the world's, and adds the surface's velocity.
     static PieceDistance to_world_frame(ClosestPoint nearest, const Vec3& point, const PosedBody& body) {
         nearest.normal = body.pose.turn(nearest.normal);
         return {nearest, body.velocity_at(point - nearest.distance * nearest.normal)};
@@ -108,11 +108,11 @@ public:
         if (primitive_.is_flat() && here.distance < skin_at(particle.position, way) / 2) {
             way = body.pose.y_axis * particle.side_of_sheet(body.pose.y_axis, here.velocity);
         } else if (attempt > 0 &&
-                   dot(way, particle.blocking_normal) < 0) {  // A wall has sent it back: leave along that.
+                   dot(way, particle.blocking_normal) < 0) {  // Leave along the face that pushed it back.
             way -= dot(way, particle.blocking_normal) * particle.blocking_normal;
             way = length_squared(way) > 1e-12 ? normalized(way) : along_wall(particle, body);
         }
-        // Newton's method from outside, where the distance is convex.
+        // Find the exit by Newton's method, starting outside, where the distance is convex.
         const Vec3 start = particle.position;
         double distance = 2 * (outer_radius(body.pose) + body.now.radius) + 4 * max_skin_at(start);
         for (int iteration = 0; iteration < 64; ++iteration) {
@@ -142,7 +142,7 @@ private:
     Primitive primitive_;
 };
 
-/// A primitive from within. Its flat walls come first, in pairs; then the round one.
+/// A primitive that keeps particles in. Its pieces are its flat walls, in pairs, and then the round wall.
 class ContainerCollider : public AnalyticPiecewiseCollider {
 public:
     ContainerCollider(const Primitive& primitive, const Trajectory& trajectory, const ColliderSurface& surface)

@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// Along the principal axes: 2μ σ (σ − 1) + λ J (J − 1).
+/// The Kirchhoff stress along the principal axes: 2μ σ (σ − 1) + λ J (J − 1). `stretch` is σ − 1.
 Vec3f corotated_stress(const Vec3f& stretch, float mu, float lambda) {
     const float volume_change = volume_change_of(stretch);
     return 2 * mu * stretch * (Vec3f::all(1) + stretch) + Vec3f::all(lambda * volume_change * (1 + volume_change));
@@ -41,10 +41,11 @@ public:
 
 struct SnowConstants {
     float mu, lambda, least_stretch, most_stretch, hardening;
-    float toughening;  // How the critical stretch grows as it packs, so that lumps outlast their seams.
+    float toughening;  // How the critical stretch grows as snow packs, so that lumps outlast their seams.
 };
 
-/// The history is the plastic part of J, minus 1.
+/// Clamps the principal stretches to snow's elastic range and finds the stress. The plastic state is the plastic part
+/// of J, minus 1. Returns the largest stiffness scale, at least 1.
 MOTE_KERNEL float snow_return_mapping(const PrincipalStrain& principal, SnowConstants snow, PointPacket& packet,
                                       PacketStep& step) {
     const std::size_t lanes = step.lanes();
@@ -59,7 +60,7 @@ MOTE_KERNEL float snow_return_mapping(const PrincipalStrain& principal, SnowCons
         const float yielded = (volume_change_of(tried) - volume_change_of(kept)) / (1 + volume_change_of(kept));
         const float plastic = min(max(packet.plastic_state[i] + yielded * (1 + packet.plastic_state[i]), -0.9F), 20.0F);
         packet.plastic_state[i] = plastic;
-        // Twenty times as stiff at most, or one hard lump would set the step for all.
+        // Snow hardens at most twentyfold, or one hard lump would set the time step for all.
         stiffness_scale[i] = 1 + portable_expm1(min(max(-snow.hardening * plastic, -8.0F), 3.0F));
         step.stress.set(i, principal.along_axes(i, corotated_stress(kept, snow.mu, snow.lambda) * stiffness_scale[i]));
     }
@@ -102,7 +103,7 @@ public:
             second = min(second, max(nearest, distance));
             nearest = min(nearest, distance);
         });
-        // From a seventh as stiff in the seams to five times as stiff within.
+        // The stiffness scale runs from a seventh in the seams to five within a lump.
         return static_cast<float>(max(lerp(2.0, -1.6, min((second - nearest) / 0.25, 1.0)) / hardening_, -0.5));
     }
 

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A continuum's response to deformation.
+/// An MPM constitutive model: a continuum's stress in response to deformation.
 class MpmMaterial {
 public:
     virtual ~MpmMaterial() = default;
@@ -17,15 +17,15 @@ public:
     /// times stiffer than at birth its stiffest particle is.
     virtual float update_stress(PointPacket& packet, PacketStep& step) const = 0;
 
-    /// Of a particle that is born there.
+    /// The plastic state of a particle that is born at `position`.
     virtual float initial_plastic_state(const Vec3& /*position*/, std::uint64_t /*seed*/) const { return 0; }
 
-    /// The steps a second that it needs to be stable on cells of that size, while at rest.
+    /// The steps per second that the material at rest needs to be stable, for sound waves and for viscosity.
     struct CflRate {
         double for_sound, for_viscosity;
     };
     virtual CflRate cfl_rate(double cell_size) const = 0;
-    /// The setting that decides its speed of sound.
+    /// The key of the setting that decides the material's speed of sound.
     virtual std::string_view stiffness_key() const = 0;
 
     double density = 1000;
@@ -44,7 +44,7 @@ protected:
     }
 };
 
-/// Matter with Lamé's two constants.
+/// A material with Lamé's two parameters, derived from Young's modulus and Poisson's ratio.
 class ElasticSolidMaterial : public MpmMaterial {
 public:
     ElasticSolidMaterial(double youngs_modulus, double poisson_ratio)
@@ -80,6 +80,7 @@ TypeEntry<MpmMaterial> water_material_type();
 
 std::vector<TypeEntry<MpmMaterial>> mpm_material_types();
 
+/// The scene's settings for the MPM grid.
 struct MpmSettings {
     std::optional<double> cell_size;
 

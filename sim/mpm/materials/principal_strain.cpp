@@ -5,8 +5,8 @@
 namespace mote {
 namespace {
 
-/// Jacobi's rotation that clears the entry between axes P and Q. Each is a loop of its own, so that
-/// one vector's long chain of roots and divisions overlaps the next one's.
+/// Applies the Jacobi rotation that clears the entry between axes P and Q. Each rotation is a loop of its own, so that
+/// one SIMD vector's long chain of roots and divisions overlaps the next one's.
 template <int P, int Q, int R>
 void rotate_axes(Vec3Rows& off_diagonal, std::size_t lanes, PrincipalStrain& principal) {
     PacketRow<float>& pp = principal.strain.axis(P);
@@ -16,7 +16,7 @@ void rotate_axes(Vec3Rows& off_diagonal, std::size_t lanes, PrincipalStrain& pri
     PacketRow<float>& rq = off_diagonal.axis(P);
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
-        const float off = std::abs(pq[i]) > 1e-14F ? pq[i] : 0;  // Or it would dwindle into slow denormals.
+        const float off = std::abs(pq[i]) > 1e-14F ? pq[i] : 0;  // Flushing to 0 avoids slow denormals.
         const float half_gap = (qq[i] - pp[i]) / 2;
         const float root = std::sqrt(half_gap * half_gap + off * off) + 1e-30F;
         const float tangent = off / (half_gap < 0 ? half_gap - root : half_gap + root);
@@ -37,7 +37,8 @@ void rotate_axes(Vec3Rows& off_diagonal, std::size_t lanes, PrincipalStrain& pri
 
 }  // namespace
 
-// A fixed number of sweeps, and no branches, make every lane cost the same and repeat exactly.
+// This is the cyclic Jacobi eigenvalue algorithm. A fixed number of sweeps, and no branches, make every lane cost the
+// same and repeat exactly.
 MOTE_KERNEL void decompose(const SymmetricMat3Rows& strain, std::size_t lanes, PrincipalStrain& principal) {
     principal.strain = strain.diagonal;
     Vec3Rows off_diagonal = strain.off_diagonal;

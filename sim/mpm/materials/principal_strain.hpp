@@ -4,18 +4,18 @@
 
 namespace mote {
 
-/// The singular value decomposition of each deformation F = U Σ Vᵀ, but for V, which no isotropic
-/// material needs.
+/// The singular value decomposition F = U Σ Vᵀ of each deformation gradient in a packet. V is left out, since no
+/// isotropic material needs it.
 struct PrincipalStrain {
     std::array<Vec3Rows, 3> axes;  ///< U's columns.
-    Vec3Rows strain;               ///< σ² − 1 along each.
+    Vec3Rows strain;               ///< σ² − 1 along each axis.
 
-    /// U diag(values) Uᵀ
+    /// Returns U diag(values) Uᵀ for lane `i`.
     SymmetricMat3 along_axes(std::size_t i, const Vec3f& values) const {
         return SymmetricMat3::outer(axes[0][i]) * values.x + SymmetricMat3::outer(axes[1][i]) * values.y +
                SymmetricMat3::outer(axes[2][i]) * values.z;
     }
-    /// σ − 1. A particle is never squeezed quite flat.
+    /// Returns σ − 1 for lane `i`, clamped so that a particle is never squeezed quite flat.
     Vec3f stretch(std::size_t i) const {
         const auto root = [](float value) { return value / (1 + std::sqrt(1 + value)); };
         const Vec3f values = max(strain[i], Vec3f::all(-0.9999F));
@@ -23,7 +23,7 @@ struct PrincipalStrain {
     }
 };
 
-/// Of the first `lanes` strains F Fᵀ − I.
+/// Finds the eigenvalues and eigenvectors of the first `lanes` strains F Fᵀ − I.
 void decompose(const SymmetricMat3Rows& strain, std::size_t lanes, PrincipalStrain& principal);
 
 /// Deforms the packet by its velocity gradient, F ← (I + Δt ∇v) F, and decomposes the result.
@@ -35,7 +35,8 @@ inline float volume_change_of(const Vec3f& stretch) {
     return two + stretch.z + two * stretch.z;
 }
 
-/// e^x − 1 for |x| up to about 10, by + and × alone, so that it vectorises and never varies.
+/// Computes e^x − 1 for |x| up to about 10 by basic arithmetic alone, so that it vectorises and gives the same bits on
+/// every machine.
 inline float portable_expm1(float x) {
     const float part = x / 16;
     float rise = part * (1 + part * (0.5F + part * (1.0F / 6 + part * (1.0F / 24 + part / 120))));

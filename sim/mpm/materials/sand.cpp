@@ -1,4 +1,5 @@
-// Klár et al. 2016, "Drucker-Prager elastoplasticity for sand animation".
+// Sand as Drucker-Prager plasticity on the Hencky strain (Klár et al. 2016, "Drucker-Prager elastoplasticity for sand
+// animation"). Each step projects the strain back onto the yield cone, so sand bears no tension.
 
 #include "core/math/portable_math.hpp"
 #include "core/simd/kernel.hpp"
@@ -16,7 +17,7 @@ float hencky_strain(float stretch) {
     return 2 * s * (1 + s2 * (1.0F / 3 + s2 * (1.0F / 5 + s2 * (1.0F / 7 + s2 / 9))));
 }
 
-/// The history is the log of the volume that it has gained while loose. It must lose that again
+/// The plastic state is the log of the volume that the sand has gained while loose. The sand must lose that again
 /// before it bears a load, or every tumble would swell it (Tampubolon et al. 2017).
 MOTE_KERNEL void sand_return_mapping(const PrincipalStrain& principal, float mu, float lambda, float cone,
                                      PointPacket& packet, PacketStep& step) {

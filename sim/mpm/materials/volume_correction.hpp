@@ -4,9 +4,9 @@
 
 namespace mote {
 
-/// For matter that bears no tension: its J − 1, brought toward what the crowding shows. The velocity
-/// gradient misses what happens within a cell, so left to itself a splash would lose much of its
-/// volume. That error grows with the strain, and so does the remedy: matter at rest is left alone.
+/// Moves J − 1 toward the value that the grid's volume fraction implies, for materials that bear no tension. The
+/// velocity gradient misses what happens within a cell, so an uncorrected splash would lose much of its volume. That
+/// error grows with the strain, and so does the correction: material at rest is left alone.
 inline float corrected_volume_change(float volume_change, const PacketStep& step, std::size_t i) {
     const Vec3f gx = step.gradient[0][i];
     const Vec3f gy = step.gradient[1][i];

@@ -1,3 +1,5 @@
+// Water as a weakly compressible Newtonian fluid, whose pressure is linear in its compression.
+
 #include "core/simd/kernel.hpp"
 #include "sim/mpm/materials/mpm_material.hpp"
 #include "sim/mpm/materials/volume_correction.hpp"
@@ -5,11 +7,11 @@
 namespace mote {
 namespace {
 
-/// The history is J − 1. Water bears no tension, so it may be above 0 in spray.
+/// The plastic state is J − 1. Water bears no tension, so the state may be above 0 in spray.
 MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPacket& packet, PacketStep& step) {
     const std::size_t lanes = step.lanes();
     const float seconds = step.seconds;
-    // In one loop, GCC would make a branch of this clamp, and not vectorise.
+    // The loops are separate because in a single one GCC would make a branch of this clamp, and not vectorise.
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
         const float divergence = step.gradient[0].x[i] + step.gradient[1].y[i] + step.gradient[2].z[i];
