@@ -16,7 +16,7 @@ Eigen::Matrix4d camera_matrix(const CameraView& view) {
     return matrix;
 }
 
-/// Eigen's columns are the rows of the same matrix written for row vectors.
+/// Eigen stores by column, so its storage order is that of the same matrix written by row for row vectors.
 Image::Matrix to_image_matrix(const Eigen::Matrix4d& matrix) {
     Image::Matrix values{};
     Eigen::Map<Eigen::Matrix4f>(values.data()) = matrix.cast<float>();
@@ -34,7 +34,8 @@ Eigen::Quaterniond quaternion_of(const Vec3& degrees, RotationOrder order) {
     return rotation;
 }
 
-/// The shortest turn, at an even speed (Shoemake 1985). Eigen's own calls the C library, whose results vary.
+/// Interpolates along the shortest arc at constant speed (Shoemake 1985). Eigen's slerp calls the C library, whose
+/// results vary between machines.
 Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaterniond& to, double fraction) {
     const Eigen::Quaterniond step = to * from.conjugate();
     const double sine = step.vec().norm();
@@ -45,7 +46,8 @@ Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaternion
     return Eigen::Quaterniond(half.cos, axis.x(), axis.y(), axis.z()) * from;
 }
 
-/// Many sets of angles give one pose, and exporters jump between them, so the poses are blended and not the angles.
+/// Interpolates orientations, not Euler angles: many sets of angles give one orientation, and exporters jump between
+/// them.
 Eigen::Matrix3d rotation_at(std::span<const CameraTrack::Rotation> keys, RotationOrder order, double time) {
     const auto later = std::ranges::upper_bound(keys, time, {}, &CameraTrack::Rotation::time);
     if (later == keys.begin() || later == keys.end())
@@ -115,7 +117,7 @@ void Camera::load_track(const Fields::ParsedMap& parsed) {
 CameraView Camera::look_at_view(double time) const {
     const Vec3 lens = position.at(time);
     Vec3 forward = normalized(look_at.at(time) - lens);
-    // A camera that flies through its target faces, at that instant, the way that it came.
+    // A camera that flies through its target keeps, at that instant, the direction that it had just before.
     if (forward == Vec3{}) forward = normalized(look_at.at(time - 1e-4) - position.at(time - 1e-4));
     if (forward == Vec3{}) throw Error("the camera's 'position' and 'look_at' are the same point at {:g} s", time);
     Vec3 right{};
@@ -160,7 +162,7 @@ CameraShutter::CameraShutter(const Camera& camera, double frame_time, const Fram
       views_(2, centre_) {
     if (half_shutter_ == 0 || !camera.moves()) return;
     const auto view_at = [&](double fraction) { return camera.view_at(time_ + time_at(fraction)); };
-    // Two parts follow a slow, even move; a sharp turn or a long shutter takes more.
+    // Two linear segments suffice for a slow, even move; a sharp turn or a long shutter takes more.
     const auto bend = [&](double middle) {
         const CameraView before = view_at(middle - 0.25);
         const CameraView here = view_at(middle);

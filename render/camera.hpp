@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// A point of the aperture, within the disc of radius 1: right and up.
+/// A point on the aperture, within the unit disc; x points right and y up.
 struct LensSample {
     double x = 0;
     double y = 0;
@@ -20,27 +20,27 @@ struct LensSample {
         const portable::SinCos turn = portable::sin_cos_turns(v);
         return {std::sqrt(u) * turn.cos, std::sqrt(u) * turn.sin};
     }
-    /// One of `count` points that fill the disc evenly, as the seeds of a sunflower do.
+    /// Returns one of `count` points of a Fibonacci spiral, which fills the disc evenly.
     static LensSample fibonacci(int index, int count) {
         return at((index + 0.5) / count, index * (std::numbers::phi - 1));
     }
 };
 
-/// A thin lens at one moment. Camera space has x right, y up and z forward; pixel coordinates run
-/// from the picture's top left corner.
+/// A thin-lens camera at one instant. Camera space has x right, y up and z forward; pixel coordinates run from the
+/// image's top left corner.
 struct CameraView {
     Vec3 position, right, up, forward;
-    double focal_pixels;  ///< In pixels.
+    double focal_pixels;  ///< The focal length, in pixels.
     int width, height;
-    double aperture = 0;     ///< Its radius, in metres.
-    double focus_depth = 1;  ///< The depth that is sharp.
+    double aperture = 0;     ///< The lens radius, in metres.
+    double focus_depth = 1;  ///< The depth of the plane of focus, in metres.
 
-    /// Camera space with x and y in pixels at unit depth, y down: divide by z and add the centre.
+    /// Returns homogeneous pixel coordinates, with y down and z the depth: divide by z and add the image's centre.
     Vec3 project(const Vec3& point) const {
         const Vec3 offset = point - position;
         return {focal_pixels * dot(offset, right), -focal_pixels * dot(offset, up), dot(offset, forward)};
     }
-    /// The radius of the circle of confusion in those units; negative in front of the focus.
+    /// The radius of the circle of confusion, in pixels × depth as in `project`; negative in front of the focus.
     double coc_radius(double depth) const { return aperture * focal_pixels * (depth / focus_depth - 1); }
 
     Ray generate_ray(double x, double y, const LensSample& lens = {}) const {
@@ -56,12 +56,14 @@ struct CameraView {
 /// Points nearer to the lens than this, in metres, are not drawn.
 inline constexpr double near_clip = 1e-3;
 
+/// The order in which a camera track's Euler angles apply, about fixed axes.
 enum class RotationOrder { zxy, xyz, xzy, yxz, yzx, zyx };
 
 constexpr auto choice_names(RotationOrder /*tag*/) {
     return std::to_array<std::string_view>({"zxy", "xyz", "xzy", "yxz", "yzx", "zyx"});
 }
 
+/// The scene's animated camera settings, which give a CameraView at any time.
 struct Camera {
     Animated<Vec3> position;
     Animated<Vec3> look_at;
@@ -89,10 +91,10 @@ private:
     CameraView track_view(const CameraTrack& path, double time) const;
 };
 
-/// The camera over one frame's shutter, whose times are seconds from the frame's own.
+/// The camera over one frame's shutter interval. Shutter times are in seconds from the frame's time.
 class CameraShutter {
 public:
-    /// Only `with_motion` is the camera read at the next frame, for `motion_vector`.
+    /// The camera is evaluated at the next frame, for `motion_vector`, only if `with_motion` is set.
     CameraShutter(const Camera& camera, double frame_time, const FrameRate& fps, bool with_motion);
 
     double frame_time() const { return time_; }
@@ -101,13 +103,13 @@ public:
     bool camera_moves() const { return views_.size() > 2; }
     bool has_aperture() const { return centre_.aperture > 0; }
     const CameraView& centre() const { return centre_; }
-    /// The ends of the straight parts into which the shutter is cut.
+    /// The views at the ends of the equal linear segments into which the shutter interval is cut.
     std::span<const CameraView> views() const { return views_; }
 
-    /// The time at a share of the shutter, from 0 to 1.
+    /// Converts a fraction of the shutter interval, from 0 to 1, to a shutter time.
     double time_at(double fraction) const { return half_shutter_ * (2 * fraction - 1); }
     Ray generate_ray(double x, double y, const LensSample& lens, double fraction) const;
-    /// How far a point moves in the picture by the next frame.
+    /// Returns how many pixels a point moves in the image by the next frame.
     Image::MotionVector motion_vector(const Vec3& point, const Vec3& velocity) const;
 
 private:

@@ -6,18 +6,18 @@
 
 namespace mote {
 
-/// Cloth as its own triangles, without those that are torn or have lost a corner.
+/// A frame's cloth as a triangle mesh, without the triangles that are torn or have lost a vertex.
 struct ClothMesh : ShadedMesh {
-    /// Finds the frame's cloth. Velocities and colours are those of the frame, if it has them.
-    /// `weaves` has an entry for each emitter. Throws Error if the frame does not fit them.
+    /// Builds the mesh, with the frame's velocities and colours if it has them. `topologies` has an entry for each
+    /// emitter. Throws Error if the frame does not match the topologies.
     ClothMesh(const Frame& frame, const ClothTopologies& topologies, const EmitterSet& emitters);
 
-    /// What that needs of a frame.
+    /// The attributes that the constructor needs in a frame.
     static constexpr AttributeSet attributes{Attribute::position, Attribute::emitter, Attribute::cloth_vertex,
                                              Attribute::cloth_torn};
 };
 
-/// Whether any of those emitters is cloth.
+/// Returns true if any of `emitters` is cloth.
 bool has_cloth(const ClothTopologies& topologies, const EmitterSet& emitters);
 
 }  // namespace mote

@@ -9,8 +9,8 @@
 
 namespace mote {
 
-/// A frame's column, for reads that jump about in it. If all its values are the same, as they often are, every read
-/// goes to the first and none waits for memory.
+/// A view of a frame's column for random access. If all its values are the same, as they often are, every read goes to
+/// the first value and none misses the cache.
 template <class T>
 class GatherColumn {
 public:

@@ -6,9 +6,10 @@
 namespace mote {
 namespace {
 
-/// A mesh or a list of points shows at most this many of its parts.
+/// A guide draws at most this many of a mesh's triangles or of a list's points.
 constexpr std::size_t max_parts = 1500;
 
+/// Draws one guide's shape into an image as antialiased lines.
 class WireframeRenderer {
 public:
     WireframeRenderer(const CameraView& view, const Pose& pose, const Vec3f& color, Image& image)
@@ -27,7 +28,7 @@ public:
     }
 
 private:
-    /// The size, in its own coordinates, of some pixels at a point.
+    /// Returns the length, in the shape's local coordinates, that spans `pixels` pixels at `point`.
     double pixels_at(const Vec3& point, double pixels) const {
         return pixels * length(pose_.to_world(point) - view_.position) / view_.focal_pixels /
                max_component(pose_.scale);
@@ -39,7 +40,7 @@ private:
         if (visible.is_empty()) return;
         const Vec3 first{streak.at(visible.from).x, streak.at(visible.from).y, 0};
         const Vec3 last{streak.at(visible.to).x, streak.at(visible.to).y, 0};
-        // Each pixel along the longer axis shares the ink between two along the shorter.
+        // Each step along the major axis splits its coverage between two pixels along the minor axis.
         const int major = largest_axis(abs(last - first));
         const Vec3 size{1.0 * view_.width, 1.0 * view_.height, 0};
         const PixelSpan span((first[major] + last[major]) / 2, std::abs(last[major] - first[major]) / 2, 0,
@@ -56,7 +57,7 @@ private:
         }
     }
 
-    /// `point(cosine, sine)` goes once round.
+    /// Draws the closed curve that `point(cosine, sine)` traces over one turn.
     template <class Point>
     void draw_loop(Point point) {
         constexpr int sides = 48;

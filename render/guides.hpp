@@ -8,14 +8,14 @@
 
 namespace mote {
 
-/// Something in a scene that pictures do not show, drawn as a wire frame.
+/// A scene object that is otherwise invisible, drawn as a wireframe overlay.
 struct Guide {
-    ShapePtr shape;  ///< Null for a plane.
+    ShapePtr shape;  ///< The shape is null for a plane.
     Trajectory trajectory;
     Vec3f color;
 };
 
-/// Over everything, and sharp.
+/// Draws the guides over everything in the image, without motion blur or depth of field.
 void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image);
 
 }  // namespace mote

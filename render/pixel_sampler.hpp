@@ -7,16 +7,16 @@
 
 namespace mote {
 
-/// Well-spread pairs of numbers for one pixel's samples: the first two dimensions of Sobol's
-/// sequence, shuffled and scrambled anew for each use (Burley 2020, "Practical hash-based Owen
-/// scrambling"). The pattern is the same on every frame, so still things do not shimmer.
+/// Generates low-discrepancy 2D points for one pixel's samples: the first two dimensions of Sobol's sequence, shuffled
+/// and scrambled anew for each pair of dimensions (Burley 2020, "Practical hash-based Owen scrambling"). The pattern is
+/// the same on every frame, so still objects do not shimmer.
 class PixelSampler {
 public:
     PixelSampler(int x, int y, int sample)
         : seed_(mix_bits(mix_bits(static_cast<std::uint32_t>(x)) + static_cast<std::uint32_t>(y))),
           reversed_sample_(reverse_bits(static_cast<std::uint32_t>(sample))) {}
 
-    /// Each call is a new, independent use.
+    /// Returns the sample's next two dimensions, which are decorrelated from the earlier ones.
     std::array<double, 2> next_2d() {
         seed_ = mix_bits(seed_ + 0x9E3779B9U);
         const std::uint32_t index = reverse_bits(laine_karras_permutation(reversed_sample_, seed_));

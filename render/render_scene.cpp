@@ -20,7 +20,7 @@ void RenderSettings::declare(Fields& fields) {
 }
 
 TimedRay generate_camera_ray(const CameraShutter& shutter, int x, int y, int count, PixelSampler& sampler) {
-    // A lone ray goes through the middle: sharp edges, but no noise.
+    // A single sample goes through the pixel's centre, which gives aliased edges but no noise.
     const auto [u, v] = count > 1 ? sampler.next_2d() : std::array{0.5, 0.5};
     const double fraction = shutter.half_shutter() > 0 ? sampler.next_2d()[0] : 0.5;
     LensSample lens;

@@ -14,6 +14,7 @@
 
 namespace mote {
 
+/// The scene's `render` settings: the quality controls and the background colour.
 struct RenderSettings {
     int samples = 16;
     Color background = Color::grey(0);
@@ -23,7 +24,7 @@ struct RenderSettings {
     void declare(Fields& fields);
 };
 
-/// All that one frame shows.
+/// Everything needed to render one frame: its particles, camera, lights, surfaces, sprites and media.
 struct RenderScene {
     const Frame& frame;
     const CameraShutter& shutter;
@@ -37,22 +38,22 @@ struct RenderScene {
     std::vector<SpriteSet> sprites{};
     std::vector<Medium> media{};
 
-    /// How far a particle moves in half the shutter.
+    /// Returns a particle's displacement over half the shutter interval.
     Vec3 half_travel(std::size_t particle) const {
         return shutter.half_shutter() > 0 ? frame.velocity[particle].as<double>() * shutter.half_shutter() : Vec3{};
     }
     Float4 background() const { return with_alpha(settings.background.rgb.as<float>(), 0); }
 };
 
-/// Visits particles that lie far apart in a frame's columns, without waiting for memory at each. Their colours are
-/// fetched too if a `colored` set is given.
+/// Visits particles that lie far apart in a frame's columns, prefetching those ahead. Their colours and illumination
+/// are prefetched too if a `colored` set is given.
 template <class Visit>
 void for_each_prefetched(const RenderScene& scene, std::span<const std::uint32_t> particles, const SpriteSet* colored,
                          Visit visit) {
     constexpr std::size_t lead = 16;
     const auto fetch = [](const Vec3f& vector) {
         prefetch_bytes(&vector.x, 1);
-        prefetch_bytes(&vector.z, 1);  // One in eight lies across two cache lines.
+        prefetch_bytes(&vector.z, 1);  // One vector in eight lies across two cache lines.
     };
     for (std::size_t i = 0; i < particles.size(); ++i) {
         const std::uint32_t ahead = particles[min(i + lead, particles.size() - 1)];
@@ -66,7 +67,7 @@ void for_each_prefetched(const RenderScene& scene, std::span<const std::uint32_t
     }
 }
 
-/// One of `count` rays that spread over a pixel's filter, the shutter and the lens.
+/// Returns one of `count` rays that spread over a pixel's filter, the shutter interval and the lens.
 TimedRay generate_camera_ray(const CameraShutter& shutter, int x, int y, int count, PixelSampler& sampler);
 
 }  // namespace mote

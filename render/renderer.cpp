@@ -1,3 +1,7 @@
+// A tiled hybrid renderer. Each frame first builds deep shadow maps and lights its sprites and media. Each tile then
+// path traces the surfaces and ray marches the media into a deep image, and composites the sprites with that from back
+// to front. One thread draws a whole tile in a fixed order, so no pixel depends on the number of threads.
+
 #include "render/renderer.hpp"
 
 #include <algorithm>
@@ -39,7 +43,7 @@ void populate_scene(RenderScene& scene, const RenderSetup& setup, const PaintTex
         setup.looks[i].look->add_to(scene, setup.looks[i].emitters, static_cast<LayerIndex>(i + 1));
 }
 
-/// Each thread keeps one, so that its arrays are made only once.
+/// Renders one tile at a time. Each thread keeps one, so that its arrays are allocated only once.
 class TileRenderer {
 public:
     void draw(const RenderScene& scene, const ShadowMaps& shadows, const SpriteBins& sprites, const Tile& tile,
@@ -95,7 +99,7 @@ AttributeSet RenderSetup::attributes(const AovSet& layers) const {
 
 void RenderSetup::check_size(const AovSet& layers) const {
     if (!camera) return;
-    // The colours, and as much again while they are encoded.
+    // The bytes per pixel count the colours, and as much again while they are encoded.
     const std::size_t each = 32 + (layers.has_data() ? 24 : 0) + (layers.looks ? 24 * looks.size() : 0);
     const auto [width, height] = camera->resolution;
     const double bytes = static_cast<double>(each) * width * height;

@@ -14,15 +14,17 @@ namespace mote {
 
 /// The part of a scene that decides how its frames look.
 struct RenderSetup {
+    /// A named look and the emitters whose particles it draws.
     struct LookAssignment {
         std::string name;
         std::shared_ptr<const Look> look;
         EmitterSet emitters;
     };
+    /// A plane or collider that is visible in images.
     struct ColliderInstance {
         std::shared_ptr<const AnimatedShape> animated_shape;
-        std::optional<Material> material;  ///< None for a holdout.
-        std::uint32_t collider;            ///< Its place among the planes and colliders.
+        std::optional<Material> material;  ///< A holdout has no material.
+        std::uint32_t collider;            ///< The index among the scene's planes and colliders.
     };
 
     std::optional<Camera> camera;
@@ -32,18 +34,18 @@ struct RenderSetup {
     std::vector<ColliderInstance> collider_instances;
     std::vector<Guide> guides;
 
-    /// What `render` reads of a frame.
+    /// Returns the attributes that `render` reads from a frame.
     AttributeSet attributes(const AovSet& layers) const;
-    /// Throws Error if its pictures do not fit the memory limit.
+    /// Throws Error if the images do not fit the memory limit.
     void check_size(const AovSet& layers) const;
-    /// A quarter of the width and height, with few samples.
+    /// Reduces the width and height to a quarter, and lowers the samples and the shadow resolution.
     void reduce_to_preview();
 };
 
-/// What has been painted on obstacles, by their places.
+/// The textures painted on colliders, by collider index.
 using PaintTextures = std::map<std::uint32_t, const Bitmap*>;
 
-/// Throws Error if the studio has no camera, or a pixel is not finite.
+/// Renders one frame. Throws Error if the setup has no camera, or a pixel is not finite.
 Image render(const RenderSetup& setup, const Frame& frame, const AovSet& layers,
              const PaintTextures& paint_textures = {});
 

@@ -7,9 +7,11 @@
 
 namespace mote {
 
-/// A tile's depth, motion and normal: those of the nearest thing at each pixel's centre, unfiltered.
+/// Writes a tile's depth, motion and normal AOVs. Each pixel takes those of the nearest object at its centre,
+/// unfiltered.
 class AovWriter {
 public:
+    /// One object's AOV values at a pixel.
     struct AovSample {
         float depth;
         Image::MotionVector motion;
@@ -28,7 +30,7 @@ public:
         if (!image_.normal.empty()) image_.normal[index] = aov.normal;
     }
 
-    /// For what is opaque, which comes first: nothing beyond this depth shows.
+    /// Rejects later samples beyond `depth`. Opaque surfaces call this before volumes and sprites write.
     void set_occluder_depth(int x, int y, float depth) { nearest_[tile_.index_of(x, y)] = depth; }
 
 private:

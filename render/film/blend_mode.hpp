@@ -7,6 +7,7 @@
 
 namespace mote {
 
+/// How a sprite's colour combines with what lies behind it.
 enum class BlendMode { add, over, premultiplied, multiply, subtract, negate };
 
 constexpr auto choice_names(BlendMode /*tag*/) {
@@ -15,7 +16,7 @@ constexpr auto choice_names(BlendMode /*tag*/) {
 
 constexpr bool occludes(BlendMode blend) { return blend == BlendMode::over || blend == BlendMode::premultiplied; }
 
-/// `source` is a × colour, and a.
+/// Blends `source`, which is premultiplied RGBA, onto `behind`.
 inline Float4 apply_blend(BlendMode blend, Float4 source, Float4 behind) {
     constexpr Float4 color_only{1, 1, 1, 0};
     const float a = source[3];

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A square of a picture. One thread draws all of it, in one order.
+/// A square block of an image's pixels. One thread draws all of it, in a fixed order.
 struct Tile {
     static constexpr int side = 32;
     static constexpr std::size_t area = 1024;
@@ -24,7 +24,7 @@ struct Tile {
           right(std::min(left + side, width)),
           bottom(std::min(top + side, height)) {}
 
-    /// A pixel's place in the tile's own arrays.
+    /// Returns a pixel's index in the tile's own arrays.
     std::size_t index_of(int x, int y) const {
         return static_cast<std::size_t>(y - top) * side + static_cast<std::size_t>(x - left);
     }
@@ -44,10 +44,10 @@ struct Tile {
     int left, top, right, bottom;
 };
 
-/// 4 × 4 pixels of a tile, each covered by its column's share times its row's.
+/// 4 × 4 pixels of a tile with separable coverage: a pixel's coverage is its column's times its row's.
 struct PixelBlock {
-    std::size_t pixel_index;  ///< Of the first.
-    Float8 coverages;         ///< Of the columns, and then of the rows.
+    std::size_t pixel_index;  ///< The tile index of the top left pixel.
+    Float8 coverages;         ///< The coverages of the four columns, and then of the four rows.
 };
 
 }  // namespace mote

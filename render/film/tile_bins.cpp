@@ -14,7 +14,8 @@ TileBins::TileBins(int width, int height, std::size_t particles, const FindTileR
     const auto columns = static_cast<std::size_t>(Tile::count_along(width));
     const std::size_t tiles = columns * static_cast<std::size_t>(Tile::count_along(height));
     const std::size_t chunk_size = std::max<std::size_t>(1 << 14, chunk_count(particles, 512));
-    std::vector<std::vector<std::uint32_t>> cursors(chunk_count(particles, chunk_size));  // Within each bin.
+    // A chunk's offset in each bin.
+    std::vector<std::vector<std::uint32_t>> cursors(chunk_count(particles, chunk_size));
     const auto for_each_tile = [&](TileRange tile_range, auto visit) {
         if (tile_range.row_end - tile_range.row_begin == 1 && tile_range.column_end - tile_range.column_begin == 1)
             return visit(tile_range.row_begin * columns + tile_range.column_begin);

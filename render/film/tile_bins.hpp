@@ -11,14 +11,14 @@
 
 namespace mote {
 
-/// For each tile, the particles that may touch it, in the frame's order.
+/// Lists, for each tile, the particles that may touch it, in the frame's order.
 class TileBins {
 public:
-    /// Columns and rows of tiles, each from `begin` up to `end`. All zero for none.
+    /// A rectangle of tiles, as half-open ranges of columns and rows. All zero means no tiles.
     struct TileRange {
         std::uint16_t column_begin, column_end, row_begin, row_end;
 
-        /// Of a rectangle of pixels.
+        /// Returns the tiles that a rectangle in pixel coordinates overlaps.
         template <class Real>
         static TileRange of(Real left, Real right, Real top, Real bottom, int width, int height) {
             const auto last_x = static_cast<Real>(width - 1);
@@ -30,13 +30,13 @@ public:
             };
             return {tile(left, last_x, 0), tile(right, last_x, 1), tile(top, last_y, 0), tile(bottom, last_y, 1)};
         }
-        /// Of the x and y of some bounds.
+        /// Returns the tiles that the x and y extent of `pixels` overlaps.
         static TileRange of(const Bounds& pixels, int width, int height) {
             return of(pixels.low.x, pixels.high.x, pixels.low.y, pixels.high.y, width, height);
         }
     };
 
-    /// Fills in the covers of a few consecutive particles, from the `first` on.
+    /// A callback that fills in the tile ranges of up to `max_batch` consecutive particles, starting at `first`.
     using FindTileRanges = std::function<void(std::size_t first, std::span<TileRange> tile_ranges)>;
     static constexpr std::size_t max_batch = 256;
 

@@ -34,7 +34,7 @@ void TileCompositor::composite_to_depth(std::size_t pixel, float depth) {
             cursor.volume > deep_->volume_ranges[pixel].begin ? deep_->volume_samples[cursor.volume - 1].far : 0);
 }
 
-/// What a slab sends to the camera is taken to come evenly from its depths.
+/// Composites the volume samples beyond `depth`. A sample's light is taken to be spread evenly over its depth range.
 void TileCompositor::composite_volume_samples(std::size_t pixel, float depth) {
     PixelCursor& cursor = cursors_[pixel];
     const std::uint32_t first = deep_->volume_ranges[pixel].begin;
@@ -63,7 +63,8 @@ void TileCompositor::merge_surface_sample(std::size_t pixel, const DeepTile::Sur
     }
 }
 
-/// A look's plane takes all of the change that is not the hiding of others, so the planes add up.
+/// The sprite's own layer takes all of the change except the occlusion of other layers, so that the layers sum to layer
+/// 0.
 void TileCompositor::blend_layers(std::size_t pixel, BlendMode mode, Float4 source, LayerIndex layer) {
     const Float4 before = at(0, pixel);
     at(0, pixel) = apply_blend(mode, source, before);

@@ -7,21 +7,21 @@
 
 namespace mote {
 
-/// Composites a tile from back to front. Each pixel holds the mean of those of its samples that
-/// see as far as the depth reached; the others join it as their solids are passed.
+/// Composites sprites with a DeepTile from back to front (the painter's algorithm). Each pixel holds the mean of those
+/// of its camera rays that reach the current depth; the other rays join the mean as their surface samples are passed.
 class TileCompositor {
 public:
     void begin(const DeepTile& deep, Float4 background, std::size_t layer_count);
 
-    /// Depths must not rise from one call to the next.
+    /// Blends premultiplied `source` onto a pixel. Depths must not rise from one call to the next.
     void blend(std::size_t pixel, BlendMode mode, Float4 source, float depth, LayerIndex layer) {
         if (depth < pending_depths_[pixel]) composite_to_depth(pixel, depth);
         if (layer_count_ > 1) return blend_layers(pixel, mode, source, layer);
         colors_[pixel] = apply_blend(mode, source, colors_[pixel]);
     }
 
-    /// The same for 16 pixels without a branch. Returns false, with nothing done, if one of them needs more care.
-    /// For use inside a kernel.
+    /// Blends 16 pixels at once, inside a SIMD kernel. Returns false, with nothing done, if there are several layers or
+    /// if one of the pixels has deep samples to composite first.
     template <BlendMode Mode>
     bool try_blend_block(const PixelBlock& pixel_block, Float4 source, float depth) {
         static_assert(Mode == BlendMode::add || Mode == BlendMode::over);
@@ -60,14 +60,15 @@ public:
         return true;
     }
 
-    /// Lays on all that is nearer than the last sprite. Returns the planes, one after the other.
+    /// Composites all that is nearer than the last sprite. Returns the layers' pixels, one layer after another.
     const std::vector<Float4>& finish();
 
 private:
+    /// How far the compositing of one pixel's deep samples has come.
     struct PixelCursor {
-        std::uint32_t surface, volume;  // Those before these are still to come.
-        float weight;                   // Of the samples that have joined.
-        float volume_remaining;         // The share of the last of those slabs that is.
+        std::uint32_t surface, volume;  // The samples before these indices are not yet composited.
+        float weight;                   // The total weight of the surface samples merged so far.
+        float volume_remaining;         // The fraction of the farthest pending volume sample that is left.
     };
 
     Float4& at(LayerIndex layer, std::size_t pixel) { return colors_[layer * Tile::area + pixel]; }
@@ -79,7 +80,7 @@ private:
     const DeepTile* deep_ = nullptr;
     std::size_t layer_count_ = 1;
     std::vector<Float4> colors_;
-    std::array<float, Tile::area> pending_depths_{};  // The depth at which each pixel has something to catch up with.
+    std::array<float, Tile::area> pending_depths_{};  // Each pixel's farthest depth that is not yet composited.
     std::array<PixelCursor, Tile::area> cursors_{};
 };
 

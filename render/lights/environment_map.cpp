@@ -14,8 +14,8 @@ constexpr int patch_rows = 32;
 constexpr int min_map_width = 512;
 constexpr std::size_t guide_steps = 64;
 
-/// Across and down the picture. Both angles are found at once, to 2e-7, by the polynomial for the
-/// arc tangent of Abramowitz and Stegun 1964, 4.4.49.
+/// Returns lat-long coordinates, across and down the map. Both angles are found at once, to 2e-7, by the polynomial for
+/// the arc tangent of Abramowitz and Stegun 1964, 4.4.49.
 std::array<float, 2> direction_to_uv(const Vec3& direction) {
     const Vec3f dir = direction.as<float>();
     const Float4 y{dir.x, std::sqrt(square(dir.x) + square(dir.z)), 0, 0};
@@ -36,17 +36,18 @@ Vec3 direction_at(double across, double y) {
     return {ring * turn.sin, y, -ring * turn.cos};
 }
 
-/// Where an amount falls among running sums: which, and how far through it. That is one of `count` from `index`.
+/// Returns the entry of an unnormalised CDF in which `wanted` falls, and the fraction of the way through it. Only the
+/// `count` entries from `index` on are searched.
 std::pair<std::size_t, double> invert_cdf(std::span<const double> cdf, double wanted, std::size_t index,
                                           std::size_t count) {
-    // A search without branches, half of which would be mispredicted.
+    // The binary search is branchless, since half of its branches would be mispredicted.
     for (std::size_t left = count; left > 1; left -= left / 2)
         index += static_cast<std::size_t>(cdf[index + left / 2 - 1] <= wanted) * (left / 2);
     const double before = index > 0 ? cdf[index - 1] : 0;
     return {index, min((wanted - before) / (cdf[index] - before), 0.999999)};
 }
 
-/// A small picture is a gradient, whose pixels should not show.
+/// Upsamples a small map, which is taken to be a gradient whose texels should not show.
 Bitmap upsampled_if_small(Bitmap bitmap) {
     if (bitmap.width >= min_map_width) return bitmap;
     Bitmap larger = Bitmap::blank(min_map_width, max(bitmap.height, min_map_width / 2));

@@ -8,38 +8,41 @@
 
 namespace mote {
 
-/// A small part of a sky.
+/// A small solid angle of an environment light, reduced to one direction and its irradiance.
 struct EnvironmentPatch {
     Vec3 direction, irradiance;
 };
 
-/// A lat-long picture of all directions: +Y along the top, −Z in the middle, +X to the right of that.
-/// Each pixel is even, and is drawn in exact proportion to its light, so that a small sun gives no noise.
+/// An importance-sampled lat-long map of radiance: +Y along the top, −Z in the middle, +X to the right of that. Each
+/// texel is constant, and is sampled in exact proportion to its power by inverting a marginal and a conditional CDF, so
+/// that a small sun gives no noise.
 class EnvironmentMap {
 public:
     explicit EnvironmentMap(Bitmap bitmap);
 
-    /// `bilinear_filter` interpolates between pixels, for a mirror.
+    /// `bilinear_filter` interpolates between texels, for mirror reflections.
     Vec3 radiance(const Vec3& direction, bool bilinear_filter) const;
 
+    /// A sampled direction, with its radiance and its pdf per steradian.
     struct Sample {
         Vec3 direction, radiance;
         double pdf;
     };
     Sample sample(double u, double v) const;
-    /// Of those draws, per steradian.
+    /// Returns the pdf, per steradian, with which `sample` picks a direction.
     double pdf(const Vec3& direction) const;
     const std::vector<EnvironmentPatch>& patches() const { return patches_; }
 
 private:
     Float4 nearest_texel(const Vec3& direction) const;
 
-    Bitmap bitmap_;                         // Alpha is the weight in the draws.
-    std::vector<double> row_tops_;          // Their y, and last that of the bottom.
-    std::vector<double> marginal_cdf_;      // Running sums of weight × solid angle: down the rows,
-    std::vector<double> conditional_cdfs_;  // and of weight along each.
-    std::vector<double> row_weights_;       // The last of those, in each row.
-    // For each row, the columns where even shares of its sum fall. A search of the whole row would miss the cache.
+    Bitmap bitmap_;                         // Alpha holds each texel's sampling weight, its luminance.
+    std::vector<double> row_tops_;          // The y of each row's top edge, and last of the map's bottom edge.
+    std::vector<double> marginal_cdf_;      // Running sums of weight × solid angle, down the rows.
+    std::vector<double> conditional_cdfs_;  // Running sums of weight along each row.
+    std::vector<double> row_weights_;       // The total weight of each row.
+    // For each row, the columns where equal fractions of its weight fall. A search of the whole row would miss the
+    // cache.
     std::vector<std::uint16_t> guide_table_;
     std::vector<EnvironmentPatch> patches_;
 };
@@ -47,14 +50,14 @@ private:
 /// An environment light at one moment.
 struct InfiniteLight {
     Vec3 color;
-    std::shared_ptr<const EnvironmentMap> map;  ///< Null if it is the same all round.
+    std::shared_ptr<const EnvironmentMap> map;  ///< The map is null if the radiance is uniform.
     Pose turn;
 
     Vec3 radiance(const Vec3& direction, bool bilinear_filter = false) const {
         return map ? color * map->radiance(turn.inverse_rotate(direction), bilinear_filter) : color;
     }
     double pdf(const Vec3& direction) const { return map ? map->pdf(turn.inverse_rotate(direction)) : 0; }
-    /// They add up to it.
+    /// Returns patches that together carry all of this light.
     std::vector<EnvironmentPatch> patches() const;
 };
 

@@ -8,6 +8,7 @@
 
 namespace mote {
 
+/// A light's animated settings. `add_to` evaluates them at a time and adds the result to a frame's LightSet.
 class Light {
 public:
     virtual ~Light() = default;
@@ -15,7 +16,7 @@ public:
     virtual void add_to(LightSet& lights, double time) const = 0;
 };
 
-/// What all lights share.
+/// The intensity and colour settings that every light has.
 class LightIntensity {
 public:
     void declare(Fields& fields, std::string_view meaning) {

@@ -11,7 +11,7 @@ std::vector<PunctualLight> LightSet::environment_proxies() const {
     constexpr int count = 16;
     std::array<Vec3, count> axes{};
     for (int i = 0; i < count; ++i) axes.at(i) = fibonacci_direction(i, count);
-    // Each takes the light from the part of the sky nearest to it, and moves to that light's centre.
+    // Each proxy takes the patches nearest to its axis, and moves to their luminance-weighted mean direction.
     std::vector<PunctualLight> parts(environments.empty() ? 0 : count, PunctualLight{});
     for (const InfiniteLight& environment : environments) {
         for (const EnvironmentPatch& patch : environment.patches()) {

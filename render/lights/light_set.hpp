@@ -6,27 +6,27 @@
 
 namespace mote {
 
-/// The light that one source sends toward a point: evenly, from within a cone.
+/// The light that arrives at a point from one source, spread evenly over a cone of directions.
 struct IncidentLight {
-    Vec3 axis;      ///< Toward the source.
-    double cosine;  ///< Of the cone's half angle.
+    Vec3 axis;      ///< The cone's axis, pointing toward the source.
+    double cosine;  ///< The cosine of the cone's half angle.
     double distance;
-    Vec3 irradiance;  ///< On a surface that faces the source.
+    Vec3 irradiance;  ///< The irradiance on a surface that faces the source.
 };
 
-/// A sun, a point or a spot, at one moment.
+/// A sun, point or spot light at one instant.
 struct PunctualLight {
-    Vec3 irradiance;   ///< At 1 m, unless it is distant.
-    Vec3 direction{};  ///< Of travel.
+    Vec3 irradiance;   ///< The irradiance at 1 m, or everywhere if the light is distant.
+    Vec3 direction{};  ///< The direction in which the light travels.
     bool is_distant = true;
-    double cosine = 1;  ///< Of half a distant lamp's width.
+    double cosine = 1;  ///< The cosine of a distant light's angular radius.
     Vec3 position{};
     double radius = 0;
-    /// A spot fades out between these cosines from its direction.
+    /// A spot light fades out between these cosines of the angle from its direction.
     double cos_inner = -1;
     double cos_outer = -2;
 
-    /// Nearer than its own radius or than `min_distance`, it gets no brighter.
+    /// The irradiance stops rising within the light's radius or `min_distance`, whichever is larger.
     IncidentLight incident_at(const Vec3& point, double min_distance = 0) const {
         if (is_distant) return {-direction, cosine, infinity, irradiance};
         const Vec3 offset = position - point;
@@ -44,7 +44,7 @@ struct LightSet {
     std::vector<PunctualLight> punctual;
     std::vector<InfiniteLight> environments;
 
-    /// The skies as a few suns, for particles and volumes.
+    /// Approximates the environment lights by up to 16 distant lights, for particles and volumes.
     std::vector<PunctualLight> environment_proxies() const;
 };
 

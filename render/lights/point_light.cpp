@@ -1,4 +1,4 @@
-// The point light, and the spot that is a cone of one.
+// The point light, and the spot light, which is a point light limited to a cone.
 
 #include "render/lights/light.hpp"
 

@@ -5,13 +5,13 @@
 
 namespace mote {
 
-/// A look's VDB file, or sequence of them, as what it is drawn from.
+/// The settings and cache of the VDB file, or sequence of files, that a look draws instead of particles.
 template <class Loaded>
 class GridFile {
 public:
     using Load = std::function<Loaded(const std::filesystem::path&, const std::string& grid)>;
 
-    /// `loader` makes a Load from the scene's context. `others` are the keys that a file leaves without meaning.
+    /// `loader` makes a Load from the scene's context. `others` are the keys that are errors when a file is given.
     void declare(Fields& fields, std::string_view help, Load (*loader)(const SceneContext&),
                  const std::vector<std::string_view>& others) {
         fields.add("file", file_, help);

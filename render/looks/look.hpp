@@ -7,23 +7,23 @@
 
 namespace mote {
 
-/// A way to draw particles.
+/// A way to draw particles, such as points, a surface or a volume. It adds their geometry to each frame's RenderScene.
 class Look {
 public:
     virtual ~Look() = default;
     virtual void declare(Fields& fields) = 0;
 
     virtual bool needs_light() const { return false; }
-    /// What lights make of it.
+    /// How lights affect a look: not at all, by single scattering, or through a surface material.
     enum class Shading { none, scattering, surface };
     virtual Shading shading() const = 0;
 
-    /// What it reads of a frame, besides the velocities for motion.
+    /// The attributes that the look reads from a frame, besides the velocities for motion blur and motion vectors.
     virtual AttributeSet attributes() const = 0;
     virtual bool reads_sequence() const { return false; }
     /// Throws Error if a file that it needs for a frame cannot be read.
     virtual void check(int /*frame*/) const {}
-    /// The look and the emitters outlive the stage.
+    /// The look and `emitters` must outlive `scene`.
     virtual void add_to(RenderScene& scene, const EmitterSet& emitters, LayerIndex layer) const = 0;
 };
 

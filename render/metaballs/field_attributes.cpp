@@ -6,7 +6,7 @@
 namespace mote {
 namespace {
 
-/// The balls about a point on the surface, which some leaf with a corner of its cell has.
+/// Returns the metaballs near a surface point, from any leaf that holds a corner of the point's cell.
 std::span<const PacketRef> packets_near(const SampledField& field, const Vec3& point) {
     const Vec3 place = point / field.voxel_size();
     const Vec3i cell = Vec3{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<int>();
@@ -43,7 +43,7 @@ VectorGrid make_attribute_grid(const SampledField& field, Attribute attribute) {
 
 ShadedMesh shade_mesh(TriangleMesh mesh, const SampledField& field) {
     ShadedMesh shaded{std::vector<ShadedMesh::Vertex>(mesh.vertices.size()), std::move(mesh.triangles)};
-    const auto longest_move = static_cast<float>(field.voxel_size() / 5);  // More could fold a face over.
+    const auto longest_move = static_cast<float>(field.voxel_size() / 5);  // A longer move could flip a face.
     parallel_chunks(mesh.vertices.size(), 1024, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             const auto packets = packets_near(field, mesh.vertices[i]);

@@ -1,4 +1,5 @@
-// A voxel's distance is measured to the surface patch nearest to it, and its sign is the field's.
+// Builds a narrow-band level set of the metaball surface by closest-point search. A voxel's distance is measured to the
+// nearest surface patch, a sphere fitted where the surface crosses a grid edge. Its sign always comes from the field.
 
 #include <algorithm>
 
@@ -14,10 +15,10 @@ constexpr float half_width = 3;
 
 /// Any point of a resolved surface is within this many voxels of a patch.
 constexpr float patch_radius = 0.87F;
-/// So a voxel of the band has a patch this near.
+/// Every voxel of the narrow band has a patch within this many voxels.
 constexpr float search_radius = half_width + patch_radius;
 
-/// For a row of eight voxels; −1 where no patch is within reach.
+/// The nearest patch to each of a row of eight voxels. The index is −1 where no patch is within reach.
 struct NearestInRow {
     Float8 distance_squared = broadcast(square(search_radius));
     Int8 index = Int8{} - 1;
@@ -45,8 +46,8 @@ MOTE_KERNEL void find_nearest(std::span<const SurfacePatch> patches, NearestPatc
     }
 }
 
-/// To the patch's sphere, in a form that also holds for a flat one; trusted only as far as the
-/// patch reaches.
+/// Returns the distance to the patch's sphere, in a form that also holds for a flat patch. The sphere is trusted only
+/// within `patch_radius` of the patch.
 float distance_to(const SurfacePatch& patch, const Vec3f& point) {
     const Vec3f offset = point - patch.position;
     const float to_centre = length(offset);
@@ -90,7 +91,7 @@ public:
         return origins;
     }
 
-    /// Null if none of its voxels is in the band.
+    /// Returns the leaf's signed distances, or null if none of its voxels is in the band.
     std::unique_ptr<SparseGrid::Leaf> measure_leaf(const Vec3i& origin, float background) const {
         const std::vector<SurfacePatch> patches = patches_near(origin);
         NearestPatches nearest;
@@ -107,7 +108,7 @@ public:
             const float voxels = patch < 0 ? half_width
                                            : distance_to(patches[static_cast<std::size_t>(patch)],
                                                          SparseGrid::voxel_of(voxel).as<float>());
-            // Never quite 0, so that the sign survives.
+            // The distance is never quite 0, so that its sign survives.
             const float distance = min(background, background * (max(voxels, 1e-6F) / half_width));
             const bool is_inside = samples != nullptr ? samples->values[voxel] >= field_.balls().threshold() : is_deep;
             leaf->values[voxel] = is_inside ? -distance : distance;
@@ -117,7 +118,7 @@ public:
     }
 
 private:
-    /// In the coordinates of the leaf at `origin`.
+    /// Returns the patches within reach of the leaf at `origin`, in that leaf's coordinates.
     std::vector<SurfacePatch> patches_near(const Vec3i& origin) const {
         std::vector<SurfacePatch> near;
         for_each_neighbour([&](const Vec3i& offset) {
@@ -132,7 +133,7 @@ private:
     }
 
     const SampledField& field_;
-    std::vector<std::vector<SurfacePatch>> patches_;  // For each of the field's leaves.
+    std::vector<std::vector<SurfacePatch>> patches_;  // The patches of each of the field's leaves.
     std::vector<Bounds> extents_;
 };
 
@@ -142,7 +143,7 @@ SparseGrid make_level_set(const SampledField& field) {
     const auto background = static_cast<float>(half_width * field.voxel_size());
     SparseGrid grid{"surface", SparseGrid::Kind::level_set, field.voxel_size(), background, {}, field.tiles()};
     for (const SampledField::Leaf& leaf : field.leaves()) {
-        // A leaf that the surface passes through replaces its tile, so one voxel speaks for it.
+        // A leaf that the surface passes through replaces its tile, so one voxel can decide the tile's sign.
         if (!leaf.samples || leaf.samples->values[0] >= field.balls().threshold())
             grid.tiles.push_back({leaf.origin, SparseGrid::leaf_side});
     }

@@ -9,6 +9,7 @@ namespace mote {
 /// the nearest and farthest points of a region bound a ball's field in it.
 class MetaballFalloff {
 public:
+    /// The kernel's value and its first two derivatives with respect to u.
     struct Derivatives {
         Float8 value, first, second;
     };
@@ -36,11 +37,11 @@ public:
     }
 
 private:
-    /// Keeps the inverse square finite at a ball's centre, yet above any threshold.
+    /// This lower limit on u keeps the inverse square finite at a ball's centre, yet above any threshold.
     static constexpr float nearest = 1e-7F;
 
     bool is_smooth_;
-    float gain_;  // 1 / (1 − 1/s²)
+    float gain_;  // 1 / (1 − 1/s²), where s is the support in radii.
     float cut_;   // gain / s²
 };
 

@@ -8,7 +8,7 @@ namespace mote {
 /// Turns metaballs into triangles.
 class MetaballMesher {
 public:
-    /// Adds `smoothing`. The voxel size is its owner's setting.
+    /// Declares `smoothing`. The owner declares the voxel size.
     void declare(Fields& fields);
 
     ShadedMesh mesh_of(const MetaballSet& balls, double voxel_size) const;

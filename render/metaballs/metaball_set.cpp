@@ -8,18 +8,19 @@
 namespace mote {
 namespace {
 
-/// Anything smaller has a 1 / r² whose square no float holds.
+/// Smaller balls are ignored, since the square of their 1 / r² would overflow a float.
 constexpr float smallest_radius = 1e-9F;
 
 struct FieldBoundsInput {
     const MetaballPacket* packets;
-    const Vec3x8* velocities;  // Null if nothing moves.
+    const Vec3x8* velocities;  // This is null if the set stores no velocities.
     float half_shutter;
     MetaballFalloff falloff;
     Vec3f centre, half_size;
 };
 
-/// `kept` has room for all the candidates. Returns how many of it are used.
+/// Bounds the field in a box, and writes the candidates that reach it to `kept`, which must have room for all. Returns
+/// how many it wrote.
 MOTE_KERNEL std::size_t bound_field_in_box(const FieldBoundsInput& input, std::span<const PacketRef> candidates,
                                            PacketRef* kept, FieldBounds& field) {
     const MetaballFalloff falloff = input.falloff;
@@ -134,7 +135,8 @@ PacketList MetaballSet::all_packets() const {
 }
 
 FieldBounds MetaballSet::bound_field(const Bounds& box, std::span<const PacketRef> candidates) const {
-    const Vec3 half_size = box.size() / 2 + (abs(box.low) + abs(box.high)) * 2e-7;  // Covers the rounding to float.
+    // The extra term covers the rounding to float.
+    const Vec3 half_size = box.size() / 2 + (abs(box.low) + abs(box.high)) * 2e-7;
     const FieldBoundsInput input{packets_.data(),
                                  velocities_.empty() ? nullptr : velocities_.data(),
                                  half_shutter_,

@@ -11,40 +11,42 @@
 
 namespace mote {
 
-/// Eight neighbouring balls.
+/// Eight neighbouring metaballs, one in each SIMD lane.
 struct MetaballPacket {
     Vec3x8 position;
     Float8 inverse_radius_squared;  ///< 1 / r²
 
-    /// All lanes so far away that they add nothing to any field.
+    /// Returns a packet whose balls are all so far away that they add nothing to any field.
     static MetaballPacket empty_packet() { return {broadcast(Vec3f::all(1e15F)), broadcast(1.0F)}; }
 };
 
-/// A packet, and those of its lanes that reach into some region.
+/// A packet's index, and a bit mask of its lanes that reach into some region.
 struct PacketRef {
     std::uint32_t packet;
     std::uint32_t lanes;
 };
 using PacketList = std::vector<PacketRef>;
 
-/// What is known of the field in a box, at any time in the shutter.
+/// Bounds on the field in a box over the whole shutter interval, with the balls that reach the box.
 struct FieldBounds {
     PacketList packets;
     float lower_bound = 0;
     float upper_bound = 0;
     std::size_t balls = 0;
     float max_inverse_radius_squared = 0;  ///< The largest 1 / r² among those balls.
-    float min_travel = 0;                  ///< The shortest way that one of them moves in half the shutter.
+    /// The shortest distance that one of those balls moves in half the shutter.
+    float min_travel = 0;
 };
 
 /// A frame's particles as metaballs, packed in an order that depends only on where they are. Every
 /// sum over them follows that order, so no result depends on threads.
 class MetaballSet {
 public:
+    /// Which of the particles' attributes the set stores, and whether it has motion blur.
     struct Options {
         bool colors = false;
         bool velocities = false;
-        double half_shutter = 0;  ///< Seconds; above 0, the balls move.
+        double half_shutter = 0;  ///< Half the shutter interval, in seconds. Above 0, the balls move.
     };
 
     MetaballSet(const Frame& frame, const EmitterSet& emitters, const MetaballSettings& settings,
@@ -61,7 +63,7 @@ public:
                                    : packets_[index].position + velocities_[index] * broadcast(time);
     }
 
-    /// Holds the whole field; for an unlimited one, the whole surface. Empty without balls.
+    /// The bounds hold the whole field or, for an unlimited kernel, the whole surface. They are empty without balls.
     const Bounds& bounds() const { return bounds_; }
     double largest_radius() const { return largest_radius_; }
     PacketList all_packets() const;

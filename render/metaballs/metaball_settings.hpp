@@ -6,6 +6,7 @@
 
 namespace mote {
 
+/// The function by which a metaball's field falls off with distance.
 enum class KernelType { smooth, inverse_square };
 
 constexpr auto choice_names(KernelType /*tag*/) {
@@ -18,6 +19,7 @@ struct SupportRadius {
 };
 MOTE_CODEC(SupportRadius, "number, or unlimited");
 
+/// The kernel, support and isosurface threshold that define the particles' metaball field.
 struct MetaballSettings {
     KernelType kernel = KernelType::smooth;
     std::optional<SupportRadius> support;

@@ -10,7 +10,7 @@ constexpr std::size_t few_balls = 24;
 constexpr std::size_t many_balls = 128;
 constexpr int max_octree_depth = 40;
 
-/// Whether halving a cube again would cost more than it saves.
+/// Returns true if subdividing an octree cell would cost more than it saves.
 bool is_fine_enough(const FieldBounds& field, double side) {
     const double radius = 1 / std::sqrt(field.max_inverse_radius_squared);
     // However few the balls, a ray must start near enough to them for single precision.
@@ -81,7 +81,7 @@ bool MetaballSurface::traverse(const OctreeNode& cell, const Cube& cube, double 
         return true;
     }
 
-    // The children come in the order in which the ray passes the three middle planes.
+    // The children are visited in the order in which the ray crosses the three middle planes.
     Vec3 to_middle = (cube.centre - ray.origin) * traversal.inverse_direction;
     unsigned child = 0;
     for (int axis = 0; axis < 3; ++axis) {

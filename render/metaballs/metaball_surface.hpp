@@ -7,11 +7,12 @@
 
 namespace mote {
 
-/// The surface of some balls, ray marched in their own field: there are no voxels. An octree
-/// leads each ray past empty space to short lists of balls.
+/// The isosurface of a MetaballSet, ray marched in the exact field, without voxels. An octree leads each ray past empty
+/// space to short lists of balls. It drops a cell only if the field's upper bound there stays below the threshold for
+/// the whole shutter interval.
 class MetaballSurface : public RenderShape {
 public:
-    /// The balls need their colours.
+    /// `balls` must have been built with colours.
     explicit MetaballSurface(MetaballSet balls);
 
     bool intersect(const TimedRay& ray, Intersection& nearest) const override;
@@ -21,9 +22,9 @@ public:
 private:
     /// A cube that the surface may pass through. It has children, or else packets.
     struct OctreeNode {
-        std::array<std::unique_ptr<OctreeNode>, 8> children;  // Bit n is set for the upper half along axis n.
+        std::array<std::unique_ptr<OctreeNode>, 8> children;  // Bit n of the index picks the upper half on axis n.
         std::shared_ptr<const PacketList> packets;
-        bool is_inside = false;  // All of it, all through the shutter.
+        bool is_inside = false;  // True if the whole cube is inside the surface for the whole shutter interval.
     };
     struct Cube {
         Vec3 centre;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr float miss = std::numeric_limits<float>::infinity();
 
-/// A ball as a ray sees it: at distance t along the ray, u = closest + (t − along)² × sharpness.
+/// A ball relative to a ray: at distance t, the kernel's argument is u = closest + (t − along)² ×
+/// inverse_radius_squared.
 struct BallOnRay {
     float along, closest, inverse_radius_squared;
 };
@@ -16,18 +17,18 @@ struct RootSearch {
     MetaballFalloff falloff;
     float threshold;
     std::span<const BallOnRay> balls;
-    float resolution;  // The shortest stretch worth cutting.
+    float resolution;  // Intervals shorter than this are not subdivided.
     MarchTarget target;
 
     bool is_across(float value) const { return (value >= threshold) != (target == MarchTarget::exit); }
 };
 
-/// Eight stretches of the ray, side by side.
+/// Eight consecutive intervals of the ray, one in each SIMD lane.
 struct RayIntervals {
     float start, width;
     float at_start;
     Float8 at_ends;
-    unsigned pending;  // Those that may hold the surface and have not been entered.
+    unsigned pending;  // A bit for each interval that may hold the surface and has not been searched.
 
     RayIntervals() = default;
     RayIntervals(const RootSearch& search, float from, float length, float value)
@@ -36,7 +37,7 @@ struct RayIntervals {
         Float8 bound{};
         for (const BallOnRay& ball : search.balls) {
             const Float8 past = ends - ball.along;
-            // The stretch's nearest point bounds the field from above, and its farthest from below.
+            // The interval's point nearest to the ball bounds the field from above, and its farthest point from below.
             const Float8 gap = search.target == MarchTarget::exit ? max(abs(past), abs(past - width))
                                                                   : max(max(-past, past - width), Float8{});
             at_ends += search.falloff(ball.closest + past * past * ball.inverse_radius_squared);
@@ -76,7 +77,7 @@ struct PacketOnRay {
     unsigned lanes;
 };
 
-/// Room for all the packets and all their balls.
+/// Scratch space for all of a march's packets and their balls.
 struct MarchScratch {
     Buffer<PacketOnRay> packets;
     Buffer<BallOnRay> balls;
@@ -98,7 +99,7 @@ MOTE_KERNEL float march_packets(const MetaballSet& balls, std::span<const Packet
         const Float8 closest = dot(across, across) * inverse_radius_squared;
         const Float8 gap = max(max(-along, along - length), Float8{});
         const Float8 strongest = falloff(closest + gap * gap * inverse_radius_squared);
-        // Without a branch, which would be mispredicted: a packet that adds nothing is overwritten.
+        // A packet that adds nothing is overwritten by the next, which avoids a branch that would be mispredicted.
         const unsigned lanes = movemask(strongest > 0) & near.lanes;
         scratch.packets[packet_count] = {along, closest, inverse_radius_squared, lanes};
         packet_count += lanes != 0 ? 1 : 0;
@@ -174,7 +175,7 @@ SurfacePoint metaball_surface_at(const MetaballSet& balls, std::span<const Packe
     if (!(slope > 0 && field.value > 0) || (distance == 0 && !is_backface))
         return {-ray.direction, position, position};  // The camera is inside.
 
-    // To where the field is 3% off the threshold, and past the rounding of a float position.
+    // New rays start where the field is 3% off the threshold, and beyond the rounding error of a float position.
     const Vec3 outward = field.gradient.as<double>() / -slope;
     const auto offset_from_surface = [&](double side) {
         const double excess =

@@ -7,20 +7,23 @@
 
 namespace mote {
 
-/// Where a ray enters the surface; some point inside it; or where a ray from within leaves it.
+/// What a march looks for: where the ray enters the surface, any point inside, or where a ray from within leaves.
 enum class MarchTarget { entry, any, exit };
 
-/// How far along a ray, up to `length`, that is in the field of these balls; infinite if nowhere.
+/// Returns the distance along a ray, up to `length`, to `target` in the field of these balls; infinity if there is
+/// none.
 ///
-/// The ray is cut into eight stretches at a time, and one is entered only if the field's upper
-/// bound over it reaches the threshold. So no thin neck or small drop is stepped over.
+/// The root is isolated by recursive subdivision with interval bounds. The ray is cut into eight intervals at a time,
+/// and one is searched only if the field's bound over it reaches the threshold. So no thin neck or small drop is
+/// stepped over.
 double march_metaballs(const MetaballSet& balls, std::span<const PacketRef> packets, const TimedRay& ray, double length,
                        MarchTarget target);
 
+/// The metaball field and its blended attributes at a point.
 struct FieldSample {
     float value;
     Vec3f gradient;
-    Vec3f color, velocity;  ///< The balls', weighted by their share of the field.
+    Vec3f color, velocity;  ///< The balls' values, weighted by their contributions to the field.
 };
 
 FieldSample field_at(const MetaballSet& balls, std::span<const PacketRef> packets, const Vec3f& point, float time);

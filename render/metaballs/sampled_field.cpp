@@ -13,14 +13,14 @@
 namespace mote {
 namespace {
 
-/// A leaf's samples, its surface points, its distances, and its copies in OpenVDB and the file.
+/// The memory for a leaf's samples, its surface patches, its distances, and its copies in OpenVDB and the file.
 constexpr double bytes_per_leaf = 12e3;
 
 constexpr int largest_coordinate = 1 << 28;
 
-/// Sums the balls over a leaf, a row of eight voxels at a time. False if every voxel reached the
-/// ceiling, which deep inside a liquid the first few balls already show: hence the passes, each
-/// of which takes one ball from every packet.
+/// Sums the balls over a leaf, a row of eight voxels at a time. Returns false if every voxel reached the ceiling. Deep
+/// inside a liquid the first few balls already show that, so the sum runs in passes, each of which takes one ball from
+/// every packet.
 MOTE_KERNEL bool sample_leaf(const SampledField& field, const Vec3i& origin, std::span<const PacketRef> packets,
                              float ceiling, float* values) {
     const MetaballFalloff falloff = field.balls().falloff();
@@ -121,7 +121,7 @@ private:
         field_.leaves_.push_back({origin, std::move(inside.packets), std::move(samples)});
     }
 
-    static constexpr float margin = 1e-3F;  // For the rounding in a sum's bounds.
+    static constexpr float margin = 1e-3F;  // This relative margin covers the rounding in the field's bounds.
 
     SampledField& field_;
     float floor_;

@@ -21,10 +21,11 @@ inline bool lexicographic_less(const Vec3i& a, const Vec3i& b) {
 /// one voxel beyond its sides.
 class SampledField {
 public:
+    /// A block of 8³ voxels in which the field may lie between the floor and the ceiling.
     struct Leaf {
         Vec3i origin;
         PacketList packets;                         ///< The balls that reach the leaf or one voxel beyond.
-        std::unique_ptr<SparseGrid::Leaf> samples;  ///< Null if all are at or above the ceiling.
+        std::unique_ptr<SparseGrid::Leaf> samples;  ///< The samples are null if all are at or above the ceiling.
     };
 
     /// A ball in a leaf's coordinates: voxels from its origin.
@@ -38,12 +39,12 @@ public:
 
     const MetaballSet& balls() const { return balls_; }
     double voxel_size() const { return voxel_size_; }
-    /// In the order of `lexicographic_less`.
+    /// The leaves are sorted by origin, with `lexicographic_less`.
     const std::vector<Leaf>& leaves() const { return leaves_; }
     std::vector<Leaf> take_leaves() { return std::move(leaves_); }
     const std::vector<SparseGrid::Tile>& tiles() const { return tiles_; }
 
-    /// Null if there is no such leaf.
+    /// Returns null if no leaf has that origin.
     const Leaf* find_leaf(const Vec3i& origin) const;
     bool is_in_tile(const Vec3i& voxel) const;
 

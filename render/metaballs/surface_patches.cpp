@@ -50,7 +50,8 @@ public:
         }
     }
 
-    /// Newton's method along an edge, kept inside its bracket, from samples at its two ends.
+    /// Finds where the surface crosses a grid edge, by Newton's method with bisection, from the samples at the edge's
+    /// ends.
     SurfacePatch find_crossing(const Vec3f& start, int axis, float at_start, float at_end) const {
         const bool starts_inside = at_start >= threshold_;
         // The fourth root of either kernel is nearly linear.
@@ -71,7 +72,7 @@ public:
             patch.normal = normalized(-here.gradient);
             patch.curvature =
                 slope > 0 ? min(max(-here.tangential_laplacian / (2 * slope), -max_curvature), max_curvature) : 0;
-            // The curvature is measured across the normal of the turn before, so one turn is too few.
+            // The curvature is measured across the previous iteration's normal, so one iteration is too few.
             if (iteration > 0 && std::abs(next - t) < 4e-3F) break;
             t = next;
         }

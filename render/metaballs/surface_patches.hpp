@@ -8,13 +8,13 @@ namespace mote {
 
 /// A place where the surface crosses the edge between two voxels, with the sphere that fits it there.
 struct SurfacePatch {
-    Vec3f position;   ///< In voxels from the leaf's origin.
-    Vec3f normal;     ///< Outward.
+    Vec3f position;   ///< The position, in voxels from the leaf's origin.
+    Vec3f normal;     ///< The outward unit normal.
     float curvature;  ///< Mean curvature, per voxel; positive where convex.
 };
 
-/// The crossings on the edges that run from a leaf's voxels toward +x, +y and +z. They are roots
-/// of the field itself, not of its samples.
+/// Returns the crossings on the edges that run from a leaf's voxels toward +x, +y and +z. They are roots of the field
+/// itself, not of its samples.
 std::vector<SurfacePatch> find_surface_patches(const SampledField& field, const SampledField::Leaf& leaf);
 
 }  // namespace mote

@@ -4,6 +4,7 @@
 
 namespace mote {
 
+/// The settings of the round brush with which particles paint a collider.
 struct Brush {
     double radius = 0;
     double hardness = 1;

@@ -10,7 +10,7 @@ namespace {
 /// A particle that is off the surface for longer than this, in seconds, starts a new stroke.
 constexpr double max_stroke_gap = 0.1;
 
-/// Strokes are worked out in batches of this many, which bounds the memory of what they lay.
+/// Strokes are rasterized in batches of this many, which bounds the memory of their dabs.
 constexpr std::size_t batch_size = 1024;
 
 }  // namespace
@@ -18,7 +18,7 @@ constexpr std::size_t batch_size = 1024;
 void PaintTexture::rasterize_mark(const PaintSegment& mark, std::vector<TexelCoverage>& coverages) const {
     const Vec3 from = mark.from * scale_;
     const Vec3 along = mark.to * scale_ - from;
-    // In short pieces, whose boxes hold little else.
+    // The segment is cut into short pieces, whose bounding boxes hold few texels that it misses.
     const int pieces = 1 + static_cast<int>(min(length(along) / (2 * brush_.radius), 1e4));
     const Vec3 step = along / pieces;
     for (int piece = 0; piece < pieces; ++piece) {
@@ -40,7 +40,7 @@ void PaintTexture::rasterize_mark(const PaintSegment& mark, std::vector<TexelCov
     }
 }
 
-/// A stroke is as opaque at each texel as its strongest mark, so new marks lay only what that lacks.
+/// A stroke is as opaque at each texel as its strongest segment, so new segments add only the opacity that is missing.
 std::vector<PaintTexture::Dab> PaintTexture::extend_stroke(Stroke& stroke, std::span<const PaintSegment> marks) const {
     std::vector<Dab> dabs;
     std::vector<TexelCoverage> coverages;

@@ -21,10 +21,10 @@ public:
           texel_grid_(mesh, scale, width, height, brush.radius),
           bitmap_(Bitmap::blank(width, height)) {}
 
-    /// One frame's marks, by particle and then by time.
+    /// Paints one frame's segments, which must be sorted by particle and then by time.
     void add(std::span<const PaintSegment> marks, double time);
 
-    /// Premultiplied.
+    /// The painted texture has premultiplied alpha.
     const Bitmap& bitmap() const { return bitmap_; }
 
     void serialize(Archive& archive);
@@ -34,12 +34,12 @@ private:
         std::uint32_t texel;
         float alpha;
     };
-    /// What one particle has laid since it was last away for long, by texel.
+    /// The coverage, sorted by texel, that one particle has painted since it was last off the surface for long.
     struct Stroke {
         double last_touch = -infinity;
         std::vector<TexelCoverage> coverages;
     };
-    /// Paint to lay over the picture.
+    /// One colour to composite over the texture, with its alpha at each texel.
     struct Dab {
         Vec3f color;
         std::vector<TexelCoverage> coverages;

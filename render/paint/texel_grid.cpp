@@ -10,7 +10,7 @@ namespace {
 /// Texels this far outside a UV island are painted too, so that filtering shows no seam.
 constexpr double gutter = 2;
 
-/// A triangle in the picture, in texels, and in space.
+/// One triangle both in texture space, in texels, and in 3D space.
 struct UvTriangle {
     Triangle in_texture, in_space;
 
@@ -51,7 +51,8 @@ struct UvTriangle {
 
 TexelGrid::TexelGrid(const TriangleMesh& mesh, const Vec3& scale, int width, int height, double reach) {
     const auto index_of = [&](const Vec3i& texel) { return static_cast<std::uint32_t>(texel.y * width + texel.x); };
-    std::vector<float> distances(static_cast<std::size_t>(width) * height, 2 * gutter);  // To the nearest triangle.
+    // From each texel to the nearest triangle.
+    std::vector<float> distances(static_cast<std::size_t>(width) * height, 2 * gutter);
     for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
         UvTriangle(mesh, i, scale, width, height)
             .for_each_texel(width, height, [&](const Vec3i& texel, const Vec3& /*nearest*/, double distance) {
@@ -64,7 +65,7 @@ TexelGrid::TexelGrid(const TriangleMesh& mesh, const Vec3& scale, int width, int
         uv_triangle.for_each_texel(width, height, [&](const Vec3i& texel, const Vec3& nearest, double distance) {
             if (static_cast<float>(distance) > distances[index_of(texel)]) return;
             const Vec3 position = blend(uv_triangle.in_space.corners, uv_triangle.in_texture.barycentrics(nearest));
-            // One that is wider than the brush would thin the paint instead of smoothing its edge.
+            // The size is capped: a texel wider than the brush would thin the paint instead of smoothing its edge.
             texels_.push_back({position.as<float>(), static_cast<float>(min(size, reach)), index_of(texel)});
             bounds_.add(position);
             largest_texel_ = max(largest_texel_, min(size, reach));

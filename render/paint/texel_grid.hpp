@@ -7,22 +7,23 @@
 
 namespace mote {
 
-/// Where the texels of a mesh's texture lie in space. Painting by distance there crosses UV seams
-/// without knowing of them.
+/// A uniform grid over the 3D positions of a mesh's texels. Painting by 3D distance crosses UV seams without special
+/// handling.
 class TexelGrid {
 public:
+    /// A texel and its position on the mesh.
     struct Texel {
         Vec3f position;
-        float size;           ///< In metres.
-        std::uint32_t index;  ///< In the picture.
+        float size;           ///< The texel's width on the mesh, in metres.
+        std::uint32_t index;  ///< The texel's index in the bitmap.
     };
 
-    /// `reach` is about that of the queries.
+    /// `reach` is the typical radius of a query, and sets the cell size.
     TexelGrid(const TriangleMesh& mesh, const Vec3& scale, int width, int height, double reach);
 
     double largest_texel() const { return largest_texel_; }
 
-    /// Visits all in a box, and some beside it.
+    /// Visits every texel in a box, and some near it.
     template <class Visit>
     void for_each_in(const Bounds& box, Visit visit) const {
         if (!box.overlaps(bounds_)) return;

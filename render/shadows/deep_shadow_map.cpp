@@ -12,7 +12,7 @@
 namespace mote {
 namespace {
 
-/// Clear nodes around the bounds, and at the far end room for the offset below.
+/// The map has this many empty nodes around its bounds, with room at the far end for `self_shadow_bias`.
 constexpr Vec3i margin_before{2, 2, 1};
 constexpr Vec3i margin_after{3, 3, 5};
 
@@ -22,24 +22,25 @@ constexpr int self_shadow_bias = 2;
 /// Under this radius, in cells, all of a disc's area can go to one cell.
 constexpr double small_radius = 0.55;
 
-/// −ln(1 − covered), for independent layers.
+/// Returns −ln(1 − covered), so that the depths of independent occluders add.
 float optical_depth(double covered) {
     return static_cast<float>(covered < 0.02 ? covered * (1 + covered / 2) : -portable::log(max(1 - covered, 1e-6)));
 }
 
-/// What is left of `clear` behind an optical depth.
+/// Returns what is left of `transmittance` behind an optical depth.
 float attenuated(float transmittance, float depth) {
     if (!(depth > 0 && transmittance > 1e-12F)) return transmittance;
     return transmittance * (depth < 0.3F ? 1 / (1 + depth * (1 + depth * (0.5F + depth / 6)))
                                          : static_cast<float>(portable::exp(-min(depth, 30.0F))));
 }
 
-/// A brick's voxels as a light sees them.
+/// A brick's voxel lattice in light space.
 struct LightSpaceBrick {
-    Vec3f first;  // Its depth counts from the map's corner, since a lamp may be too far away for a float.
+    // The first voxel. Its depth counts from the map's corner, since a light may be too far away for a float.
+    Vec3f first;
     std::array<Vec3f, 3> steps;
     bool is_perspective;
-    Vec3f corner, cells_per_unit;  // Of the map, as is the size.
+    Vec3f corner, cells_per_unit;  // These and `size` describe the shadow map.
     Vec3i size;
 };
 
@@ -140,7 +141,7 @@ void DeepShadowMap::at_voxels(const Pose& placement, BrickScalars& transmittance
         const double slant = std::sqrt(1 + square(light_space.x) + square(light_space.y));
         radius *= std::sqrt(slant) / light_space.z;
     }
-    // By a short way, since the whole may pass a light.
+    // The motion is extrapolated from a short step, since the whole path may pass the light.
     const Vec3 travel = scene.shutter.half_shutter() > 0
                             ? (view_.project(position + scene.half_travel(particle) / 1024) - light_space) * 1024
                             : Vec3{};
@@ -150,7 +151,7 @@ void DeepShadowMap::at_voxels(const Pose& placement, BrickScalars& transmittance
 
 std::optional<double> DeepShadowMap::estimate_sparse_nodes(const RenderScene& scene) const {
     const auto stops_light = [](const Medium& medium) { return medium.coefficients.extinction > 0; };
-    // Each blot changes two nodes in each of at least four columns.
+    // Each splat changes two nodes in each of at least four columns.
     const auto nodes = static_cast<double>(column_of(0, size_.y));
     const double most = nodes / 8;
     if (std::ranges::any_of(scene.media, stops_light) || 8 * static_cast<double>(scene.frame.count) > most / 8 ||
@@ -169,7 +170,8 @@ std::optional<double> DeepShadowMap::estimate_sparse_nodes(const RenderScene& sc
     return sparse_nodes <= most ? std::optional(sparse_nodes) : std::nullopt;
 }
 
-/// The depths are summed in the order in which they were added, as a dense map sums them.
+/// Turns a tile's optical depths into transmittances. They are summed in the order in which they were added, as a dense
+/// map sums them.
 void DeepShadowMap::finish_sparse_tile(std::vector<SparseNode>& sparse_nodes) const {
     std::ranges::stable_sort(sparse_nodes, {}, &SparseNode::node);
     std::vector<SparseNode> merged;
@@ -211,7 +213,7 @@ void DeepShadowMap::add_sprites(const RenderScene& scene, const SpriteSet& sprit
         for_each_prefetched(scene, bins.of(index), nullptr, [&](std::uint32_t particle) {
             ShadowSplat splat = splat_of(scene, sprites, particle);
             if (splat.radius_x * splat.radius_y >= square(small_radius)) return add_splat(splat, tile);
-            // A small one is stamped along its way.
+            // A small splat is stamped repeatedly along its motion path.
             const int stamps = 1 + static_cast<int>(min(length(splat.travel), 63.0));
             const Vec3 step = std::exchange(splat.travel, {}) * (2.0 / stamps);
             splat.opacity /= stamps;
@@ -224,14 +226,14 @@ void DeepShadowMap::add_sprites(const RenderScene& scene, const SpriteSet& sprit
 double DeepShadowMap::ShadowSplat::coverage(const Vec3& offset) const {
     if (radius_x * radius_y < square(small_radius))
         return pi * radius_x * radius_y * max(1 - std::abs(offset.x), 0.0) * max(1 - std::abs(offset.y), 0.0);
-    // Where it is round, with the radius `mean`.
+    // The coordinates are scaled so that the ellipse is a circle of radius `mean`.
     const double mean = std::sqrt(radius_x * radius_y);
     const Vec3 scale{mean / radius_x, mean / radius_y, 0};
     const Vec3 place = offset * scale;
     const double half_way = length(travel * scale);
     if (half_way < 0.5)
-        return min(0.5 + std::sqrt(square(mean) - 1.0 / 12) - length(place), 1.0);  // Softened, it keeps its area.
-    // The share of the time for which a chord of it lies over the place.
+        return min(0.5 + std::sqrt(square(mean) - 1.0 / 12) - length(place), 1.0);  // The soft edge keeps the area.
+    // The coverage is the fraction of the shutter interval for which the moving disc lies over the point.
     const double along = dot(place, travel * scale) / half_way;
     const double half_chord = std::sqrt(max(square(mean) - length_squared(place) + square(along), 0.0));
     return (min(along + half_chord, half_way) - max(along - half_chord, -half_way)) / (2 * half_way);
@@ -276,7 +278,7 @@ void DeepShadowMap::finish_column(std::span<const Medium> media, int x, int y) {
     const Vec3 step = point_at(1) - point_at(0);
     for (const Medium& medium : media) {
         const auto scale = static_cast<float>(medium.coefficients.extinction * length(step));
-        // Each node takes the stretch that leads up to it; in perspective, the first may lie behind the light.
+        // Each node takes the interval that leads up to it; in perspective, the first may lie behind the light.
         for (MediumCursor cursor(medium, point_at(1.5), step); cursor.next() < size_.z - 2 && scale > 0;) {
             const int first = cursor.next();
             MediumCursor::StepBatch values;

@@ -6,12 +6,12 @@
 
 namespace mote {
 
-/// How a light sees: along `pose`'s Z axis, in parallel or from its position.
+/// A light's projection along `pose`'s Z axis: orthographic, or perspective from its position.
 struct LightView {
     Pose pose;
     bool is_perspective;
 
-    /// Across, up and along; the first two divided by the last in perspective.
+    /// Returns light-space coordinates, with z the depth. In perspective, x and y are divided by z.
     Vec3 project(const Vec3& point) const {
         const Vec3 local = pose.inverse_rotate(point - pose.position);
         if (!is_perspective) return local;
@@ -25,18 +25,19 @@ struct LightView {
     }
 };
 
-/// For each voxel of a brick.
+/// One float for each voxel of a brick.
 using BrickScalars = std::array<float, Medium::brick_voxels>;
 
-/// The share of one light that gets through lit particles and volumes, on a grid that is aligned
-/// with the light (Lokovic and Veach 2000, "Deep shadow maps"). Where a few particles cast it, only the nodes at which
-/// it changes are stored.
+/// One light's transmittance through lit particles and volumes, on a grid that is aligned with the light (Lokovic and
+/// Veach 2000, "Deep shadow maps"). Occluders add optical depth to the nodes, and a running product along each column
+/// turns that into transmittance, which never rises with depth. If only a few particles cast shadows, only the nodes at
+/// which it changes are stored.
 class DeepShadowMap {
 public:
-    /// `bounds` are in the view's coordinates, and are cut into `cells`. It is empty until it is built.
+    /// `bounds` are in light space, and are cut into `cells`. The map is empty until `build` is called.
     DeepShadowMap(const RenderScene& scene, const LightView& view, const Bounds& bounds, const Vec3i& cells);
 
-    /// About how much memory `build` will take.
+    /// Estimates how much memory `build` will take.
     double bytes() const;
     void build(const RenderScene& scene);
 
@@ -56,7 +57,7 @@ public:
         return lerp(lerp(along(0, 0), along(1, 0), fraction.x), lerp(along(0, 1), along(1, 1), fraction.x), fraction.y);
     }
 
-    /// Starts to read what `at` will need.
+    /// Prefetches the nodes that `at` will read.
     void prefetch(const Vec3& point) const {
         if (sparse_node_count_) return;
         const Vec3i low = min(max(to_grid(point), Vec3{}), (size_ - Vec3i::all(2)).as<double>()).as<int>();
@@ -65,24 +66,25 @@ public:
                            1);
     }
 
-    /// `at` for a brick's voxels, which `placement` takes to the world. Only where a volume casts a shadow.
+    /// Evaluates `at` for a brick's voxels, which `placement` takes to the world. The map must be dense, as it is
+    /// whenever a volume casts a shadow.
     void at_voxels(const Pose& placement, BrickScalars& transmittances) const;
 
 private:
-    /// A particle's disc, in cells.
+    /// A particle's disc as the light sees it, in cells.
     struct ShadowSplat {
         Vec3 centre;
         double radius_x, radius_y;
         double opacity;
-        Vec3 travel;  // Across the light, in half the shutter.
+        Vec3 travel;  // The displacement across the map in half the shutter interval.
 
         Bounds bounds() const { return Bounds::around(centre, abs(travel) + Vec3{radius_x + 1, radius_y + 1, 0}); }
         double coverage(const Vec3& offset) const;
     };
 
-    /// A node of a sparse map. Those behind it in its column have its value too.
+    /// A node of a sparse map. Its value holds along its column up to the next stored node.
     struct SparseNode {
-        std::uint32_t node;  // As `column_of` counts.
+        std::uint32_t node;  // The index that the node would have in a dense map.
         float value;
     };
 
@@ -91,10 +93,10 @@ private:
     ShadowSplat splat_of(const RenderScene& scene, const SpriteSet& sprites, std::size_t particle) const;
     void add_sprites(const RenderScene& scene, const SpriteSet& sprites);
     void add_splat(const ShadowSplat& splat, const Tile& tile);
-    /// None if the map is better stored whole.
+    /// Estimates the size of a sparse map. Returns nothing if the map is better stored dense.
     std::optional<double> estimate_sparse_nodes(const RenderScene& scene) const;
     void finish_sparse_tile(std::vector<SparseNode>& sparse_nodes) const;
-    /// That share of the way from a node to the one behind it.
+    /// Returns the transmittance `fraction` of the way from a node to the one behind it.
     float sparse_at(const Vec3i& node, float fraction) const;
     void finish_column(std::span<const Medium> media, int x, int y);
 
@@ -102,9 +104,9 @@ private:
     Vec3i size_;
     Vec3 cells_per_unit_;
     Vec3 corner_;
-    Buffer<float> nodes_;                         // Each one's own optical depth at first.
-    std::optional<double> sparse_node_count_;     // About how many a sparse map has; none for a dense one.
-    std::vector<std::vector<SparseNode>> tiles_;  // Of a sparse map, in place of the nodes.
+    Buffer<float> nodes_;                         // Optical depths during `build`, then transmittances.
+    std::optional<double> sparse_node_count_;     // The estimated size of a sparse map; unset if dense.
+    std::vector<std::vector<SparseNode>> tiles_;  // A sparse map's nodes by tile, in place of `nodes_`.
 };
 
 }  // namespace mote

@@ -10,14 +10,14 @@
 namespace mote {
 namespace {
 
-/// The radiance that a white point sends to the camera.
+/// Computes the radiance that a point of albedo 1 scatters once toward the camera.
 class SingleScattering {
 public:
     SingleScattering(const RenderScene& scene, const ShadowMaps& shadows, double anisotropy)
         : scene_(scene), shadows_(shadows), anisotropy_(anisotropy) {}
 
-    /// As if nothing cast a shadow. A lamp in the middle of a ball of that `radius` gives it, on average, the
-    /// irradiance that it gives at 1 / √3 of the radius, so no lamp gives more.
+    /// Returns the unshadowed radiance from one light. A light at the centre of a sphere of that `radius` gives it, on
+    /// average, the irradiance at 1 / √3 of the radius, so the irradiance is capped there.
     Vec3 from_light(const PunctualLight& light, const Vec3& point, double radius = 0) const {
         const IncidentLight illumination = light.incident_at(point, radius * std::numbers::inv_sqrt3);
         return illumination.irradiance * phase(point, illumination.axis, anisotropy_);
@@ -27,7 +27,7 @@ public:
     Vec3 surface_transmittance(const PunctualLight& light, const Vec3& point) const {
         if (scene_.instances.empty()) return Vec3::all(1);
         const IncidentLight illumination = light.incident_at(point);
-        // Clear of a surface that the point rests on.
+        // The shadow ray starts clear of any surface that the point rests on.
         const double clearance = 1e-6 * (1 + max_component(abs(point)));
         return scene_.instances.transmittance({{point + illumination.axis * clearance, illumination.axis}, 0},
                                               illumination.distance);
@@ -37,7 +37,7 @@ public:
         Vec3 radiance{};
         for (std::size_t i = 0; i < shadows_.environment_proxies().size(); ++i) {
             const PunctualLight& light = shadows_.environment_proxies()[i];
-            // Each stands for a wide part of the sky, which blunts the phase function.
+            // Each proxy stands for a wide solid angle, which blunts the phase function.
             const double share =
                 phase(point, -light.direction, anisotropy_ / 2) * shadows_.proxy_transmittance(i, point);
             if (share > 1e-5) radiance += light.irradiance * surface_transmittance(light, point) * share;
@@ -57,7 +57,7 @@ private:
 
 Float4 color_of(const Vec3& rgb) { return with_alpha(rgb.as<float>(), 0); }
 
-/// Something smooth or costly, known at a few points along each side of a brick.
+/// A smooth or costly function, sampled on a coarse lattice over a brick and interpolated trilinearly.
 class BrickLattice {
 public:
     template <class Function>
@@ -94,13 +94,13 @@ private:
     bool is_uniform_ = true;
 };
 
-/// The light of one lamp in a brick that is left for the rays to integrate.
+/// The part of one light's in-scattering in a brick that the voxels cannot resolve, and that rays must integrate.
 struct UnresolvedLight {
     std::size_t light;
     std::unique_ptr<Medium::Brick> brick;
 };
 
-/// For each voxel, the share that `unresolved_fraction` gives; none if all are 0.
+/// Returns `unresolved_fraction` for each voxel, or nothing if all are 0.
 std::optional<BrickScalars> unresolved_fractions(const PunctualLight& light, const Pose& placement,
                                                  const Medium::Brick& brick) {
     const double voxel_size = max_component(placement.scale);
@@ -178,7 +178,7 @@ std::vector<UnresolvedLight> compute_brick_inscatter(const RenderScene& scene, c
     return unresolved;
 }
 
-/// A medium that stops no light, cut down to those bricks of another.
+/// Returns a medium without extinction that holds one light's unresolved bricks of `whole`.
 Medium make_light_medium(const Medium& whole, const PunctualLight& light,
                          std::vector<std::unique_ptr<Medium::Brick>> bricks) {
     Vec3i low = bricks.front()->origin;
@@ -205,7 +205,7 @@ void compute_sprite_inscatter(const RenderScene& scene, const ShadowMaps& shadow
     const Frame& frame = scene.frame;
     const SingleScattering inscatter(scene, shadows, sprites.style->anisotropy.at(frame.time));
     sprites.illumination.resize(frame.count);
-    constexpr std::size_t prefetch_lead = 6;  // Particles; lighting them takes about one wait for memory.
+    constexpr std::size_t prefetch_lead = 6;  // Lighting this many particles takes about as long as one cache miss.
     parallel_chunks(frame.count, 1 << 13, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             if (!frame.is_from(*sprites.emitters, i)) continue;

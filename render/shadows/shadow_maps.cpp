@@ -13,7 +13,7 @@ namespace mote {
 namespace {
 
 constexpr int max_slices = 256;
-/// The shadow of a particle gets no sharper than this.
+/// A shadow map needs at most this many cells across the smallest particle's radius.
 constexpr double cells_per_radius = 16;
 
 struct CasterBounds {
@@ -21,7 +21,7 @@ struct CasterBounds {
     double min_cell_size = infinity;  // No map needs smaller cells.
 };
 
-/// Leaves out strays more than four standard deviations off, which would coarsen the shadow of all the rest.
+/// Bounds the sprites that cast shadows, without outliers beyond four standard deviations, which would coarsen the map.
 CasterBounds sprite_casters(const RenderScene& scene, const EmitterSet& emitters) {
     const Frame& frame = scene.frame;
     struct ChunkStats {
@@ -90,7 +90,7 @@ Bounds to_light_space(const LightView& view, const Bounds& box) {
     return light_space;
 }
 
-/// `metres` is the size of the bounds.
+/// Chooses a map's cell counts. `metres` is the size of its bounds.
 Vec3i cells_for(const Vec3& metres, double min_cell_size, int resolution) {
     const double cell = max(min_cell_size, std::sqrt(metres.x * metres.y) / resolution);
     const Vec3 counts = metres / cell + Vec3::all(1);
@@ -134,7 +134,7 @@ ShadowMaps::ShadowMaps(const RenderScene& scene) : environment_proxies_(scene.li
     parallel_for(light_maps_.size(), [&](std::size_t i) {
         light_maps_[i] = maps_for(scene, casters, scene.lights.punctual[i], resolution);
     });
-    // The sky's shadows are soft.
+    // An environment's shadows are soft, so its maps can be coarser.
     parallel_for(proxy_maps_.size(), [&](std::size_t i) {
         proxy_maps_[i] = maps_for(scene, casters, environment_proxies_[i], max(resolution / 4, 16));
     });

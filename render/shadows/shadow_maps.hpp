@@ -4,19 +4,19 @@
 
 namespace mote {
 
-/// The shadows that lit particles and volumes cast, on themselves and on surfaces.
+/// The deep shadow maps of all lights: the shadows that lit particles and volumes cast, on themselves and on surfaces.
 class ShadowMaps {
 public:
     explicit ShadowMaps(const RenderScene& scene);
 
-    /// The share of a lamp's light that reaches a point, by its place in the stage's lighting.
+    /// Returns the transmittance from a light to a point. `light` indexes the scene's punctual lights.
     float light_transmittance(std::size_t light, const Vec3& point) const {
         return light_maps_.empty() ? 1 : map_for(light_maps_[light], point).at(point);
     }
-    /// The same for a brick's voxels, which `placement` takes to the world.
+    /// Returns the transmittance to each of a brick's voxels, which `placement` takes to the world.
     BrickScalars light_transmittance(std::size_t light, const Pose& placement) const;
 
-    /// Starts to read what `light_transmittance` will need, for all the lamps.
+    /// Prefetches what `light_transmittance` will read, for all the punctual lights.
     void prefetch(const Vec3& point) const {
         for (const Maps& maps : light_maps_) map_for(maps, point).prefetch(point);
     }
@@ -25,11 +25,11 @@ public:
     float proxy_transmittance(std::size_t light, const Vec3& point) const {
         return proxy_maps_.empty() ? 1 : map_for(proxy_maps_[light], point).at(point);
     }
-    /// By the sky lamp that lies nearest to a direction.
+    /// Returns the transmittance of the environment proxy that lies nearest to `direction`.
     float environment_transmittance(const Vec3& direction, const Vec3& point) const;
 
 private:
-    /// One map; or six, if the lamp is among what casts the shadows.
+    /// One light's maps: a single one, or six cube faces if the light is among the shadow casters.
     using Maps = std::vector<DeepShadowMap>;
 
     static const DeepShadowMap& map_for(const Maps& maps, const Vec3& point) {
@@ -40,7 +40,7 @@ private:
     }
 
     std::vector<PunctualLight> environment_proxies_;
-    std::vector<Maps> light_maps_, proxy_maps_;  // Empty if nothing casts.
+    std::vector<Maps> light_maps_, proxy_maps_;  // Both are empty if nothing casts a shadow.
 };
 
 }  // namespace mote

@@ -5,13 +5,13 @@ namespace {
 
 /// One of a quad's two coordinates, which runs from −1 to 1 between its edges.
 struct QuadAxis {
-    Vec3 gradient;    // Per pixel.
+    Vec3 gradient;    // The change in this coordinate per pixel.
     double softness;  // The half width of the filter, in this coordinate.
 
     QuadAxis(const Vec3& own, const Vec3& other, double pixels)
         : gradient(Vec3{other.y, -other.x, 0} / cross(own, other).z), softness(pixels * length(gradient)) {}
 
-    /// Narrows a row's range of x, from the centre, to where this may be covered.
+    /// Narrows a row's range of x, measured from the quad's centre, to where this coordinate allows any coverage.
     void clip(double y, double& low, double& high) const {
         const double a = (-1 - softness - gradient.y * y);
         const double b = (1 + softness - gradient.y * y);

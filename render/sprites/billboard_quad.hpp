@@ -7,13 +7,13 @@ namespace mote {
 
 /// One billboard, as the camera sees it.
 struct BillboardQuad {
-    /// From its centre to its right and its bottom edge, on screen with y down, as shares of `reach`.
+    /// The vectors from the centre to the right and bottom edges, on screen with y down, in units of `reach`.
     Vec3 right, down;
-    double reach;         ///< In metres: the radius of a disc that holds it.
-    double depth_extent;  ///< How far it reaches in depth from its centre, in metres.
-    Vec3 normal;          ///< Only if it leans.
+    double reach;         ///< The radius of a disc that holds the quad, in metres.
+    double depth_extent;  ///< How far the quad extends in depth from its centre, in metres.
+    Vec3 normal;          ///< The normal is set only if the quad is tilted.
 
-    /// The picture, and the next of a flipbook with its share.
+    /// The texture, and a flipbook's next frame with its crossfade weight.
     const MipMap* texture;
     const MipMap* next;
     float crossfade_weight;
@@ -30,7 +30,8 @@ struct BillboardQuad {
     Float4 mean_texel() const { return lerp(texture->mean(), next->mean(), crossfade_weight); }
 };
 
-/// Adds `weight` × its texels, placed and blurred as the disc of its reach is.
+/// Adds `weight` × the quad's filtered texels to `texels`. `disc`, its bounding disc, gives its position, size and
+/// blur.
 void splat_quad(const Tile& tile, const BillboardQuad& quad, const ScreenDisc& disc, float weight,
                 SplatBuffer<Float4>& texels);
 

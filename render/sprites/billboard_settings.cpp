@@ -8,7 +8,7 @@ namespace {
 
 constexpr int smoke_variants = 6;
 
-/// From 0 to 1, and the same for a particle on every frame.
+/// Returns a random number from 0 to 1 that is the same for a particle on every frame.
 double particle_random(const Frame& frame, std::size_t particle, std::uint32_t purpose) {
     return mix_bits(mix_bits(static_cast<std::uint32_t>(frame.id[particle])) + purpose) * 0x1p-32;
 }
@@ -102,7 +102,7 @@ void BillboardSettings::orient_quad(BillboardQuad& quad, const Frame& frame, std
                                     const CameraView& view) const {
     const double radius = frame.radius[particle];
     const Vec3 position = frame.position[particle].as<double>();
-    // On screen, as the camera sees a step at this point.
+    // `on_screen` projects a small world-space step at the particle onto the screen.
     const Vec3 sight = (position - view.position) / max(dot(position - view.position, view.forward), near_clip);
     const auto on_screen = [&](const Vec3& step) {
         const Vec3 flat = step - sight * dot(step, view.forward);
@@ -118,7 +118,7 @@ void BillboardSettings::orient_quad(BillboardQuad& quad, const Frame& frame, std
     const auto place = [&](double across, double upward) {
         const Vec3 upright = side * (across * radius) + (up * radius + extra) * upward;
         const Vec3 tipped = lerp(upright, Vec3{upright.x, 0, 0} - level * upright.y, flatten) / quad.reach;
-        return tipped / max(1.0, std::numbers::sqrt2 * length(tipped));  // Far off the axis, perspective lengthens it.
+        return tipped / max(1.0, std::numbers::sqrt2 * length(tipped));  // Off-axis perspective could exceed `reach`.
     };
     const auto [sin, cos] = portable::sin_cos_degrees(frame.angle[particle]);
     quad.right = place(cos, sin);
@@ -133,7 +133,7 @@ void BillboardSettings::choose_texture(BillboardQuad& quad, const Frame& frame, 
     double place = !flipbook_ || flipbook_->random_start ? std::floor(particle_random(frame, particle, 1) * count) : 0;
     if (flipbook_) {
         const double age = frame.age[particle];
-        // Played once, it has faded into the last frame as the particle dies.
+        // A flipbook that plays once has faded into its last frame as the particle dies.
         const double whole = flipbook_->crossfade ? count - 1 : count * (1 - 1e-9);
         place += flipbook_->fps ? age * *flipbook_->fps + 1e-5
                                 : whole * min(age / max<double>(frame.life[particle], 1e-9), 1.0);

@@ -26,19 +26,19 @@ struct Flipbook {
     void declare(Fields& fields);
 };
 
-/// The shape and the pictures of a look's billboards.
+/// The shape and the textures of a look's billboards.
 class BillboardSettings {
 public:
-    /// `blend` is read by the same fields.
+    /// `blend` must be declared in the same `fields`, since loading the texture reads it.
     void declare(Fields& fields, const BlendMode& blend);
 
     AttributeSet attributes() const;
     bool is_tilted_at(double time) const { return flatten_.at(time) > 0; }
     double mean_alpha() const { return textures_.front().mean()[3]; }
 
-    /// `gain` is the particle's light and the look's intensity.
+    /// `gain` is the particle's illumination times the look's intensity.
     BillboardQuad quad_of(const Frame& frame, std::size_t particle, const CameraView& view, const Vec3f& gain) const;
-    /// The same quad's reach, for less.
+    /// Returns the `reach` of the particle's quad, more cheaply than `quad_of`.
     double bounding_radius(const Frame& frame, std::size_t particle) const;
 
 private:
@@ -51,7 +51,7 @@ private:
     Animated<UniformRange<double>> hue_shift_;
     Animated<double> blend_amount_ = 1.0;
     Animated<double> stretch_, flatten_;
-    std::vector<MipMap> textures_;  // A flipbook's frames, or else variants.
+    std::vector<MipMap> textures_;  // A flipbook's frames, or else variants that particles pick at random.
 };
 
 }  // namespace mote

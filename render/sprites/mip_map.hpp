@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A premultiplied picture with ever smaller copies (Williams 1983, "Pyramidal parametrics").
+/// A premultiplied texture with a pyramid of ever smaller levels (Williams 1983, "Pyramidal parametrics").
 class MipMap {
 public:
     explicit MipMap(Bitmap bitmap);
@@ -15,7 +15,7 @@ public:
     int height() const { return levels_.front().height; }
     Float4 mean() const { return levels_.back().pixels.front(); }
 
-    /// Two neighbouring copies, and how to mix them.
+    /// Two adjacent levels and the weight of the coarser, for trilinear filtering.
     struct LevelPair {
         const Bitmap* finer;
         const Bitmap* coarser;
@@ -27,16 +27,16 @@ public:
         }
     };
 
-    /// For lookups that are this many texels apart.
+    /// Chooses the levels for lookups that are `texels` apart.
     LevelPair levels_for(double texels) const;
 
 private:
     std::vector<Bitmap> levels_;
 };
 
-/// White, and fading smoothly to its rim.
+/// Returns a white disc that fades smoothly to its rim.
 Bitmap soft_texture();
-/// A lumpy, shaded puff; each `variant` is another.
+/// Returns a lumpy, shaded puff of smoke. Each `variant` gives a different one.
 Bitmap smoke_texture(int variant);
 
 }  // namespace mote

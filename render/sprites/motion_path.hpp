@@ -9,7 +9,7 @@ struct PixelRect {
     double left, top, right, bottom;
 };
 
-/// Part of the way from 0 to 1.
+/// An interval of normalised time, within 0 to 1.
 struct TimeInterval {
     double from = 0;
     double to = 1;
@@ -22,7 +22,7 @@ struct TimeInterval {
     }
 };
 
-/// A ball in front of the lens, at one moment.
+/// Projects a sphere, which must be in front of the lens, to a disc on screen.
 inline ScreenDisc project_sphere(const CameraView& view, const Vec3& position, double radius) {
     const Vec3 point = view.project(position);
     const double scale = 1 / point.z;
@@ -30,12 +30,12 @@ inline ScreenDisc project_sphere(const CameraView& view, const Vec3& position, d
             point.z, view.aperture > 0 ? view.coc_radius(point.z) * scale : 0};
 }
 
-/// How far from its centre a disc leaves anything.
+/// Returns how far from its centre a disc has any coverage, in pixels, including its blur and the filter.
 inline double bounding_radius(const ScreenDisc& disc) {
     return disc.radius + coc_extent_scale * std::abs(disc.coc_radius) + filter_radius;
 }
 
-/// A particle's straight way through camera space, over part of the shutter: s runs from 0 to 1.
+/// A particle's linear motion through camera space over one segment of the shutter interval; s runs from 0 to 1.
 class Streak {
 public:
     Streak(const CameraView& first_view, const Vec3& first, const CameraView& last_view, const Vec3& last,
@@ -52,8 +52,8 @@ public:
                 point.z, lerp(first_.coc_radius, last_.coc_radius, s) * scale};
     }
 
-    /// When the filtered disc is in front of the lens and may touch a rectangle. Before the
-    /// division by depth, each of those conditions is linear in s.
+    /// Returns the interval of s in which the filtered disc is in front of the lens and may touch a rectangle. Before
+    /// the division by depth, each of those conditions is linear in s.
     TimeInterval within(const PixelRect& rect) const {
         TimeInterval interval;
         const auto require = [&](auto margin) {
@@ -71,7 +71,7 @@ public:
     }
 
 private:
-    /// In pixels at unit depth.
+    /// The disc at one end of the streak, in pixels before the division by depth.
     struct Endpoint {
         Vec3 point;
         double radius, coc_radius;
@@ -85,7 +85,7 @@ private:
     double centre_x_, centre_y_;
 };
 
-/// A particle's way over the whole shutter.
+/// A particle's path on screen over the whole shutter interval.
 class MotionPath {
 public:
     MotionPath(const CameraShutter& shutter, const Vec3& position, const Vec3& velocity, double radius)
@@ -101,7 +101,7 @@ public:
             .z;
     }
 
-    /// In pixels; infinite if it passes the lens.
+    /// Returns the path's approximate length in pixels, or infinity if it passes the lens.
     double travel() const {
         if (shutter_.half_shutter() == 0) return 0;
         const ScreenDisc middle = centre();
@@ -113,7 +113,7 @@ public:
         return middle.depth < near_clip ? infinity : to(at_shutter_open()) + to(at_shutter_close());
     }
 
-    /// Calls `visit(streak, the part of it within the shares, that streak's share of the shutter)`.
+    /// Calls `visit(streak, its range of s within shutter_interval, the streak's fraction of the whole shutter)`.
     template <class Visit>
     void for_each_streak(const TimeInterval& shutter_interval, Visit visit) const {
         const std::span<const CameraView> views = shutter_.views();

@@ -10,30 +10,30 @@
 
 namespace mote {
 
-/// A particle in the picture at one instant, in pixels.
+/// A particle projected onto the image at one instant, in pixels.
 struct ScreenDisc {
     double x, y, radius;
     double depth;
-    double coc_radius = 0;  ///< The radius of its blur; see View::confusion.
+    double coc_radius = 0;  ///< The signed radius of the circle of confusion; see CameraView::coc_radius.
 
-    /// Whether, once filtered, it cannot be told from a square.
+    /// Returns true if the disc, once filtered, cannot be told from a square.
     bool is_small() const { return square(radius) + square(coc_radius) <= square(1.5); }
 };
 
 /// How far beyond its radius a sharp, filtered disc reaches, in pixels.
 inline constexpr double filter_radius = 1;
 
-/// The same for its blur, as a multiple of that.
+/// How far defocus blur extends a disc, as a multiple of the radius of its circle of confusion.
 inline constexpr double coc_extent_scale = 1.25;
 
-/// The share of the tent filter that lies below x.
+/// Returns the integral of the unit tent filter up to x.
 template <class Floats>
 Floats tent_cdf(Floats x) {
     x = min(max(x, Floats{} - 1), Floats{} + 1);
     return 0.5F + x * (1 - abs(x) * 0.5F);
 }
 
-/// The half width of the tent with the variance of the filter and a disc of blur together.
+/// Returns the half width of the tent whose variance is that of the pixel filter plus a disc of radius `blur`.
 inline double filter_half_width(double blur) { return std::sqrt(1 + 1.5 * square(blur)); }
 
 /// The pixels of a tile's rows or columns whose centres lie within `reach` of `centre`.
@@ -48,13 +48,13 @@ struct PixelSpan {
     }
 };
 
-/// A small disc as the square of its area and variance, whose coverage is a product along the two axes.
+/// A small disc approximated by a square with the same total coverage and variance, so that its coverage is separable.
 class SmallDisc {
 public:
     explicit SmallDisc(const ScreenDisc& disc)
         : disc_(disc), half_width_(max(std::sqrt(0.75 * (square(disc.radius) + square(disc.coc_radius))), 0.01)) {}
 
-    /// Calls `visit(place, coverage)`.
+    /// Calls `visit(pixel_index, coverage)` for each covered pixel of the tile.
     template <class Visit>
     void for_each_covered(const Tile& tile, Visit visit) const {
         const PixelSpan columns(disc_.x, reach(), tile.left, tile.right);
@@ -99,20 +99,20 @@ private:
     double half_width_;
 };
 
-/// Gathers what one sprite leaves in a tile, so that it can be blended once.
+/// Accumulates one sprite's splats in a tile, so that the sprite can be blended once.
 template <class Value>
 class SplatBuffer {
 public:
     SplatBuffer() { spans_.fill({Tile::side, 0}); }
 
-    /// A row's values, of which those from `begin` to `end` are about to change.
+    /// Returns a row's values, and marks those from `begin` to `end` as changed.
     Value* touch_row(int row, int begin, int end) {
         spans_[row] = {min(spans_[row].begin, begin), max(spans_[row].end, end)};
         rows_ = {min(rows_.begin, row), max(rows_.end, row + 1)};
         return &values_[static_cast<std::size_t>(row) * Tile::side];
     }
 
-    /// Calls `visit(place, value)` for all that has changed, and empties it.
+    /// Calls `visit(pixel_index, value)` for each changed pixel, and clears the buffer.
     template <class Visit>
     void drain(Visit visit) {
         for (int row = rows_.begin; row < rows_.end; ++row) {

@@ -6,10 +6,11 @@
 
 namespace mote {
 
-/// One particle of a sprite set, with all that follows from that.
+/// A view of one particle of a SpriteSet, which derives its colour, quad and motion path.
 class Sprite {
 public:
-    static constexpr float min_radius_for_passes = 2;  ///< In pixels.
+    /// Sprites of a smaller radius, in pixels, need no blur passes.
+    static constexpr float min_radius_for_passes = 2;
 
     Sprite(const RenderScene& scene, const SpriteSet& set, std::size_t particle)
         : scene_(scene), frame_(scene.frame), set_(set), particle_(particle) {}
@@ -26,12 +27,12 @@ public:
     }
     MotionPath motion_path() const { return {scene_.shutter, position(), velocity(), reach()}; }
 
-    /// A disc's a × colour, and a.
+    /// Returns the premultiplied RGBA of the sprite drawn as a disc.
     Float4 source() const { return with_alpha(scene_.color[particle_] * gain(), 1) * scene_.opacity[particle_]; }
     BillboardQuad quad() const { return set_.billboards->quad_of(frame_, particle_, scene_.shutter.centre(), gain()); }
 
-    /// Into how many parts the shutter and the lens should be cut, so that its blur hides what is
-    /// behind it only while it is really in the way. Small or faint sprites can do without.
+    /// Returns into how many passes the shutter and the lens should be stratified, so that the blurred sprite hides
+    /// what is behind it only while it is really in the way. Small or faint sprites need only one.
     int passes_wanted(const ScreenDisc& centre, double travel) const {
         const double alpha =
             scene_.opacity[particle_] * (set_.billboards != nullptr ? set_.billboards->mean_alpha() : 1);
@@ -40,7 +41,8 @@ public:
             (travel + (needs_lens_passes(centre) ? 2 * std::abs(centre.coc_radius) : 0)) / centre.radius;
         return blur < 0.25 ? 1 : static_cast<int>(min(4 + 8 * blur, 32.0));
     }
-    /// In a far wider blur, parts of the lens would show as separate discs, and little is hidden anyway.
+    /// Returns false for a blur far wider than the disc: lens strata would show as separate discs, and little is
+    /// hidden.
     static bool needs_lens_passes(const ScreenDisc& disc) { return std::abs(disc.coc_radius) < 3 * disc.radius; }
 
 private:
@@ -55,19 +57,19 @@ private:
     std::size_t particle_;
 };
 
-/// A way shorter than this, in pixels, is drawn as none.
+/// A sprite that moves fewer pixels than this is drawn without motion blur.
 inline constexpr double min_streak_length = 0.3;
 
-/// A sprite, or a piece of its streak, that takes one place in the order of depth.
+/// A sprite, or a piece of its streak, that is sorted and blended at a single depth.
 struct SpriteFragment {
     Float4 source;
-    float x, y, radius, coc_radius;  ///< At the middle of the shutter.
+    float x, y, radius, coc_radius;  ///< The screen disc at the middle of the shutter interval.
     float depth;
     std::uint32_t particle;
     std::uint16_t set;
-    std::uint8_t piece, pieces;  ///< No pieces if it stands still.
+    std::uint8_t piece, pieces;  ///< `pieces` is 0 if the sprite has no motion blur.
     bool uses_blur_passes;
-    std::uint8_t band = 0;  ///< A billboard that leans is cut by depth, from near to far.
+    std::uint8_t band = 0;  ///< A tilted billboard is cut into depth bands, numbered from near to far.
     std::uint8_t bands = 1;
 
     ScreenDisc disc() const { return {x, y, radius, depth, coc_radius}; }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int max_pieces = 16;
 
-/// A stable radix sort by falling depth, which is above 0.
+/// Sorts from far to near with a stable radix sort. Depths must be above 0.
 void sort_by_depth(std::vector<SpriteFragment>& fragments) {
     thread_local std::vector<std::uint64_t> keys;
     thread_local std::vector<std::uint64_t> spare;
@@ -62,7 +62,8 @@ void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vec
     const MotionPath motion_path = sprite.motion_path();
     const double travel = motion_path.travel();
     ScreenDisc centre = motion_path.centre();
-    if (centre.depth < near_clip) centre = {0, 0, 1e6, near_clip};  // It is seen at some other time in the shutter.
+    // The sprite is behind the lens at mid-shutter, but visible at some other time.
+    if (centre.depth < near_clip) centre = {0, 0, 1e6, near_clip};
     const Vec3f place = Vec3{centre.x, centre.y, centre.radius}.as<float>();
     SpriteFragment fragment{sprite.source(),
                             place.x,
@@ -90,7 +91,8 @@ void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vec
     };
     if (travel < min_streak_length) return add(centre.depth);
 
-    // Among props, a streak that runs in depth is cut up, so that each piece is hidden only by what is before it.
+    // If there are surfaces, a streak that runs in depth is cut up, so that each piece is hidden only by what is in
+    // front of it.
     const double tolerance = sprite.reach() + 4 * centre.depth / scene_.shutter.centre().focal_pixels;
     const double run = has_instances && !fragment.uses_blur_passes
                            ? std::abs(motion_path.depth_at(1) - motion_path.depth_at(0)) / tolerance
@@ -112,8 +114,8 @@ void SpriteBins::add_fragments(std::size_t set, std::uint32_t particle, std::vec
     if (needs_sort_) sort_by_depth(fragments);
 }
 
-/// A disc marks the pixels that it covers, and the one under its centre; a billboard, those where
-/// its texture is at least a quarter opaque.
+/// A disc writes the pixels that it covers, and the one under its centre. A billboard writes those where its texture is
+/// at least a quarter opaque.
 void SpriteBins::write_aovs(const Tile& tile, AovWriter& layers) const {
     const CameraView& view = scene_.shutter.centre();
     const auto texels = std::make_unique<SplatBuffer<Float4>>();

@@ -6,15 +6,16 @@
 
 namespace mote {
 
-/// A frame's sprites, by tile.
+/// A frame's sprites, binned by the tiles that they may touch.
 class SpriteBins {
 public:
     explicit SpriteBins(const RenderScene& scene);
 
-    /// How many passes a tile takes if any of its fragments asks for them.
+    /// The number of blur passes that a tile takes if any of its fragments asks for them.
     int passes() const { return passes_; }
 
-    /// Replaces `fragments` with a tile's, from far to near, and then by look and id.
+    /// Replaces `fragments` with a tile's, ordered from far to near, and then by look and id. The depth sort is skipped
+    /// if the scene holds only additive sprites.
     void gather(const Tile& tile, std::vector<SpriteFragment>& fragments) const;
     void write_aovs(const Tile& tile, AovWriter& layers) const;
 

@@ -5,10 +5,10 @@
 namespace mote {
 namespace {
 
-/// A billboard's picture is blurred by this many copies across the lens.
+/// A defocused billboard is drawn as this many copies spread across the lens.
 constexpr int lens_copies = 34;
 
-/// How many stamps make a streak look continuous, if they may be `fineness` of a radius apart.
+/// Returns how many stamps make a streak look continuous, if they may be `fineness` of a radius apart.
 int stamp_count(const ScreenDisc& first, const ScreenDisc& last, double fineness) {
     const double travel =
         std::sqrt(square(last.x - first.x) + square(last.y - first.y)) + std::abs(last.radius - first.radius);
@@ -24,10 +24,10 @@ int stamp_count(const ScreenDisc& first, const ScreenDisc& last, double fineness
     return 1 + static_cast<int>(min(wanted, affordable));
 }
 
-/// As seen through one of `count` parts of the lens.
+/// Returns the disc as seen through one of `count` strata of the lens.
 ScreenDisc through_lens_stratum(ScreenDisc disc, int index, int count) {
     const LensSample lens = LensSample::fibonacci(index, count);
-    // Each part keeps enough blur to overlap the next, and they draw together to make up for it.
+    // Each stratum keeps enough blur to overlap the next, and the strata move inward to keep the total variance.
     const double kept = min(0.5, 2 / std::sqrt(count));
     const double spread = std::sqrt(1 - square(kept));
     disc.x += disc.coc_radius * spread * lens.x;
@@ -36,7 +36,8 @@ ScreenDisc through_lens_stratum(ScreenDisc disc, int index, int count) {
     return disc;
 }
 
-/// Blends the first set's fragments for as long as they are still discs that fit a patch, and returns how many.
+/// Blends the leading fragments that belong to one set, are motionless and fit a PixelBlock. Returns how many it
+/// blended.
 template <BlendMode Mode>
 MOTE_KERNEL std::size_t blend_pixel_blocks(std::span<const SpriteFragment> fragments, const Tile& tile,
                                            TileCompositor& compositor) {
@@ -54,8 +55,8 @@ MOTE_KERNEL std::size_t blend_pixel_blocks(std::span<const SpriteFragment> fragm
 
 }  // namespace
 
-/// Calls `stamp(disc, its number, its share of the pass)` for a multiple of `multiple` discs. They are
-/// laid out along all of the streak that is seen, so that tiles agree on them.
+/// Calls `stamp(disc, its number, its weight in the pass)` for a multiple of `multiple` discs. They are laid out along
+/// all of the streak that is in the image, so that tiles agree on them.
 template <class Stamp>
 void SpriteRasterizer::for_each_stamp(const SpriteFragment& fragment, const BlurPass& pass, double fineness,
                                       int multiple, Stamp stamp) const {
@@ -119,7 +120,7 @@ void SpriteRasterizer::rasterize(std::span<const SpriteFragment> fragments, cons
     rasterize_discs(fragment, pass, 1, fragment.source);
 }
 
-/// `scale` is of the radius.
+/// `scale` multiplies the discs' radius.
 [[gnu::noinline]] void SpriteRasterizer::rasterize_discs(const SpriteFragment& fragment, const BlurPass& pass,
                                                          double scale, Float4 source) {
     for_each_stamp(fragment, pass, 1.0 / 16, 1, [&](ScreenDisc disc, int /*number*/, double weight) {
@@ -151,7 +152,7 @@ int SpriteRasterizer::band_at(std::size_t pixel_index, const Vec3& position, con
     if (!(quad.area() > 1e-9)) return;
     const double size = fragment.radius * max(length(quad.right), length(quad.down));
     const double blur = std::abs(fragment.coc_radius);
-    // No shape is left to see, so a disc of the same light will do.
+    // The quad is too small or blurred to show its shape, so a disc of the same area and mean colour replaces it.
     if (size < max(0.7, blur / 2)) {
         if (fragment.band == 0)
             rasterize_discs(fragment, pass, std::sqrt(quad.area() / pi), quad.colored(quad.mean_texel()));

@@ -5,13 +5,14 @@
 
 namespace mote {
 
-/// One of some even parts of the shutter and of the lens.
+/// One of `count` equal strata of the shutter interval and of the lens.
 struct BlurPass {
     int index = 0;
     int count = 1;
 };
 
-/// Blends fragments onto a tile, each by its exact coverage through the filter, the shutter and the lens.
+/// Splats sprite fragments onto a tile. A fragment's analytic coverage through the tent filter is summed over stamps
+/// along its motion path and across the lens, and then blended once. Fragments must come in compositing order.
 class SpriteRasterizer {
 public:
     SpriteRasterizer(const RenderScene& scene, const Tile& tile, TileCompositor& compositor)

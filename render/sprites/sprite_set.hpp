@@ -9,7 +9,7 @@ namespace mote {
 
 class BillboardSettings;
 
-/// What points and billboards share.
+/// The blending and lighting settings that points and billboards share.
 struct SpriteStyle {
     BlendMode blend = BlendMode::add;
     Animated<double> intensity = 1.0;
@@ -24,9 +24,9 @@ struct SpriteSet {
     const EmitterSet* emitters;
     LayerIndex layer;
     const SpriteStyle* style;
-    const BillboardSettings* billboards;  ///< Null for discs.
-    double shadow_opacity = 1;            ///< Of the disc that shadows as one of them does.
-    Buffer<Vec3f> illumination{};         ///< If they are lit: each one's radiance, were it white.
+    const BillboardSettings* billboards;  ///< This is null for discs.
+    double shadow_opacity = 1;            ///< Scales the opacity of the disc that casts a sprite's shadow.
+    Buffer<Vec3f> illumination{};         ///< If the sprites are lit, the radiance that each would have if white.
 };
 
 }  // namespace mote

@@ -32,15 +32,15 @@ Bounds bounds_of(const ScreenDisc& disc) {
     return TileBins::TileRange::of(bounds, view.width, view.height);
 }
 
-/// The pixels around a few discs, from the opening of the shutter to its closing, cut to just beyond the picture.
+/// The pixel bounds of a batch of discs over the whole shutter interval, clamped to just beyond the image.
 struct ScreenBoundsBatch {
     using Floats = std::array<float, TileBins::max_batch>;
 
     Floats left, right, top, bottom;
-    Floats radius;  ///< The largest; infinite for one that comes too near the lens.
+    Floats radius;  ///< Each disc's largest radius; infinite for one that comes too near the lens.
 };
 
-/// A few vectors by axis, since SSE2 cannot load triples into its lanes.
+/// A batch of vectors stored by axis, since SSE2 cannot load triples into its lanes.
 struct Vec3Batch {
     ScreenBoundsBatch::Floats x, y, z;
 
@@ -54,7 +54,7 @@ struct Vec3Batch {
     Vec3 operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
 };
 
-/// Under a camera that stands still. `velocities` are only read if it `HasMotionBlur`.
+/// The camera must be still. `velocities` is read only if `HasMotionBlur` is true.
 template <bool HasMotionBlur>
 MOTE_KERNEL void find_screen_bounds(const CameraView view, double half_shutter, std::span<const Vec3f> positions,
                                     const Vec3f* velocities, const float* radii, ScreenBoundsBatch& screen_bounds) {
@@ -80,7 +80,7 @@ MOTE_KERNEL void find_screen_bounds(const CameraView view, double half_shutter, 
 
 }  // namespace
 
-// Most are discs too small to want passes, on short ways, for which the box around both ends is as good as any.
+// Most sprites are discs too small for blur passes, on short paths, so the box around both ends bounds them well.
 int find_tile_ranges(const RenderScene& scene, const SpriteSet& set, std::size_t first,
                      std::span<TileBins::TileRange> tile_ranges) {
     const Frame& frame = scene.frame;

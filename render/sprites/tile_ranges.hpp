@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// A `TileBins::FindTileRanges` for a set's sprites. Returns the most passes that any of them in the picture wants.
+/// Implements `TileBins::FindTileRanges` for a set's sprites. Returns the most blur passes that a visible one wants.
 int find_tile_ranges(const RenderScene& scene, const SpriteSet& set, std::size_t first,
                      std::span<TileBins::TileRange> tile_ranges);
 

@@ -9,6 +9,7 @@
 
 namespace mote {
 
+/// One frame interval of a mesh sequence, with its shading normals at both ends.
 struct AnimatedShape::ShadedInterval {
     MeshSequence::FrameInterval interval;
     std::vector<CornerNormals> first_normals, last_normals;
@@ -27,7 +28,7 @@ namespace {
 
 using ShadedIntervals = std::vector<std::shared_ptr<const AnimatedShape::ShadedInterval>>;
 
-/// Geometry that is met in its own coordinates.
+/// A shape that is intersected in its local coordinates, under the pose at each ray's time.
 class TransformedShape : public RenderShape {
 public:
     TransformedShape(const Trajectory& trajectory, const CameraShutter& shutter, double own_radius)
@@ -43,7 +44,8 @@ public:
 
 protected:
     double time_of(const TimedRay& ray) const { return frame_time_ + ray.time; }
-    /// Valid until the next call. All the rays of a sample share one time, so each thread keeps the last few.
+    /// The result is valid until the next call. All the rays of a sample share one time, so each thread caches a few
+    /// poses.
     const KinematicState& motion_at(const TimedRay& ray) const {
         if (!has_motion_blur_) return centre_;
         struct CachedPose {
@@ -57,7 +59,7 @@ protected:
             cached = {serial_, ray.time, trajectory_.at(time_of(ray), time_of(ray))};
         return cached.motion;
     }
-    /// A test that is far cheaper than finding the pose.
+    /// This rejection test is far cheaper than evaluating the pose.
     bool hits_bounding_sphere(const Ray& ray) const {
         const Vec3 to_centre = centre_.pose.position - ray.origin;
         return length_squared(to_centre) - square(max(0.0, dot(to_centre, ray.direction))) <= square(bounding_radius_);
@@ -136,7 +138,7 @@ double outer_radius(const ShadedIntervals& intervals) {
 
 class TracedMesh : public TransformedShape {
 public:
-    /// `stages` span the shutter, in order.
+    /// `intervals` must span the shutter interval, in order.
     TracedMesh(ShadedIntervals intervals, const TriangleMesh& mesh, const Bitmap* paint, const Trajectory& trajectory,
                const CameraShutter& shutter)
         : TransformedShape(trajectory, shutter, outer_radius(intervals)),
@@ -212,7 +214,8 @@ std::shared_ptr<const RenderShape> AnimatedShape::shape_during(const CameraShutt
         return std::make_shared<TracedPrimitive>(*primitive, body_.trajectory, shutter);
 
     const auto& mesh_geometry = std::get<MeshGeometry>(body_.geometry);
-    const double crease_cosine = mesh_geometry.is_solid ? 0 : 0.766;  // 40°; a level set has no creases of its own.
+    // Creases start at 40°, but a level set has no creases of its own.
+    const double crease_cosine = mesh_geometry.is_solid ? 0 : 0.766;
     const auto shaded_at = [&](double time) {
         const MeshSequence::FrameInterval interval = mesh_geometry.meshes->interval_at(time);
         return intervals_->get(interval.number, [&] {

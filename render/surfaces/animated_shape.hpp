@@ -8,13 +8,14 @@
 
 namespace mote {
 
-/// A body as rays meet it. Meshes are shaded smooth, except across creases.
+/// A CollisionBody prepared for ray tracing, which gives a RenderShape for each frame. Meshes are shaded smooth, except
+/// across creases.
 class AnimatedShape {
 public:
     /// `twin` is null, or has the same mesh, whose normals the two then share.
     explicit AnimatedShape(CollisionBody body, const AnimatedShape* twin = nullptr);
 
-    /// The scenery outlives the result, as does the `paint` in a mesh's UVs.
+    /// This object must outlive the result, and so must `paint`, a texture in the mesh's UVs.
     std::shared_ptr<const RenderShape> shape_during(const CameraShutter& shutter, const Bitmap* paint = nullptr) const;
 
     struct ShadedInterval;

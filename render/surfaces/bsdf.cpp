@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// Schlick 1994: how far a reflectance has risen toward 1.
+/// Returns (1 − cos θ)⁵, the weight in the Fresnel approximation of Schlick 1994.
 double schlick_weight(double cosine) { return square(square(1 - cosine)) * (1 - cosine); }
 
 /// The direction within a light's cone that is nearest to `wanted`.
@@ -56,7 +56,7 @@ Vec3 Bsdf::reflectance(const Vec3& microfacet_normal) const {
 
 Vec3 Bsdf::transmittance(const Vec3& microfacet_normal) const {
     if (material_.glass_weight() == 0) return {};
-    // Light passes the surface twice.
+    // Light crosses the surface twice, so each crossing takes the square root of the colour.
     const Vec3 once = min({std::sqrt(base_color_.x), std::sqrt(base_color_.y), std::sqrt(base_color_.z)}, Vec3::all(1));
     return once * (material_.glass_weight() * (1 - fresnel_dielectric(max(dot(microfacet_normal, wo_), 0.0))));
 }
@@ -65,8 +65,8 @@ double Bsdf::ggx_distribution(const Vec3& microfacet_normal) const {
     return square(alpha_ / lerp(1.0, square(alpha_), square(min(dot(normal_, microfacet_normal), 1.0)))) / pi;
 }
 
-// At the one direction of the cone that shines most, scaled for the cone's width (Karis 2013,
-// "Real shading in Unreal Engine 4"). Sampling the cone would be noisy.
+// The lobe is evaluated at the direction in the light's cone that contributes most, and scaled for the cone's width
+// (Karis 2013, "Real shading in Unreal Engine 4"). Sampling the cone would be noisy.
 Vec3 Bsdf::evaluate_specular(const IncidentLight& light) const {
     if (!is_glossy()) return {};
     const double sine = std::sqrt(1 - square(light.cosine));

@@ -6,31 +6,31 @@
 
 namespace mote {
 
-/// How a material at one point sends light toward one viewer.
+/// A material's BSDF at one surface point, for one outgoing direction `wo`.
 ///
-/// Gloss is GGX (Walter et al. 2007), by its visible normals. Light that the model would mask is
-/// kept, in place of its further bounces, so that a rough white metal stays white.
+/// The specular lobe is GGX (Walter et al. 2007), sampled by its visible normals. Light that the model would mask is
+/// kept, in place of multiple scattering, so that a rough white metal stays white.
 class Bsdf {
 public:
-    /// Seen in a rough surface it is at least as rough, or its highlights would be speckles there.
+    /// `min_roughness` regularises the path: a sharp highlight seen in a rough surface would cause fireflies.
     Bsdf(const Material& material, const SurfacePoint& point, const Vec3& wo, double min_roughness);
 
     const Vec3& normal() const { return normal_; }
-    /// The share of light that it scatters diffusely.
+    /// The fraction of light that is scattered diffusely.
     const Vec3& albedo() const { return albedo_; }
     double roughness() const { return std::sqrt(alpha_); }
     bool is_glossy() const { return material_.is_glossy(); }
-    /// Smooth glass or metal, which no direction drawn from a sky would light.
+    /// Returns true for smooth glass or metal, to which sampling an environment map would contribute nothing.
     bool is_delta() const { return alpha_ <= min_alpha && albedo_ == Vec3{}; }
 
-    /// Radiance per irradiance of a lamp, from its gloss.
+    /// Returns the specular radiance toward `wo` per unit of a light's irradiance.
     Vec3 evaluate_specular(const IncidentLight& light) const;
 
     Vec3 sample_visible_normal(double u, double v) const;
-    /// Per steradian, of the mirror directions of those facets.
+    /// Returns the pdf, per steradian, of a direction reflected about a sampled visible normal.
     double reflection_pdf(const Vec3& direction) const;
     Vec3 reflected(const Vec3& microfacet_normal) const;
-    /// Only where some light is let through.
+    /// The result is meaningful only where `transmittance` is not zero.
     Vec3 refracted(const Vec3& microfacet_normal) const;
     Vec3 reflectance(const Vec3& microfacet_normal) const;
     Vec3 transmittance(const Vec3& microfacet_normal) const;
@@ -46,7 +46,7 @@ private:
     Vec3 normal_, wo_;
     Vec3 base_color_;
     double alpha_;
-    double eta_;  // The index on the viewer's side over that on the other.
+    double eta_;  // The index of refraction on the viewer's side over that on the other.
     Vec3 albedo_{};
 };
 

@@ -12,7 +12,7 @@ public:
         : mesh_(std::move(mesh)), texture_(texture), tree_(mesh_, static_cast<float>(half_shutter)) {}
 
     bool intersect(const TimedRay& ray, Intersection& nearest) const override {
-        // Cloth that lies exactly on a floor covers it, instead of rounding deciding for each ray.
+        // The margin lets cloth that lies exactly on a floor cover it; otherwise rounding would decide for each ray.
         const auto hit = tree_.intersect(ray, nearest.distance * (1 + 1e-11), ray.time, false);
         if (hit) nearest = {hit->distance, nullptr, hit->triangle};
         return hit.has_value();

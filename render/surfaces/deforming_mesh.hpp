@@ -8,8 +8,8 @@
 
 namespace mote {
 
-/// Triangles, at least one, whose corners move in straight lines through the shutter. They are
-/// tinted by their colours and by any `texture`, which outlives the result.
+/// Makes a shape of a mesh, of at least one triangle, whose vertices move linearly through the shutter interval. It is
+/// tinted by the vertex colours and by any `texture`, which must outlive the result.
 std::shared_ptr<const RenderShape> make_deforming_mesh(ShadedMesh mesh, double half_shutter,
                                                        const Bitmap* texture = nullptr);
 

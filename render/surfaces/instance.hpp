@@ -10,14 +10,16 @@
 
 namespace mote {
 
-/// Something that is ray traced.
+/// A ray-traced shape with its material and its colour layer.
 struct Instance {
     std::shared_ptr<const RenderShape> shape;
-    std::optional<Material> material;  ///< None for a holdout.
+    std::optional<Material> material;  ///< A holdout has no material.
     LayerIndex layer = 0;
 };
 
+/// All of a frame's ray-traced instances. A ray tests each in turn.
 struct InstanceList : std::vector<Instance> {
+    /// A ray's closest hit. `instance` is null for a miss.
     struct InstanceHit {
         const Instance* instance = nullptr;
         Intersection hit;
@@ -31,7 +33,7 @@ struct InstanceList : std::vector<Instance> {
         return closest;
     }
 
-    /// The share of light that gets past them, over a distance.
+    /// Returns the fraction of light that passes all the instances along a shadow ray, up to `distance`.
     Vec3 transmittance(const TimedRay& ray, double distance) const {
         Vec3 share = Vec3::all(1);
         for (const Instance& instance : *this) {

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A mix of a Lambertian base under a clear coat, metal and glass.
+/// A surface material that mixes three lobes: a Lambertian base under a clear coat, metal, and glass.
 struct Material {
     Color color = Color::grey(0.8);
     double specular = 0;
@@ -20,7 +20,7 @@ struct Material {
 
     double glass_weight() const { return (1 - metallic) * transmission; }
     bool is_glossy() const { return specular > 0 || metallic > 0 || transmission > 0; }
-    /// The share of light that is left in its shadow. Glass casts no caustics.
+    /// Returns the fraction of light that a shadow ray keeps through the material. Glass casts no caustics.
     Vec3 shadow_transmittance() const { return min(color.rgb, Vec3::all(1)) * (0.8 * glass_weight()); }
 };
 

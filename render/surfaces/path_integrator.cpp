@@ -8,11 +8,11 @@ namespace {
 
 constexpr int max_depth = 12;
 
-/// Less of a light than this is worth no shadow ray, which spares smooth glass nearly all of them.
+/// A smaller fraction of a light is not worth a shadow ray. This spares smooth glass nearly all of them.
 constexpr double min_contribution = 1e-6;
 
-/// A path that weighs less than this goes on only by chance, with its weight made up to this.
-/// Without a sky, most reflections are of darkness, and can be followed less often.
+/// A path with less throughput than this plays Russian roulette, and a survivor's throughput is raised to this. Without
+/// an environment light, most reflections are of darkness, and can be followed less often.
 double roulette_threshold(const LightSet& lights) { return lights.environments.empty() ? 0.15 : 0.02; }
 
 }  // namespace
@@ -39,8 +39,8 @@ Vec3 PathIntegrator::sample_punctual_lights(const SurfaceInteraction& interactio
         }
         const double cosine = dot(interaction.point.normal, to_light);
         if (cosine <= 0) continue;
-        // Over a cone, the cosine to its axis averages (1 + cosine) / 2. Highlights seen in a
-        // rough surface would be caustics, which come out as speckles.
+        // Over a cone, the cosine to its axis averages (1 + cosine) / 2. Highlights seen in a rough surface would be
+        // caustics, which come out as fireflies.
         const bool is_sharp_enough = interaction.path.roughness <= 0.2;
         const Vec3 diffuse = interaction.bsdf.albedo() * (2 * cosine / (pi * (1 + incident.cosine)));
         const Vec3 unshadowed =
@@ -52,8 +52,8 @@ Vec3 PathIntegrator::sample_punctual_lights(const SurfaceInteraction& interactio
     return radiance;
 }
 
-// A direction drawn from each picture of the sky, weighed against the surface's own draws by the
-// balance heuristic (Veach and Guibas 1995).
+// Samples one direction from each environment map, weighted against BSDF sampling by the balance heuristic (Veach and
+// Guibas 1995).
 Vec3 PathIntegrator::sample_environment_maps(const SurfaceInteraction& interaction) {
     const Bsdf& bsdf = interaction.bsdf;
     Vec3 radiance{};
@@ -72,7 +72,7 @@ Vec3 PathIntegrator::sample_environment_maps(const SurfaceInteraction& interacti
         }
         if (max_component(share) < min_contribution) continue;
         const Vec3 transmittance = scene_.instances.transmittance(interaction.spawn_ray(direction), infinity);
-        // Rays that go on through glass bring its light themselves.
+        // Diffuse bounce rays that go on through the glass gather this light, so it must not count twice.
         if (transmittance != Vec3::all(1) && interaction.path.bounces < scene_.settings.bounces) continue;
         radiance += share * environment.color * brightness * transmittance *
                     shadows_.environment_transmittance(direction, interaction.point.shadow_origin);
@@ -119,11 +119,11 @@ Vec3 PathIntegrator::sample_specular(const SurfaceInteraction& interaction, cons
            follow(through, bsdf.transmittance(microfacet_normal), infinity);
 }
 
-/// `density` is that with which the direction was drawn; infinite if no sky could have drawn it too.
+/// `pdf` is that with which the ray's direction was sampled; it is infinite if light sampling could not have chosen it.
 Vec3 PathIntegrator::trace(const TimedRay& ray, const PathState& path, double pdf) {
     const double survival_probability = min(path.throughput / roulette_threshold(scene_.lights), 1.0);
     if (survival_probability < 1 && sampler_.next_2d()[0] >= survival_probability) return {};
-    // Light that is still trapped in glass has most likely come from the sky.
+    // A path that is still trapped in glass would most likely have ended on the environment.
     if (path.depth > max_depth)
         return ray.inside_of != nullptr ? environment_radiance(ray, infinity) / survival_probability : Vec3{};
 

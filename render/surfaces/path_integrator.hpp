@@ -7,25 +7,28 @@
 
 namespace mote {
 
-/// Follows one sample's light back through mirrors, glass and diffuse bounces.
+/// A recursive path tracer for one camera sample. Each hit samples every light directly, and continues along a diffuse,
+/// a reflected and a refracted ray where the material has them. Environment maps use multiple importance sampling
+/// (Veach and Guibas 1995). Paths end by Russian roulette or at a fixed depth, and take at most
+/// `RenderSettings::bounces` diffuse bounces.
 class PathIntegrator {
 public:
     PathIntegrator(const RenderScene& scene, const ShadowMaps& shadows, PixelSampler& sampler)
         : scene_(scene), shadows_(shadows), sampler_(sampler) {}
 
-    /// How a ray came to be.
+    /// What a path has accumulated between the camera and the current ray.
     struct PathState {
         int depth = 0;
-        int bounces = 0;        ///< Those of the turns that were diffuse.
-        double throughput = 1;  ///< In the sample.
-        double roughness = 0;   ///< Of the roughest surface on the way.
+        int bounces = 0;        ///< The number of diffuse bounces among the `depth` scattering events.
+        double throughput = 1;  ///< The path's weight in the camera sample.
+        double roughness = 0;   ///< The roughness of the last surface, which never falls along a path.
     };
 
     Vec3 shade(const TimedRay& ray, const Instance& instance, const Material& material, const SurfacePoint& point,
                const PathState& path);
 
 private:
-    /// What shading one hit works from.
+    /// Everything that shading one hit needs.
     struct SurfaceInteraction {
         const TimedRay& ray;
         const SurfacePoint& point;

@@ -8,6 +8,8 @@
 
 namespace mote {
 
+/// One ray's depth-first traversal, nearest child first. The single-precision tests are widened by their error bound,
+/// so they never reject a triangle that the double-precision test would hit.
 class RayBvh::Traversal {
 public:
     MOTE_KERNEL static Hit run(const RayBvh& bvh, const Ray& ray, double limit, float time, bool any_hit) {
@@ -17,7 +19,7 @@ public:
     }
 
 private:
-    /// Where a child's box is entered, and below that the child, so that whole numbers sort by distance.
+    /// The high 32 bits hold a child's entry distance and the low 32 the child, so that entries compare by distance.
     using StackEntry = std::uint64_t;
 
     Traversal(const RayBvh& bvh, const Ray& ray, double limit, float time, bool any_hit)
@@ -36,7 +38,7 @@ private:
             near_origin_[axis] = origin + std::copysign(error_margin_, direction[axis]);
             far_origin_[axis] = origin - std::copysign(error_margin_, direction[axis]);
         }
-        // Without branches, which would be mispredicted.
+        // The dominant axis is chosen without branches, which would be mispredicted.
         const Vec3f size = abs(direction);
         const int leading = static_cast<int>(size.y > size.x) | static_cast<int>(size.z > max(size.x, size.y)) << 1;
         static constexpr std::array<std::array<int, 3>, 4> permutations{{{1, 2, 0}, {2, 0, 1}, {0, 1, 2}, {0, 1, 2}}};
@@ -73,7 +75,7 @@ private:
         }
     }
 
-    /// False if the ray meets no child. Otherwise the nearest is `next`, and the others are stacked.
+    /// Returns false if the ray hits no child. Otherwise it sets `next` to the nearest child and pushes the others.
     bool intersect_node(const Node& node, std::uint32_t& next, StackEntry* stack, std::size_t& count) const {
         const auto near = [&](int axis) {
             return (at_ray_time(node.sides[near_side_[axis]]) - near_origin_[axis]) * inverse_[axis];
@@ -96,7 +98,7 @@ private:
         StackEntry nearest = stack_entry(first);
         while (hit_lanes != 0) {
             const StackEntry other = stack_entry(pop_lowest_lane(hit_lanes));
-            const bool is_nearer = other >> 32U < nearest >> 32U;  // Ties must not depend on where the children lie.
+            const bool is_nearer = other >> 32U < nearest >> 32U;  // Ties must not depend on memory layout.
             stack[count++] = is_nearer ? nearest : other;
             nearest = is_nearer ? other : nearest;
         }
@@ -111,7 +113,7 @@ private:
         prefetch_bytes(first + (child & ~leaf_bit) * (is_leaf ? sizeof(Leaf) : sizeof(Node)), 4 * cache_line);
     }
 
-    // The triangles as the ray sees them, with itself at the origin (Woop, Benthin and Wald 2013, "Watertight
+    // The triangles are sheared into a space in which the ray is the z axis (Woop, Benthin and Wald 2013, "Watertight
     // ray/triangle intersection").
     void intersect_leaf(const Leaf& leaf) {
         struct ShearedVertex {
@@ -153,7 +155,7 @@ private:
         if (!is_on_line && !Triangle{corners, normalized(normal)}.covers(ray_.at(distance), 1e-10 * scale_)) return;
         set_closest_hit({distance, leaf.triangles[lane]});
         if (any_hit_) return;
-        // For its shading.
+        // Shading will read this triangle and its vertices.
         __builtin_prefetch(&bvh_.mesh_.triangles[nearest_.triangle]);
         for (const std::uint32_t vertex : leaf.vertices[lane]) {
             __builtin_prefetch(&bvh_.mesh_.vertices[vertex].position);
@@ -171,7 +173,7 @@ private:
     float box_limit_ = 0;
     std::array<int, 3> near_side_{};
     std::array<float, 3> inverse_{}, near_origin_{}, far_origin_{};
-    std::array<int, 3> axes_{};  // The ray runs mostly along the last.
+    std::array<int, 3> axes_{};  // A permutation of the axes, with the ray's dominant axis last.
     Vec3f permuted_origin_{}, shear_{};
 };
 

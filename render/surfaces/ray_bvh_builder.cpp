@@ -58,7 +58,7 @@ struct TriangleGroup {
     bool is_leaf() const { return triangles.size() <= 8; }
 };
 
-/// No split leaves fewer on one side, which bounds the number of leaves.
+/// No split leaves fewer triangles on one side, which bounds the number of leaves.
 constexpr std::size_t min_leaf_size = 4;
 
 std::array<TriangleGroup, 2> split_median(const TriangleGroup& group) {
@@ -69,8 +69,8 @@ std::array<TriangleGroup, 2> split_median(const TriangleGroup& group) {
     return {TriangleGroup::of(all.first(all.size() / 2)), TriangleGroup::of(all.subspan(all.size() / 2))};
 }
 
-/// Splits a group where the fewest leaves are likely to be met (Wald 2007, "On fast construction of SAH-based bounding
-/// volume hierarchies").
+/// Splits a group by the binned surface area heuristic, counting cost in leaves of eight triangles (Wald 2007, "On fast
+/// construction of SAH-based bounding volume hierarchies").
 class SahSplitter {
 public:
     explicit SahSplitter(const TriangleGroup& group)
@@ -117,7 +117,7 @@ private:
         SahBin before{}, after{};
     };
 
-    /// Of its middle, along each axis.
+    /// Returns the bin of the box's centre along each axis.
     Vec3i bin_of(const FloatBox& box) const {
         const Float4 place = ((box.low - group_.box.low) + (box.high - group_.box.low)) * scale_;
         return rgb_of(min(max(place, Float4{}), splat(bin_count - 1))).as<int>();
@@ -152,7 +152,7 @@ private:
             std::ranges::partition(all, is_before);
             return;
         }
-        // As many strays lie on one side as on the other, so they swap in pairs.
+        // As many misplaced triangles lie on one side as on the other, so they swap in pairs.
         const auto misplaced = parallel_map_if(
             all.size(), [&](std::size_t i) { return is_before(all[i]) != (i < plane.before.count); },
             [](std::size_t i) { return static_cast<std::uint32_t>(i); });
@@ -166,27 +166,30 @@ private:
     Float4 scale_;
 };
 
-/// The middle of a box along each axis where that is far from 0. Subtracting it then rounds nothing (Sterbenz's lemma).
+/// Returns the box's centre along each axis where that is far from 0, and 0 along the others. Subtracting it is then
+/// exact (Sterbenz's lemma).
 Vec3f exact_centre(const FloatBox& box) {
     const Float4 middle = box.low / 2 + box.high / 2;
     return rgb_of(box.high - box.low < abs(middle) / 2 ? middle : Float4{});
 }
 
-/// Boxes when the shutter opens and when it closes. Those between hold what moves in straight lines.
+/// The boxes at shutter open and close. Interpolating them bounds anything that moves linearly.
 struct ShutterBounds {
     FloatBox first, last;
 };
 
 }  // namespace
 
-/// Threads take nodes and leaves in any order, which changes where they lie but not what a ray finds.
+/// Builds the hierarchy top down. Each node splits its group of the largest surface area until it has eight children or
+/// only leaves. Threads allocate nodes and leaves in any order, which changes the memory layout but not what a ray
+/// hits.
 class RayBvh::Builder {
 public:
     explicit Builder(RayBvh& bvh) : bvh_(bvh) {}
 
     void build() {
         Buffer<TriangleRef> triangles = make_triangle_refs(bvh_.mesh_);
-        // The most that there can be. What stays unused is never touched.
+        // The buffers are sized for the worst case. Their unused pages are never touched.
         bvh_.leaves_.resize(triangles.size() / min_leaf_size + 1);
         bvh_.nodes_.resize(bvh_.leaves_.size() * 2 / 3 + 1);
         const TriangleGroup all = TriangleGroup::of(triangles);
@@ -202,7 +205,7 @@ private:
     ShutterBounds fill_leaf(std::span<const TriangleRef> triangles, Leaf& leaf) const {
         ShutterBounds shutter_bounds;
         leaf = {};
-        // No ray meets a vacant lane.
+        // Unused lanes hold NaN, which no ray hits.
         for (auto& axis : leaf.corners) axis.fill({broadcast(std::numeric_limits<float>::quiet_NaN()), Float8{}});
         for (std::size_t lane = 0; lane < triangles.size(); ++lane) {
             leaf.triangles[lane] = triangles[lane].index;
@@ -259,7 +262,7 @@ private:
             all.last.add(last);
             for (std::size_t side = 0; side < node.sides.size(); ++side) {
                 const auto of = [&](const FloatBox& box) {
-                    // GCC 12's sanitizers miscompile a subscript of the choice itself.
+                    // GCC 12's sanitizers miscompile a subscript applied directly to the conditional expression.
                     const Float4 corner = side % 2 == 0 ? box.low : box.high;
                     return corner[side / 2];
                 };

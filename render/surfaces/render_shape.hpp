@@ -13,28 +13,29 @@ class RenderShape;
 /// A ray at one moment of the shutter, in seconds from the frame's time.
 struct TimedRay : Ray {
     float time;
-    const RenderShape* inside_of = nullptr;  ///< The glass that it travels through.
+    const RenderShape* inside_of = nullptr;  ///< The glass shape that the ray travels inside, or null.
 };
 
+/// A ray's hit on a shape, from which `RenderShape::surface_at` computes the shading data.
 struct Intersection {
     double distance = infinity;
-    // Whatever helps the geometry to find the place again.
+    // The shape that was hit stores here whatever identifies the part, such as a triangle index.
     const void* part = nullptr;
     std::uint32_t index = 0;
 };
 
 /// What shading needs to know of a hit.
 struct SurfacePoint {
-    Vec3 normal;               ///< Toward the viewer's side.
-    Vec3 shadow_origin;        ///< Just clear of the surface.
-    Vec3 transmit_origin;      ///< Just through it.
-    bool is_backface = false;  ///< Seen from inside.
+    Vec3 normal;               ///< The shading normal, on the viewer's side.
+    Vec3 shadow_origin;        ///< The origin for shadow and reflected rays, just above the surface.
+    Vec3 transmit_origin;      ///< The origin for refracted rays, just below the surface.
+    bool is_backface = false;  ///< True if the ray hit the surface from inside.
     Vec3 tint{1, 1, 1};
     Vec3 velocity{};
-    Float4 paint{};  ///< Premultiplied, over the material's colour.
+    Float4 paint{};  ///< Premultiplied paint, composited over the material's colour.
 };
 
-/// Opaque geometry that rays can hit.
+/// The interface of geometry that rays can hit, over one frame's shutter interval.
 class RenderShape {
 public:
     virtual ~RenderShape() = default;

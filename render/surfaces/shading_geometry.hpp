@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A hit on a surface with that normal, seen from whichever side the ray is on.
+/// Returns the SurfacePoint of a hit, with `normal` flipped to face the ray.
 inline SurfacePoint face_forward_point(const TimedRay& ray, double distance, const Vec3& normal) {
     const Vec3 position = ray.at(distance);
     const bool is_backface = dot(normal, ray.direction) > 0;
@@ -19,8 +19,9 @@ inline SurfacePoint face_forward_point(const TimedRay& ray, double distance, con
             .is_backface = is_backface};
 }
 
-/// From a point of a triangle to the curved surface that its corners' normals imply, on the side of
-/// their sign. Shadows start there, or the facets would show (Hanika 2021, "Hacking the shadow terminator").
+/// Returns the offset from a point of a triangle to the curved surface that its vertex normals imply, on the side given
+/// by the sign of `side`. Shadow rays start there, or the facets would show (Hanika 2021, "Hacking the shadow
+/// terminator").
 inline Vec3 shadow_terminator_offset(const Triangle& triangle, const Corners& normals, const Vec3& point,
                                      const Vec3& weights, double side) {
     Corners lifts{};
@@ -29,7 +30,7 @@ inline Vec3 shadow_terminator_offset(const Triangle& triangle, const Corners& no
     return blend(lifts, weights);
 }
 
-/// The top row is v = 1, and UVs wrap round.
+/// Samples a texture at barycentric `weights` in a triangle. The top row is v = 1, and UVs wrap round.
 inline Float4 sample_texture(const Bitmap& texture, const std::array<Uv, 3>& uvs, const Vec3& weights) {
     const auto place = [&](std::size_t axis) {
         const double unwrapped = dot(weights, {uvs[0][axis], uvs[1][axis], uvs[2][axis]});

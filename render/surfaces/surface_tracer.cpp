@@ -7,8 +7,8 @@
 namespace mote {
 namespace {
 
-/// A hit's depth, and how much deeper its surface gets within the pixel filter. What lies on the
-/// surface is never behind that sum, so it does not flicker.
+/// A hit's depth, and how much deeper its surface gets within the pixel filter. A sprite that lies on the surface is
+/// never behind their sum, so it does not z-fight.
 struct HitDepth {
     float depth, depth_bias;
 
@@ -44,7 +44,7 @@ CameraSample trace_sample(const RenderScene& scene, const ShadowMaps& shadows, i
     return {{color, max(hit.depth + hit.depth_bias, 0.0F), 1, closest.instance->layer}, hit.depth_bias};
 }
 
-/// Joins the samples of one surface, which no sprite needs to come between.
+/// Merges a pixel's samples that lie on one surface, since no sprite needs to come between them.
 void merge_surface_samples(std::vector<CameraSample>& samples, std::vector<DeepTile::SurfaceSample>& surface_samples) {
     std::ranges::sort(samples, {}, [](const CameraSample& sample) { return sample.surface.depth; });
     for (auto sample = samples.begin(); sample != samples.end();) {

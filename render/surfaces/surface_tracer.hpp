@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Finds and shades the nearest prop of each sample, and adds them to the tile's solids.
+/// Traces and shades the tile's camera rays against the instances, and adds the results to `deep` as surface samples.
 void trace_surfaces(const RenderScene& scene, const ShadowMaps& shadows, const Tile& tile, DeepTile& deep);
 
 void write_surface_aovs(const RenderScene& scene, const Tile& tile, AovWriter& layers);

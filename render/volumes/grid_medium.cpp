@@ -40,7 +40,7 @@ Medium make_grid_medium(const PlacedGrid& grid) {
     if (grid.leaves.empty()) return medium;
     const Bounds origins = origins_of(grid);
 
-    // A voxel of nothing all round lets the density fall to 0.
+    // A border of one empty voxel lets the density fall to 0.
     const Vec3i corner = origins.low.as<int>() - Vec3i::all(1);
     medium.size = extent_in_bricks(origins).as<int>();
     medium.placement = grid.placement;

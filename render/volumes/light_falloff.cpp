@@ -11,7 +11,7 @@ bool has_cone(double cos_outer) { return cos_outer >= -1; }
 
 }  // namespace
 
-// Linear interpolation errs by about 1% for a feature that is 8 voxels wide. The share falls to 0 gradually there,
+// Linear interpolation errs by about 1% for a feature that is 8 voxels wide. The fraction falls to 0 gradually there,
 // so that no seam shows.
 double unresolved_fraction(const PunctualLight& light, const Vec3& point, double voxel_size, double margin) {
     if (light.is_distant) return 0;
@@ -53,7 +53,7 @@ LightFalloff::LightFalloff(const PunctualLight& light, double anisotropy, const 
     longest_sample_ = min(longest_sample_, (warped(last_) - warped(first_)) / 24);
 }
 
-/// Widens the edge to a pixel and a half where the ray passes the axis. The lamp keeps its power.
+/// Widens the cone's edge to a pixel and a half where the ray passes its axis. The light keeps its power.
 void LightFalloff::blur_cone(const PunctualLight& light, double spread) {
     const double at_axis = max(height_ * axial_slope_ / max(1 - square(axial_slope_), 1e-6), origin_);
     const double light_distance = std::sqrt(closest_approach_squared_ + square(at_axis));
@@ -67,7 +67,8 @@ void LightFalloff::blur_cone(const PunctualLight& light, double spread) {
     cos_outer_ = blurred_middle - half_edge;
 }
 
-/// Solves (height + climb · s)² = cosine² · (miss² + s²). A cone wider than a half space is left unclipped.
+/// Clips the ray to the cone by solving (height + axial_slope · s)² = cos_outer² · (closest_approach² + s²). A cone
+/// wider than a half space is left unclipped.
 void LightFalloff::clip_to_cone() {
     const double a = square(axial_slope_) - square(cos_outer_);
     if (cos_outer_ <= 0 || a == 0) return;

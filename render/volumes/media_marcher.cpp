@@ -1,3 +1,7 @@
+// Ray marches the emission-absorption integral through all media together, in equal steps from a jittered start. The
+// voxels already hold their in-scattered light. Each step is integrated as a homogeneous segment, so its opacity stays
+// within 0 to 1 however dense it is. Empty bricks are skipped, and a ray ends once it is nearly opaque.
+
 #include "render/volumes/media_marcher.hpp"
 
 #include <algorithm>
@@ -9,12 +13,12 @@
 namespace mote {
 namespace {
 
-/// A ray ends where less than this is left of it.
+/// A ray ends where its transmittance falls below this.
 constexpr float min_transmittance = 2e-4F;
 
 constexpr int max_buckets = 512;
 
-/// (1 − e^−τ) / τ
+/// Returns (1 − e^−τ) / τ, the mean transmittance within a step of optical depth τ.
 Float8 mean_transmittance(Float8 depths) {
     Float8 means = 1 / (1 + depths * (0.5F + depths * (1.0F / 12)));
     for (unsigned thick = movemask(depths >= 0.5F); thick != 0;) {
@@ -30,22 +34,22 @@ Float8 load_pair(const MediumCursor::StepBatch& values, std::size_t first) {
     return both;
 }
 
-/// One medium along a run of steps.
+/// One medium's state along a ray, with its values over the current batch of steps.
 struct MediumTrack {
     MediumCursor cursor;
-    Float4 scale{};  ///< From its values to colour and optical depth, over a step.
+    Float4 scale{};  ///< Converts the medium's values to the colour and optical depth of a step.
     MediumCursor::StepBatch values{};
-    Float4 radiance{};       ///< Of the whole run, as it reaches the ray's origin.
-    bool is_active = false;  ///< Otherwise the run passes it by, and its values are not set.
+    Float4 radiance{};       ///< The whole batch's radiance, as it reaches the ray's origin.
+    bool is_active = false;  ///< False if the batch misses the medium; `values` is then stale.
     std::optional<LightFalloff> falloff{};
 };
 
 struct BatchTransmittance {
-    std::array<float, steps_per_batch> weights;         ///< The share of each step's light that reaches the origin.
-    std::array<float, steps_per_batch> transmittances;  ///< And of what lies behind it.
+    std::array<float, steps_per_batch> weights;         ///< The fraction of each step's light that reaches the origin.
+    std::array<float, steps_per_batch> transmittances;  ///< The transmittance from the origin to each step's end.
 };
 
-/// For a ray of which `clear` is left.
+/// Integrates a batch of steps. `transmittance` is the ray's at the start of the batch.
 MOTE_KERNEL void integrate_batch(std::span<MediumTrack> tracks, float transmittance, BatchTransmittance& attenuation) {
     for (std::size_t first = 0; first < steps_per_batch; first += 8) {
         Float8 depths{};
@@ -59,7 +63,7 @@ MOTE_KERNEL void integrate_batch(std::span<MediumTrack> tracks, float transmitta
                       track.scale[3];
         }
         const Float8 means = mean_transmittance(depths);
-        // A running product in three strides.
+        // Three shifted multiplications give the prefix product of the eight lanes.
         const Float8 ones = broadcast(1.0F);
         Float8 kept = 1 - means * depths;
         kept *= __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14);
@@ -86,7 +90,7 @@ MOTE_KERNEL void integrate_batch(std::span<MediumTrack> tracks, float transmitta
 /// One ray through all the media, in even steps.
 class MediaRay {
 public:
-    /// `spread` is the angle that the ray stands for.
+    /// `spread` is the ray's angular footprint, in radians.
     void begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step, double spread) {
         const auto metres = static_cast<float>(length(step));
         tracks_.resize(media.size());
@@ -107,7 +111,7 @@ public:
     }
     const MediumCursor& cursor(std::size_t medium) const { return tracks_[medium].cursor; }
 
-    /// Takes a run of steps from k on, but none from `end` on.
+    /// Samples and integrates a batch of steps from k on. Steps from `end` on count as empty.
     void sample_batch(int k, int end) {
         for (MediumTrack& track : tracks_) {
             track.is_active = track.cursor.next() - k < steps_per_batch;
@@ -121,7 +125,7 @@ public:
         integrate_batch(tracks_, attenuation_.transmittances.back(), attenuation_);
     }
 
-    /// Colour and alpha as they reach the ray's origin, from some steps of that run.
+    /// Returns one medium's colour and alpha over some steps of the current batch, as they reach the ray's origin.
     Float4 radiance(std::size_t medium, int from = 0, int to = steps_per_batch) const {
         const MediumTrack& track = tracks_[medium];
         if (!track.is_active) return Float4{};
@@ -141,14 +145,15 @@ double finest_voxel(std::span<const Medium> media) {
     return std::ranges::min_element(media, {}, &Medium::voxel_size)->voxel_size();
 }
 
-/// Spreads evenly over any few neighbouring pixels (Jimenez 2014, interleaved gradient noise).
+/// Returns a dither that spreads evenly over any few neighbouring pixels (Jimenez 2014, interleaved gradient noise).
 double interleaved_gradient_noise(int x, int y) {
     const double phase = 0.06711056 * x + 0.00583715 * y;
     const double scaled = 52.9829189 * (phase - std::floor(phase));
     return scaled - std::floor(scaled);
 }
 
-/// A pixel's rays all step through the same depths, so what they find adds up by depth.
+/// Marches a pixel's rays into volume samples. The rays all step through the same depths, so their results can be
+/// summed in depth buckets.
 class PixelMarcher {
 public:
     PixelMarcher(const RenderScene& scene, bool has_only_media, DeepTile& deep)
@@ -239,10 +244,10 @@ private:
     std::vector<Float4> buckets_;
     int rays_ = 1;
     int buckets_used_ = 1;
-    double near_ = 0;  // The depths of all the media.
+    double near_ = 0;  // All the media lie between the depths `near_` and `near_ + range_`.
     double range_ = 0;
     MediaRay media_ray_;
-    // Of the present pixel.
+    // The members below describe the current pixel.
     double step_ = 0;
     int first_step_ = 0;
     int steps_per_bucket_ = 1;

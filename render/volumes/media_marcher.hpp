@@ -7,14 +7,15 @@
 
 namespace mote {
 
-/// Integrates all the lit media together along each pixel's rays, and adds the tile's slabs. With
-/// `has_only_media`, nothing will come between them, and one a medium will do.
+/// Integrates all the lit media together along each pixel's rays, and adds volume samples to `deep`. With
+/// `has_only_media`, no sprite or surface can come between the samples, so a pixel needs only one for each medium.
 void march_media(const RenderScene& scene, const Tile& tile, bool has_only_media, DeepTile& deep);
 
-/// Marks where they have hidden half of what is behind.
+/// Writes the AOVs at the depth where the media's transmittance falls to one half.
 void write_media_aovs(const RenderScene& scene, const Tile& tile, AovWriter& layers);
 
-/// Their colour and alpha up to a distance, for reflections. `jitter` runs from 0 to 1.
+/// Returns the media's colour and alpha along a secondary ray, up to `distance`, in coarse steps. `jitter` runs from 0
+/// to 1.
 Float4 march_secondary_ray(std::span<const Medium> media, const Ray& ray, double distance, double jitter);
 
 }  // namespace mote

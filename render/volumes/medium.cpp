@@ -11,7 +11,7 @@ namespace mote {
 
 namespace {
 
-/// Where eight points fall along one axis.
+/// The bricks, voxels and interpolation weights of eight points along one axis.
 struct AxisLookup {
     Int8 brick, voxel;
     Float8 fraction;
@@ -26,13 +26,14 @@ struct AxisLookup {
     }
 };
 
-/// Where a run's points fall. All are found before any is read, so that their long sums overlap.
+/// The bricks, voxels and weights of a batch's points. All are computed before any voxel is read, so that their
+/// latencies overlap.
 struct alignas(32) BatchLookup {
     std::array<std::int32_t, steps_per_batch> brick, corner;
     std::array<float, steps_per_batch> x, y, z;
 };
 
-/// At start + step × (first + lane), for the lanes from `begin` up to `end`.
+/// Samples the medium trilinearly at start + step × (first + lane), for the lanes from `begin` up to `end`.
 MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Vec3f& step, const Vec3f& limit,
                               int first, int begin, int end, MediumCursor::StepBatch& values) {
     BatchLookup lookup;
@@ -117,7 +118,7 @@ void MediumCursor::skip_empty_space() {
         const Vec3i brick = brick_of(point);
         const std::int32_t entry = medium_->directory[medium_->index_of(brick)];
         if (entry >= 0) return;
-        // Across the empty cube, to the sides that lie ahead.
+        // The cursor jumps to where the ray leaves the empty brick or block.
         const int bricks = entry == -2 ? Medium::block_side : 1;
         const auto side = static_cast<float>(bricks * Medium::brick_cells);
         const Vec3f within = point - (entry == -2 ? brick / Medium::block_side : brick).as<float>() * side;

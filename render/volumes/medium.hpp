@@ -14,37 +14,39 @@
 
 namespace mote {
 
-/// What a volume does to light.
+/// A medium's optical properties. `anisotropy` is the g of the Henyey-Greenstein phase function.
 struct MediumCoefficients {
-    double extinction = 1;  ///< Per metre, at density 1.
+    double extinction = 1;  ///< The extinction per metre, at density 1.
     Vec3 albedo{1, 1, 1};
     Vec3 emission{};  ///< Radiance per metre, at density 1.
     double anisotropy = 0;
 };
 
-/// A volume, ready to be marched. Its voxels come in bricks of 8³ that share their outer layers,
-/// so that a lookup never leaves its brick.
+/// A participating medium on a sparse voxel grid, ready to be ray marched. Its voxels come in bricks of 8³ that share
+/// their outer layers, so that a trilinear lookup never leaves its brick.
 struct Medium {
     static constexpr int brick_cells = 7;
     static constexpr std::size_t brick_voxels = 512;
-    /// Empty space is skipped by cubes of this many bricks, where it can be.
+    /// Empty space is skipped in blocks of this many bricks a side, where it can be.
     static constexpr int block_side = 4;
 
+    /// A cube of 8³ voxels, which spans 7³ cells.
     struct Brick : SlabAllocated<Brick> {
-        Vec3i origin;  ///< In voxels.
+        Vec3i origin;  ///< The position of the first voxel, in voxels.
         /// Alpha is the density. The colour is a tint at first; once lit, the light sent to the camera per metre.
         alignas(64) std::array<Float4, brick_voxels> voxels;
-        std::vector<Vec3f> velocities{};  ///< Only for the motion layer.
+        std::vector<Vec3f> velocities{};  ///< These are stored only for the motion AOV.
     };
 
     MediumCoefficients coefficients;
     LayerIndex layer = 0;
-    Pose placement;  ///< From voxels to the world.
-    Vec3i size{};    ///< In bricks.
+    Pose placement;  ///< The transform from voxel coordinates to the world.
+    Vec3i size{};    ///< The grid's size, in bricks.
     std::vector<std::unique_ptr<Brick>> bricks{};
-    std::vector<std::int32_t> directory{};  ///< For each place, its brick; else −1, or −2 if its block is empty.
+    /// For each slot of the grid, an index into `bricks`; −1 if the slot is empty, or −2 if its whole block is.
+    std::vector<std::int32_t> directory{};
 
-    /// If set, the colours are only that lamp's light, and still lack its falloff; see lamp_falloff.hpp.
+    /// If set, the colours hold only this light's in-scattering, and still lack its falloff; see light_falloff.hpp.
     std::optional<PunctualLight> light{};
 
     std::size_t index_of(const Vec3i& brick) const {
@@ -64,7 +66,7 @@ struct Medium {
 /// Steps through a medium are taken this many at a time, so that they vectorise and overlap.
 inline constexpr int steps_per_batch = 32;
 
-/// A medium's values at the points origin + k × step, for rising k.
+/// Samples a medium along a ray at the points origin + k × step, for rising k, and skips empty space.
 class MediumCursor {
 public:
     static constexpr int done = std::numeric_limits<int>::max();
@@ -72,15 +74,15 @@ public:
     MediumCursor() = default;
     MediumCursor(const Medium& medium, const Vec3& origin, const Vec3& step);
 
-    /// The first k at which there may be something.
+    /// Returns the next k at which the medium may be non-empty, or `done`.
     int next() const { return next_; }
 
     using StepBatch = std::array<Float4, steps_per_batch>;
 
-    /// The values from k on, which is not beyond `next`. That then moves past them.
+    /// Samples a batch of steps from k on, and advances `next` past them. k must not exceed `next`.
     void sample_batch(int k, StepBatch& values);
 
-    /// Of the voxel nearest to step k.
+    /// Returns the velocity of the voxel nearest to step k.
     Vec3 velocity(int k) const;
 
 private:
@@ -91,7 +93,7 @@ private:
     void skip_empty_space();
 
     const Medium* medium_ = nullptr;
-    Vec3f start_{}, step_{}, limit_;  // In voxels.
+    Vec3f start_{}, step_{}, limit_;  // These are in voxel coordinates.
     Vec3f steps_per_voxel_{};
     int first_ = 0;
     int next_ = done;

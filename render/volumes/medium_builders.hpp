@@ -8,12 +8,12 @@
 
 namespace mote {
 
-/// The most places for bricks that a medium has: 128 MB of directory.
+/// A medium has at most this many brick slots, which take 128 MB of directory.
 inline constexpr double max_brick_slots = 32e6;
 
-/// Each particle adds its opacity × its kernel, with that kernel and the sum capped at 1, and
-/// smeared over the shutter. Without a voxel size, one is chosen that the picture can show and the
-/// machine can afford. Throws Error if a given one needs too much memory.
+/// Voxelises particles. Each adds its opacity × its kernel, smeared over the shutter interval; the kernel and the sum
+/// are capped at 1. Without a voxel size, one is chosen that the image can resolve and that fits a fixed budget. Throws
+/// Error if a given one needs too much memory.
 Medium make_particle_medium(const RenderScene& scene, const EmitterSet& emitters, const MetaballSettings& metaballs,
                             std::optional<double> voxel_size);
 

@@ -13,15 +13,15 @@
 namespace mote {
 namespace {
 
-// What a voxel size that is chosen keeps within: about half a second and 330 MB.
+// An automatic voxel size keeps within these budgets: about half a second and 330 MB.
 constexpr double voxel_visit_budget = 1.5e9;
 constexpr double brick_budget = 40000;
 
 constexpr int max_stamps = 400;
 
-/// A particle in voxels. One smaller than a voxel is widened to it, and thinned to match.
+/// A particle in voxel coordinates. One smaller than a voxel is widened to a voxel, and its weight lowered to match.
 struct DensitySplat {
-    Vec3f centre, travel;  // Over half the shutter.
+    Vec3f centre, travel;  // `travel` is the displacement over half the shutter interval.
     float radius, weight;
     Vec3f color, velocity;
 };
@@ -60,6 +60,8 @@ MOTE_KERNEL void add_splat(const DensitySplat& splat, MetaballFalloff falloff, f
     }
 }
 
+/// Splats particles into a Medium. A counting sort bins the particles by brick, and one thread sums each brick in
+/// particle order, so that no voxel depends on the number of threads.
 class Voxelizer {
 public:
     Voxelizer(const RenderScene& scene, const EmitterSet& emitters, const MetaballSettings& metaballs)
@@ -92,7 +94,7 @@ public:
         medium_.bricks.resize(places.size());
         parallel_for(places.size(), [&](std::size_t i) {
             const auto own = std::span(members).subspan(starts[i], starts[i + 1] - starts[i]);
-            std::ranges::sort(own);  // Threads filed them in any order.
+            std::ranges::sort(own);  // Threads binned the particles in any order.
             medium_.bricks[i] = make_brick(medium_.brick_at(places[i]) * Medium::brick_cells, own);
         });
         medium_.index();
@@ -118,7 +120,7 @@ private:
         }
     }
 
-    /// A few that have flown far out of the picture should not coarsen the rest.
+    /// Drops distant particles outside the image if the grid would not fit, so that they do not coarsen the rest.
     void cull_outliers(double voxel) {
         if (fits_directory(voxel)) return;
         const CameraView& view = scene_.shutter.centre();
@@ -170,7 +172,7 @@ private:
         return extent.x * extent.y * extent.z <= max_brick_slots && max_component(extent) < 1e5;
     }
 
-    /// Counts the particles of each place, and returns how many places have any.
+    /// Sizes the grid and counts the particles in each brick slot. Returns how many slots have any.
     std::size_t layout_grid(double voxel) {
         cull_outliers(voxel);
         if (!fits_directory(voxel))
@@ -186,7 +188,7 @@ private:
         return counts_.size() - static_cast<std::size_t>(std::ranges::count(counts_, 0U));
     }
 
-    /// Every limit on the size changes smoothly from frame to frame, so that the detail does not pop.
+    /// Every limit on the voxel size changes smoothly from frame to frame, so that the detail does not pop.
     std::size_t layout_grid_within_budget() {
         const CameraView& view = scene_.shutter.centre();
         const double pixel = length(moments_.mean() - view.position) / view.focal_pixels;
