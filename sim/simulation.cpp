@@ -27,7 +27,7 @@ EmitterPhysics forces_on(std::size_t emitter, const World& world) {
     return physics;
 }
 
-/// None unless the emitter respawns or is in a cycle of events, and no cap holds that back.
+/// Returns a detector only if the emitter respawns or is in a cycle of events, and no emitter of that cycle has a cap.
 std::optional<RunawayDetector> make_runaway_detector(std::size_t emitter, const World& world, const EventGraph& graph) {
     double last_generation = infinity;
     for (const std::size_t member : graph.cycle_of(emitter)) {
@@ -47,13 +47,13 @@ Error endless_respawning(const Emitter& emitter) {
         emitter.name()};
 }
 
-/// Each emitter's, in the order that they come in.
+/// Groups spawn events by the emitter of their children, with a stable counting sort.
 std::vector<std::vector<const SpawnEvent*>> sorted_by_emitter(
     std::span<const ParticlePool::SpawnEventChunks> spawn_events, std::size_t emitters) {
     std::vector<std::span<const SpawnEvent>> chunks;
     for (const ParticlePool::SpawnEventChunks& own : spawn_events)
         std::ranges::copy_if(own, std::back_inserter(chunks), [](const auto& chunk) { return !chunk.empty(); });
-    // For each chunk and emitter: first a count, and then a place.
+    // For each chunk and emitter, this holds first a count of events and then their offset in the output.
     std::vector<std::size_t> places(chunks.size() * emitters);
     constexpr std::size_t chunks_per_task = 16;
     const auto for_each_spawn_event = [&](auto visit) {
@@ -81,7 +81,7 @@ std::vector<std::vector<const SpawnEvent*>> sorted_by_emitter(
 Simulation::Simulation(const World& world) : clock_(world.clock), graph_(world.emitters) {
     std::map<const MeshSequence*, int> uses;
     for (const World::ColliderEntry& collider_entry : world.collider_entries) ++uses[collider_entry.body.meshes()];
-    std::vector<const EmitterSet*> stopped;  // By each obstacle.
+    std::vector<const EmitterSet*> stopped;  // For each collider, the emitters whose particles it stops.
     for (const World::ColliderEntry& collider_entry : world.collider_entries) {
         add_colliders(collider_entry.body, collider_entry.is_container, uses[collider_entry.body.meshes()] > 1,
                       collider_entry.surface, colliders_);
@@ -108,7 +108,8 @@ Simulation::Simulation(const World& world) : clock_(world.clock), graph_(world.e
         earliest = std::min(earliest, emitter.schedule().start());
         const ParticlePool& pool = pools_.emplace_back(std::move(emitter), std::move(physics));
         initial_runaway_detectors_.push_back(make_runaway_detector(index, world, graph_));
-        // Springs and matter book all their own births before they step, so a cap sees kills and children only after.
+        // The spring and MPM solvers schedule all of an emitter's own births before they step, so a cap learns of kills
+        // and children only afterwards. Stepping each substep as a frame limits that delay.
         if ((settings.springs || settings.matter) && pool.has_cap() &&
             (pool.can_be_killed() || graph_.has_parents(index)))
             takes_substeps_as_frames_ = true;
@@ -148,7 +149,7 @@ std::uint64_t Simulation::divisions(std::size_t emitter) const {
 }
 
 FrameSteps Simulation::steps_to_next_frame() const {
-    // The first frame is reached by one step of no length, which gives birth to what starts on it.
+    // The first frame is reached by one step of zero length, which emits the particles that start on it.
     if (next_frame_ == first_frame_) return {std::vector(2, clock_.time_of(first_frame_, 0)), 0};
     FrameSteps steps{{}, clock_.step_length()};
     for (int step = 0; step <= clock_.substeps; ++step)
@@ -162,8 +163,9 @@ void Simulation::reserve_memory(const ParticlePool& pool, double births) {
         throw too_many_particles(pool.emitter(), weighted_particles_);
 }
 
-/// An emitter with a cap holds its litters until all that could come before them are known. A respawn has kept its
-/// place.
+/// Schedules one round of an emitter's children, and returns their batches. An emitter with a cap defers its spawn
+/// events until all that could precede them are known. A respawn is not deferred, because it has kept its slot under
+/// the cap.
 std::span<const SpawnBatch> Simulation::schedule_round(std::size_t emitter,
                                                        std::vector<const SpawnEvent*>& spawn_events,
                                                        const FrameSteps& steps) {
@@ -186,7 +188,8 @@ std::span<const SpawnBatch> Simulation::schedule_round(std::size_t emitter,
     return wave;
 }
 
-/// Each emitter with a cap has its turn once those that lead to it are done. In a cycle, the earliest birth goes first.
+/// Steps the births of each capped emitter after those of the emitters whose events lead to it. Within a cycle, the
+/// earliest birth goes first.
 void Simulation::advance_capped_births(const FrameSteps& steps) {
     for (;;) {
         std::optional<std::tuple<std::size_t, double, std::size_t>> first;
@@ -226,7 +229,7 @@ void Simulation::advance_children(std::vector<ParticlePool::SpawnEventChunks> sp
     }
 }
 
-// Ids go by step, then emitter, then order of birth.
+// Ids are ordered by substep, then by emitter, then by order of birth.
 void Simulation::assign_ids(const FrameSteps& steps) {
     for (std::size_t step = 1; step <= steps.count(); ++step) {
         for (ParticlePool& pool : pools_) {

@@ -17,19 +17,22 @@ namespace mote {
 
 /// The part of a scene that decides how particles move, with its files already loaded.
 struct World {
+    /// One of the scene's emitters, with its location in the scene file.
     struct NamedEmitter {
         std::string name;
         EmitterSettings settings;
         SourceLocation where{};
     };
+    /// One of the scene's forces, with the region and the emitters that it is limited to.
     struct NamedForce {
         std::string name;
         std::shared_ptr<const Force> force;
         std::optional<Region> region;
         EmitterSet emitters;
     };
+    /// One of the scene's planes or colliders, with the emitters whose particles it stops.
     struct ColliderEntry {
-        std::optional<std::string> collider;  ///< Its name, unless it is a plane.
+        std::optional<std::string> collider;  ///< The collider's name; empty for a plane.
         CollisionBody body;
         bool is_container;
         ColliderSurface surface;

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Drawn for each particle, from the range that holds at its birth.
+/// A value that is sampled once for each particle, from the range that holds at its birth.
 template <class T>
 using BirthValue = Animated<UniformRange<T>>;
 
@@ -23,6 +23,7 @@ struct AttributeCurves {
     }
 };
 
+/// The velocity that a particle would reach at death without other forces, and the easing toward it.
 struct FinalVelocity {
     BirthValue<Vec3> value;
     Easing easing;
@@ -36,7 +37,7 @@ struct FinalVelocity {
     }
 };
 
-/// How a particle changes as it lives.
+/// The settings that change a particle as it ages: spin, growth, attribute curves and final velocity.
 struct AgeingSettings {
     BirthValue<double> angle, spin, spin_damping;
     BirthValue<double> growth, growth_damping;

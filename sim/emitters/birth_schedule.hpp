@@ -7,11 +7,12 @@
 
 namespace mote {
 
-/// When each of an emitter's own particles is born. It knows nothing of steps, so neither counts
-/// nor times depend on them. Counts are doubles, because an absurd rate overflows any integer.
+/// The birth times of an emitter's own particles, which are those that no event spawns. Particle k of a rate is born
+/// when the rate's integral over the active time reaches k + ½. The schedule is independent of time steps, so neither
+/// counts nor times depend on them. Counts are doubles, because an absurd rate overflows any integer.
 class BirthSchedule {
 public:
-    /// How far the schedule has got.
+    /// The number of bursts, and of births from the rate, up to some time.
     struct Progress {
         double bursts = 0;
         double from_rate = 0;
@@ -23,14 +24,14 @@ public:
     double start() const { return start_; }
     std::uint64_t burst_size() const { return burst_size_; }
 
-    /// Includes what is born at `time`.
+    /// Returns the progress up to and including the births at `time`.
     Progress progress_at(double time) const;
     double births(const Progress& progress) const {
         return progress.bursts * static_cast<double>(burst_size_) + progress.from_rate;
     }
 
     double burst_time(double index) const;
-    /// The time of one of the rate's births, which the caller knows to lie between two moments.
+    /// Returns the time of the rate's birth number `index`, which must lie between `after` and `until`.
     double rate_time(double index, double after, double until) const;
 
 private:
@@ -39,12 +40,12 @@ private:
 
     double start_;
     double duration_;
-    double period_;  // Infinite without a pause.
+    double period_;  // The length of a cycle of emission and pause; infinite without a pause.
     std::uint64_t burst_size_;
     double interval_;
     double bursts_per_cycle_;
     Animated<double> rate_;
-    std::vector<double> cycle_integrals_{0};  // Of an animated rate, before each cycle.
+    std::vector<double> cycle_integrals_{0};  // The integral of an animated rate up to each cycle's start.
 };
 
 }  // namespace mote

@@ -9,8 +9,8 @@
 
 namespace mote {
 
-/// The places under an emitter's `max_particles` that are taken during one frame, and when they come free. Most outlast
-/// the frame, and are only counted.
+/// The slots under an emitter's cap, `max_particles`, that are occupied during one frame, and when each is released.
+/// Most outlast the frame, and are only counted.
 class CapOccupancy {
 public:
     explicit CapOccupancy(double frame_end = 0) : horizon_(frame_end + 8 * time_tolerance) {}
@@ -35,7 +35,7 @@ public:
         ordered_ = 0;
     }
 
-    /// Frees those that have ended by a time.
+    /// Releases the slots whose particles have died by `time`.
     void free_until(double time) {
         for (auto end = ends_.begin() + ordered_; end != ends_.end();)
             std::ranges::push_heap(ends_.begin(), ++end, std::greater<>());
@@ -45,7 +45,7 @@ public:
         }
         ordered_ = std::ssize(ends_);
     }
-    /// When the next place comes free, if that is within the frame.
+    /// Returns when the next slot is released, or infinity if none is within the frame.
     double next_end() {
         free_until(-infinity);
         if (ends_.empty()) return infinity;

@@ -11,22 +11,25 @@
 
 namespace mote {
 
-/// All that a particle's fixed attributes depend on. They are worked out from this whenever they
-/// are needed, which costs less than carrying them through memory on every frame.
+/// The key and birth time from which all of a particle's fixed attributes derive. They are recomputed whenever they are
+/// needed, which costs less than carrying them through memory on every frame.
 struct ParticleSeed {
-    std::uint64_t key;  ///< Its place among its emitter's births; for a child, a hash of its parent's and its own.
+    /// The particle's index among its emitter's births. A child's key is a hash of its parent's key and the event, plus
+    /// its index among the event's children.
+    std::uint64_t key;
     double birth;
 };
 
-/// A particle at some moment of its life.
+/// The inputs to a particle's time-varying attributes: its seed, its age in seconds and its speed in m/s.
 struct ParticleState {
     ParticleSeed particle_seed;
     double age, speed;
 };
 
-/// Decides a particle's birth and its attributes, as pure functions of its Origin.
+/// Computes a particle's initial state and its attributes, as pure functions of its ParticleSeed.
 class Emitter {
 public:
+    /// A particle's position and velocity at birth.
     struct InitialState {
         Vec3 position, velocity;
 
@@ -42,35 +45,35 @@ public:
     const std::string& name() const { return name_; }
     std::uint64_t seed() const { return seed_; }
     const BirthSchedule& schedule() const { return schedule_; }
-    /// The setting to change for fewer particles.
+    /// Returns advice, for error messages, on which setting to change for fewer particles.
     std::string_view count_advice() const;
-    /// Replaces that advice, unless the new one is empty.
+    /// Overrides `count_advice`, unless `advice` is empty.
     void set_count_advice(std::string advice) { count_advice_ = std::move(advice); }
-    /// The first of a litter's consecutive keys. Listed points and fills start from their first place.
+    /// Returns the first of a spawn event's consecutive keys. It maps to the first point of a point list or a fill.
     std::uint64_t first_child_key(std::uint64_t hash) const {
         return hash / 2 / source_point_count() * source_point_count();
     }
-    /// The key of a particle that is born again, at the same listed point or place in a fill.
+    /// Returns the key of a respawned particle, which maps to the same point of a point list or a fill as `key`.
     std::uint64_t respawn_key(std::uint64_t hash, std::uint64_t key) const {
         return first_child_key(hash) + key % source_point_count();
     }
 
-    /// `parent` is null unless an event starts it.
+    /// `parent` is null unless an event spawns the particle.
     InitialState initial_state(const ParticleSeed& particle_seed, const ParentState* parent) const {
         return initial_state(particle_seed, parent, nullptr, 0);
     }
-    /// The same bits for a block's particles, mostly in vectors.
+    /// Computes `initial_state` for a block's particles, bit for bit, but mostly vectorised.
     void initial_states(std::span<const std::uint64_t> keys, const Lanes<double>& births,
                         const Lanes<const ParentState*>& parents, MotionState& motion) const;
-    /// When it dies, unless something kills it sooner.
+    /// Returns the time at which a particle dies, unless something kills it sooner.
     double death(const ParticleSeed& particle_seed) const {
         return min(particle_seed.birth + lifetime(particle_seed), cull_time(particle_seed.birth));
     }
-    /// When it stops counting toward `max_particles`: one that respawns keeps its place until `kill_at`.
+    /// Returns when a particle stops counting toward `max_particles`. One that respawns keeps its slot until `kill_at`.
     double slot_release_time(double birth, double death) const {
         return settings_.timing.respawn ? cull_time(birth) : death;
     }
-    /// Infinite if unlimited.
+    /// Returns the lifetime in seconds, or infinity if it is unlimited.
     double lifetime(const ParticleSeed& particle_seed) const {
         if (!settings_.lifetime) return infinity;
         return sample(*settings_.lifetime, particle_seed, RandomPurpose::lifetime).seconds;
@@ -86,16 +89,16 @@ public:
     bool restitution_varies() const {
         return settings_.restitution.varies() || settings_.restitution.at(0).is_random();
     }
-    /// Only if the emitter has one.
+    /// The emitter must have a `final_velocity` setting.
     Vec3 final_velocity(const ParticleSeed& particle_seed) const;
-    /// Numbers for the way that a rough surface scatters one of its bounces.
+    /// Returns the random numbers with which a rough surface scatters one of a particle's bounces.
     RandomSample roughness_sample(const ParticleSeed& particle_seed, std::uint32_t impact) const {
         return random_.uniform(particle_seed.key, RandomPurpose::roughness, impact);
     }
 
-    /// Those that are the same for all its particles, all their lives.
+    /// Returns the attributes that are equal for all the emitter's particles at all ages.
     AttributeSet shared_attributes() const;
-    /// Whether a particle's radius may change during its life.
+    /// True if a particle's radius may change during its life.
     bool radius_varies() const;
     double radius(const ParticleState& particle) const;
     Vec3 color(const ParticleState& particle) const;
@@ -111,7 +114,7 @@ private:
         return range.is_random() ? sample_uniform(range, random_.uniform(particle_seed.key, purpose)) : range.low;
     }
 
-    /// What the emitter's point cache holds for a particle, if it has that column.
+    /// Returns a particle's value in the emitter's point cache, or null if there is no such cache or column.
     template <class T>
     const T* cached(Buffer<T> Frame::*column, const ParticleSeed& particle_seed) const {
         const Frame* const cache = settings_.shape->cache();
@@ -134,7 +137,7 @@ private:
     Vec3 modulation(Curve<T> AttributeCurves::*curve, const ParticleState& particle) const;
     bool has_constant_emission() const;
     void sample_block(std::span<const std::uint64_t> keys, BlockSamples& samples) const;
-    /// The result is the same without `draws`.
+    /// `samples` only saves time: the result is the same if it is null.
     InitialState initial_state(const ParticleSeed& particle_seed, const ParentState* parent,
                                const BlockSamples* samples, std::size_t lane) const;
     ShapeSample place(const ParticleSeed& particle_seed, const Vec3& scale, const BlockSamples* samples,

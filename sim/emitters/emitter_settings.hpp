@@ -14,30 +14,34 @@
 
 namespace mote {
 
-/// A particle's state, the gaps that deaths leave, and its row in a frame.
+/// The memory budget of one particle: its state, the gaps that deaths leave in blocks, and its row in a frame.
 inline constexpr double bytes_per_particle = 165;
 
+/// Whether particles stay in world space or move with their emitter's transform.
 enum class Space { world, local };
 
 constexpr auto choice_names(Space /*tag*/) { return std::to_array<std::string_view>({"world", "local"}); }
 
+/// The part of an emitter's shape in which particles are born.
 enum class EmitFrom { volume, surface };
 
 constexpr auto choice_names(EmitFrom /*tag*/) { return std::to_array<std::string_view>({"volume", "surface"}); }
 
+/// The named directions of emission: away from the shape's centre, along a normal, or uniformly random.
 enum class DirectionMode { outward, normal, random };
 
 constexpr auto choice_names(DirectionMode /*tag*/) {
     return std::to_array<std::string_view>({"outward", "normal", "random"});
 }
 
-/// An emitter's `direction`: a word, or else a vector.
+/// An emitter's `direction`: a DirectionMode if `heading` is set, and otherwise a vector.
 struct EmitDirection {
     std::optional<DirectionMode> heading;
     Animated<Direction> vector = Direction{{0, 1, 0}};
 };
 MOTE_CODEC(EmitDirection, "[x, y, z], animated; or outward, normal or random");
 
+/// An emitter's `fill`: a regular lattice of particles inside its shape.
 struct FillSettings {
     double spacing = 0;
     double jitter = 0;
@@ -45,6 +49,7 @@ struct FillSettings {
     void declare(Fields& fields);
 };
 
+/// All that a scene says about one emitter. `declare` documents each setting.
 struct EmitterSettings {
     ShapePtr shape = point_type().make();
     Transform transform;
@@ -75,12 +80,12 @@ struct EmitterSettings {
     void declare(Fields& fields);
     bool has_own_births() const { return timing.rate || timing.burst || fill || shape->is_point_list(); }
     double longest_lifetime() const;
-    /// The least and the most, over all births.
+    /// Returns the smallest and the largest radius that any particle can be born with.
     UniformRange<double> birth_radii() const;
-    /// The memory of one of its particles, as a multiple of `bytes_per_particle`.
+    /// Returns the memory of one particle, as a multiple of `bytes_per_particle`.
     double memory_weight() const { return matter ? 1.8 : 1; }
     double default_radius() const { return fill ? fill->spacing / 2 : 0.01; }
-    /// Null unless it has springs, and emits each point of a line, a grid or a mesh at its start.
+    /// Returns null unless the emitter has springs and emits each point of a line, a grid or a mesh at its start.
     std::shared_ptr<const ClothTopology> topology() const;
     bool is_cloth() const { return topology() && !topology()->mesh.triangles.empty(); }
     bool is_from_surface() const {

@@ -3,7 +3,7 @@
 namespace mote {
 namespace {
 
-/// Bounds the frames that a simulation can be asked to run before its first.
+/// This range limits how long a simulation can be asked to run before its first frame.
 constexpr Range within_a_day{.low = -86400};
 
 constexpr double min_repeat_interval = 1e-4;

@@ -7,6 +7,7 @@
 
 namespace mote {
 
+/// The map form of `burst`: `count` births at once, optionally repeated at an interval.
 struct RepeatedBurst {
     std::int64_t count = 0;
     std::optional<Duration> interval;
@@ -15,7 +16,7 @@ struct RepeatedBurst {
     void declare(Fields& fields);
 };
 
-/// A count, or the long form.
+/// An emitter's `burst`, which a scene writes as a plain count or as the map of a RepeatedBurst.
 struct Burst : RepeatedBurst {};
 
 template <>
@@ -27,7 +28,7 @@ struct Codec<Burst> : Codec<RepeatedBurst> {
     }
 };
 
-/// When an emitter gives birth by itself, and how long its particles may stay.
+/// The settings for when an emitter emits its own particles, and for capping, respawning and culling them.
 struct EmitterTiming {
     std::optional<Animated<double>> rate;
     std::optional<Burst> burst;

@@ -6,7 +6,7 @@
 namespace mote {
 namespace {
 
-/// The first and last cells whose centres lie in the solid's bounds.
+/// Returns the first and last cells whose centres lie in the solid's bounds.
 Bounds cells_around(const SolidShape& solid, const Vec3& pitch) {
     Bounds cells = solid.bounds();
     for (int axis = 0; axis < 3; ++axis) {

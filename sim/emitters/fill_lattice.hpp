@@ -13,16 +13,17 @@ public:
     FillLattice() = default;
     FillLattice(const SolidShape& solid, const Vec3& scale, double spacing);
 
-    /// How many points the constructor would have to try.
+    /// Returns how many points the constructor would have to test.
     static double candidates(const SolidShape& solid, const Vec3& scale, double spacing);
 
     std::uint64_t size() const { return size_; }
-    /// In the solid's own, unscaled coordinates.
+    /// Returns a point in the solid's own, unscaled coordinates.
     Vec3 point(std::uint64_t index) const;
-    /// The spacing, in those coordinates.
+    /// Returns the spacing in the solid's unscaled coordinates.
     const Vec3& pitch() const { return pitch_; }
 
 private:
+    /// A row of consecutive lattice points along x, all inside the solid.
     struct Run {
         std::uint64_t first_index;
         Vec3i first_cell;

@@ -17,7 +17,7 @@ bool can_be_killed(const ParticlePool& pool) {
     return pool.emitter().settings().timing.kill_at || pool.can_be_killed();
 }
 
-/// Not counting children.
+/// Returns a low estimate of the emitter's particles alive at `time`, not counting children of events.
 double min_alive(const ParticlePool& pool, double time) {
     const Emitter& emitter = pool.emitter();
     const EmitterSettings& settings = emitter.settings();

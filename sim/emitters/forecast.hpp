@@ -1,6 +1,6 @@
 #pragma once
 
-// What can be told of a simulation before its first step.
+// These checks predict a simulation's size, and its inactive emitters, before the first step.
 
 #include "core/params/diagnostics.hpp"
 #include "sim/particles/particle_pool.hpp"
@@ -8,13 +8,14 @@
 
 namespace mote {
 
-/// For `count` particles, weighed as `bytes_per_particle`, which do not fit the memory limit.
+/// Returns the error for `count` particles, of `bytes_per_particle` each, that exceed the memory limit.
 Error too_many_particles(const Emitter& emitter, double count);
 
-/// Adds an error if by that frame the emitters' own births are sure to outgrow the memory limit or the ids.
+/// Adds an error if, by `last_frame`, the emitters' own births or their events are certain to exceed the memory limit
+/// or the range of ids.
 void forecast_size(const World& world, std::span<const ParticlePool> pools, int last_frame, Diagnostics& diagnostics);
 
-/// Of emitters that will show nothing, and of events that cannot happen.
+/// Returns warnings about emitters that will show nothing, and about events that cannot happen.
 std::vector<Diagnostic> warn_of_inactive_emitters(const World& world, std::span<const ParticlePool> pools);
 
 }  // namespace mote

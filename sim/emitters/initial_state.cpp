@@ -1,4 +1,4 @@
-// Where an emitter's particles are born, and at what velocity.
+// This file samples the positions and velocities with which an emitter's particles are born.
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ MOTE_KERNEL void rotate_directions(Vec3 axis, std::size_t count, Vec3Lanes& dire
     for (std::size_t i = 0; i < count; ++i) directions.set(i, from_local_frame(directions[i], axis));
 }
 
-/// All that is the same for every birth of an emitter that does not change.
+/// The inputs that all births share when an emitter is not animated.
 struct ConstantEmission {
     RandomStream random;
     Pose pose;
@@ -40,7 +40,7 @@ struct ConstantEmission {
     UniformRange<double> speed;
 };
 
-/// With `DrawsVelocity` or `DrawsSpeed` false, that range is a single value.
+/// If `DrawsVelocity` or `DrawsSpeed` is false, the corresponding range is a single value and is not sampled.
 template <bool DrawsVelocity, bool DrawsSpeed>
 MOTE_KERNEL void emit_constant(ConstantEmission all, std::span<const std::uint64_t> keys, const Vec3Lanes& places,
                                const Vec3Lanes& headings, MotionState& motion) {
@@ -60,10 +60,13 @@ MOTE_KERNEL void emit_constant(ConstantEmission all, std::span<const std::uint64
 
 }  // namespace
 
-/// The part of launching a block's particles that always vectorises.
+/// The random samples for a block's initial states that can always be computed in vectorised loops.
 struct Emitter::BlockSamples {
-    VolumeSampleBatch batch;  ///< The first attempt at each place. None lands unless it is in a still volume.
-    Vec3Lanes directions;     ///< Directions about +Z, unless the spread is 0 or changes.
+    /// The first rejection-sampling attempt at each position. None is accepted unless the emitter samples a volume that
+    /// does not deform.
+    VolumeSampleBatch batch;
+    /// Directions about +Z; set only if `has_directions`, which needs a random direction or a constant spread above 0.
+    Vec3Lanes directions;
     bool has_directions = false;
 };
 
@@ -112,13 +115,13 @@ ShapeSample Emitter::place(const ParticleSeed& particle_seed, const Vec3& scale,
                                      random_.uniform(particle_seed.key, RandomPurpose::position)));
     }
 
-    // A shape so thin that no throw lands in it is all surface anyway.
+    // Positions come from rejection sampling. A shape so thin that every attempt misses is sampled on its surface.
     constexpr std::uint32_t most_attempts = 4096;
     for (std::uint32_t attempt = 0; attempt < most_attempts; ++attempt) {
         const RandomSample random_sample = random_.uniform(particle_seed.key, RandomPurpose::position, attempt);
         if (settings_.is_from_surface()) {
-            // An uneven scale stretches some of the surface more than the rest; keeping draws in
-            // proportion to that stretch makes the result even by area.
+            // A non-uniform scale stretches some of the surface more than the rest. Accepting samples in proportion to
+            // that stretch makes the result uniform by area.
             const ShapeSample point = sampler->sample_surface(random_sample);
             if (random_sample[3] <= point.stretch(scale)) return point;
         } else if (const std::optional<Vec3> position = sampler->sample_volume(random_sample)) {
@@ -138,7 +141,7 @@ Vec3 Emitter::heading(const ParticleSeed& particle_seed, const Pose& pose, const
         axis = parent != nullptr && parent->normal != Vec3{} ? parent->normal : pose.normal_to_world(point.normal);
 
     const double spread = spread_at(particle_seed.birth);
-    const bool has_axis = axis != Vec3{};  // At the very centre, every way is outward.
+    const bool has_axis = axis != Vec3{};  // At the exact centre, every direction is outward.
     if (has_axis && spread == 0) return axis;
     if (samples != nullptr && samples->has_directions && (has_axis || word == DirectionMode::random))
         return has_axis ? from_local_frame(samples->directions[lane], axis) : samples->directions[lane];

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A rate, integrated from some moment on.
+/// The integral of a possibly animated rate from a start time, and its inverse.
 class RateIntegral {
 public:
     RateIntegral(const Animated<double>& rate, double start)
@@ -16,7 +16,7 @@ public:
         return rate_.varies() ? rate_.track()->integral(time) - before_ : rate_.at(0) * (time - start_);
     }
 
-    /// When the integral reaches `amount`, which the caller knows it to do between two moments.
+    /// Returns the time at which the integral reaches `amount`, which must lie between `low` and `high`.
     double time_of(double amount, double low, double high) const {
         if (!rate_.varies()) return min(start_ + amount / rate_.at(0), high);
         const auto excess = [&](double time) { return ValueAndSlope{until(time) - amount, rate_.at(time)}; };

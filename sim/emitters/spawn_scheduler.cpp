@@ -13,7 +13,7 @@ std::uint64_t key_at(const BirthSchedule& schedule, const BirthSchedule::Progres
     return static_cast<std::uint64_t>(min(schedule.births(progress), 0x1p63));
 }
 
-/// Past 2^53, which a huge rate under a cap reaches, adding one would change nothing.
+/// Increments a count. Past 2^53, which a huge rate under a cap reaches, adding one would change nothing.
 void count_one(double& count) { count = count < 0x1p53 ? count + 1 : std::nextafter(count, infinity); }
 
 bool has_births(const Emitter& emitter, const SpawnEvent& spawn_event) {
@@ -95,7 +95,7 @@ SpawnBatch SpawnScheduler::take_own(const BirthSchedule& schedule, const Schedul
     const std::uint64_t key = key_at(schedule, progress_);
     count_one(birth.is_burst ? progress_.bursts : progress_.from_rate);
     own_time_ = birth.time;
-    // A larger burst is refused or capped either way.
+    // Clamping is safe, because a burst above `max_ids` is refused or capped either way.
     const auto count = static_cast<std::uint32_t>(birth.is_burst ? std::min(schedule.burst_size(), max_ids + 1) : 1);
     return {birth.time, key, nullptr, count, 0, 0};
 }
@@ -203,7 +203,7 @@ void SpawnScheduler::schedule_capped(const Emitter& emitter, SpawnBatch batch, s
         has_skipped_ = has_just_skipped_ = true;
     }
     schedule_batch(emitter, batch);
-    // One that respawns keeps its place however it dies, so there is nothing to learn from stepping it.
+    // A particle that respawns keeps its slot however it dies, so stepping it cannot change when the slot is released.
     CapOccupancy& places = emitter.settings().timing.respawn ? stepped_ : unstepped_;
     for (std::uint32_t i = 0; i < batch.count; ++i)
         places.add(emitter.slot_release_time(batch.time, emitter.death({batch.first_key + i, batch.time})));

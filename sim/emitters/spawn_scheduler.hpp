@@ -23,50 +23,53 @@ struct SpawnBatch {
     std::uint64_t first_key;
     const SpawnEvent* spawn_event;  ///< Null for an emitter's own births.
     std::uint32_t count;
-    std::uint32_t first;  ///< How many the frame's earlier batches hold.
+    std::uint32_t first;  ///< The number of particles in the frame's earlier batches.
     std::int32_t first_id;
 };
 
-/// How much of a frame's births under a cap may be booked before those that are booked must be stepped.
+/// How many of a frame's births under a cap may be scheduled before the scheduled ones must be stepped.
 enum class CapPacing {
-    /// All of them, as if each newborn will live out its lifetime.
+    /// All births are scheduled at once, as if each newborn will live out its lifetime.
     whole_frame,
-    /// Up to the first that finds no room, since a newborn may have been killed by then.
+    /// Scheduling stops at the first birth that finds the cap full, since a newborn may have been killed by then.
     until_full,
-    /// Those of one moment, since their own events may bring the next.
+    /// Only the births at one instant are scheduled, since their own events may cause the next birth.
     one_moment
 };
 
-/// Books one emitter's births for a frame. They come in waves, each of which is stepped before the next is booked.
+/// Schedules one emitter's births for a frame. They come in waves: sets of batches, each set stepped before the next is
+/// scheduled.
 ///
-/// Without a `max_particles` the waves are its own births, and then each round of children that events bring. Under
-/// one, own births and children take the free places strictly in order of time, so the frames make no difference.
+/// Without a cap (`max_particles`), the waves are the emitter's own births and then each round of children that events
+/// spawn. Under a cap, own births and children take the free slots strictly in order of time, so the result does not
+/// depend on where frames begin.
 class SpawnScheduler {
 public:
-    /// `taken` holds the places of the particles alive when the frame began; it only matters under a cap.
+    /// `taken` holds the slots of the particles alive when the frame began; it only matters under a cap.
     void begin_frame(CapOccupancy taken);
 
-    /// How many births of its own the emitter may have in these steps.
+    /// Returns an upper bound on the emitter's own births in these steps.
     double max_own_births(const Emitter& emitter, const FrameSteps& steps) const;
 
-    /// These two ignore `max_particles`. Each returns the batches that it added, in order of time. The litters must
-    /// last until those are born.
+    /// `schedule_own` and `schedule_children` ignore `max_particles`. Each returns the batches that it added, in order
+    /// of time. The spawn events must stay valid until those batches are born.
     std::span<const SpawnBatch> schedule_own(const Emitter& emitter, const FrameSteps& steps);
     std::span<const SpawnBatch> schedule_children(const Emitter& emitter,
                                                   std::span<const SpawnEvent* const> spawn_events);
 
-    /// Keeps a copy of a litter for `schedule_within_cap`.
+    /// Keeps a copy of a spawn event for `schedule_within_cap`.
     void defer(const Emitter& emitter, const SpawnEvent& spawn_event);
-    /// The time of the first birth, of its own or held, that is neither booked nor skipped; infinite if there is none.
+    /// Returns the time of the first birth, own or deferred, that is neither scheduled nor skipped; infinity if there
+    /// is none.
     double next_spawn_time(const Emitter& emitter, const FrameSteps& steps);
-    /// Whether the cap has room for all of those, whatever dies.
+    /// True if the cap has room for all of the frame's remaining births, own and deferred, even if nothing dies.
     bool has_capacity_for_all(const Emitter& emitter, const FrameSteps& steps) const;
     std::span<const SpawnBatch> schedule_within_cap(const Emitter& emitter, const FrameSteps& steps, CapPacing pacing);
-    /// Whether the cap has turned a birth away in this frame.
+    /// True if the cap has caused a birth to be skipped in this frame.
     bool has_just_skipped() const { return has_just_skipped_; }
 
-    /// Tells the cap when the particles of the last wave die, now that they have been stepped. Not for an
-    /// emitter that respawns, where a death frees no place.
+    /// Records when the particles of the last wave die, now that they have been stepped. Do not call it for an emitter
+    /// that respawns, where a death frees no slot.
     void add_occupancy(const CapOccupancy& taken) {
         stepped_.add(taken);
         unstepped_.clear();
@@ -80,26 +83,28 @@ public:
 
     /// Gives ids from `next_id` on to the batches born up to `time` that have none yet.
     void assign_ids_until(double time, std::uint64_t& next_id);
-    /// Turns the places in the frame's bookings, which a block of newborns holds for ids, into ids.
+    /// Assigns the ids of a block of newborns, whose `id` lanes until now hold indices among the frame's scheduled
+    /// births.
     void assign_ids(ParticleBlock& block) const;
 
     void serialize(Archive& archive);
 
 private:
+    /// An entry in the list of batches sorted by time.
     struct BatchOrder {
         double time;
         std::uint32_t batch;
-        std::uint32_t before;  ///< How many are born in earlier turns.
+        std::uint32_t before;  ///< The number of particles born in earlier entries.
     };
 
     /// The emitter's next birth or burst of its own.
     struct ScheduledBirth {
         double time;
         bool is_burst;
-        BirthSchedule::Progress goal;  ///< By the end of its step.
+        BirthSchedule::Progress goal;  ///< The schedule's progress at the end of the birth's substep.
     };
 
-    /// A place in `deferred_`. The earliest is the greatest, as a heap wants it.
+    /// An index into `deferred_`, with its time. The earliest compares greatest, so that it is at the top of the heap.
     struct PendingSpawn {
         double time;
         std::size_t spawn_event;
@@ -110,33 +115,34 @@ private:
     };
 
     std::optional<ScheduledBirth> next_own(const BirthSchedule& schedule, const FrameSteps& steps);
-    /// Moves the schedule past it, and returns it as a batch that has no place yet.
+    /// Advances the schedule past `birth`, and returns it as a batch whose `first` is not yet set.
     SpawnBatch take_own(const BirthSchedule& schedule, const ScheduledBirth& birth);
     SpawnBatch take_deferred(const Emitter& emitter);
     void schedule_batch(const Emitter& emitter, const SpawnBatch& batch);
     std::uint64_t free_capacity_at(const Emitter& emitter, double time);
-    /// Books as many of the batch as there is `room` for, and notes the places that they take.
+    /// Schedules as much of the batch as `free_capacity` allows, and records the slots that it takes.
     void schedule_capped(const Emitter& emitter, SpawnBatch batch, std::uint64_t free_capacity);
     /// Skips the rate's births up to the next death.
     void skip_while_full(const BirthSchedule& schedule, const FrameSteps& steps);
     BirthSchedule::Progress progress_due(const BirthSchedule& schedule, const FrameSteps& steps) const;
-    /// Room for more batches, which will hold `births` from `first_time` on.
+    /// Appends and returns `batches` unset batches, which will hold `births` particles from `first_time` on.
     std::span<SpawnBatch> extend(const Emitter& emitter, std::size_t batches, double births, double first_time);
-    /// With room to spare: the rate's next births, none before `time`. They lie between `after` and `until`.
+    /// Schedules the rate's next `count` births, none before `time`, ignoring the cap. They must lie between `after`
+    /// and `until`.
     void schedule_rate_births(const Emitter& emitter, double count, double time, double after, double until);
     void sort_batches();
 
     BirthSchedule::Progress progress_;
     Buffer<SpawnBatch> batches_;
-    Buffer<BatchOrder> batch_order_;  // The batches by time.
+    Buffer<BatchOrder> batch_order_;  // The batches, sorted by time.
     std::size_t with_ids_ = 0;
     bool is_sorted_ = true;
-    std::size_t own_step_ = 0;     // The emitter's own births are booked up to this step of the frame,
-    double own_time_ = -infinity;  // and this time.
-    CapOccupancy stepped_;         // The places of the particles whose deaths in this frame are known.
-    CapOccupancy unstepped_;       // Those of the wave being booked, if each lives out its lifetime.
+    std::size_t own_step_ = 0;     // The substep up to which own births are scheduled.
+    double own_time_ = -infinity;  // The time up to which own births are scheduled.
+    CapOccupancy stepped_;         // The slots of the particles whose deaths in this frame are known.
+    CapOccupancy unstepped_;       // The slots of the wave being scheduled, if each lives out its lifetime.
     std::vector<SpawnEvent> deferred_;
-    std::vector<PendingSpawn> pending_;  // A heap of the held litters that have not had their turn.
+    std::vector<PendingSpawn> pending_;  // A heap of the deferred spawn events that are not yet scheduled.
     double pending_births_ = 0;
     bool has_just_skipped_ = false;
     bool has_skipped_ = false;

@@ -10,26 +10,27 @@
 
 namespace mote {
 
-/// Notes the events of one block's particles, each at its own time and place.
+/// Records a SpawnEvent for each event of one block's particles, at the event's exact time and position.
 class EventRecorder {
 public:
-    /// A lane's state at any time in the step just taken.
+    /// A function that returns a lane's state at any time in the step just taken.
     using Replay = std::function<ParentState(std::size_t lane, double time)>;
 
     EventRecorder(const Emitter& emitter, ParticleBlock& block, std::vector<SpawnEvent>& spawn_events)
         : emitter_(emitter), events_(emitter.settings().events), block_(block), spawn_events_(spawn_events) {}
 
-    /// Whether `stepped` has anything to look for.
+    /// True if the emitter has events that `record_step` must look for.
     static bool has_step_events(const Emitter& emitter);
 
     void record_birth(std::size_t lane, const ParentState& parent);
     void record_impact(std::size_t lane, double time, const Impact& impact);
-    /// Trails, delayed births and deaths.
+    /// Records the trails, delayed birth events and deaths that fall within a step.
     void record_step(const Substep& step, const Replay& replay);
 
 private:
     enum class EventKind : std::uint64_t { birth, death, collision, trail, respawn };
 
+    /// The emitter of an event's children, and their number.
     struct SpawnTarget {
         std::size_t emitter;
         int count;
@@ -41,7 +42,7 @@ private:
 
     void record_trails(std::size_t lane, double begin, double end, const Replay& replay);
     void record_death(std::size_t lane, double time, const ParentState& parent);
-    /// `entry` is the event's place in its list, and `occurrence` how often it has happened to this particle.
+    /// `entry` is the rule's index in its list, and `occurrence` is how often it has fired for this particle.
     void record(std::size_t lane, EventKind event_kind, std::size_t entry, std::uint32_t occurrence,
                 const SpawnTarget& spawn_target, double time, const ParentState& parent);
 

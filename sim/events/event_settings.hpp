@@ -7,13 +7,14 @@
 
 namespace mote {
 
-/// An emitter, by its place in the scene.
+/// A reference to an emitter by its index in the scene, with the location of the reference for diagnostics.
 struct EmitterRef {
     std::size_t index = 0;
     SourceLocation where;
 };
 MOTE_CODEC(EmitterRef, "emitter name");
 
+/// A rule that spawns `count` children in the emitter `emit` each time its event occurs.
 struct SpawnRule {
     EmitterRef emit;
     int count = 1;
@@ -21,18 +22,21 @@ struct SpawnRule {
     void declare(Fields& fields);
 };
 
+/// A spawn rule that fires `delay` after a particle's birth.
 struct BirthRule : SpawnRule {
     Duration delay;
 
     void declare(Fields& fields);
 };
 
+/// A spawn rule that fires at each impact whose speed into the surface is at least `min_speed`, in m/s.
 struct CollisionRule : SpawnRule {
     double min_speed = 0;
 
     void declare(Fields& fields);
 };
 
+/// A rule that spawns `rate` children a second along a particle's path.
 struct TrailRule {
     EmitterRef emit;
     Animated<double> rate;
@@ -40,7 +44,7 @@ struct TrailRule {
     void declare(Fields& fields);
 };
 
-/// One map, or a list of them.
+/// A list of settings that a scene may write as one map or as a list of maps.
 template <class T>
 struct OneOrMore : std::vector<T> {};
 
@@ -57,7 +61,7 @@ struct Codec<OneOrMore<T>> : Codec<T> {
     }
 };
 
-/// When an emitter's particles start children.
+/// The rules by which an emitter's particles spawn children.
 struct EventSettings {
     OneOrMore<BirthRule> on_birth;
     OneOrMore<SpawnRule> on_death;
@@ -66,7 +70,7 @@ struct EventSettings {
     std::optional<int> max_generations;
 
     void declare(Fields& fields);
-    /// The emitters that they start.
+    /// Returns the emitter that each rule spawns children in.
     std::vector<EmitterRef> targets() const;
 };
 

@@ -15,6 +15,7 @@ struct Cohort {
     double earliest = infinity, latest = -infinity;
 };
 
+/// Computes a lower bound on the births that events cause, by following cohorts of particles one generation at a time.
 class EventForecast {
 public:
     EventForecast(const World& world, std::span<const ParticlePool> pools, int last_frame)
@@ -37,7 +38,7 @@ public:
     }
 
 private:
-    /// The emitter's own births, in spans of time that double.
+    /// Adds the emitter's own births as the first cohorts, over spans of time that double in length.
     void seed(const ParticlePool& pool) {
         const BirthSchedule& schedule = pool.emitter().schedule();
         if (pool.has_cap() || pool.emitter().settings().events.targets().empty()) return;
@@ -55,7 +56,7 @@ private:
         if (!(cohort.count > 0 && cohort.latest <= end_) || pools_[emitter].has_cap() ||
             generation_ > last_generation.value_or(generation_))
             return;
-        // Those born at nearly the same time are merged, which bounds the work.
+        // Cohorts born at nearly the same time are merged, which bounds the work.
         Cohort& merged = next_[{emitter, std::floor(cohort.latest * 256)}];
         merged = {merged.count + cohort.count, min(merged.earliest, cohort.earliest),
                   max(merged.latest, cohort.latest)};
@@ -106,7 +107,7 @@ private:
     std::span<const ParticlePool> pools_;
     int last_frame_;
     double end_;
-    int generation_ = 0;  // Of the cohorts in `next_`.
+    int generation_ = 0;  // The generation of the cohorts in `next_`.
     std::map<std::pair<std::size_t, double>, Cohort> next_;
     double births_ = 0;
     double unlimited_lifetime_count_ = 0;

@@ -6,20 +6,20 @@
 
 namespace mote {
 
-/// A particle at the moment that it has children.
+/// The state of a parent particle at the moment that it spawns children.
 struct ParentState {
     Vec3 position, velocity;
-    Vec3 normal;  ///< Of the surface that it hit, or zero.
+    Vec3 normal;  ///< The normal of the surface that the parent hit, or zero.
 };
 
-/// The children of one event.
+/// A request to spawn the `count` children of one event in `emitter`, at `time`.
 struct SpawnEvent {
     double time;
-    std::uint64_t key;  ///< From the parent's key and which of its events this is.
+    std::uint64_t key;  ///< A hash of the parent's key and of which of its events this is.
     std::uint32_t emitter;
     std::uint32_t count;
     std::uint16_t generation;
-    bool is_respawn;  ///< Born at the emitter, as if it had no parent.
+    bool is_respawn;  ///< True if the particle is reborn at its emitter, as if it had no parent.
     ParentState parent;
 };
 

@@ -7,11 +7,12 @@
 namespace mote {
 namespace {
 
-/// Quadratic drag changes its own rate as it slows a particle. This is the most for that change over a step, times the
-/// step.
+/// Quadratic drag changes its own rate as it slows a particle. This is the upper limit on that change over a step,
+/// multiplied by the step's length.
 constexpr double max_drag_change = 0.005;
 
-// Each of these lowers `room`, which is below 0 for a step that is too long. A NaN leaves it, and is reported later.
+// Each kernel below sets `margin` to -1 in the lanes whose step is too long. A NaN leaves the margin unchanged, and is
+// reported at the end of the frame.
 
 /// Under strong drag a force moves a particle less far in a step, so the step may be longer.
 MOTE_KERNEL void limit_by_stiffness(const Substep& step, const Lanes<double>& stiffness, const Lanes<double>& drag,
@@ -67,8 +68,8 @@ bool flag_long_steps(const EmitterPhysics& physics, const Integrator& integrator
     if (is_stiff(physics, step)) {
         Lanes<double> stiffness;
         if (physics.needs.has_unknown_stiffness && !integrator.is_first_same_as_last) {
-            // A stiff force met in the middle of the trial may have thrown the particle back to where it is weak, so it
-            // is read where the first pull alone would lead.
+            // A stiff force met in the middle of the trial may have thrown the particle back to where it is weak, so
+            // the stiffness is measured where the starting forces alone would lead.
             MotionState ahead;
             exponential_step(step, 1, from, start, ahead);
             ForceAccumulator storage;

@@ -14,7 +14,7 @@ void BlockCollisions::place_newborn(std::size_t lane, const Vec3& acceleration, 
     motion.position.set(lane, particle.position);
 }
 
-/// Its growth is the mean over the next `seconds`.
+/// Returns a lane's time and radius for a sweep. The radius's growth rate is its mean over the next `seconds`.
 SweepInstant BlockCollisions::instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const {
     if (!physics_.reads_radius) return SweepInstant::leaving(time);
     const auto radius_at = [&](double moment) {
@@ -47,7 +47,8 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
         lane, collider.contact_point(anchor.face, position, {}, SweepInstant::arriving(trial_step.step.end)).velocity);
 }
 
-/// Nothing moves a stuck particle but its obstacle; what kills still does.
+/// Kills a stuck particle whose path meets a `kill` collider. Only the collider that it is stuck to can move it, but
+/// others can still kill it.
 void BlockCollisions::kill_if_swept(std::size_t lane, const TrialStep& trial_step) {
     const double begin = trial_step.step.begin_of(lane);
     const double whole = trial_step.step.length[lane];
@@ -68,7 +69,8 @@ void BlockCollisions::kill_if_swept(std::size_t lane, const TrialStep& trial_ste
     }
 }
 
-/// The first plane that particles bounce off, if nothing asks more of a bounce than where it ends.
+/// Returns the first plane that particles bounce off, for batched bounces. Returns null if a bounce needs more than its
+/// end state: per-particle values, a radius, moving colliders, paint or collision events.
 const Collider* BlockCollisions::find_bounce_plane() const {
     if (reads_particle_seed_ || physics_.reads_radius || physics_.has_moving_colliders || physics_.marks != nullptr ||
         !emitter_.settings().events.on_collision.empty())
@@ -114,7 +116,7 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
     std::fill_n(kinematic_contacts_.begin(), block_.count, 0);
     if (physics_.reads_radius) update_radii(trial_step);
     moved_ = flag_lanes(trial_step);
-    // Being grounded lasts one step. Written without a branch, so that it vectorises.
+    // The grounded and crushed states last one step. The loop has no branch, so that it vectorises.
     for (std::uint8_t& support_state :
          std::span(block_.support_state).subspan(trial_step.step.lanes.begin, trial_step.step.lanes.size())) {
         support_state = support_state == grounded || support_state == crushed ? airborne : support_state;
@@ -135,9 +137,9 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
         moved_[i] |= static_cast<std::uint8_t>(block_.support_state[i] >= first_sliding_state);
 }
 
-/// A step with a contact is solved under the pull along the free path, which the particle did not
-/// take. Left so, each bounce would gain energy from a spring and each slide lose some. This puts
-/// the difference in work, along the way that it did go, into its speed.
+/// A step with a contact is solved under the forces along the free path, which the particle did not take. Uncorrected,
+/// each bounce would gain energy from a spring and each slide would lose some. This adds the difference in work, along
+/// the actual displacement, to the particle's kinetic energy.
 void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const BlockForces& forces) {
     const Substep& step = trial_step.step;
     const StepForces& step_forces = trial_step.step_forces;
@@ -160,7 +162,7 @@ void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const 
     });
 }
 
-/// Steps the lanes that slide on a plane, and flags those that need more than that or free flight.
+/// Steps the lanes that slide on a plane, and flags those that sleep or may need the contact solver.
 LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
     const auto& [step, step_forces, from, to] = trial_step;
     LaneFlags& support_state = block_.support_state;
@@ -184,7 +186,7 @@ LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
     for (const Collider* collider : physics_.colliders) {
         const LaneFlags before = flags;
         collider->flag_candidates(paths, flags);
-        if (mark <= highest) {  // A plane has no more to say about the lanes that it carries.
+        if (mark <= highest) {  // A plane does not flag the lanes that already slide on it.
             for (std::size_t i = 0; i < block_size; ++i)
                 flags[i] = support_state[i] == static_cast<std::uint8_t>(mark) ? before[i] : flags[i];
         }
@@ -235,7 +237,7 @@ std::vector<PathSegment> BlockCollisions::path(const TrialStep& trial_step, std:
     if (moved_[lane] == 0) return {{{start, start + length / 2 * trial_step.from.velocity[lane], end}, 0, length}};
     std::vector<PathSegment> path_segments;
     solve(lane, trial_step, length, {.path_segments = &path_segments});
-    // It may rest, or ride where it stuck, for what is left.
+    // For the rest of the step, the particle may lie still or move with the collider that it stuck to.
     path_segments.push_back({BezierArc::straight(path_segments.empty() ? start : path_segments.back().arc.end, end),
                              path_segments.empty() ? 0 : path_segments.back().end, length});
     return path_segments;
@@ -264,12 +266,13 @@ void BlockCollisions::flush_marks(std::size_t lane, const Vec3& velocity) {
     marks_.clear();
 }
 
-/// Redoes one lane's step among the obstacles. False if the integrator's result stands.
+/// Redoes one lane's step with the contact solver. Returns false if the integrator's result stands.
 bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
     const auto& [step, step_forces, from, to] = trial_step;
     const Vec3 free_end = to.position[lane];
     const double begin = step.begin_of(lane);
-    const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);  // Reported at the frame's end.
+    // A blow-up is reported at the end of the frame.
+    const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);
     if (has_blown_up || (is_dead(block_.first_death, begin) && is_dead(block_.death[lane], begin))) return false;
 
     impact_log_.clear();
@@ -277,7 +280,8 @@ bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
         solve(lane, trial_step, step.length[lane],
               {.impacts = emitter_.settings().events.on_collision.empty() ? nullptr : &impact_log_,
                .marks = physics_.marks != nullptr ? &marks_ : nullptr});
-    // The solver's free flight and the integrator's differ a little, so the way between is swept too.
+    // The contact solver's free flight and the integrator's differ a little, so the gap between their ends is swept
+    // too.
     if (!outcome.touched) {
         if (outcome.position == free_end) return false;
         SweepInstant end = instant(lane, step.end, from.velocity[lane], 0);

@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// A step that the integrator has taken, as if nothing were in the way.
+/// A step that the integrator has taken without regard to colliders. Collision handling corrects `to` in place.
 struct TrialStep {
     const Substep& step;
     StepForces step_forces;
@@ -18,7 +18,11 @@ struct TrialStep {
     MotionState& to;
 };
 
-/// Makes one block's steps respect its obstacles.
+/// Continuous collision detection and response for one block of particles.
+///
+/// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
+/// redone by ContactSolver under the step's mean acceleration and drag. Slides on a plane and simple bounces off one
+/// take vectorised paths instead. All other lanes keep the integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
@@ -35,19 +39,20 @@ public:
                                   [](const Collider* collider) { return collider->surface().roughness > 0; })),
           bounce_plane_(find_bounce_plane()) {}
 
-    /// Moves a newborn out of any solid, or kills it.
+    /// Moves a newborn particle out of any solid collider, or kills it if that fails.
     void place_newborn(std::size_t lane, const Vec3& acceleration, MotionState& motion);
 
     void collide(const TrialStep& trial_step);
-    /// Passes that step's impacts to the events, once all that may have killed a particle sooner is known.
+    /// Passes the last step's impacts to the event recorder. Call it once all that may have killed a particle sooner is
+    /// known.
     void flush_impacts(const Substep& step);
     void correct_contact_energy(const TrialStep& trial_step, const BlockForces& forces);
 
-    /// The lanes whose end the last `collide` changed.
+    /// Returns the lanes whose end state the last `collide` changed.
     const LaneFlags& moved() const { return moved_; }
-    /// Such a lane's state at a time during that step.
+    /// Returns the state of a `moved` lane at a time within the last step.
     ParentState replay(const TrialStep& trial_step, std::size_t lane, double time) const;
-    /// Any lane's whole path over that step.
+    /// Returns the whole path of any lane, moved or not, over the last step.
     std::vector<PathSegment> path(const TrialStep& trial_step, std::size_t lane) const;
 
 private:
@@ -70,19 +75,20 @@ private:
     const Emitter& emitter_;
     ParticleBlock& block_;
     EventRecorder& events_;
-    bool radius_varies_;  // The particles change their size, and it matters.
+    bool radius_varies_;  // True if the radius changes with time and a collider reads it.
     bool may_sleep_;
-    bool reads_particle_seed_;      // Otherwise a bounce need not wait for memory.
+    // True if restitution or roughness is per particle. If false, a bounce skips loading the seed from memory.
+    bool reads_particle_seed_;
     const Collider* bounce_plane_;  // The plane for `plane_bounces_`; null if none suits.
     PlaneBounceBatch plane_bounces_;
     LaneFlags moved_{};
-    LaneFlags kinematic_contacts_;  // Of those, the ones that a moving face did work on.
-    Lanes<double> radius_;          // The largest over the step; only if an obstacle reads it.
+    LaneFlags kinematic_contacts_;  // Flags the moved lanes that a moving face did work on.
+    Lanes<double> radius_;          // Each lane's largest radius over the step; set only if a collider reads it.
     std::size_t radii_known_ = 0;
     std::vector<Impact> impact_log_;
     std::vector<PaintSegment> marks_;
-    std::vector<std::pair<std::size_t, Impact>> impacts_;  // By lane, until they are noted.
-    // As they were when the step began, so that it can be replayed.
+    std::vector<std::pair<std::size_t, Impact>> impacts_;  // Each impact with its lane, held until `flush_impacts`.
+    // These two hold the block's values at the start of the step, so that the step can be replayed.
     Lanes<std::uint16_t> impacts_before_;
     LaneFlags support_state_before_;
 };

@@ -25,7 +25,7 @@ void add_within(const Region& region, const Force& force, const ForceInput& inpu
     clear(whole, input.lanes);
     force.add_to(input, whole);
     for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
-        if (share[i] == 0) continue;  // Outside, a formula need not even be finite.
+        if (share[i] == 0) continue;  // Outside its region, a force's formula need not even be finite.
         accumulator.acceleration.add(i, share[i] * whole.acceleration[i]);
         accumulator.drag[i] += share[i] * whole.drag[i];
     }
@@ -156,13 +156,14 @@ void BlockForces::find_stiffness(const Substep& step, const MotionState& from, c
                    });
     if (!physics_.needs.has_unknown_stiffness) return;
 
-    // It is the change in the acceleration over the distance moved. An error under a micrometre is let pass, or a jump
-    // in a formula would have its steps divided without end.
+    // An unknown stiffness is estimated as the change in acceleration divided by the distance moved. An error under a
+    // micrometre is ignored, or a discontinuous formula would have its steps divided without end.
     constexpr double negligible = 1e-6;
     for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
         const double change = length(last.total(i, to.velocity[i]) - first.total(i, to.velocity[i]));
         const double distance = max(length(to.position[i] - from.position[i]), negligible / square(max_phase_step));
-        // The change includes that of the other forces. Noise may take a radian a step, so that much is left to it.
+        // The change includes that of the other forces. Noise may advance one radian of phase per step, so that much of
+        // the change is attributed to the forces of known stiffness.
         stiffness[i] = max(change / distance - stiffness[i] / square(max_phase_step), stiffness[i]);
     }
 }

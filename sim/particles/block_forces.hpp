@@ -6,10 +6,11 @@
 
 namespace mote {
 
-/// For `EmitterPhysics::uniform_forces`.
+/// Returns the value for `EmitterPhysics::uniform_forces`: null unless the forces are equal for all particles and
+/// times.
 std::shared_ptr<const ForceAccumulator> find_uniform_forces(const EmitterPhysics& physics);
 
-/// The most that a step may be, times a drag rate, for an integrator that does not solve drag exactly.
+/// The upper limit on step length times drag rate, for an integrator that does not solve drag exactly.
 inline constexpr double max_drag_step = 0.5;
 
 /// Sums a scene's forces over one block.
@@ -21,20 +22,21 @@ public:
     const ForceAccumulator& evaluate(const MotionState& motion, const Substep& step, double fraction,
                                      ForceAccumulator& storage) override;
 
-    /// Like `evaluate`, for scattered lanes; the others keep their pull.
+    /// Evaluates the forces on the `chosen` lanes only. The accumulator's other lanes are unchanged.
     void evaluate_lanes(const MotionState& motion, const Substep& step, double fraction, const LaneFlags& chosen,
                         ForceAccumulator& accumulator) const;
 
-    /// The mean velocity with which forces carry each lane over a step, apart from its own. Over a
-    /// step of no length, that at the moment.
+    /// Computes the flow: the mean velocity with which forces advect each lane over a step, in addition to its own. For
+    /// a step of zero length, the flow is the instantaneous velocity.
     void find_flow(const MotionState& motion, const Substep& step, Vec3Lanes& flow) const;
 
-    /// The stiffness that each lane feels over a step from one state to another. `first` and `last` are the pulls on
-    /// those, which are read only for forces of unknown stiffness.
+    /// Computes the stiffness, in 1/s², that each lane feels over a step. `first` and `last` are the forces at `from`
+    /// and `to`, and are read only if a force has unknown stiffness.
     void find_stiffness(const Substep& step, const MotionState& from, const MotionState& to,
                         const ForceAccumulator& first, const ForceAccumulator& last, Lanes<double>& stiffness) const;
 
-    /// For solvers whose particles step together: how long a step the forces allow, up to the whole of that one.
+    /// Returns the longest step that the forces allow all lanes, at most the length of `step`. It serves solvers whose
+    /// particles step together.
     double max_step(const MotionState& from, const Substep& step, bool solves_drag);
 
 private:

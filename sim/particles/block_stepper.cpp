@@ -11,7 +11,7 @@
 namespace mote {
 namespace {
 
-/// A cubic through both ends of a free step and its velocities there; exact for a parabola.
+/// Interpolates a collision-free step with the cubic Hermite curve through its ends, which is exact for a parabola.
 ParentState hermite_state(const TrialStep& trial_step, std::size_t lane, double time) {
     const double h = trial_step.step.length[lane];
     const Vec3 start = trial_step.from.position[lane];
@@ -47,7 +47,7 @@ std::uint64_t BlockStepper::run(const FrameSteps& steps, bool is_new, const Part
     begin(is_new);
     if (next != nullptr) {
         next_motion_ = {&next->motion, sizeof(MotionState), 3 * steps.count()};
-        // From `impacts` to the end of the block: all else that a step reads first.
+        // The bytes from `impacts` to the end of the block hold all else that a step reads first.
         prefetch_bytes(&next->impacts,
                        sizeof(ParticleBlock::impacts) + sizeof(ParticleBlock::support_state) + 2 * cache_line);
     }
@@ -170,7 +170,7 @@ void BlockStepper::take_step(const Substep& step, bool has_start, const Integrat
 }
 
 void BlockStepper::subdivide(const Substep& step, const LaneFlags& is_long) {
-    // It is quicker to step a few idle lanes in a vector than to break it, unless the forces are read a lane at a time.
+    // Stepping a few idle lanes is faster than splitting a vector, unless the forces are evaluated one lane at a time.
     const std::size_t widest_gap = physics_.needs.has_unknown_stiffness ? 0 : 32;
     for (std::size_t first = step.lanes.begin; first < step.lanes.end; ++first) {
         if (is_long[first] == 0) continue;

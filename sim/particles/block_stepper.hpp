@@ -13,55 +13,62 @@ namespace mote {
 
 /// The substeps that lead up to one frame.
 struct FrameSteps {
-    std::vector<double> boundaries;  ///< One more than there are steps.
-    double length;                   ///< Of each, free of the rounding in the boundaries.
+    std::vector<double> boundaries;  ///< The times at which substeps begin and end; one more than there are substeps.
+    double length;                   ///< The length of each substep in seconds, free of the rounding in `boundaries`.
 
     std::size_t count() const { return boundaries.size() - 1; }
     double end() const { return boundaries.back(); }
 };
 
-/// Takes one block through all the substeps of a frame while it is in the cache. Each lane's
-/// result depends on that lane alone, never on its neighbours or on the thread.
+/// The solver for free particles. It takes one block through all the substeps of a frame while the block is in the CPU
+/// cache.
+///
+/// Each substep runs the scene's integrator, halves the step for the lanes that need it (see adaptive_step.hpp), and
+/// then applies kinematic motion, collisions, sinks and events, in that order. A particle born within a substep is
+/// stepped from its exact birth time. Each lane's result depends on that lane alone, never on its neighbours or on the
+/// thread.
 class BlockStepper {
 public:
-    /// The children of the block's events are added to `litters`.
+    /// The block's spawn events are appended to `spawn_events`.
     BlockStepper(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block,
                  std::vector<SpawnEvent>& spawn_events);
 
-    /// All of a new block's particles are born during these steps. Returns the particle-steps taken.
-    /// Meanwhile the `next` block, if there is one, is brought into the cache.
+    /// Runs all the substeps, and returns the particle-steps taken. If `is_new`, all of the block's particles are born
+    /// during them. The `next` block, if there is one, is prefetched meanwhile.
     std::uint64_t run(const FrameSteps& steps, bool is_new, const ParticleBlock* next = nullptr);
 
-    // The same a step at a time, for blocks that must keep pace with one another.
+    // The functions below do the work of `run` one step at a time, for blocks that must advance in lockstep.
 
     void begin(bool is_new);
-    /// `coupled` stands in for the scene's forces, on the particles that were born before.
+    /// If given, `coupled` replaces the scene's forces for the particles born before this step.
     void step(double begin, double end, double length, ForceEvaluator* coupled = nullptr);
-    /// Runs only the integrator, and changes nothing.
+    /// Runs only the integrator, so that `coupled` sees the states that it asks about. The particles do not advance.
     void dry_run(double begin, double end, double length, ForceEvaluator& coupled);
-    /// That of the scene's forces.
+    /// Evaluates the scene's forces on `motion`, a `fraction` of the way through the step.
     void evaluate_external_forces(const MotionState& motion, double begin, double end, double length, double fraction,
                                   ForceAccumulator& accumulator);
-    /// How long a step the scene's forces allow the lanes that have been born.
+    /// Returns the longest step that the scene's forces allow the lanes that have been born.
     double max_step(double begin, double end);
     /// Returns the particle-steps taken.
     std::uint64_t finish();
 
-    /// Between steps, of the first `born` lanes.
+    /// Returns the current state. It is valid between steps, for the first `born()` lanes.
     MotionState& motion() { return *from_; }
     std::size_t born() const { return born_; }
 
 private:
     Substep make_step(double begin, double end, double length);
     void place_newborn(const Substep& step);
-    /// Divides the step where the forces need it. `has_start` says that `start_` holds the pull on `from_`.
-    /// If only some lanes are `chosen`, the others are left with arbitrary motion, and meet no obstacle or event.
+    /// Takes a step, and divides it where the forces need that. `has_start` is true if `start_` already holds the
+    /// forces at `from_`. If only some lanes are `chosen`, the others are left with arbitrary motion, and meet no
+    /// collider or event.
     void take_step(const Substep& step, bool has_start, const Integrator& integrator,
                    const LaneFlags* chosen = nullptr);
     void subdivide(const Substep& step, const LaneFlags& is_long);
-    /// The chosen lanes begin together. The others keep the results of their own step.
+    /// Retakes a step in two halves for the chosen lanes, which must share a start time. The other lanes keep their
+    /// results.
     void step_in_halves(LaneRange lanes, const LaneFlags& chosen, double begin, double end, double length);
-    /// Finishes a step that the integrator has taken, with all that the forces do not cover.
+    /// Applies kinematic motion, collisions, sinks and events to a step that the integrator has taken.
     void finish_step(const Substep& step, const StepForces& step_forces);
     void apply_collisions_and_events(const TrialStep& trial_step);
     std::uint64_t count_living(std::size_t lanes, double time) const;
@@ -72,7 +79,7 @@ private:
     BlockForces forces_;
     EventRecorder events_;
     BlockCollisions collisions_;
-    bool reuses_end_forces_;  // The pull at one step's end serves as the next one's start.
+    bool reuses_end_forces_;  // True if the forces at one step's end serve as the next one's start.
 
     IncrementalPrefetcher next_motion_;
     std::size_t born_ = 0;
@@ -81,7 +88,7 @@ private:
     double filled_length_ = -1;
     Lanes<double> length_;
     double substep_ = 0;             // The length of the whole substep under way.
-    Lanes<std::uint32_t> halvings_;  // How often each lane's has been halved; set once any is.
+    Lanes<std::uint32_t> halvings_;  // How often each lane's substep has been halved; set only once any is.
     std::uint32_t divisions_ = 0;
     MotionState spare_motion_;
     std::array<ForceAccumulator, 2> pulls_;

@@ -11,27 +11,29 @@
 
 namespace mote {
 
-/// What acts on the particles of one emitter.
+/// The integrator, forces and colliders that act on the particles of one emitter.
 struct EmitterPhysics {
+    /// A force with its region and random seed.
     struct AppliedForce {
         const Force* force;
-        const Region* region;  ///< Null for everywhere.
-        ForceNeeds needs;      ///< Of both.
+        const Region* region;  ///< Null if the force acts everywhere.
+        ForceNeeds needs;      ///< What the force and the region together read.
         std::uint64_t seed;
     };
 
     Integrator integrator{};
-    Integrator subdivision_integrator{};  ///< For the parts of a step that is divided.
-    bool is_explicit_euler = false;       ///< Then only quadratic drag divides a step.
+    Integrator subdivision_integrator{};  ///< Takes the parts of a subdivided step.
+    bool is_explicit_euler = false;       ///< If true, only quadratic drag divides a step.
     std::vector<AppliedForce> forces;
     ForceNeeds needs;
-    std::shared_ptr<const ForceAccumulator> uniform_forces;  ///< Null unless all particles always feel the same.
-    bool has_kinematic_motion = false;                       ///< See steering.hpp.
+    /// Null unless the forces are equal for all particles and times.
+    std::shared_ptr<const ForceAccumulator> uniform_forces;
+    bool has_kinematic_motion = false;  ///< See kinematic_motion.hpp.
     std::vector<const Collider*> colliders;
-    PaintMarkLog* marks = nullptr;      ///< Null unless one of them is painted on.
-    bool has_moving_colliders = false;  ///< Among the obstacles.
-    bool is_coupled = false;            ///< Its particles push one another.
-    bool reads_radius = false;          ///< Some obstacle does.
+    PaintMarkLog* marks = nullptr;      ///< Null unless one of the colliders can be painted.
+    bool has_moving_colliders = false;  ///< True if any of `colliders` moves.
+    bool is_coupled = false;            ///< True if the particles exert forces on one another.
+    bool reads_radius = false;          ///< True if a collider reads the particles' radius.
 
     void use_integrator(IntegratorType type) {
         // Semi-implicit Euler gains or loses energy at each change of its step, so its parts are taken by Verlet.
@@ -41,7 +43,7 @@ struct EmitterPhysics {
         is_explicit_euler = type == IntegratorType::euler;
     }
 
-    /// The most stiffness that the forces add up to for any particle, at either end of a step.
+    /// Returns an upper bound on the forces' total stiffness for any particle, at either end of a step.
     double max_stiffness(double begin, double end) const {
         if (needs.has_unknown_stiffness) return infinity;
         double sum = 0;
@@ -50,7 +52,7 @@ struct EmitterPhysics {
         return sum;
     }
 
-    /// The most that the forces' quadratic drag adds up to, at either end of a step.
+    /// Returns an upper bound on the forces' total quadratic drag, at either end of a step.
     double quadratic_drag(double begin, double end) const {
         double sum = 0;
         for (std::size_t i = 0; needs.quadratic && i < forces.size(); ++i)

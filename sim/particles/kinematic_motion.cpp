@@ -11,7 +11,7 @@ bool follows_emitter(const Emitter& emitter) {
     return emitter.settings().space == Space::local && emitter.settings().transform.varies();
 }
 
-/// Calls `visit(lane, pose at its begin, pose at the end)`.
+/// Calls `visit(lane, first, last)` with the emitter's poses at the beginning and the end of each lane's step.
 template <class Visit>
 void for_each_emitter_pose(const Transform& transform, const Substep& step, Visit visit) {
     const Pose first = transform.at(step.begin);
@@ -60,7 +60,7 @@ void KinematicMotion::approach_final_velocity(const FinalVelocity& goal, MotionS
         const double begin = step_.begin_of(i);
         const double end = min(step_.end, particle_seed.birth + lifetime);
         if (!(end > begin)) continue;
-        // The mean over the step, so that the velocity is exact at its end under any ease.
+        // The acceleration is the mean over the step, so that the velocity is exact at the step's end under any easing.
         const auto share_at = [&](double time) {
             return goal.easing.share(std::clamp((time - particle_seed.birth) / lifetime, 0.0, 1.0));
         };
@@ -85,7 +85,7 @@ void KinematicMotion::remove_flow(MotionState& to) const {
     for_each_emitter_pose(
         emitter_.settings().transform, step_, [&](std::size_t i, const Pose& first, const Pose& last) {
             const Vec3 turned = last.turn(first.inverse_rotate(to.velocity[i]));
-            // A particle that slides on a plane, or is stuck, keeps to its obstacle.
+            // A particle that slides on a plane, or is stuck, does not have its velocity rotated with the emitter.
             to.velocity.set(i, block_.support_state[i] >= first_sliding_state || block_.support_state[i] == asleep
                                    ? to.velocity[i]
                                    : turned);

@@ -13,23 +13,24 @@ namespace mote {
 
 inline bool is_dead(double death, double time) { return time + time_tolerance >= death; }
 
-/// What a particle's last step showed, which lets the next be quicker.
+/// These are the values of `ParticleBlock::support_state`: what the last step found, which lets the next one skip work.
 inline constexpr std::uint8_t airborne = 0;
-inline constexpr std::uint8_t asleep = 1;               ///< Stuck, or at rest under forces that never change.
-inline constexpr std::uint8_t retired = 2;              ///< Dead, and its last event noted.
-inline constexpr std::uint8_t grounded = 3;             ///< Carried by some face.
-inline constexpr std::uint8_t crushed = 4;              ///< Left no room by obstacles.
-inline constexpr std::uint8_t first_sliding_state = 5;  ///< Plus n: on the plane that is its emitter's nth obstacle.
+inline constexpr std::uint8_t asleep = 1;    ///< Stuck, or at rest under forces that never change.
+inline constexpr std::uint8_t retired = 2;   ///< Dead, with its last event recorded.
+inline constexpr std::uint8_t grounded = 3;  ///< Supported by a collider's face.
+inline constexpr std::uint8_t crushed = 4;   ///< Squeezed between colliders, with no room left.
+/// This value plus n means sliding on the plane that is the emitter's nth collider.
+inline constexpr std::uint8_t first_sliding_state = 5;
 
-/// The face of a moving obstacle that a particle is stuck to.
+/// The face of a moving collider that a particle is stuck to.
 struct StickAnchor {
     static constexpr std::uint32_t none = ~0U;
 
-    std::uint32_t collider = none;  ///< Among its emitter's.
+    std::uint32_t collider = none;  ///< An index into `EmitterPhysics::colliders`.
     std::uint32_t face = 0;
 };
 
-/// The seat of a particle of matter that is not yet on the grid.
+/// The slot of an MPM particle that has no material point on the grid yet.
 inline constexpr std::uint32_t no_slot = ~0U;
 
 inline std::unique_ptr<Lanes<std::uint32_t>> empty_slot_lanes() {
@@ -38,8 +39,8 @@ inline std::unique_ptr<Lanes<std::uint32_t>> empty_slot_lanes() {
     return slots;
 }
 
-/// Up to `block_size` particles of one emitter, in order of birth: all that is kept of them
-/// from frame to frame, 81 bytes each.
+/// Up to `block_size` particles of one emitter, in order of birth, as a structure of arrays with one lane per particle.
+/// It holds all that is kept of them from frame to frame, 81 bytes each.
 struct ParticleBlock : SlabAllocated<ParticleBlock> {
     MotionState motion;
     Lanes<double> birth, death;
@@ -47,10 +48,11 @@ struct ParticleBlock : SlabAllocated<ParticleBlock> {
     Lanes<std::int32_t> id;
     Lanes<std::uint16_t> generation, impacts;
     LaneFlags support_state{};
-    std::unique_ptr<Vec3Lanes> birth_velocity;   ///< Only under a final velocity.
-    std::unique_ptr<Lanes<StickAnchor>> anchor;  ///< Only once one has stuck to a moving obstacle.
-    std::unique_ptr<Lanes<std::uint32_t>> slot;  ///< Only for matter: where its grain believes it to be.
-    std::unique_ptr<Vec3Lanes> flow;             ///< Only for matter that forces carry: their part of its velocity.
+    std::unique_ptr<Vec3Lanes> birth_velocity;   ///< Null unless the emitter has a `final_velocity`.
+    std::unique_ptr<Lanes<StickAnchor>> anchor;  ///< Null until a particle sticks to a moving collider.
+    /// MPM only: the slot by which each particle's material point refers to it.
+    std::unique_ptr<Lanes<std::uint32_t>> slot;
+    std::unique_ptr<Vec3Lanes> flow;  ///< MPM only: the part of the velocity that advecting forces add.
     std::size_t count = 0;
     double first_death = infinity;  ///< No particle dies sooner.
 

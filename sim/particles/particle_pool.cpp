@@ -16,7 +16,7 @@ namespace {
 MOTE_KERNEL bool fits_float(const MotionState& motion, std::size_t count) {
     std::uint64_t faults = 0;
     for (std::size_t i = 0; i < count; ++i) {
-        // A sum rather than a maximum, which would lose a NaN.
+        // The components are summed, because a maximum would lose a NaN.
         const Vec3 size = abs(motion.position[i]) + abs(motion.velocity[i]);
         faults |= exceeds_magnitude(size.x + size.y + size.z, largest_float);
     }
@@ -58,7 +58,7 @@ Vec3Lanes ParticlePool::world_velocities(const ParticleBlock& block, double time
     return velocities;
 }
 
-// The old go first, so that the blocks which their deaths empty can hold the newborn.
+// Existing particles are stepped first, so that the blocks which their deaths empty can hold the newborns.
 ParticlePool::SpawnEventChunks ParticlePool::advance_existing(const FrameSteps& steps) {
     CapOccupancy taken(steps.end());
     SpawnEventChunks spawn_events = step_blocks(
@@ -100,7 +100,7 @@ void ParticlePool::close_frame(const FrameSteps& steps, std::uint64_t particle_s
     if (!emitter_.settings().timing.respawn) spawn_scheduler_.add_occupancy(occupancy_from(existing_blocks_, steps));
     parallel_for(blocks_.size(), [&](std::size_t i) { clear_dead(*blocks_[i], steps.end()); });
 
-    // The newborn have no ids yet, so they must not mix with the old.
+    // The newborns have no ids yet, so they must not mix with the existing particles.
     std::vector<std::unique_ptr<ParticleBlock>> newborn(blocks_.size() - existing_blocks_);
     std::ranges::move(std::span(blocks_).subspan(existing_blocks_), newborn.begin());
     blocks_.resize(existing_blocks_);
@@ -171,8 +171,8 @@ ParticlePool::SpawnEventChunks ParticlePool::advance_within_cap(const FrameSteps
         spawn_scheduler_.has_capacity_for_all(emitter_, steps))
         return take_waves(CapPacing::whole_frame);
 
-    // Few scenes kill a particle in its first frame, so one large wave is tried first. A trial cannot be undone
-    // once it has painted an obstacle.
+    // Few scenes kill a particle in its first frame, so one large wave is tried first and undone if need be. The trial
+    // is skipped if a collider can be painted, because paint cannot be undone.
     if (spawn_scheduler_.scheduled_count() == 0 && physics_.marks == nullptr) {
         SpawnScheduler before = spawn_scheduler_;
         const std::array counts{born_, particle_steps_};
@@ -294,7 +294,7 @@ void ParticlePool::end_frame(bool is_whole) {
     if (is_whole) peak_ = max(peak_, alive_);
 }
 
-/// Merges the waves, whose births overlap in time.
+/// Sorts the frame's newborns by id. This merges the waves, whose births overlap in time.
 void ParticlePool::sort_newborn() {
     struct SortEntry {
         std::int32_t id;

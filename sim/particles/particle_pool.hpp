@@ -9,14 +9,14 @@
 
 namespace mote {
 
-/// The living particles of one emitter; between frames, in order of id.
+/// The living particles of one emitter, stored in blocks. Between frames they are in order of id.
 ///
-/// A frame goes: `advance_existing`, any number of waves of births, ids from the nursery, `end_frame`.
-/// Stepping throws Error if a particle's state is no longer finite in float32, and returns the
-/// litters that its events brought, in an order that does not depend on threads.
+/// A frame calls `advance_existing`, steps any number of waves of births, has the spawn scheduler assign ids, and calls
+/// `end_frame`. Stepping throws Error if a particle's state is no longer finite in float32, and returns the spawn
+/// events that occurred, in an order that does not depend on threads.
 class ParticlePool {
 public:
-    /// Chunks of litters, which do not move once made.
+    /// Spawn events in chunks. An event keeps its address once its chunk is complete.
     using SpawnEventChunks = std::vector<std::vector<SpawnEvent>>;
 
     ParticlePool(Emitter emitter, EmitterPhysics physics)
@@ -30,18 +30,18 @@ public:
     const SpawnScheduler& spawn_scheduler() const { return spawn_scheduler_; }
     std::uint64_t born() const { return born_; }
     std::uint64_t alive() const { return alive_; }
-    /// The most alive on any frame.
+    /// Returns the largest number of particles alive on any frame.
     std::uint64_t peak() const { return peak_; }
     std::uint64_t particle_steps() const { return particle_steps_; }
 
-    /// A block's velocities through the world at a frame's time: their own, and that of what carries them.
+    /// Returns a block's world-space velocities at a frame's time: each particle's own plus the flow that carries it.
     Vec3Lanes world_velocities(const ParticleBlock& block, double time) const;
 
     SpawnEventChunks advance_existing(const FrameSteps& steps);
-    /// Gives birth to the nursery's latest batches, and takes them to the end of the frame.
+    /// Creates the particles of the spawn scheduler's latest batches, and steps them to the end of the frame.
     SpawnEventChunks advance_wave(std::span<const SpawnBatch> wave, const FrameSteps& steps);
-    /// For an emitter with a cap: books and steps the births that wait, its own and those that the nursery holds. If
-    /// it `is_in_cycle`, only those of the first moment. `reserve_memory` hears the size of each wave before it is
+    /// Schedules and steps a capped emitter's pending births, both its own and deferred children. If `is_in_cycle`, it
+    /// takes only those at the earliest time. `reserve_memory` is called with the size of each wave before the wave is
     /// born.
     SpawnEventChunks advance_within_cap(const FrameSteps& steps, bool is_in_cycle,
                                         const std::function<void(double)>& reserve_memory);
@@ -49,36 +49,36 @@ public:
     void end_frame(bool is_whole);
 
     bool has_cap() const { return emitter_.settings().timing.max_particles.has_value(); }
-    /// Whether anything but its lifetime and `kill_at` can end a particle.
+    /// True if anything but its lifetime and `kill_at` can end a particle's life.
     bool can_be_killed() const;
     void serialize(Archive& archive);
 
-    // For a solver that steps the old particles and the emitter's own newborn together, in place
-    // of `advance_existing` and the first wave.
+    // A solver that steps the existing particles and the emitter's own newborns together calls the functions below,
+    // instead of `advance_existing` and the first `advance_wave`.
 
-    /// All the blocks. Those from `existing_blocks` on hold the frame's births, as they are when born.
+    /// Returns all the blocks. Those from `existing_blocks()` on hold the frame's births, in their initial state.
     std::span<const std::unique_ptr<ParticleBlock>> open_frame(const FrameSteps& steps);
     std::size_t existing_blocks() const { return existing_blocks_; }
     void close_frame(const FrameSteps& steps, std::uint64_t particle_steps);
 
-    /// For cloth: a mask for each of its points.
+    /// Returns a bit mask of torn triangles for each cloth vertex; empty unless the emitter is cloth.
     std::vector<std::int32_t>& torn_triangles() { return torn_triangles_; }
     const std::vector<std::int32_t>& torn_triangles() const { return torn_triangles_; }
 
 private:
-    /// Adds empty places for a wave, and returns what fills the one at an index.
+    /// Appends empty blocks for a wave, and returns a function that initialises the block at an index.
     std::function<void(std::size_t)> allocate_blocks(std::span<const SpawnBatch> wave);
     void record_occupancy(const ParticleBlock& block, CapOccupancy& taken) const;
-    /// The places held by the blocks from `first` on.
+    /// Returns the slots under the cap that the blocks from `first` on occupy.
     CapOccupancy occupancy_from(std::size_t first, const FrameSteps& steps) const;
     void clear_dead(ParticleBlock& block, double time) const;
     void initialize_block(ParticleBlock& block, std::span<const SpawnBatch> wave, std::uint32_t first,
                           std::uint32_t end) const;
-    /// Steps the blocks from `first` on, each just after `prepare(index)`. Adds their particles'
-    /// places to `taken` if the emitter has a cap.
+    /// Steps the blocks from `first` on, each just after `prepare(index)`. If the emitter has a cap, the slots that
+    /// their particles occupy are added to `taken`.
     SpawnEventChunks step_blocks(std::size_t first, const FrameSteps& steps,
                                  const std::function<void(std::size_t)>& prepare, CapOccupancy& taken);
-    /// Keeps the blocks that it empties as spares.
+    /// Compacts the blocks from `first` on, and moves the empty ones to `free_blocks_`.
     void repack(std::size_t first);
     /// Moves the last block's particles into the one before, if they fit, so that many small waves take few blocks.
     void join_last_blocks();
@@ -90,8 +90,9 @@ private:
     SpawnScheduler spawn_scheduler_;
     std::vector<std::unique_ptr<ParticleBlock>> blocks_;  // None is empty between frames.
     std::vector<std::unique_ptr<ParticleBlock>> free_blocks_;
-    std::size_t existing_blocks_ = 0;  // Those from before this frame.
-    bool has_killed_newborn_ = false;  // Only under a cap: one has died in its first frame, before its lifetime was up.
+    std::size_t existing_blocks_ = 0;  // The number of blocks that predate this frame.
+    // True if, under a cap, a particle was killed in its first frame, before its lifetime was up.
+    bool has_killed_newborn_ = false;
     std::vector<std::int32_t> torn_triangles_;
     std::uint64_t born_ = 0;
     std::uint64_t alive_ = 0;

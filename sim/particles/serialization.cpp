@@ -1,4 +1,4 @@
-// All the state that a simulation carries from one frame to the next, in the order that checkpoints hold it.
+// This file serializes all the state that a simulation carries between frames, in the order that checkpoints hold it.
 
 #include <algorithm>
 
@@ -89,7 +89,8 @@ void GridBoundary::serialize(Archive& archive) {
 
 void MpmBody::serialize(Archive& archive) { archive(slot_count_); }
 
-// The bins' order decides that of the grains which pass between them. The blocks follow from the bins.
+// The bins' order is saved because it decides the order of the material points that migrate between them. The node
+// blocks are rebuilt from the bins.
 void MpmGrid::serialize(Archive& archive) {
     const std::size_t bins = archive.serialize_value(bins_.size());
     for (std::size_t i = 0; i < bins; ++i) {

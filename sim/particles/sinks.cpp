@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// When, from 0 to 1, an arc first comes within a sink that moves and grows evenly meanwhile.
+/// Returns the parameter, from 0 to 1, at which an arc first enters a sink that moves and grows linearly; or `no_hit`.
 double sink_entry(const BezierArc& arc, const KillSphere& first, const KillSphere& last) {
     Quartic gap = squared_length(
         {arc.start - first.centre, arc.control - (first.centre + last.centre) / 2, arc.end - last.centre});

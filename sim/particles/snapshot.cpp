@@ -11,7 +11,7 @@ namespace {
 
 using Blocks = std::span<const std::unique_ptr<ParticleBlock>>;
 
-/// Finds where an id falls among one population's particles.
+/// Finds where an id falls among one pool's particles.
 class IdIndex {
 public:
     explicit IdIndex(Blocks blocks) : blocks_(blocks) {
@@ -26,7 +26,7 @@ public:
     std::size_t size() const { return before_.back(); }
     std::size_t before_block(std::size_t block) const { return before_[block]; }
 
-    /// How many have a lower id; `next_id` is lowered to the first that does not.
+    /// Returns how many particles have an id below `id`, and lowers `next_id` to the id of the first that does not.
     std::size_t count_below(std::int32_t id, std::int32_t& next_id) const {
         const auto block = static_cast<std::size_t>(std::ranges::lower_bound(last_ids_, id) - last_ids_.begin());
         if (block == blocks_.size()) return size();
@@ -42,8 +42,8 @@ private:
     std::vector<std::int32_t> last_ids_;
 };
 
-/// Each lane's row in the frame. Ids come in long runs from one emitter, so the others are only
-/// searched again where a run ends.
+/// Returns each lane's row in the frame. Ids come in long runs from one emitter, so the other emitters are searched
+/// again only where a run ends.
 Lanes<std::size_t> rows_of(const ParticleBlock& block, std::size_t block_index, std::size_t emitter,
                            std::span<const IdIndex> indices) {
     Lanes<std::size_t> rows;

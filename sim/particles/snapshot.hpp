@@ -7,8 +7,8 @@
 
 namespace mote {
 
-/// Fills a frame's count and the chosen columns from the chosen populations, merged in id order. The
-/// frame's time is already set.
+/// Fills a frame's count and the chosen columns from the chosen emitters' pools, merged in id order. The frame's time
+/// must already be set.
 void take_snapshot(std::span<const ParticlePool> pools, AttributeSet attributes, const EmitterSet& emitters,
                    Frame& frame);
 

@@ -17,7 +17,7 @@ constexpr std::size_t max_springs_per_particle = 500;
 
 std::vector<Spring> springs_within(double distance, std::span<const Vec3> birth_positions) {
     using Cell = std::array<std::int64_t, 3>;
-    // A neighbour at just that distance counts, however it was rounded.
+    // A neighbour at exactly `distance` counts, however its position was rounded.
     const double reach = distance * (1 + 1e-6);
     const auto cell_of = [&](const Vec3& place) {
         const auto along = [&](double x) {
@@ -140,7 +140,7 @@ SpringNetwork::SpringNetwork(const Emitter& emitter) {
         for (std::size_t side = 0; side < 2; ++side) links[next[ends[side]]++] = {ends[1 - side], share, rest_length};
     }
 
-    // Gershgorin's bound on the eigenvalues, as if all of a particle's springs were in line.
+    // Gershgorin's circle theorem bounds the eigenvalues, as if all of a particle's springs were collinear.
     double most = 0;
     for (std::size_t i = 0; i < count; ++i) {
         double sum = 0;
@@ -160,11 +160,12 @@ SpringNetwork::SpringNetwork(const Emitter& emitter) {
                 steps, max_steps_per_second));
 }
 
-// The limit of stability is 2 for each. Half of it leaves room for contacts.
+// The stability limit is 2 both for step × frequency and for step × damping rate. Using half of it leaves a margin for
+// contacts.
 SpringNetwork::StableStep SpringNetwork::stable_step_for(IntegratorType wanted, double seconds) const {
     const double stable = 1 / std::sqrt(square(frequency) + square(damping_rate));
     if (wanted != IntegratorType::euler || frequency == 0) return {wanted, stable};
-    // Its amplitude grows by ω²h/2 a second, so over this step by a tenth in all.
+    // Under explicit Euler the amplitude grows by ω²h/2 a second, so this step limits the total growth to a tenth.
     const double gentle = 0.2 / (square(frequency) * seconds);
     constexpr double max_euler_steps_per_second = 5e4;
     if (gentle * max_euler_steps_per_second < 1) return {IntegratorType::semi_implicit_euler, stable};

@@ -5,7 +5,8 @@
 
 namespace mote {
 
-/// With neither member, the shape's own edges.
+/// Which particles springs join: all within `distance`, the listed `pairs`, or, if neither is set, the ends of the
+/// shape's own edges.
 struct SpringConnectivity {
     std::optional<double> distance;
     std::optional<std::vector<std::array<int, 2>>> pairs;
@@ -14,12 +15,14 @@ struct SpringConnectivity {
 };
 MOTE_CODEC(SpringConnectivity, "edges, {distance: D}, or a list of [i, j]");
 
+/// The particles that are pinned to the emitter's transform, chosen by index or by a region.
 struct Pins {
     std::vector<int> indices;
     std::optional<Region> region;
 };
 MOTE_CODEC(Pins, "list of indices, or a region");
 
+/// An emitter's `springs`. `declare` documents each setting.
 struct SpringSettings {
     double stiffness = 0;
     double damping = 0;

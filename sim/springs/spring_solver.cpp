@@ -44,7 +44,7 @@ ParticlePool::SpawnEventChunks SpringSolver::advance(const FrameSteps& steps) {
         const double end = steps.boundaries[step + 1];
         double length = steps.length;
         if (spring_blocks[0]->stepper.born() == 0) {
-            // The members are born in a step of no length, so that all begin together.
+            // The members are born in a step of zero length, so that all begin together.
             if (spring_blocks[0]->block.birth[0] > end) continue;
             begin = max(begin, spring_blocks[0]->block.birth[0]);
             length = start > steps.boundaries[step] ? end - begin : length;
@@ -123,7 +123,7 @@ void SpringSolver::take_step(const SpringBlocks& spring_blocks, double begin, do
     });
 }
 
-/// Shows the other blocks where this one's members are at the stage that is wanted.
+/// Copies this block's members, at the stage whose forces are needed next, to `mass_points_` for all blocks to read.
 void SpringSolver::publish_stage(SpringBlock& spring_block, const StepInterval& interval) {
     const MotionState& from = spring_block.stepper.motion();
     const MotionState& wanted = spring_block.pulls.wanted;
@@ -139,7 +139,7 @@ void SpringSolver::publish_stage(SpringBlock& spring_block, const StepInterval& 
             mass_point.position = from.position[lane] + fraction * way;
             mass_point.velocity = pin_velocity(member, interval);
         } else if (spring_block.block.support_state[lane] != airborne) {
-            // An obstacle holds it, so it will not go where the forces alone would take it.
+            // A collider holds the particle, so it will not go where the forces alone would take it.
             mass_point.position = from.position[lane] + fraction * interval.length * from.velocity[lane];
             mass_point.velocity = from.velocity[lane];
         }
@@ -157,7 +157,7 @@ void SpringSolver::accumulate_forces(SpringBlock& spring_block, const StepInterv
     }
 }
 
-// Both ends work a spring out from the same numbers, so their forces cancel exactly, and they agree on a tear.
+// Both ends compute a spring from the same numbers, so their forces cancel exactly and they agree on a tear.
 Vec3 SpringSolver::spring_force(std::size_t member, bool may_tear) {
     const MassPoint& own = mass_points_[member];
     const double longest = may_tear ? 1 + *settings_.tear : infinity;
@@ -179,7 +179,7 @@ Vec3 SpringSolver::spring_force(std::size_t member, bool may_tear) {
 Vec3 SpringSolver::pin_velocity(std::size_t member, const StepInterval& interval) const {
     const Transform& transform = pool_.emitter().settings().transform;
     const Vec3& place = pin_positions_[member];
-    // A leap is no speed.
+    // A jump in the transform must not count as velocity.
     if (interval.length == 0 || transform.jumps())
         return transform.velocity_of(place, interval.end, Transform::Side::after);
     return (interval.last.to_world(place) - interval.first.to_world(place)) / interval.length;
@@ -195,7 +195,7 @@ void SpringSolver::place_pins(SpringBlock& spring_block, const StepInterval& int
         motion.position.set(lane, transform.varies() ? interval.last.to_world(place) : net_.birth_positions[member]);
         motion.velocity.set(lane, pin_velocity(member, interval));
         if (spring_block.block.support_state[lane] != retired)
-            spring_block.block.support_state[lane] = asleep;  // No obstacle moves it.
+            spring_block.block.support_state[lane] = asleep;  // No collider moves a pinned particle.
     }
 }
 

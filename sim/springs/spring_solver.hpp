@@ -6,21 +6,27 @@
 
 namespace mote {
 
-/// Steps an emitter whose particles are joined by springs. Its blocks advance together, in steps
-/// short enough to be stable, through the same integrators, obstacles and events as any others.
+/// An explicit mass-spring solver for one emitter. Springs are damped and Hookean, and cloth has the structural, shear
+/// and bend springs of Provot, "Deformation Constraints in a Mass-Spring Model to Describe Rigid Cloth Behavior"
+/// (1995), without that paper's limit on stretch.
+///
+/// Each substep is divided into equal steps short enough to be stable (see SpringNetwork::stable_step_for). All blocks
+/// advance in lockstep, one integrator stage at a time, through the same integrators, colliders and events as free
+/// particles. Both ends of a spring compute it from the same numbers, so its forces cancel exactly and the result does
+/// not depend on threads.
 class SpringSolver {
 public:
     SpringSolver(SpringNetwork net, double max_step, ParticlePool& pool);
 
     ParticlePool::SpawnEventChunks advance(const FrameSteps& steps);
 
-    /// Into how many steps it has divided a substep.
+    /// Returns the most steps into which a substep has been divided.
     std::uint64_t divisions() const { return divisions_; }
 
     void serialize(Archive& archive);
 
 private:
-    /// A block with members in it, for one frame.
+    /// A block that holds members of the network, with its stepping state for one frame.
     struct SpringBlock {
         SpringBlock(const ParticlePool& pool, ParticleBlock& own, std::vector<SpawnEvent>& spawn_events)
             : block(own), stepper(pool.physics(), pool.emitter(), own, spawn_events) {}
@@ -31,15 +37,16 @@ private:
     };
     using SpringBlocks = std::vector<std::unique_ptr<SpringBlock>>;
 
-    /// A member at one stage of a step.
+    /// A member's state at one integrator stage of a step.
     struct MassPoint {
         Vec3 position, velocity;
         bool is_present = false;
     };
 
+    /// The time span of one solver step.
     struct StepInterval {
         double begin, end, length;
-        Pose first, last;  ///< The emitter's.
+        Pose first, last;  ///< The emitter's poses at `begin` and `end`.
     };
 
     double max_step_for_drag(const SpringBlocks& spring_blocks, double begin, double end) const;
@@ -56,7 +63,7 @@ private:
     double max_step_;
     ParticlePool& pool_;
     const SpringSettings& settings_;
-    std::vector<Vec3> pin_positions_;  // In the emitter's own coordinates.
+    std::vector<Vec3> pin_positions_;  // Each member's birth position in the emitter's local space.
     std::vector<MassPoint> mass_points_;
     std::uint64_t divisions_ = 1;
 };

@@ -6,9 +6,9 @@
 
 namespace mote {
 
-/// Lets an integrator, which works a block at a time, feel forces that join blocks. It is run
-/// again and again over one step. Each run is given the pulls that are known, and leaves the motion
-/// for which it wants the next; that is found for all blocks together.
+/// Lets an integrator, which works on one block at a time, use forces that couple blocks. The integrator is run once
+/// per stage over the same step. Each run replays the forces of the stages already known, and leaves in `wanted` the
+/// state at which it needs the next. The solver then evaluates that stage for all blocks together.
 class StagedForces : public ForceEvaluator {
 public:
     ForceNeeds needs() const override { return {.position = true, .velocity = true, .time = true}; }
@@ -28,7 +28,7 @@ public:
         wanted = motion;
         wanted_fraction = 0;
     }
-    /// Room for the pull on `wanted`.
+    /// Adds a stage, and returns the accumulator to fill with the forces at `wanted`.
     ForceAccumulator& add_stage() { return ++known_ > pulls_.size() ? pulls_.emplace_back() : pulls_[known_ - 1]; }
     void begin_run() { asked_ = 0; }
 
