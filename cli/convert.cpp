@@ -47,8 +47,9 @@ void add_convert_command(CLI::App& app) {
     command.add_option("OUT", flags->to, "Ends in .ply, .bgeo, .usda, .prt, .vdb or .csv.")->required()->type_name("");
     command.add_option("--frames", flags->frames, "Only these frames, such as 1010-1020x2,1040.")->type_name("LIST");
     command.add_option("--fps", flags->fps, "The frame rate to record, instead of the input's.")->type_name("RATE");
-    command.add_flag("--overwrite", flags->overwrites,
-                     "Replace files that are not point caches, and a USD stage that mote did not write.");
+    command.add_flag(
+        "--overwrite", flags->overwrites,
+        "Replace files that are not point caches or that a run wrote, and a USD stage that mote did not write.");
     add_threads_option(command, flags->threads);
     command.footer("Example:\n  mote convert 'out/shot/cache/sparks.####.bgeo' 'usd/sparks.####.usda'");
     command.callback([flags] { with_threads(flags->threads, [&] { convert(*flags); }); });

@@ -14,6 +14,9 @@
 namespace mote {
 namespace {
 
+/// A frame with more particles than this is streamed to its caches, so that it takes little memory beside them.
+constexpr std::size_t stream_rows = std::size_t{1} << 20U;
+
 /// A mean that favours recent frames, since shots grow heavier as they go.
 class MovingAverage {
 public:
@@ -103,9 +106,9 @@ private:
         stats_.timings.charge(Phase::load);
 
         OutputPipeline::Hooks hooks;
-        hooks.snapshot = [&](AttributeSet attributes, const EmitterSet& emitters) {
+        hooks.snapshot = [&](AttributeSet attributes, const EmitterSet& emitters, bool may_stream) {
             return entry.cache ? cache_.snapshot(entry.frame, attributes, emitters)
-                               : driver_->simulation().snapshot(attributes, emitters);
+                               : driver_->simulation().snapshot(attributes, emitters, may_stream ? stream_rows : 0);
         };
         if (!entry.cache && entry.frame < last_to_simulate_) hooks.simulate_next = [&] { driver_->advance(); };
         hooks.done = [this, &entry,

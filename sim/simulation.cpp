@@ -78,21 +78,19 @@ std::vector<std::vector<const SpawnEvent*>> sorted_by_emitter(
 
 }  // namespace
 
-Simulation::Simulation(const World& world) : clock_(world.clock), graph_(world.emitters) {
+Simulation::Simulation(const World& world, const std::function<Solvers(const SolverContext&)>& solver_factory)
+    : world_(world), clock_(world.clock), graph_(world.emitters) {
     std::map<const MeshSequence*, int> uses;
-    for (const World::ColliderEntry& collider_entry : world.collider_entries) ++uses[collider_entry.body.meshes()];
-    std::vector<const EmitterSet*> stopped;  // For each collider, the emitters whose particles it stops.
-    for (const World::ColliderEntry& collider_entry : world.collider_entries) {
-        add_colliders(collider_entry.body, collider_entry.is_container, uses[collider_entry.body.meshes()] > 1,
-                      collider_entry.surface, colliders_);
-        stopped.resize(colliders_.size(), &collider_entry.emitters);
-    }
+    for (const World::ColliderEntry& entry : world.collider_entries) ++uses[entry.body.meshes()];
+    for (const World::ColliderEntry& entry : world.collider_entries)
+        colliders_.emplace_back(entry, uses[entry.body.meshes()] > 1);
 
     double earliest = 0;
     for (std::size_t index = 0; index < world.emitters.size(); ++index) {
         EmitterPhysics physics = forces_on(index, world);
-        for (std::size_t i = 0; i < colliders_.size(); ++i) {
-            if (stopped[i]->has(index)) physics.colliders.push_back(colliders_[i].get());
+        for (const SceneCollider& collider : colliders_) {
+            if (!collider.stops(index)) continue;
+            for (const auto& part : collider.parts()) physics.colliders.push_back(part.get());
         }
         if (std::ranges::any_of(physics.colliders,
                                 [](const Collider* collider) { return collider->surface().canvas.has_value(); }))
@@ -100,52 +98,48 @@ Simulation::Simulation(const World& world) : clock_(world.clock), graph_(world.e
         physics.has_moving_colliders = std::ranges::any_of(physics.colliders, &Collider::moves);
         physics.reads_radius = std::ranges::any_of(physics.colliders, &Collider::reads_radius);
         const EmitterSettings& settings = world.emitters[index].settings;
-        physics.is_coupled = settings.springs.has_value();
-        physics.has_kinematic_motion = !settings.matter && (physics.needs.advects || settings.space == Space::local ||
-                                                            settings.ageing.final_velocity);
+        physics.has_kinematic_motion =
+            physics.needs.advects || settings.space == Space::local || settings.ageing.final_velocity;
         Emitter emitter(index, world.emitters[index].name, settings, world.seed, clock_);
         emitter.set_count_advice(cycle_advice(index, world, graph_));
         earliest = std::min(earliest, emitter.schedule().start());
-        const ParticlePool& pool = pools_.emplace_back(std::move(emitter), std::move(physics));
+        pools_.emplace_back(std::move(emitter), std::move(physics));
         initial_runaway_detectors_.push_back(make_runaway_detector(index, world, graph_));
-        // The spring and MPM solvers schedule all of an emitter's own births before they step, so a cap learns of kills
-        // and children only afterwards. Stepping each substep as a frame limits that delay.
-        if ((settings.springs || settings.matter) && pool.has_cap() &&
-            (pool.can_be_killed() || graph_.has_parents(index)))
-            takes_substeps_as_frames_ = true;
     }
-    for (ParticlePool& pool : pools_) {
-        add_springs(pool, world);
-        if (pool.emitter().settings().matter && !mpm_solver_) mpm_solver_ = std::make_unique<MpmSolver>(world, pools_);
-    }
+    solvers_ = solver_factory({world, pools_, colliders_, warnings_});
+    assign_solvers();
     std::ranges::move(warn_of_inactive_emitters(world, pools_), std::back_inserter(warnings_));
     first_frame_ = clock_.frames.first +
                    static_cast<std::int64_t>(std::floor((earliest + time_tolerance) * clock_.fps.per_second()));
     next_frame_ = first_frame_;
 }
 
-void Simulation::add_springs(ParticlePool& pool, const World& world) {
-    std::unique_ptr<SpringSolver>& solver = springs_.emplace_back();
-    const Emitter& emitter = pool.emitter();
-    if (!emitter.settings().springs) return;
-    SpringNetwork net(emitter);
-    const double seconds = max(clock_.time_of(clock_.frames.last) - emitter.schedule().start(), time_tolerance);
-    const auto [integrator, max_step] = net.stable_step_for(world.integrator, seconds);
-    if (integrator != world.integrator)
-        warnings_.push_back(
-            {world.emitters[emitter.index()].where,
-             fmt::format("the springs of emitter '{}' are too stiff for 'euler', so they get 'semi_implicit_euler'",
-                         emitter.name())});
-    // A contact is solved for velocities at the ends of steps, and semi-implicit Euler keeps them half a step earlier,
-    // so each contact would gain energy. Velocity Verlet is the same method with its velocities at the ends.
-    const bool needs_verlet = integrator == IntegratorType::semi_implicit_euler && !pool.physics().colliders.empty();
-    pool.physics().use_integrator(needs_verlet ? IntegratorType::velocity_verlet : integrator);
-    solver = std::make_unique<SpringSolver>(std::move(net), max_step, pool);
+void Simulation::assign_solvers() {
+    solver_groups_ = group_solvers(solvers_);
+    owners_.resize(pools_.size());
+    has_deferred_births_.resize(pools_.size());
+    for (const SolverGroup& group : solver_groups_) {
+        for (std::size_t i = 0; i < pools_.size(); ++i) {
+            const auto owner = std::ranges::find_if(group, [&](const Solver* solver) { return solver->owns(i); });
+            if (owner == group.end()) continue;
+            owners_[i] = *owner;
+            if (!pools_[i].has_cap()) continue;
+            has_deferred_births_[i] = group.size() == 1 && owners_[i]->defers_capped_births();
+            // A solver that admits births before it steps learns of kills and children only at the end of its steps.
+            if (!has_deferred_births_[i] && (pools_[i].can_be_killed() || graph_.has_parents(i)))
+                takes_substeps_as_frames_ = true;
+        }
+    }
 }
 
-std::uint64_t Simulation::divisions(std::size_t emitter) const {
-    if (springs_[emitter]) return springs_[emitter]->divisions();
-    return pools_[emitter].emitter().settings().matter ? mpm_solver_->divisions() : 1;
+void Simulation::serialize(Archive& archive) {
+    archive.section("simulation", 1,
+                    [&](std::uint32_t /*stored_version*/) { archive(next_frame_, next_id_, frame_start_time_); });
+    for (std::size_t i = 0; archive.is_loading() && i < colliders_.size(); ++i)
+        colliders_[i].begin_frame(frame_start_time_);
+    if (!archive.has_sections()) return load_format_1(archive);
+    for (ParticlePool& pool : pools_) pool.serialize(archive);
+    for (const auto& solver : solvers_) solver->serialize(archive);
 }
 
 FrameSteps Simulation::steps_to_next_frame() const {
@@ -241,28 +235,23 @@ void Simulation::assign_ids(const FrameSteps& steps) {
 
 void Simulation::advance_steps(const FrameSteps& steps, bool ends_frame) {
     const std::size_t count = pools_.size();
-    const auto schedules_later = [&](std::size_t i) {
-        return pools_[i].has_cap() && !springs_[i] && !pools_[i].emitter().settings().matter;
-    };
     runaway_detectors_ = initial_runaway_detectors_;
     weighted_particles_ = 0;
     for (const ParticlePool& pool : pools_)
         weighted_particles_ += static_cast<double>(pool.alive()) * pool.emitter().settings().memory_weight();
     for (std::size_t i = 0; i < count; ++i) {
         const ParticlePool& pool = pools_[i];
-        if (!schedules_later(i)) reserve_memory(pool, pool.spawn_scheduler().max_own_births(pool.emitter(), steps));
+        if (!has_deferred_births_[i])
+            reserve_memory(pool, pool.spawn_scheduler().max_own_births(pool.emitter(), steps));
     }
 
-    std::vector<ParticlePool::SpawnEventChunks> spawn_events(2 * count);
-    parallel_for(count, [&](std::size_t i) {
-        ParticlePool& pool = pools_[i];
-        if (springs_[i]) spawn_events[2 * i] = springs_[i]->advance(steps);
-        if (springs_[i] || pool.emitter().settings().matter) return;
-        spawn_events[2 * i] = pool.advance_existing(steps);
-        if (schedules_later(i)) return;
-        spawn_events[2 * i + 1] = pool.advance_wave(pool.spawn_scheduler().schedule_own(pool.emitter(), steps), steps);
+    std::vector<Solver::SpawnEvents> by_group(solver_groups_.size());
+    parallel_for(solver_groups_.size(), [&](std::size_t i) {
+        const SolverGroup& group = solver_groups_[i];
+        by_group[i] = group.size() == 1 ? group[0]->advance_frame(steps) : advance_together(group, steps);
     });
-    if (mpm_solver_) std::ranges::move(mpm_solver_->advance(steps), std::back_inserter(spawn_events));
+    Solver::SpawnEvents spawn_events;
+    for (Solver::SpawnEvents& own : by_group) std::ranges::move(own, std::back_inserter(spawn_events));
     advance_children(std::move(spawn_events), steps);
     advance_capped_births(steps);
     assign_ids(steps);
@@ -273,7 +262,7 @@ void Simulation::advance() {
     const FrameSteps steps = steps_to_next_frame();
     try {
         frame_start_time_ = steps.boundaries.front();
-        for (const auto& collider : colliders_) collider->begin_frame(frame_start_time_);
+        for (SceneCollider& collider : colliders_) collider.begin_frame(frame_start_time_);
         if (!takes_substeps_as_frames_) advance_steps(steps, true);
         for (std::size_t i = 0; takes_substeps_as_frames_ && i < steps.count(); ++i)
             advance_steps({{steps.boundaries[i], steps.boundaries[i + 1]}, steps.length}, i + 1 == steps.count());
@@ -295,13 +284,15 @@ std::uint64_t Simulation::alive() const {
     return count;
 }
 
-Frame Simulation::snapshot(AttributeSet attributes, const EmitterSet& emitters) const {
+Frame Simulation::snapshot(AttributeSet attributes, const EmitterSet& emitters, std::size_t window_rows) const {
     Frame frame;
     frame.number = static_cast<int>(next_frame_ - 1);
     frame.time = clock_.time_of(next_frame_ - 1, 0);
     frame.fps = clock_.fps;
     for (const ParticlePool& pool : pools_) frame.emitter_names.push_back(pool.emitter().name());
-    take_snapshot(pools_, attributes, emitters, frame);
+    take_snapshot({pools_, owners_, emitters, attributes,
+                   attributes.has_custom() ? custom_columns(world_, emitters) : std::vector<CustomColumn>()},
+                  window_rows, frame);
     return frame;
 }
 

@@ -4,25 +4,22 @@
 #include <vector>
 
 #include "core/particles/frame.hpp"
-#include "sim/colliders/shapes/collider_factory.hpp"
 #include "sim/events/runaway_detector.hpp"
-#include "sim/mpm/mpm_solver.hpp"
-#include "sim/particles/particle_pool.hpp"
-#include "sim/springs/spring_solver.hpp"
+#include "sim/solver_factory.hpp"
 #include "sim/world.hpp"
 
 namespace mote {
 
 /// Advances all the particles of a World, one frame at a time.
 ///
-/// Each frame first steps every emitter's existing particles and own births, as free particles, with its spring solver
-/// or with the MPM solver. The children that events spawn are then stepped to the end of the frame in rounds, and the
-/// births under a `max_particles` cap follow in order of time. Ids are assigned last, in an order that does not depend
-/// on threads.
+/// Each frame, the solvers first step the existing particles and the emitters' own births. The children that events
+/// spawn are then stepped to the end of the frame in rounds, and the births under a `max_particles` cap follow in order
+/// of time. Ids are assigned last, in an order that does not depend on threads.
 class Simulation {
 public:
     /// The world must outlive the simulation.
-    explicit Simulation(const World& world);
+    explicit Simulation(const World& world,
+                        const std::function<Solvers(const SolverContext&)>& solver_factory = make_solvers);
 
     /// Returns the frame that the next `advance` reaches. The first is the last whole frame at or before the earliest
     /// emitter's start, which may precede the scene's frame range.
@@ -31,14 +28,14 @@ public:
     /// Throws Error if there would be too many particles, or one stops being finite.
     void advance();
 
-    /// Returns the particles as the last `advance` left them.
-    Frame snapshot(AttributeSet attributes, const EmitterSet& emitters = {}) const;
+    /// Returns the particles as the last `advance` left them. If there are more than `window_rows`, and that is not 0,
+    /// the frame may be streamed. It must then be read before the next `advance`.
+    Frame snapshot(AttributeSet attributes, const EmitterSet& emitters = {}, std::size_t window_rows = 0) const;
 
     const std::vector<ParticlePool>& pools() const { return pools_; }
     std::uint64_t alive() const;
 
-    /// Returns the most steps into which the emitter's spring or MPM solver has divided a substep; 1 if it has neither.
-    std::uint64_t divisions(std::size_t emitter) const;
+    const Solver& solver_of(std::size_t emitter) const { return *owners_[emitter]; }
     const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
     /// Returns the paint marks made since the last call, ordered by particle and then by time.
@@ -55,16 +52,21 @@ private:
     std::span<const SpawnBatch> schedule_round(std::size_t emitter, std::vector<const SpawnEvent*>& spawn_events,
                                                const FrameSteps& steps);
     void advance_capped_births(const FrameSteps& steps);
-    void add_springs(ParticlePool& pool, const World& world);
+    void assign_solvers();
+    void load_format_1(Archive& archive);
     void assign_ids(const FrameSteps& steps);
 
+    const World& world_;
     Clock clock_;
     EventGraph graph_;
-    ColliderVector colliders_;
+    std::vector<SceneCollider> colliders_;
     std::unique_ptr<PaintMarkLog> marks_ = std::make_unique<PaintMarkLog>();
     std::vector<ParticlePool> pools_;
-    std::vector<std::unique_ptr<SpringSolver>> springs_;  // One per emitter; null if it has no springs.
-    std::unique_ptr<MpmSolver> mpm_solver_;
+    Solvers solvers_;
+    std::vector<SolverGroup> solver_groups_;
+    std::vector<Solver*> owners_;  // The solver of each emitter.
+    std::vector<bool>
+        has_deferred_births_;  // For each emitter, whether its own births wait for `advance_capped_births`.
     std::vector<std::optional<RunawayDetector>> initial_runaway_detectors_,
         runaway_detectors_;  // One per emitter; empty unless its births could run away.
     bool takes_substeps_as_frames_ = false;

@@ -31,6 +31,7 @@ enum class RandomPurpose : std::uint32_t {
     growth_damping,
     final_velocity,
     roughness,
+    custom,
 };
 
 /// Mixes the scene's seed with a name, so that each emitter and noise field has its own numbers.

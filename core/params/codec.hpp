@@ -45,13 +45,13 @@ struct InputFile {
 };
 
 /// Declares the Codec of a type, whose functions are defined in a source file.
-#define MOTE_CODEC(TypeEntry, kind_text)                                      \
-    template <>                                                               \
-    struct Codec<TypeEntry> {                                                 \
-        static TypeEntry read(const Node& node, const ParseContext& context); \
-        static std::string kind() { return kind_text; }                       \
-        static std::string show(const TypeEntry& value);                      \
-        static Schema schema(const Range& range);                             \
+#define MOTE_CODEC(T, kind_text)                                      \
+    template <>                                                       \
+    struct Codec<T> {                                                 \
+        static T read(const Node& node, const ParseContext& context); \
+        static std::string kind() { return kind_text; }               \
+        static std::string show(const T& value);                      \
+        static Schema schema(const Range& range);                     \
     }
 
 MOTE_CODEC(double, "number");

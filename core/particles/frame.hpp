@@ -1,60 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <initializer_list>
-#include <string>
-#include <string_view>
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/animation/clock.hpp"
 #include "core/math/vec3.hpp"
+#include "core/particles/attribute_table.hpp"
+#include "core/particles/attributes.hpp"
 #include "core/runtime/buffer.hpp"
 
 namespace mote {
-
-/// A per-particle column of a Frame.
-enum class Attribute {
-    position,
-    velocity,
-    radius,
-    color,
-    opacity,
-    id,
-    emitter,
-    age,
-    life,
-    mass,
-    angle,
-    cloth_vertex,
-    cloth_torn
-};
-
-constexpr auto choice_names(Attribute /*tag*/) {
-    return std::to_array<std::string_view>({"position", "velocity", "radius", "color", "opacity", "id", "emitter",
-                                            "age", "life", "mass", "angle", "cloth_vertex", "cloth_torn"});
-}
-
-class AttributeSet {
-public:
-    constexpr AttributeSet(std::initializer_list<Attribute> attributes = {}) {
-        for (const Attribute attribute : attributes) add(attribute);
-    }
-    /// Returns every attribute except those of cloth.
-    static constexpr AttributeSet all() {
-        AttributeSet set;
-        set.bits_ = bit(Attribute::cloth_vertex) - 1;
-        return set;
-    }
-
-    constexpr void add(Attribute attribute) { bits_ |= bit(attribute); }
-    constexpr void add(AttributeSet other) { bits_ |= other.bits_; }
-    constexpr bool has(Attribute attribute) const { return (bits_ & bit(attribute)) != 0; }
-
-private:
-    static constexpr unsigned bit(Attribute attribute) { return 1U << static_cast<unsigned>(attribute); }
-    unsigned bits_ = 0;
-};
 
 /// The emitters that something applies to, by their index in the scene.
 struct EmitterSet {
@@ -65,45 +21,75 @@ struct EmitterSet {
     friend bool operator==(const EmitterSet&, const EmitterSet&) = default;
 };
 
-/// The `life` of a particle that never dies.
-inline constexpr float unlimited_life = 1e9F;
+/// Typed access to a standard column of a `Frame`. It is empty if nothing asked for that attribute.
+template <class T>
+struct AttributeSlot : std::span<T> {
+    using std::span<T>::span;
 
-/// The living particles at one frame, in id order: exactly what a cache holds. A column that
-/// nothing asked for is empty.
-struct Frame {
+    /// Compares the values, with those of another slot or of any range.
+    bool operator==(const std::ranges::range auto& other) const { return std::ranges::equal(*this, other); }
+    bool operator==(const AttributeSlot& other) const { return std::ranges::equal(*this, other); }
+};
+
+/// Returns a value of an attribute's type with every component set to `number`.
+template <class T>
+constexpr T uniform_value(float number) {
+    if constexpr (std::is_same_v<T, Vec3f>) {
+        return Vec3f::all(number);
+    } else {
+        return static_cast<T>(number);
+    }
+}
+
+/// Whether a column of a table is numeric and has no slot in a `Frame`.
+inline bool is_custom(const Column& column) {
+    const auto names = choice_names(Attribute{});
+    return !column.strings && !(column.is_standard && std::ranges::count(names, column.name) > 0);
+}
+
+/// The living particles at one frame, in id order: exactly what a cache holds. It is a table whose standard columns
+/// are tightly packed in native types, so that each also has a typed slot.
+struct Frame : AttributeTable {
     int number = 0;
     double time = 0;
     FrameRate fps;
-    std::vector<std::string> emitter_names;
 
-    std::size_t count = 0;
-    Buffer<Vec3f> position, velocity, color;
-    Buffer<float> radius, opacity, age, life, mass, angle;
-    Buffer<std::int32_t> id, emitter;
-    /// A particle's vertex in its emitter's ClothTopology, or −1; and the mask of that vertex's torn triangles.
-    Buffer<std::int32_t> cloth_vertex, cloth_torn;
+#define MOTE_SLOT(name, type, ...) AttributeSlot<type> name;
+    MOTE_STANDARD_ATTRIBUTES(MOTE_SLOT)
+#undef MOTE_SLOT
+
+    /// Calls `visit(attribute, slot)` for each standard attribute, in order.
+    template <class Visit>
+    void for_each_slot(Visit visit) {
+#define MOTE_VISIT(name, ...) visit(Attribute::name, name);
+        MOTE_STANDARD_ATTRIBUTES(MOTE_VISIT)
+#undef MOTE_VISIT
+    }
+
+    /// Adds a column of `width` uninitialised values a row, for the whole table or for its window.
+    template <class T>
+    std::span<T> add_column(std::string_view name, std::size_t width, bool is_standard) {
+        const auto values = std::make_shared<Buffer<T>>();
+        values->resize((window_rows > 0 ? window_rows : count) * width);
+        storage.push_back(values);
+        if constexpr (std::is_same_v<T, Vec3f>) {
+            add(name, StridedView::of(reinterpret_cast<const float*>(values->data()), 3), 3).is_standard = is_standard;
+        } else {
+            add(name, StridedView::of(values->data(), width), width).is_standard = is_standard;
+        }
+        return *values;
+    }
+
+    /// Adds a standard column with uninitialised values, and points its slot at it.
+    template <class T>
+    void add_slot(Attribute attribute, AttributeSlot<T>& slot) {
+        const std::span<T> values = add_column<T>(name_of(attribute), 1, true);
+        slot = {values.data(), values.size()};
+    }
 
     /// Needs the `emitter` column unless the set is all.
     bool is_from(const EmitterSet& emitters, std::size_t particle) const {
         return emitters.is_all() || emitters.has(static_cast<std::size_t>(emitter[particle]));
-    }
-
-    /// Calls `visit(attribute, column)` for each column, in the order of Attribute.
-    template <class Self, class Visit>
-    static void for_each_column(Self& frame, Visit visit) {
-        visit(Attribute::position, frame.position);
-        visit(Attribute::velocity, frame.velocity);
-        visit(Attribute::radius, frame.radius);
-        visit(Attribute::color, frame.color);
-        visit(Attribute::opacity, frame.opacity);
-        visit(Attribute::id, frame.id);
-        visit(Attribute::emitter, frame.emitter);
-        visit(Attribute::age, frame.age);
-        visit(Attribute::life, frame.life);
-        visit(Attribute::mass, frame.mass);
-        visit(Attribute::angle, frame.angle);
-        visit(Attribute::cloth_vertex, frame.cloth_vertex);
-        visit(Attribute::cloth_torn, frame.cloth_torn);
     }
 };
 

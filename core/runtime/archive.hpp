@@ -2,20 +2,30 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace mote {
 
-/// Stores state or restores it, so that one `serialize` function per class serves both ways. What those functions pass
-/// is the format of checkpoints: a change needs a new `version`, and the old one must still load.
+/// Stores state or restores it, so that one `serialize` function per class serves both ways. All state lies in named
+/// sections. A change to what a section passes needs a new version of that section, and the old one must still load.
 class Archive {
 public:
-    static constexpr std::uint32_t version = 1;
+    /// Serializes a section's content in the layout of that version.
+    using SectionBody = std::function<void(std::uint32_t stored_version)>;
 
     virtual ~Archive() = default;
     virtual bool is_loading() const = 0;
+
+    /// Writes a section in layout `version`, or finds the stored one by name and reads it. Sections do not nest.
+    /// Throws Error if it is missing or newer than `version`.
+    virtual void section(std::string_view name, std::uint32_t version, const SectionBody& body) = 0;
+
+    /// False for a checkpoint of format 1, which is one unnamed stream. Each `section` then reads on as version 1.
+    virtual bool has_sections() const { return true; }
 
     /// Serializes plain values, which must have no padding.
     template <class... T>

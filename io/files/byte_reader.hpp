@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 
 namespace mote {
 

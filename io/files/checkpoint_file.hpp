@@ -1,7 +1,8 @@
 #pragma once
 
-// A checkpoint file stores an Archive, little-endian: "MOTESEAL", the version in 32 bits, the build's digest, the cache
-// key, the serialized state, and the digest of all that.
+// A checkpoint file stores an Archive, little-endian: "MOTESEAL", the format's version in 32 bits, the build's digest,
+// the cache key, the sections, and the digest of all that. A section is its content, its name, the
+// content's length in 64 bits, and the name's length and its version in 32 bits each. Format 1 has only the contents.
 
 #include <functional>
 
@@ -29,6 +30,7 @@ public:
 
 private:
     RegularFile file_;
+    std::uint32_t format_ = 0;
     Digest build_, cache_key_;
 };
 

@@ -9,8 +9,8 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/runtime/byte_order.hpp"
 #include "core/runtime/parallel.hpp"
-#include "io/files/byte_order.hpp"
 
 namespace mote {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/files/shared_bytes.hpp"
+#include "core/runtime/shared_bytes.hpp"
 #include "io/files/staged_file.hpp"
 
 namespace mote {

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/runtime/digest.hpp"
-#include "io/files/shared_bytes.hpp"
+#include "core/runtime/shared_bytes.hpp"
 
 namespace mote {
 

@@ -5,8 +5,8 @@
 
 #include "core/grids/image.hpp"
 #include "core/math/color.hpp"
-#include "io/files/shared_bytes.hpp"
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
+#include "core/runtime/shared_bytes.hpp"
 
 namespace mote {
 

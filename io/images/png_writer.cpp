@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 #include "io/files/compression.hpp"
 
 namespace mote {

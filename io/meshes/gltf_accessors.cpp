@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
 namespace mote {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 
 namespace mote {
 namespace {

@@ -5,9 +5,9 @@
 #include <charconv>
 
 #include "core/error.hpp"
+#include "core/particles/strided_view.hpp"
 #include "core/runtime/text.hpp"
 #include "io/files/input_file.hpp"
-#include "io/files/strided_view.hpp"
 #include "io/meshes/mesh_file.hpp"
 
 namespace mote {

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
 namespace mote {
 

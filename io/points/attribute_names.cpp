@@ -6,28 +6,29 @@
 #include <set>
 
 #include "core/math/color.hpp"
+#include "core/particles/attributes.hpp"
 #include "core/runtime/text.hpp"
 #include "io/files/input_file.hpp"
 
 namespace mote {
 namespace {
 
-constexpr auto standard_attributes = std::to_array<StandardAttribute>({
-    {"position", 3, {"x", "y", "z"}, "P", "Position", "points", "position p pos points"},
-    {"velocity", 3, {"vx", "vy", "vz"}, "v", "Velocity", "velocities", "velocity v vel"},
-    {"radius", 1, {"radius"}, "pscale", "Radius", "widths", "radius pscale radiuspp"},
-    {"color", 3, {"red", "green", "blue"}, "Cd", "Color", "primvars:displayColor", "color colour cd rgbpp"},
-    {"opacity", 1, {"alpha"}, "Alpha", "Density", "primvars:displayOpacity", "opacity alpha opacitypp"},
-    {"id", 1, {"id"}, "id", "ID", "ids", "id particleid"},
-    {"emitter", 1, {"emitter"}, "emitter", "Emitter", "primvars:emitter", "emitter"},
-    {"age", 1, {"age"}, "age", "Age", "primvars:age", "age"},
-    {"life", 1, {"life"}, "life", "LifeSpan", "primvars:life", "life lifespan lifespanpp"},
-    {"mass", 1, {"mass"}, "mass", "Mass", "primvars:mass", "mass"},
-    {"angle", 1, {"angle"}, "angle", "Angle", "primvars:angle", "angle"},
-    {"cloth_vertex", 1, {"cloth_vertex"}, "cloth_vertex", "ClothVertex", "primvars:cloth_vertex", "cloth_vertex"},
-    {"cloth_torn", 1, {"cloth_torn"}, "cloth_torn", "ClothTorn", "primvars:cloth_torn", "cloth_torn"},
-    {"normal", 3, {"nx", "ny", "nz"}, "N", "Normal", "normals", "normal n"},
-});
+/// Splits up to three names at their spaces.
+constexpr std::array<std::string_view, 3> split_names(std::string_view names) {
+    std::array<std::string_view, 3> parts{};
+    for (std::string_view& part : parts) {
+        part = names.substr(0, names.find(' '));
+        names.remove_prefix(std::min(names.size(), part.size() + 1));
+    }
+    return parts;
+}
+
+// A normal has a name in every format, but no slot in a frame.
+#define MOTE_NAMES(name, type, value, flat, ...) \
+    {#name, sizeof(type) / 4, split_names(flat), __VA_ARGS__, std::is_integral_v<type>},
+constexpr auto standard_attributes = std::to_array<StandardAttribute>(
+    {MOTE_STANDARD_ATTRIBUTES(MOTE_NAMES){"normal", 3, {"nx", "ny", "nz"}, "N", "Normal", "normals", "normal n"}});
+#undef MOTE_NAMES
 
 using Columns = std::vector<Column>;
 
@@ -165,6 +166,13 @@ bool is_reserved_name(std::string_view name, std::size_t width, NamingScheme nam
         const std::string_view own = standard.name_in(naming);
         return naming != NamingScheme::flat && standard.width == width && name == own.substr(own.find(':') + 1);
     });
+}
+
+bool is_standard_name(std::string_view name) {
+    const std::string word = fmt::format(" {} ", lower_case(name));
+    return is_flat_standard_name(name) || std::ranges::any_of(standard_attributes, [&](const StandardAttribute& known) {
+               return fmt::format(" {} ", known.aliases).find(word) != std::string::npos;
+           });
 }
 
 bool is_flat_standard_name(std::string_view name) {

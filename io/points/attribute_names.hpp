@@ -17,12 +17,16 @@ struct StandardAttribute {
     std::string_view houdini, prt, usd;
     /// The names that other tools use, in lower case and separated by spaces.
     std::string_view aliases;
+    bool has_integers = false;
 
-    bool is_integer() const { return name == "id" || name == "emitter" || name.starts_with("cloth_"); }
+    bool is_integer() const { return has_integers; }
     std::string_view name_in(NamingScheme naming) const;
 };
 
 const StandardAttribute& standard_attribute(std::string_view name);
+
+/// Whether any format would read a column of that name back as a standard attribute, or as a component of one.
+bool is_standard_name(std::string_view name);
 
 /// Whether numbers of that name and width would be read back as one of mote's attributes.
 bool is_reserved_name(std::string_view name, std::size_t width, NamingScheme naming);

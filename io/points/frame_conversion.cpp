@@ -6,10 +6,6 @@
 namespace mote {
 namespace {
 
-std::string_view attribute_name(Attribute attribute) {
-    return choice_names(attribute).at(static_cast<std::size_t>(attribute));
-}
-
 float within_range(Attribute attribute, float value) {
     if (attribute == Attribute::opacity) return min(max(value, 0.0F), 1.0F);
     return attribute == Attribute::radius || attribute == Attribute::color ? max(value, 0.0F) : value;
@@ -38,15 +34,13 @@ void load_rows_of(const Column& source, Attribute attribute, std::size_t begin, 
 
 PointTable table_of(const Frame& frame, AttributeSet attributes) {
     PointTable table;
-    table.count = frame.count;
+    static_cast<AttributeTable&>(table) = frame;
     table.frame = frame.number;
     table.fps = frame.fps;
-    table.emitter_names = frame.emitter_names;
-    Frame::for_each_column(frame, [&]<class T>(Attribute attribute, const Buffer<T>& column) {
-        if (!attributes.has(attribute)) return;
-        const StridedView first{reinterpret_cast<const char*>(column.data()), sizeof(T),
-                                std::is_integral_v<T> ? ScalarType::int32 : ScalarType::float32};
-        table.add(attribute_name(attribute), first, sizeof(T) / 4).is_standard = true;
+    std::erase_if(table.columns, [&](const Column& column) {
+        if (is_custom(column)) return !attributes.has_custom();
+        const auto names = choice_names(Attribute{});
+        return !attributes.has(static_cast<Attribute>(std::ranges::find(names, column.name) - names.begin()));
     });
     return table;
 }
@@ -57,17 +51,21 @@ Frame frame_of(const PointTable& table, AttributeSet attributes) {
     frame.emitter_names = table.emitter_names;
     PointTable used;
     used.count = table.count;
-    Frame::for_each_column(frame, [&]<class T>(Attribute attribute, Buffer<T>& column) {
-        const Column* const source = table.find(attribute_name(attribute));
+    frame.for_each_slot([&]<class T>(Attribute attribute, AttributeSlot<T>& column) {
+        const Column* const source = table.find(name_of(attribute));
         if (source != nullptr && (attributes.has(attribute) || attribute == Attribute::id))
             used.columns.push_back(*source);
         if (source == nullptr || !attributes.has(attribute)) return;
-        column.resize(table.count);
+        frame.add_slot(attribute, column);
         parallel_chunks(table.count, 4096, [&](std::size_t begin, std::size_t end) {
-            load_rows_of(*source, attribute, begin, std::span(column).subspan(begin, end - begin));
+            load_rows_of(*source, attribute, begin, column.subspan(begin, end - begin));
         });
     });
     require_finite(used);
+    if (attributes.has_custom() && std::ranges::any_of(table.columns, is_custom)) {
+        std::ranges::copy_if(table.columns, std::back_inserter(frame.columns), is_custom);
+        std::ranges::copy(table.storage, std::back_inserter(frame.storage));
+    }
     return frame;
 }
 

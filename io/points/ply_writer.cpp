@@ -37,7 +37,7 @@ void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& 
         header += fmt::format("property {} {}\n", is_integer(stored.type) ? "int" : real, stored.name);
     }
     file.append(header + "end_header\n");
-    RowPacker(stored_columns, false).append_to(file, table.count);
+    table.for_each_window([&](std::size_t rows) { RowPacker(stored_columns, false).append_to(file, rows); });
 }
 
 }  // namespace mote

@@ -63,7 +63,10 @@ void warn_of_integer_colors(const PointTable& table, const WarningHandler& warn)
     constexpr double least_color_level = 32;
     const Column* const color = table.find("color");
     if (color != nullptr && std::ranges::all_of(color->components, is_integer, &StridedView::type) &&
-        first_failing(color->components[1], table.count, [](double green) { return green < least_color_level; }))
+        std::ranges::any_of(color->components, [&](const StridedView& levels) {
+            return first_failing(levels, table.count, [](double level) { return level < least_color_level; })
+                .has_value();
+        }))
         warn("has whole-number colours, which are taken as linear light: 255 is 255 times white");
 }
 

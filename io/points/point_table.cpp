@@ -32,36 +32,6 @@ std::optional<std::vector<std::uint32_t>> place_dense_ids(std::span<const std::i
 
 }  // namespace
 
-std::string_view Column::string_at(std::size_t row, std::size_t component) const {
-    const auto place = static_cast<std::size_t>(components[component].at<std::int64_t>(row));
-    return place < strings->size() ? std::string_view((*strings)[place]) : std::string_view();
-}
-
-std::string Column::type_name() const {
-    const std::string_view type = strings ? "text" : name_of(std::ranges::max(components, {}, &StridedView::type).type);
-    return width() == 1 ? std::string(type) : fmt::format("{}[{}]", type, width());
-}
-
-const Column* PointTable::find(std::string_view name) const {
-    const auto found =
-        std::ranges::find_if(columns, [&](const Column& column) { return column.is_standard && column.name == name; });
-    return found == columns.end() ? nullptr : &*found;
-}
-
-Column& PointTable::add(std::string_view name, std::vector<StridedView> components) {
-    std::size_t total = components.size();
-    for (const Column& column : columns) total += column.width();
-    if (total > max_components) throw Error("has more than {} values a point", max_components);
-    if (components.empty()) throw Error("has an attribute with no values");
-    return columns.emplace_back(Column{std::string(name), std::move(components)});
-}
-
-Column& PointTable::add(std::string_view name, const StridedView& first, std::size_t width) {
-    std::vector<StridedView> components(std::min(width, max_components + 1), first);
-    for (std::size_t i = 0; i < components.size() && count > 0; ++i) components[i].data += i * size_of(first.type);
-    return add(name, std::move(components));
-}
-
 void PointTable::set_fps(double per_second) {
     if (!(per_second > 1e-6 && per_second < 1e9)) return;
     const double nominal = std::round(per_second * 1.001);
@@ -133,23 +103,7 @@ std::optional<std::vector<std::uint32_t>> rows_by_id(const PointTable& table) {
 
 PointTable gather_rows(const PointTable& table, std::span<const std::uint32_t> rows) {
     PointTable picked = table;
-    picked.count = rows.size();
-    picked.storage.clear();
-    std::vector<std::pair<StridedView, char*>> copies;
-    for (Column& column : picked.columns) {
-        for (StridedView& numbers : column.components) {
-            const std::size_t size = size_of(numbers.type);
-            copies.emplace_back(numbers, picked.allocate<char>(size).data());
-            numbers = {copies.back().second, size, numbers.type, numbers.is_big_endian};
-        }
-    }
-    parallel_chunks(rows.size(), rows_per_chunk, [&](std::size_t begin, std::size_t end) {
-        for (const auto& [from, to] : copies) {
-            const std::size_t size = size_of(from.type);
-            for (std::size_t i = begin; i < end; ++i)
-                std::memcpy(to + i * size, from.data + rows[i] * from.stride, size);
-        }
-    });
+    picked.keep_rows(rows);
     return picked;
 }
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
 namespace mote {
 

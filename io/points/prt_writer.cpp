@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 #include "io/files/compression.hpp"
 #include "io/points/prt.hpp"
 #include "io/points/writers.hpp"

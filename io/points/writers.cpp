@@ -8,9 +8,9 @@
 #include <set>
 
 #include "core/runtime/buffer.hpp"
+#include "core/runtime/byte_order.hpp"
 #include "core/runtime/parallel.hpp"
 #include "core/runtime/text.hpp"
-#include "io/files/byte_order.hpp"
 
 namespace mote {
 namespace {

@@ -65,6 +65,9 @@ public:
     /// True if the output's files give back a whole Frame, exactly and quickly.
     virtual bool is_lossless_cache() const { return false; }
 
+    /// Whether it can write a frame that holds only a window of its rows at a time.
+    virtual bool can_stream() const { return false; }
+
     /// True if all frames go into one file. The writer then writes a part per frame, and `join` combines the parts.
     virtual bool is_single_file() const { return false; }
     virtual void join(std::size_t /*count*/, const std::function<std::string(std::size_t)>& /*part*/,

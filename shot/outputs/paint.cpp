@@ -46,7 +46,9 @@ public:
         write_exr(paint_texture_.bitmap(), context.frame.fps, settings_.format, context.file);
     }
 
-    void serialize(Archive& archive) override { paint_texture_.serialize(archive); }
+    void serialize(Archive& archive) override {
+        archive.section("paint", 1, [&](std::uint32_t /*stored_version*/) { paint_texture_.serialize(archive); });
+    }
 
 private:
     const PaintOutputSettings& settings_;

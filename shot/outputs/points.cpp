@@ -1,19 +1,45 @@
 #include <numeric>
 
+#include "core/runtime/text.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "render/cloth_mesh.hpp"
 #include "shot/outputs/output.hpp"
 #include "shot/outputs/usd_stage.hpp"
+#include "sim/particles/snapshot.hpp"
 
 namespace mote {
+
+/// The `attributes` of a point cache: standard names in any case, and custom ones, which only the whole scene can
+/// check.
+struct AttributeChoice {
+    std::vector<Node> names;
+};
+MOTE_CODEC(AttributeChoice, "list of names");
+
+AttributeChoice Codec<AttributeChoice>::read(const Node& node, const ParseContext& context) {
+    if (node.is_scalar()) return {{node}};
+    if (!node.is_list() || !std::ranges::all_of(node.children, &Node::is_scalar))
+        context.fail_expecting(node, "a list of the names of attributes");
+    return {node.children};
+}
+
+std::string Codec<AttributeChoice>::show(const AttributeChoice& /*value*/) { return ""; }
+
+Schema Codec<AttributeChoice>::schema(const Range& /*range*/) {
+    const Schema name = schema::any_of({schema::word(choice_names(Attribute{})), schema::text()});
+    return schema::any_of({schema::list(name), name});
+}
+
 namespace {
 
 class PointsOutput : public StatelessOutput {
 public:
     void declare(Fields& fields) override {
-        fields.add("attributes", chosen_,
-                   "Which to write besides `position`. By default, all; the two of cloth only if it has some.");
+        fields.add(
+            "attributes", chosen_,
+            "Which [attributes](caches.md) to write besides `position`. By default, all; the two of cloth only if "
+            "it has some.");
     }
 
     std::vector<std::string_view> extensions() const override { return point_extensions(); }
@@ -22,23 +48,29 @@ public:
         return !chosen_ && (path_.extension() == ".ply" || path_.extension() == ".bgeo");
     }
 
+    bool can_stream() const override {
+        return path_.extension() == ".ply" || path_.extension() == ".bgeo" || path_.extension() == ".csv";
+    }
+
     void bind(const BindContext& context) override {
-        if (has_cloth(context.parsed.context.scene.topologies, context.emitters)) all_.add(ClothMesh::attributes);
+        const std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);
+        if (chosen_) {
+            attributes_ = {Attribute::position};
+            for (const Node& name : chosen_->names) choose(name, custom, context.parsed.context);
+        } else if (has_cloth(context.parsed.context.scene.topologies, context.emitters)) {
+            attributes_.add(ClothMesh::attributes);
+        }
         path_ = context.path;
         frames_ = context.world.clock.frames;
         blank_.fps = context.world.clock.fps;
         for (const World::NamedEmitter& emitter : context.world.emitters) blank_.emitter_names.push_back(emitter.name);
+        add_columns(blank_, attributes_, custom);
     }
 
-    AttributeSet attributes() const override {
-        if (!chosen_) return all_;
-        AttributeSet set{Attribute::position};
-        for (const Attribute attribute : *chosen_) set.add(attribute);
-        return set;
-    }
+    AttributeSet attributes() const override { return attributes_; }
 
     void write(const WriteContext& context) const override {
-        write_points(table_of(context.frame, attributes()), path_.extension(), context.file, context.warn);
+        write_points(chosen_columns(context.frame), path_.extension(), context.file, context.warn);
     }
 
     std::optional<std::filesystem::path> index_path(const FramePath& path) const override {
@@ -49,12 +81,32 @@ public:
     void write_index(const FramePath& path, StagedFile& file) const override {
         std::vector<int> frames(static_cast<std::size_t>(frames_.count()));
         std::iota(frames.begin(), frames.end(), frames_.first);
-        write_usd_stage(table_of(blank_, attributes()), path, frames, file);
+        write_usd_stage(chosen_columns(blank_), path, frames, file);
     }
 
 private:
-    std::optional<std::vector<Attribute>> chosen_;
-    AttributeSet all_ = AttributeSet::all();
+    void choose(const Node& name, std::span<const CustomColumn> custom, const ParseContext& context) {
+        if (std::ranges::count(custom, name.text, &CustomColumn::name) > 0) return attributes_.add_custom();
+        const auto standard = choice_names(Attribute{});
+        const auto* const found = std::ranges::find(standard, lower_case(name.text));
+        if (found != standard.end()) return attributes_.add(static_cast<Attribute>(found - standard.begin()));
+        std::vector<std::string_view> known(standard.begin(), standard.end());
+        for (const CustomColumn& column : custom) known.emplace_back(column.name);
+        context.child("attributes", any_number)
+            .fail(name.where, fmt::format("names {}, which its particles do not have{}", in_quotes(name.text),
+                                          suggestion(name.text, known)));
+    }
+
+    PointTable chosen_columns(const Frame& frame) const {
+        PointTable table = table_of(frame, attributes_);
+        std::erase_if(table.columns, [&](const Column& column) {
+            return chosen_ && is_custom(column) && std::ranges::count(chosen_->names, column.name, &Node::text) == 0;
+        });
+        return table;
+    }
+
+    std::optional<AttributeChoice> chosen_;
+    AttributeSet attributes_ = AttributeSet::all();
     FramePath path_;
     FrameRange frames_;
     Frame blank_;

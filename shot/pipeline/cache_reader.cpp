@@ -9,31 +9,6 @@
 #include "io/points/point_file.hpp"
 
 namespace mote {
-namespace {
-
-/// The defaults for missing attributes match those of an emitter that sets none.
-constexpr float default_radius = 0.01F;
-
-void keep_particles_of(const EmitterSet& emitters, Frame& frame) {
-    std::vector<std::uint32_t> kept;
-    for (std::uint32_t i = 0; i < frame.count; ++i) {
-        if (frame.is_from(emitters, i)) kept.push_back(i);
-    }
-    frame.count = kept.size();
-    Frame::for_each_column(frame, [&](Attribute /*attribute*/, auto& column) {
-        if (column.empty()) return;
-        for (std::size_t i = 0; i < kept.size(); ++i) column[i] = column[kept[i]];
-        column.resize(kept.size());
-    });
-}
-
-float default_of(Attribute attribute) {
-    if (attribute == Attribute::radius) return default_radius;
-    if (attribute == Attribute::life) return unlimited_life;
-    return attribute == Attribute::color || attribute == Attribute::opacity || attribute == Attribute::mass ? 1 : 0;
-}
-
-}  // namespace
 
 void CacheReader::warn_of_cache(const std::string& message) const {
     warn_(fmt::format("{}: {}", replay_.cache.string(), message));
@@ -62,33 +37,40 @@ void CacheReader::load(const std::filesystem::path& file) {
             fmt::format("was made at {:.6g} frames a second, but the scene has {:.6g}", table_.fps->per_second(), fps));
     if (!replay_.color) warn_of_integer_colors(table_, warn);
     if (table_.count > 0 && table_.find("radius") == nullptr && !replay_.radius)
-        warn_of_cache(fmt::format("has no radii, so all are {}; --radius sets another", default_radius));
+        warn_of_cache(fmt::format("has no radii, so all are {}; --radius sets another", default_of(Attribute::radius)));
 }
 
 Frame CacheReader::snapshot(int number, AttributeSet attributes, const EmitterSet& emitters) const {
-    if (!emitters.is_all()) attributes.add(Attribute::emitter);
+    if (emitters.is_all()) return frame_from(table_, number, attributes);
+    attributes.add(Attribute::emitter);
+    const Frame owners = frame_from(table_, number, {Attribute::emitter});
+    std::vector<std::uint32_t> rows;
+    for (std::uint32_t i = 0; i < owners.count; ++i) {
+        if (owners.is_from(emitters, i)) rows.push_back(i);
+    }
+    Frame frame = frame_from(gather_rows(table_, rows), number, attributes);
+    if (table_.find("id") == nullptr) std::ranges::copy(std::span(rows).first(frame.id.size()), frame.id.begin());
+    return frame;
+}
+
+Frame CacheReader::frame_from(const PointTable& table, int number, AttributeSet attributes) const {
     const std::string name = file_.string();
-    Frame frame = with_error_prefix(name, [&] { return frame_of(table_, attributes); });
+    Frame frame = with_error_prefix(name, [&] { return frame_of(table, attributes); });
     frame.number = number;
     frame.time = scene_.world.clock.time_of(number, 0);
     frame.fps = scene_.world.clock.fps;
     if (attributes.has(Attribute::emitter)) with_error_prefix(name, [&] { match_emitters(frame); });
-
     if (attributes.has(Attribute::cloth_vertex) && frame.count > 0 && frame.cloth_vertex.empty())
         throw Error("{}: has no 'cloth_vertex' attribute, which cloth needs", name);
 
-    if (replay_.radius) frame.radius.assign(frame.count, *replay_.radius);
-    if (replay_.color) frame.color.assign(frame.count, *replay_.color);
-    Frame::for_each_column(frame, [&]<class T>(Attribute attribute, Buffer<T>& column) {
-        if (!attributes.has(attribute) || !column.empty()) return;
-        if constexpr (std::is_same_v<T, Vec3f>) {
-            column.assign(frame.count, Vec3f::all(default_of(attribute)));
-        } else {
-            column.assign(frame.count, static_cast<T>(default_of(attribute)));
-            if (attribute == Attribute::id) std::iota(column.begin(), column.end(), T{});
-        }
+    frame.for_each_slot([&]<class T>(Attribute attribute, AttributeSlot<T>& slot) {
+        if (!attributes.has(attribute) || frame.find(name_of(attribute)) != nullptr) return;
+        frame.add_slot(attribute, slot);
+        std::ranges::fill(slot, uniform_value<T>(default_of(attribute)));
     });
-    if (!emitters.is_all()) keep_particles_of(emitters, frame);
+    if (table.find("id") == nullptr) std::iota(frame.id.begin(), frame.id.end(), 0);
+    if (replay_.radius) std::ranges::fill(frame.radius, *replay_.radius);
+    if (replay_.color) std::ranges::fill(frame.color, *replay_.color);
     return frame;
 }
 

@@ -22,6 +22,7 @@ public:
 
 private:
     void warn_of_cache(const std::string& message) const;
+    Frame frame_from(const PointTable& table, int number, AttributeSet attributes) const;
     void match_emitters(Frame& frame) const;
 
     const Scene& scene_;

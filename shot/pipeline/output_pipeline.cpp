@@ -98,11 +98,13 @@ void OutputPipeline::write_group(int number, std::span<const std::size_t> group,
     }
     const Scene::NamedOutput& first = outputs_[group.front()];
     Frame frame;
-    with_output_context(first, number, [&] { frame = hooks.snapshot(attributes, first.emitters); });
+    const bool may_stream = std::ranges::all_of(group, [&](std::size_t i) { return outputs_[i].output->can_stream(); });
+    with_output_context(first, number, [&] { frame = hooks.snapshot(attributes, first.emitters, may_stream); });
     stats_.timings.charge(Phase::snapshot);
 
     const bool has_room = thread_count() > 1 && available_memory() > memory_limit() / 2;
-    const bool simulates = hooks.simulate_next && has_room && last_frame_was_fast_;
+    // A streamed frame reads the simulation while it is written.
+    const bool simulates = hooks.simulate_next && has_room && last_frame_was_fast_ && !frame.load_window;
     std::optional<PendingImage> last = std::exchange(pending_, std::nullopt);
     PendingImage pending;
     pending.frame.number = frame.number;

@@ -15,7 +15,7 @@ namespace mote {
 class OutputPipeline {
 public:
     /// Returns the current frame, with at least those attributes, and only those emitters' particles.
-    using Snapshot = std::function<Frame(AttributeSet, const EmitterSet&)>;
+    using Snapshot = std::function<Frame(AttributeSet, const EmitterSet&, bool may_stream)>;
 
     /// Throws Error if some output's folder cannot be written.
     OutputPipeline(const Job& job, const CacheKeys& cache_keys, const OutputFolder& folder, RunStats& stats,

@@ -122,11 +122,10 @@ void SimulationDriver::count_particles() {
         RunStats::EmitterCounts& counts = stats_.emitters[i];
         const RunStats::EmitterCounts before =
             std::exchange(counts, {pool.emitter().name(), pool.born(), pool.alive(), pool.peak(),
-                                   simulation_->divisions(i), pool.spawn_scheduler().has_skipped()});
+                                   simulation_->solver_of(i).divisions(), pool.spawn_scheduler().has_skipped()});
         if (before.divisions == 1 && counts.divisions > 1)
             listener_.note(fmt::format("emitter '{}': each substep is divided into {} steps, to keep its {} stable",
-                                       counts.name, counts.divisions,
-                                       pool.emitter().settings().matter ? "matter" : "springs"));
+                                       counts.name, counts.divisions, simulation_->solver_of(i).subject()));
         if (counts.has_skipped && !before.has_skipped)
             listener_.warn(
                 fmt::format("emitter '{}' has reached its 'max_particles', so births are skipped", counts.name));

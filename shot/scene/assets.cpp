@@ -132,7 +132,8 @@ void add_loaders(SceneContext& context, const std::shared_ptr<InputDigests>& inp
         };
         const PointTable table = read_points_in_scene_units(path, warn_of_file);
         warn_of_integer_colors(table, warn_of_file);
-        constexpr AttributeSet kept{Attribute::position, Attribute::velocity, Attribute::radius, Attribute::color};
+        AttributeSet kept{Attribute::position, Attribute::velocity, Attribute::radius, Attribute::color};
+        kept.add_custom();
         return std::make_shared<const Frame>(with_error_prefix(path.string(), [&] { return frame_of(table, kept); }));
     };
     context.load_vector_field = read_vector_field;

@@ -5,13 +5,13 @@
 
 #include "core/error.hpp"
 #include "core/runtime/text.hpp"
+#include "io/points/attribute_names.hpp"
 #include "shot/scene/assets.hpp"
 #include "shot/scene/scene_settings.hpp"
 #include "shot/scene/scene_tree.hpp"
 #include "shot/scene/unused_settings.hpp"
 #include "sim/events/cycles.hpp"
-#include "sim/mpm/mpm_solver.hpp"
-#include "sim/springs/spring_network.hpp"
+#include "sim/solver_factory.hpp"
 
 namespace mote {
 namespace {
@@ -82,7 +82,7 @@ public:
         try_parse([&] { top_level_.read(root_, {context_}); });
         scene_.world.seed = settings.seed;
         scene_.world.integrator = settings.integrator;
-        check_couplings();
+        check_solver_settings();
         warn_if_no_outputs();
         scene_.where = {root_.where.source};
         scene_.provenance.digest_settings(root_);
@@ -130,6 +130,8 @@ private:
 
     void read_emitter(const Node& node, const ParseContext& context) {
         const auto settings = Codec<EmitterSettings>::read(node, context);
+        for (const CustomAttribute& attribute : settings.attributes.list)
+            try_parse([&] { check_attribute(attribute, context); });
         if (settings.has_own_births())
             scene_.guides.push_back({settings.shape, Trajectory(settings.transform), emitter_orange});
         if (settings.matter && settings.timing.burst && node.find("shape") == nullptr && node.find("speed") == nullptr)
@@ -140,24 +142,29 @@ private:
         context_.topologies.push_back(settings.is_cloth() ? settings.topology() : nullptr);
     }
 
-    /// Checks the emitters with springs or matter. It comes last, because they depend on the seed and on one another.
-    void check_couplings() {
-        const World& world = scene_.world;
-        for (const auto& [name, settings, where] : world.emitters) {
-            if (!settings.springs && !settings.matter) continue;
-            const Node& node = *root_.find("emitters")->find(name);
-            const ParseContext context{context_, fmt::format("emitter '{}'", name)};
-            try {
-                const Emitter emitter(0, name, settings, world.seed, world.clock);
-                settings.matter ? check_mpm_emitter(emitter, cell_size_of(world))
-                                : static_cast<void>(SpringNetwork(emitter));
-            } catch (const SettingError& error) {
-                const ParseContext springs = context.child("springs", any_number);
-                const Fields::ParsedMap parsed{settings.matter ? node : *node.find("springs"),
-                                               settings.matter ? context : springs};
-                try_parse(
-                    [&] { error.key.empty() ? parsed.fail(error.what()) : parsed.fail(error.key, error.what()); });
-            }
+    /// Runs last, because these checks depend on the seed and on the other emitters.
+    void check_solver_settings() {
+        for (const World::NamedEmitter& emitter : scene_.world.emitters) {
+            const std::optional<SolverFault> fault = find_solver_fault(emitter, scene_.world);
+            if (!fault) continue;
+            const Node& node = *root_.find("emitters")->find(emitter.name);
+            const ParseContext own{context_, fmt::format("emitter '{}'", emitter.name)};
+            const ParseContext context = fault->block.empty() ? own : own.child(fault->block, any_number);
+            const Fields::ParsedMap parsed{fault->block.empty() ? node : *node.find(fault->block), context};
+            try_parse(
+                [&] { fault->key.empty() ? parsed.fail(fault->message) : parsed.fail(fault->key, fault->message); });
+        }
+    }
+
+    void check_attribute(const CustomAttribute& attribute, const ParseContext& context) const {
+        const ParseContext own = context.child("attributes", any_number);
+        if (is_standard_name(attribute.name) || attribute.name == "t" || attribute.name == "dt")
+            own.fail(attribute.where, fmt::format("cannot add '{}', which is a name of mote's own", attribute.name));
+        for (const World::NamedEmitter& other : scene_.world.emitters) {
+            const CustomAttribute* const same = other.settings.attributes.find(attribute.name);
+            if (same != nullptr && same->width() != attribute.width())
+                own.fail(attribute.where, fmt::format("makes '{}' a {}, but emitter '{}' does not", attribute.name,
+                                                      attribute.width() == 1 ? "number" : "vector", other.name));
         }
     }
 

@@ -137,13 +137,14 @@ private:
         if (scene_.outputs.empty()) return;
         const AttributeSet read = attributes_read(index);
         const auto check = [&](Attribute attribute, std::initializer_list<std::string_view> paths) {
-            emitter.warn_if(!read.has(attribute), paths,
-                            fmt::format(", because no look or output uses the {} of its particles",
-                                        choice_names(attribute).at(static_cast<std::size_t>(attribute))));
+            emitter.warn_if(
+                !read.has(attribute), paths,
+                fmt::format(", because no look or output uses the {} of its particles", name_of(attribute)));
         };
         check(Attribute::opacity, {"opacity", "over_life.opacity", "by_speed.opacity"});
         check(Attribute::color, {"color", "over_life.color", "by_speed.color"});
         check(Attribute::angle, {"angle", "spin"});
+        emitter.warn_if(!read.has_custom(), {"attributes"}, ", because no point cache holds them");
         const auto weighs_it = [&](const World::NamedForce& named) {
             return named.emitters.has(index) && named.force->needs().mass;
         };

@@ -105,7 +105,7 @@ AttributeSet Emitter::shared_attributes() const {
     if (is_given_once(settings_.color) && is_flat(&AttributeCurves::color)) shared.add(Attribute::color);
     if (is_one_value(settings_.opacity) && is_flat(&AttributeCurves::opacity)) shared.add(Attribute::opacity);
     if (is_given_once(settings_.lifetime)) shared.add(Attribute::life);
-    if (settings_.matter ? is_given_once(settings_.radius) : is_one_value(settings_.mass)) shared.add(Attribute::mass);
+    if (settings_.density ? is_given_once(settings_.radius) : is_one_value(settings_.mass)) shared.add(Attribute::mass);
     if (is_one_value(ageing.angle) && is_one_value(ageing.spin) && ageing.spin.at(0).low == 0)
         shared.add(Attribute::angle);
     return shared;
@@ -138,6 +138,18 @@ double Emitter::angle(const ParticleState& particle) const {
                                   sample(settings_.ageing.spin_damping, particle_seed, RandomPurpose::spin_damping))
                       .phi1;
     return sample(settings_.ageing.angle, particle_seed, RandomPurpose::angle) + turned;
+}
+
+Vec3 Emitter::custom_value(const CustomAttribute& attribute, const RandomStream& stream,
+                           const ParticleSeed& particle_seed) {
+    return std::visit(
+        [&](const auto& value) {
+            const auto range = value.at(particle_seed.birth);
+            return Vec3::all(1) * (range.is_random()
+                                       ? sample_uniform(range, stream.uniform(particle_seed.key, RandomPurpose::custom))
+                                       : range.low);
+        },
+        attribute.value);
 }
 
 }  // namespace mote

@@ -79,12 +79,12 @@ public:
         return sample(*settings_.lifetime, particle_seed, RandomPurpose::lifetime).seconds;
     }
     double mass(const ParticleSeed& particle_seed) const {
-        if (!settings_.matter) return sample(settings_.mass, particle_seed, RandomPurpose::mass);
+        if (!settings_.density) return sample(settings_.mass, particle_seed, RandomPurpose::mass);
         const double side = 2 * birth_radius(particle_seed);
-        return settings_.matter->density * side * side * side;
+        return *settings_.density * side * side * side;
     }
     double restitution(const ParticleSeed& particle_seed) const {
-        return settings_.matter ? 0 : sample(settings_.restitution, particle_seed, RandomPurpose::restitution);
+        return sample(settings_.restitution, particle_seed, RandomPurpose::restitution);
     }
     bool restitution_varies() const {
         return settings_.restitution.varies() || settings_.restitution.at(0).is_random();
@@ -105,6 +105,14 @@ public:
     double opacity(const ParticleState& particle) const;
     double angle(const ParticleState& particle) const;
 
+    /// Returns a particle's value of a custom attribute; a number is in every component. `stream` must be that
+    /// attribute's own, from `stream_for`, so that adding one attribute changes no other.
+    static Vec3 custom_value(const CustomAttribute& attribute, const RandomStream& stream,
+                             const ParticleSeed& particle_seed);
+    RandomStream stream_for(const CustomAttribute& attribute) const {
+        return RandomStream(named_seed(static_cast<std::int64_t>(seed_), attribute.name));
+    }
+
 private:
     struct BlockSamples;
 
@@ -116,7 +124,7 @@ private:
 
     /// Returns a particle's value in the emitter's point cache, or null if there is no such cache or column.
     template <class T>
-    const T* cached(Buffer<T> Frame::*column, const ParticleSeed& particle_seed) const {
+    const T* cached(AttributeSlot<T> Frame::*column, const ParticleSeed& particle_seed) const {
         const Frame* const cache = settings_.shape->cache();
         return cache != nullptr && !(cache->*column).empty() ? &(cache->*column)[particle_seed.key % cache->count]
                                                              : nullptr;

@@ -119,12 +119,19 @@ void EmitterSettings::declare(Fields& fields) {
     fields.add("color", color, "", non_negative, "By default white. May exceed 1.");
     fields.add("opacity", opacity, "", zero_to_one, "Of points, billboards and paint; its share in a `volume` look.");
     fields.add("restitution", restitution, "", zero_to_one, "Multiplies each obstacle's.");
+    fields.add("attributes", attributes, "", any_number,
+               "Numbers or vectors of your own, drawn at birth, which every point cache then holds.");
     ageing.declare(fields);
     events.declare(fields);
     fields.add("springs", springs, "Join the particles that it emits at `start`. A mesh then emits its vertices.");
     fields.add("matter", matter, "Makes it a continuum: `water`, or a map with a `type` from below.");
 
     fields.rule([this](const Fields::ParsedMap& parsed) { check_coupling(*this, parsed); });
+    fields.rule([this](const Fields::ParsedMap& /*parsed*/) {
+        if (!matter) return;
+        density = matter->density;
+        restitution = UniformRange<double>::exactly(0);  // Matter rebounds by its own stiffness.
+    });
     fields.rule([this](const Fields::ParsedMap& /*parsed*/) {
         if (!springs || fill || timing.burst || timing.rate) return;
         if (ShapePtr vertices = shape->vertices()) shape = std::move(vertices);

@@ -7,6 +7,7 @@
 #include "core/params/varying_codecs.hpp"
 #include "core/shapes/shape.hpp"
 #include "sim/emitters/ageing_settings.hpp"
+#include "sim/emitters/custom_attributes.hpp"
 #include "sim/emitters/emitter_timing.hpp"
 #include "sim/events/event_settings.hpp"
 #include "sim/mpm/materials/mpm_material.hpp"
@@ -71,6 +72,9 @@ struct EmitterSettings {
     std::optional<BirthValue<Color>> color;
     BirthValue<double> opacity = UniformRange<double>::exactly(1);
     BirthValue<double> restitution = UniformRange<double>::exactly(1);
+    /// If set, in kg/m³, a particle's mass is that of a cube as wide as it is, in place of `mass`.
+    std::optional<double> density;
+    CustomAttributes attributes;
     AgeingSettings ageing;
     EventSettings events;
 

@@ -44,17 +44,17 @@ Vec3f centre_of_mass(const NodeBlock& block, const Vec3i& node) {
 
 }  // namespace
 
-GridBoundary::GridBoundary(const World& world, double cell_size)
+GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> colliders, double cell_size)
     : cell_size_(cell_size), set_by_emitter_(world.emitters.size()) {
     std::vector<GridColliderSet> by_emitter(world.emitters.size());
-    for (const World::ColliderEntry& collider_entry : world.collider_entries) {
+    for (const SceneCollider& collider : colliders) {
         bool is_met = false;
         for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
-            if (!world.emitters[emitter].settings.matter || !collider_entry.emitters.has(emitter)) continue;
+            if (!world.emitters[emitter].settings.matter || !collider.stops(emitter)) continue;
             by_emitter[emitter].push_back(static_cast<std::uint16_t>(grid_colliders_.size()));
             is_met = true;
         }
-        if (is_met) grid_colliders_.emplace_back(collider_entry);
+        if (is_met) grid_colliders_.push_back(collider.distance_query());
     }
     for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
         if (!world.emitters[emitter].settings.matter) continue;
@@ -62,13 +62,13 @@ GridBoundary::GridBoundary(const World& world, double cell_size)
             static_cast<std::size_t>(std::ranges::find(sets_, by_emitter[emitter]) - sets_.begin());
         if (set_by_emitter_[emitter] == sets_.size()) sets_.push_back(by_emitter[emitter]);
     }
-    has_moving_colliders_ = std::ranges::any_of(grid_colliders_, &GridCollider::moves);
-    has_sheets_ = std::ranges::any_of(grid_colliders_, &GridCollider::is_sheet);
+    has_moving_colliders_ = std::ranges::any_of(grid_colliders_, &ColliderDistance::moves);
+    has_sheets_ = std::ranges::any_of(grid_colliders_, &ColliderDistance::is_sheet);
 }
 
 void GridBoundary::move_to(double time) {
     placed_at_ = time;
-    for (GridCollider& grid_collider : grid_colliders_) {
+    for (ColliderDistance& grid_collider : grid_colliders_) {
         if (grid_collider.moves()) grid_collider.move_to(time);
     }
 }
@@ -105,7 +105,7 @@ void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep
 
 double GridBoundary::max_travel_until(double end) {
     double most = 0;
-    for (const GridCollider& grid_collider : grid_colliders_)
+    for (const ColliderDistance& grid_collider : grid_colliders_)
         most = max(most, grid_collider.travel(time_, end, material_bounds_.padded(block_side * cell_size_)));
     epoch_travel_ += most;
     return most;
@@ -115,10 +115,10 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
     const bool is_fresh = std::exchange(block.contacts_epoch, epoch_) == 0;
     std::erase_if(block.contacts,
                   [&](const NodeContact& contact) { return grid_colliders_[contact.grid_collider].moves(); });
-    std::vector<GridCollider::SurfaceDistance> faces;
+    std::vector<ColliderDistance::SurfaceDistance> faces;
     const Vec3 first = block.block.as<double>() * block_side;
     for (std::size_t index = 0; index < grid_colliders_.size(); ++index) {
-        const GridCollider& grid_collider = grid_colliders_[index];
+        const ColliderDistance& grid_collider = grid_colliders_[index];
         if (grid_collider.surface().response == CollisionResponse::kill || !(is_fresh || grid_collider.moves()))
             continue;
         const double reach = (grid_collider.is_sheet() ? sheet_reach : packed_distance + stale_travel) * cell_size_;
@@ -126,7 +126,7 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
         if (!grid_collider.near((first + Vec3::all(1.5)) * cell_size_, reach + half_diagonal * cell_size_)) continue;
         for (int node = 0; node < 64; ++node) {
             grid_collider.find_faces((first + node_in_block(node).as<double>()) * cell_size_, reach, faces);
-            for (const GridCollider::SurfaceDistance& face : faces) {
+            for (const ColliderDistance::SurfaceDistance& face : faces) {
                 // Store the distance as it was when the epoch began.
                 const double distance = face.distance + dot(face.normal, face.velocity) * (time_ - epoch_time_);
                 block.contacts.push_back({face.normal.as<float>(), face.velocity.as<float>(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/mpm/grid_collider.hpp"
+#include "sim/colliders/scene_collider.hpp"
 #include "sim/mpm/mpm_grid.hpp"
 
 namespace mote {
@@ -13,9 +13,9 @@ public:
     /// Ascending indices into `grid_colliders()`.
     using GridColliderSet = std::vector<std::uint16_t>;
 
-    GridBoundary(const World& world, double cell_size);
+    GridBoundary(const World& world, std::span<const SceneCollider> colliders, double cell_size);
 
-    const std::vector<GridCollider>& grid_colliders() const { return grid_colliders_; }
+    const std::vector<ColliderDistance>& grid_colliders() const { return grid_colliders_; }
     const std::vector<GridColliderSet>& sets() const { return sets_; }
     /// The index in `sets()` of the colliders that stop an emitter's particles.
     std::size_t set_of(std::size_t emitter) const { return set_by_emitter_[emitter]; }
@@ -47,7 +47,7 @@ private:
     void constrain_node(const OrientedContact& oriented, Float4& velocity) const;
 
     double cell_size_;
-    std::vector<GridCollider> grid_colliders_;
+    std::vector<ColliderDistance> grid_colliders_;
     std::vector<GridColliderSet> sets_;
     std::vector<std::size_t> set_by_emitter_;
     bool has_moving_colliders_ = false, has_sheets_ = false;

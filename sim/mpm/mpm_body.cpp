@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/runtime/parallel.hpp"
+#include "sim/mpm/mpm_columns.hpp"
 #include "sim/mpm/transfers.hpp"
 #include "sim/particles/adaptive_step.hpp"
 #include "sim/particles/solver_limits.hpp"
@@ -30,9 +31,8 @@ void MpmBody::begin_frame(const FrameSteps& steps, MpmGrid& grid) {
     Buffer<std::uint32_t> new_slot(std::exchange(slot_count_, blocks_.size() * block_size));
     parallel_for(blocks_.size(), [&](std::size_t index) {
         ParticleBlock& block = *blocks_[index];
-        if (!block.slot) block.slot = empty_slot_lanes();
         for (std::size_t lane = 0; lane < block.count; ++lane) {
-            std::uint32_t& slot = (*block.slot)[lane];
+            std::uint32_t& slot = MpmColumns::of(block).slot[lane];
             if (slot != no_slot) slot = new_slot[slot] = static_cast<std::uint32_t>(index * block_size + lane);
         }
     });
@@ -60,7 +60,7 @@ double MpmBody::force_update_interval(double begin, double end) const {
         return infinity;
     std::vector<double> steps(blocks_.size());
     parallel_for(blocks_.size(), [&](std::size_t i) {
-        const ParticleBlock& block = *blocks_[i];
+        ParticleBlock& block = *blocks_[i];
         Lanes<double> length;
         length.fill(end - begin);
         steps[i] = BlockForces(physics_, emitter(), block)
@@ -92,19 +92,20 @@ void MpmBody::evaluate_loads(ParticleBlock& block, LaneRange lanes, double begin
     length.fill(end_ - begin);
     const Substep step{lanes, begin, end_, nullptr, length};
     MotionState halfway = block.motion;
-    if (physics_.needs.advects && !block.flow) block.flow = std::make_unique<Vec3Lanes>();
+    std::unique_ptr<Vec3Lanes>& carried = MpmColumns::of(block).flow;
+    if (physics_.needs.advects && !carried) carried = std::make_unique<Vec3Lanes>();
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         halfway.position.add(i, halfway.velocity[i] * (max(length[i] - step_length_, 0.0) / 2));
-        if (block.flow) halfway.velocity.add(i, -(*block.flow)[i]);
+        if (carried) halfway.velocity.add(i, -(*carried)[i]);
     }
     BlockForces forces(physics_, emitter(), block);
     loads.accumulator = forces.evaluate(halfway, step, 0.5, loads.accumulator);
     forces.find_flow(block.motion, step, loads.kick);
-    for (std::size_t i = lanes.begin; i < lanes.end && block.flow; ++i) {
+    for (std::size_t i = lanes.begin; i < lanes.end && carried; ++i) {
         const Vec3 flow = loads.kick[i];
-        loads.kick.add(i, -(*block.flow)[i]);
+        loads.kick.add(i, -(*carried)[i]);
         loads.accumulator.acceleration.add(i, loads.accumulator.drag[i] * flow);  // Drag does not brake the flow.
-        block.flow->set(i, flow);
+        carried->set(i, flow);
     }
 }
 
@@ -122,7 +123,8 @@ void MpmBody::refresh_loads(MpmGrid& grid) {
     std::vector<double> drags(blocks_.size());
     parallel_for(blocks_.size(), [&](std::size_t index) {
         ParticleBlock& block = *blocks_[index];
-        const auto with_slots = static_cast<std::size_t>(std::ranges::find(*block.slot, no_slot) - block.slot->begin());
+        const auto with_slots = static_cast<std::size_t>(std::ranges::find(MpmColumns::of(block).slot, no_slot) -
+                                                         MpmColumns::of(block).slot.begin());
         const LaneRange lanes{0, min(with_slots, block.count)};
         if (lanes.empty()) return;
         ExternalLoads loads;
@@ -162,8 +164,8 @@ double MpmBody::next_birth() const {
 void MpmBody::insert_born_until(double time, MpmGrid& grid) {
     std::vector<std::pair<std::size_t, LaneRange>> due;
     for (; next_block_ < blocks_.size(); ++next_block_, next_lane_ = 0) {
-        const ParticleBlock& block = *blocks_[next_block_];
-        while (next_lane_ < block.count && (*block.slot)[next_lane_] != no_slot) ++next_lane_;
+        ParticleBlock& block = *blocks_[next_block_];
+        while (next_lane_ < block.count && MpmColumns::of(block).slot[next_lane_] != no_slot) ++next_lane_;
         LaneRange lanes{next_lane_, next_lane_};
         while (lanes.end < block.count && block.birth[lanes.end] <= time) ++lanes.end;
         if (!lanes.empty()) due.emplace_back(next_block_, lanes);
@@ -192,7 +194,7 @@ float MpmBody::place_newborn(std::size_t index, LaneRange lanes, double time, Mi
     float most_drag = 0;
     for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) {
         const auto slot = static_cast<std::uint32_t>(index * block_size + lane);
-        (*block.slot)[lane] = slot;
+        MpmColumns::of(block).slot[lane] = slot;
         block.support_state[lane] = airborne;
         block.motion.velocity.add(lane, loads.kick[lane]);
         if (is_newborn) {

@@ -38,7 +38,7 @@ public:
     double force_expiry() const { return force_expiry_; }
     void end_substep(double end, MpmGrid& grid);
     ParticlePool::SpawnEventChunks end_frame(const FrameSteps& steps, std::uint64_t particle_steps);
-    void serialize(Archive& archive);
+    void serialize(Archive& archive, std::uint32_t stored_version);
 
     /// Moves a particle in a straight line, as far as colliders allow. The grid colliders are posed at `begin`, and
     /// move up to `collider_travel` meanwhile. This and `write_back` may be called from several threads.

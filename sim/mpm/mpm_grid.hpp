@@ -116,7 +116,7 @@ struct NodeContact {
     float distance;  ///< In cells; negative inside a solid.
     std::uint16_t grid_collider;
     std::uint8_t node;
-    bool is_extended, is_crease;  ///< See GridCollider::SurfaceDistance.
+    bool is_extended, is_crease;  ///< See ColliderDistance::SurfaceDistance.
 };
 
 /// A block of 4³ grid nodes, with their velocities and collider contacts.

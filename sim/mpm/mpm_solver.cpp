@@ -55,28 +55,38 @@ void check_mpm_emitter(const Emitter& emitter, double cell_size) {
                                        for_sound > for_viscosity ? settings.matter->stiffness_key() : "viscosity"));
 }
 
-MpmSolver::MpmSolver(const World& world, std::span<ParticlePool> pools)
-    : cell_size_(cell_size_of(world)),
-      boundary_(world, cell_size_),
-      grid_(boundary_.sets().size(), densities_of(world)) {
-    for (ParticlePool& pool : pools) {
-        if (pool.emitter().settings().matter)
-            mpm_bodies_.emplace_back(static_cast<std::uint32_t>(mpm_bodies_.size()), pool, boundary_, cell_size_);
+MpmSolver::MpmSolver(const SolverContext& context)
+    : cell_size_(cell_size_of(context.world)),
+      boundary_(context.world, context.colliders, cell_size_),
+      grid_(boundary_.sets().size(), densities_of(context.world)) {
+    for (ParticlePool& pool : context.pools) {
+        if (!pool.emitter().settings().matter) continue;
+        // A force that carries particles acts on matter as a change of its velocity on the grid.
+        pool.physics().has_kinematic_motion = false;
+        mpm_bodies_.emplace_back(static_cast<std::uint32_t>(mpm_bodies_.size()), pool, boundary_, cell_size_);
     }
 }
 
-std::vector<ParticlePool::SpawnEventChunks> MpmSolver::advance(const FrameSteps& steps) {
+bool MpmSolver::owns(std::size_t emitter) const {
+    return std::ranges::any_of(mpm_bodies_, [&](const MpmBody& body) { return body.emitter().index() == emitter; });
+}
+
+void MpmSolver::begin_frame(const FrameSteps& steps) {
     particle_steps_.assign(mpm_bodies_.size(), 0);
     for (MpmBody& mpm_body : mpm_bodies_) mpm_body.begin_frame(steps, grid_);
-    for (std::size_t i = 0; i < steps.count(); ++i) {
-        const double end = steps.boundaries[i + 1];
-        const bool is_last = i + 1 == steps.count();
-        std::uint64_t taken = 0;
-        double time = take_substep(steps.boundaries[i], end, is_last, taken);
-        while (time < end) time = take_substep(time, end, is_last, taken);
-        divisions_ = max(divisions_, taken);
-    }
-    std::vector<ParticlePool::SpawnEventChunks> spawn_events;
+}
+
+void MpmSolver::substep(const FrameSteps& steps, std::size_t index) {
+    const double end = steps.boundaries[index + 1];
+    const bool is_last = index + 1 == steps.count();
+    std::uint64_t taken = 0;
+    double time = take_substep(steps.boundaries[index], end, is_last, taken);
+    while (time < end) time = take_substep(time, end, is_last, taken);
+    divisions_ = max(divisions_, taken);
+}
+
+Solver::SpawnEvents MpmSolver::end_frame(const FrameSteps& steps) {
+    SpawnEvents spawn_events;
     for (std::size_t i = 0; i < mpm_bodies_.size(); ++i)
         spawn_events.push_back(mpm_bodies_[i].end_frame(steps, particle_steps_[i]));
     return spawn_events;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/mpm/bin_step.hpp"
+#include "sim/solver.hpp"
 
 namespace mote {
 
@@ -15,17 +16,20 @@ void check_mpm_emitter(const Emitter& emitter, double cell_size);
 /// grid. A step updates the node velocities and applies the boundary conditions; then each bin gathers, advects,
 /// updates stress and scatters. Each substep is divided into steps that meet the CFL condition. Between steps, momentum
 /// lives on the grid. Tiles are summed in a fixed order, so results do not depend on the number of threads.
-class MpmSolver {
+class MpmSolver : public Solver {
 public:
-    /// `pools` are all of the world's pools. The solver takes those whose emitters have an MPM material.
-    MpmSolver(const World& world, std::span<ParticlePool> pools);
+    /// Takes all the pools whose emitters have an MPM material.
+    explicit MpmSolver(const SolverContext& context);
 
-    std::vector<ParticlePool::SpawnEventChunks> advance(const FrameSteps& steps);
+    std::string_view subject() const override { return "matter"; }
+    bool owns(std::size_t emitter) const override;
 
-    /// The most steps into which the solver has divided a substep.
-    std::uint64_t divisions() const { return divisions_; }
+    void begin_frame(const FrameSteps& steps) override;
+    void substep(const FrameSteps& steps, std::size_t index) override;
+    SpawnEvents end_frame(const FrameSteps& steps) override;
 
-    void serialize(Archive& archive);
+    std::uint64_t divisions() const override { return divisions_; }
+    void serialize(Archive& archive) override;
 
 private:
     /// Returns the time reached, which is short of `end` if the forces must be evaluated again. Adds its steps to

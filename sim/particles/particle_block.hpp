@@ -30,14 +30,16 @@ struct StickAnchor {
     std::uint32_t face = 0;
 };
 
-/// The slot of an MPM particle that has no material point on the grid yet.
-inline constexpr std::uint32_t no_slot = ~0U;
+/// Per-particle state that a solver keeps in a block. It follows the particles as blocks are repacked.
+class SolverColumns {
+public:
+    virtual ~SolverColumns() = default;
 
-inline std::unique_ptr<Lanes<std::uint32_t>> empty_slot_lanes() {
-    auto slots = std::make_unique<Lanes<std::uint32_t>>();
-    slots->fill(no_slot);
-    return slots;
-}
+    /// Returns columns of the same kind, as newborn particles have them.
+    virtual std::unique_ptr<SolverColumns> make_blank() const = 0;
+    /// `source` is of the same kind, or null for a particle that the solver has not met yet.
+    virtual void copy_lane(std::size_t to, const SolverColumns* source, std::size_t from) = 0;
+};
 
 /// Up to `block_size` particles of one emitter, in order of birth, as a structure of arrays with one lane per particle.
 /// It holds all that is kept of them from frame to frame, 81 bytes each.
@@ -48,11 +50,9 @@ struct ParticleBlock : SlabAllocated<ParticleBlock> {
     Lanes<std::int32_t> id;
     Lanes<std::uint16_t> generation, impacts;
     LaneFlags support_state{};
-    std::unique_ptr<Vec3Lanes> birth_velocity;   ///< Null unless the emitter has a `final_velocity`.
-    std::unique_ptr<Lanes<StickAnchor>> anchor;  ///< Null until a particle sticks to a moving collider.
-    /// MPM only: the slot by which each particle's material point refers to it.
-    std::unique_ptr<Lanes<std::uint32_t>> slot;
-    std::unique_ptr<Vec3Lanes> flow;  ///< MPM only: the part of the velocity that advecting forces add.
+    std::unique_ptr<Vec3Lanes> birth_velocity;      ///< Null unless the emitter has a `final_velocity`.
+    std::unique_ptr<Lanes<StickAnchor>> anchor;     ///< Null until a particle sticks to a moving collider.
+    std::unique_ptr<SolverColumns> solver_columns;  ///< Null unless the emitter's solver has added some.
     std::size_t count = 0;
     double first_death = infinity;  ///< No particle dies sooner.
 
@@ -77,12 +77,10 @@ struct ParticleBlock : SlabAllocated<ParticleBlock> {
         id[count] = source.id[lane];
         generation[count] = source.generation[lane];
         impacts[count] = source.impacts[lane];
-        for (const auto extra : {&ParticleBlock::birth_velocity, &ParticleBlock::flow}) {
-            if (source.*extra && !(this->*extra)) this->*extra = std::make_unique<Vec3Lanes>();
-            if (this->*extra) (this->*extra)->set(count, source.*extra ? (*(source.*extra))[lane] : Vec3{});
-        }
-        if (source.slot && !slot) slot = empty_slot_lanes();
-        if (slot) (*slot)[count] = source.slot ? (*source.slot)[lane] : no_slot;
+        if (source.birth_velocity && !birth_velocity) birth_velocity = std::make_unique<Vec3Lanes>();
+        if (birth_velocity) birth_velocity->set(count, source.birth_velocity ? (*source.birth_velocity)[lane] : Vec3{});
+        if (source.solver_columns && !solver_columns) solver_columns = source.solver_columns->make_blank();
+        if (solver_columns) solver_columns->copy_lane(count, source.solver_columns.get(), lane);
         set_anchor(count, source.anchor_of(lane));
         support_state[count] = source.support_state[lane];
         first_death = min(first_death, death[count]);

@@ -207,8 +207,7 @@ void ParticlePool::initialize_block(ParticleBlock& block, std::span<const SpawnB
                                     std::uint32_t end) const {
     if (emitter_.settings().ageing.final_velocity && !block.birth_velocity)
         block.birth_velocity = std::make_unique<Vec3Lanes>();
-    block.slot.reset();
-    block.flow.reset();
+    block.solver_columns.reset();
     auto batch = std::prev(std::ranges::upper_bound(wave, first, {}, &SpawnBatch::first));
     const std::size_t count = block.count = end - first;
     Lanes<const ParentState*> parents;

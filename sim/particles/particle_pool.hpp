@@ -52,6 +52,7 @@ public:
     /// True if anything but its lifetime and `kill_at` can end a particle's life.
     bool can_be_killed() const;
     void serialize(Archive& archive);
+    void load_format_1(Archive& archive);
 
     // A solver that steps the existing particles and the emitter's own newborns together calls the functions below,
     // instead of `advance_existing` and the first `advance_wave`.
@@ -60,10 +61,6 @@ public:
     std::span<const std::unique_ptr<ParticleBlock>> open_frame(const FrameSteps& steps);
     std::size_t existing_blocks() const { return existing_blocks_; }
     void close_frame(const FrameSteps& steps, std::uint64_t particle_steps);
-
-    /// Returns a bit mask of torn triangles for each cloth vertex; empty unless the emitter is cloth.
-    std::vector<std::int32_t>& torn_triangles() { return torn_triangles_; }
-    const std::vector<std::int32_t>& torn_triangles() const { return torn_triangles_; }
 
 private:
     /// Appends empty blocks for a wave, and returns a function that initialises the block at an index.
@@ -93,7 +90,6 @@ private:
     std::size_t existing_blocks_ = 0;  // The number of blocks that predate this frame.
     // True if, under a cap, a particle was killed in its first frame, before its lifetime was up.
     bool has_killed_newborn_ = false;
-    std::vector<std::int32_t> torn_triangles_;
     std::uint64_t born_ = 0;
     std::uint64_t alive_ = 0;
     std::uint64_t peak_ = 0;

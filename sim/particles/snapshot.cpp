@@ -62,11 +62,13 @@ Lanes<std::size_t> rows_of(const ParticleBlock& block, std::size_t block_index, 
     return rows;
 }
 
-void copy_block(const ParticleBlock& block, const ParticlePool& pool, const Lanes<std::size_t>& rows, Frame& frame) {
+void copy_standard_columns(const ParticleBlock& block, const ParticlePool& pool, LaneRange lanes,
+                           const Lanes<std::size_t>& rows, Frame& frame) {
     const Emitter& emitter = pool.emitter();
     const AttributeSet shared = emitter.shared_attributes();
-    const std::size_t count = block.count;
-    const auto fill = [&]<class T>(Attribute attribute, Buffer<T>& column, auto value_of) {
+    AttributeSet filled;
+    const auto fill = [&]<class T>(Attribute attribute, AttributeSlot<T>& column, auto value_of) {
+        filled.add(attribute);
         if (column.empty()) return;
         std::uint64_t faults = 0;
         const auto stored = [&](std::size_t lane) {
@@ -82,9 +84,9 @@ void copy_block(const ParticleBlock& block, const ParticlePool& pool, const Lane
         T* const values = column.data();
         if (shared.has(attribute)) {
             const T value = stored(0);
-            for (std::size_t lane = 0; lane < count; ++lane) values[rows[lane]] = value;
+            for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) values[rows[lane]] = value;
         } else {
-            for (std::size_t lane = 0; lane < count; ++lane) values[rows[lane]] = stored(lane);
+            for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) values[rows[lane]] = stored(lane);
         }
         if (faults != 0)
             throw Error("frame {}: a particle of emitter '{}' has an attribute that is too large for a 32-bit float",
@@ -109,31 +111,174 @@ void copy_block(const ParticleBlock& block, const ParticlePool& pool, const Lane
          [&](std::size_t i) { return min<double>(emitter.lifetime(block.particle_seed(i)), unlimited_life); });
     fill(Attribute::mass, frame.mass, [&](std::size_t i) { return emitter.mass(block.particle_seed(i)); });
     fill(Attribute::angle, frame.angle, [&](std::size_t i) { return emitter.angle(living(i)); });
-    const std::vector<std::int32_t>& torn = pool.torn_triangles();
-    fill(Attribute::cloth_vertex, frame.cloth_vertex,
-         [&](std::size_t i) { return block.key[i] < torn.size() ? static_cast<std::int32_t>(block.key[i]) : -1; });
-    fill(Attribute::cloth_torn, frame.cloth_torn,
-         [&](std::size_t i) { return block.key[i] < torn.size() ? torn[block.key[i]] : 0; });
+
+    frame.for_each_slot([&]<class T>(Attribute attribute, AttributeSlot<T>& slot) {
+        for (std::size_t i = lanes.begin; !filled.has(attribute) && !slot.empty() && i < lanes.end; ++i)
+            slot[rows[i]] = uniform_value<T>(default_of(attribute));
+    });
 }
+
+/// Calls `visit` with a zero of the C++ type that stores a custom column.
+template <class Visit>
+void with_stored_type(ScalarType type, Visit visit) {
+    if (type == ScalarType::int32) return visit(std::int32_t{});
+    if (type == ScalarType::int64) return visit(std::int64_t{});
+    type == ScalarType::float32 ? visit(float{}) : visit(double{});
+}
+
+/// Returns the smallest of the four stored types that holds every value of both types.
+ScalarType common_stored_type(ScalarType a, ScalarType b) {
+    const ScalarType wider = std::max(a, b);
+    if (is_integer(wider)) return wider <= ScalarType::int32 ? ScalarType::int32 : ScalarType::int64;
+    const ScalarType narrower = std::min(a, b);
+    return wider == ScalarType::float64 || (is_integer(narrower) && size_of(narrower) > 2) ? ScalarType::float64
+                                                                                           : ScalarType::float32;
+}
+
+const Column* find_cached_column(const EmitterSettings& settings, std::string_view name) {
+    const Frame* const cache = settings.shape->cache();
+    if (cache == nullptr) return nullptr;
+    const auto found = std::ranges::find_if(
+        cache->columns, [&](const Column& column) { return column.name == name && is_custom(column); });
+    return found == cache->columns.end() ? nullptr : &*found;
+}
+
+/// An emitter's own `attributes` come before those of its point cache.
+template <class T>
+void copy_custom_column(const ParticleBlock& block, const Emitter& emitter, LaneRange lanes,
+                        const Lanes<std::size_t>& rows, const Column& target) {
+    const std::size_t width = target.width();
+    // The frame owns these values, which its column only views.
+    T* const values = const_cast<T*>(reinterpret_cast<const T*>(target.components[0].data));
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) std::fill_n(values + rows[i] * width, width, T{});
+
+    if (const CustomAttribute* const own = emitter.settings().attributes.find(target.name)) {
+        const RandomStream stream = emitter.stream_for(*own);
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+            const Vec3 value = Emitter::custom_value(*own, stream, block.particle_seed(i));
+            for (std::size_t k = 0; k < own->width(); ++k)
+                values[rows[i] * width + k] = static_cast<T>(value[static_cast<int>(k)]);
+        }
+    } else if (const Column* const cached = find_cached_column(emitter.settings(), target.name)) {
+        const std::size_t points = emitter.settings().shape->cache()->count;
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+            for (std::size_t k = 0; k < cached->width(); ++k)
+                values[rows[i] * width + k] = cached->components[k].at<T>(block.key[i] % points);
+        }
+    }
+}
+
+/// Copies rows of the merged pools into a frame.
+class RowCopier {
+public:
+    explicit RowCopier(SnapshotRequest request) : request_(std::move(request)) {
+        for (std::size_t i = 0; i < request_.pools.size(); ++i) {
+            indices_.emplace_back(request_.emitters.has(i) ? Blocks(request_.pools[i].blocks()) : Blocks());
+            count_ += indices_.back().size();
+        }
+    }
+
+    std::size_t count() const { return count_; }
+
+    /// Puts the rows from `first` up to `end` at the start of the frame's columns.
+    void copy(std::size_t first, std::size_t end, Frame& frame) const {
+        for (std::size_t emitter = 0; emitter < indices_.size(); ++emitter) {
+            const Blocks blocks = indices_[emitter].blocks();
+            const auto is_before = [&](const auto& block) { return row_of(block->id[block->count - 1]) < first; };
+            const auto begins_within = [&](const auto& block) { return row_of(block->id[0]) < end; };
+            const auto from =
+                static_cast<std::size_t>(std::ranges::partition_point(blocks, is_before) - blocks.begin());
+            const auto to =
+                static_cast<std::size_t>(std::ranges::partition_point(blocks, begins_within) - blocks.begin());
+            parallel_for(to - from, [&](std::size_t i) { copy_block(emitter, from + i, first, end, frame); });
+        }
+    }
+
+private:
+    std::size_t row_of(std::int32_t id) const {
+        std::size_t row = 0;
+        std::int32_t ignored = 0;
+        for (const IdIndex& index : indices_) row += index.count_below(id, ignored);
+        return row;
+    }
+
+    void copy_block(std::size_t emitter, std::size_t index, std::size_t first, std::size_t end, Frame& frame) const {
+        const ParticlePool& pool = request_.pools[emitter];
+        const ParticleBlock& block = *pool.blocks()[index];
+        Lanes<std::size_t> rows = rows_of(block, index, emitter, indices_);
+        const auto lanes_before = [&](std::size_t row) {
+            return static_cast<std::size_t>(std::lower_bound(rows.data(), rows.data() + block.count, row) -
+                                            rows.data());
+        };
+        const LaneRange lanes{lanes_before(first), lanes_before(end)};
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) rows[i] -= first;
+
+        copy_standard_columns(block, pool, lanes, rows, frame);
+        for (const Column& column : std::span(frame.columns).last(request_.custom.size())) {
+            with_stored_type(column.components[0].type, [&]<class T>(T /*zero*/) {
+                copy_custom_column<T>(block, pool.emitter(), lanes, rows, column);
+            });
+        }
+        request_.solvers[emitter]->fill_columns(block, lanes, rows, frame);
+    }
+
+    SnapshotRequest request_;
+    std::vector<IdIndex> indices_;
+    std::size_t count_ = 0;
+};
 
 }  // namespace
 
-void take_snapshot(std::span<const ParticlePool> pools, AttributeSet attributes, const EmitterSet& emitters,
-                   Frame& frame) {
-    std::vector<IdIndex> indices;
-    for (std::size_t i = 0; i < pools.size(); ++i)
-        indices.emplace_back(emitters.has(i) ? Blocks(pools[i].blocks()) : Blocks());
-    frame.count = 0;
-    for (const IdIndex& index : indices) frame.count += index.size();
-    Frame::for_each_column(
-        frame, [&](Attribute attribute, auto& column) { column.resize(attributes.has(attribute) ? frame.count : 0); });
+std::vector<CustomColumn> custom_columns(const World& world, const EmitterSet& emitters) {
+    std::vector<CustomColumn> columns;
+    const auto add = [&](const std::string& name, std::size_t width, ScalarType type, bool is_standard) {
+        auto known = std::ranges::find(columns, name, &CustomColumn::name);
+        if (known == columns.end()) known = columns.insert(known, {name, width, type, is_standard});
+        known->type = common_stored_type(known->type, type);
+        known->is_standard = known->is_standard && known->width == width;
+        known->width = max(known->width, width);
+    };
+    for (std::size_t i = 0; i < world.emitters.size(); ++i) {
+        if (!emitters.has(i)) continue;
+        const EmitterSettings& settings = world.emitters[i].settings;
+        for (const CustomAttribute& own : settings.attributes.list)
+            add(own.name, own.width(), ScalarType::float32, false);
+        if (settings.shape->cache() == nullptr) continue;
+        for (const Column& column : settings.shape->cache()->columns) {
+            if (!is_custom(column) || settings.attributes.find(column.name) != nullptr) continue;
+            for (const StridedView& part : column.components)
+                add(column.name, column.width(), column.is_standard ? ScalarType::float32 : part.type,
+                    column.is_standard);
+        }
+    }
+    return columns;
+}
 
-    for (std::size_t emitter = 0; emitter < pools.size(); ++emitter) {
-        const Blocks blocks = indices[emitter].blocks();
-        parallel_for(blocks.size(), [&](std::size_t index) {
-            copy_block(*blocks[index], pools[emitter], rows_of(*blocks[index], index, emitter, indices), frame);
+void add_columns(Frame& frame, AttributeSet attributes, std::span<const CustomColumn> custom) {
+    frame.for_each_slot([&](Attribute attribute, auto& slot) {
+        if (attributes.has(attribute)) frame.add_slot(attribute, slot);
+    });
+    for (const CustomColumn& column : custom) {
+        with_stored_type(column.type, [&]<class T>(T /*zero*/) {
+            frame.add_column<T>(column.name, column.width, column.is_standard);
         });
     }
+}
+
+void take_snapshot(SnapshotRequest request, std::size_t window_rows, Frame& frame) {
+    // A writer reads all of a 64-bit column to choose its stored type, so such a frame must be whole.
+    const bool can_stream =
+        std::ranges::all_of(request.custom, [](const CustomColumn& column) { return size_of(column.type) == 4; });
+    const AttributeSet attributes = request.attributes;
+    const std::vector<CustomColumn> custom = request.custom;
+    RowCopier copier(std::move(request));
+    frame.count = copier.count();
+    frame.window_rows = can_stream && frame.count > window_rows ? window_rows : 0;
+    add_columns(frame, attributes, custom);
+    if (frame.window_rows == 0) return copier.copy(0, frame.count, frame);
+    frame.load_window = [copier = std::move(copier), window = frame](std::size_t first) mutable {
+        copier.copy(first, min(first + window.window_rows, window.count), window);
+    };
 }
 
 }  // namespace mote

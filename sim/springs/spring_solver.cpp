@@ -8,61 +8,99 @@
 
 namespace mote {
 
-SpringSolver::SpringSolver(SpringNetwork net, double max_step, ParticlePool& pool)
-    : net_(std::move(net)),
-      max_step_(max_step),
-      pool_(pool),
-      settings_(*pool.emitter().settings().springs),
-      mass_points_(net_.size()) {
+SpringSolver::SpringSolver(ParticlePool& pool, const SolverContext& context)
+    : net_(pool.emitter()), pool_(pool), settings_(*pool.emitter().settings().springs), mass_points_(net_.size()) {
     const Emitter& emitter = pool.emitter();
     const Pose pose = emitter.settings().transform.at(emitter.schedule().start());
     for (const Vec3& place : net_.birth_positions) pin_positions_.push_back(pose.to_local(place));
-    if (emitter.settings().is_cloth()) pool.torn_triangles().resize(net_.size());
+    if (emitter.settings().is_cloth()) torn_triangles_.resize(net_.size());
+
+    const World& world = context.world;
+    const double seconds =
+        max(world.clock.time_of(world.clock.frames.last) - emitter.schedule().start(), time_tolerance);
+    const auto [integrator, max_step] = net_.stable_step_for(world.integrator, seconds);
+    max_step_ = max_step;
+    if (integrator != world.integrator)
+        context.warnings.push_back(
+            {world.emitters[emitter.index()].where,
+             fmt::format("the springs of emitter '{}' are too stiff for 'euler', so they get 'semi_implicit_euler'",
+                         emitter.name())});
+    // A contact is solved for velocities at the ends of steps, and semi-implicit Euler keeps them half a step earlier,
+    // so each contact would gain energy. Velocity Verlet is the same method with its velocities at the ends.
+    const bool needs_verlet = integrator == IntegratorType::semi_implicit_euler && !pool.physics().colliders.empty();
+    pool.physics().use_integrator(needs_verlet ? IntegratorType::velocity_verlet : integrator);
+    pool.physics().is_coupled = true;
 }
 
-ParticlePool::SpawnEventChunks SpringSolver::advance(const FrameSteps& steps) {
+void SpringSolver::begin_frame(const FrameSteps& steps) {
     const std::span<const std::unique_ptr<ParticleBlock>> blocks = pool_.open_frame(steps);
-    ParticlePool::SpawnEventChunks spawn_events(blocks.size());
-    SpringBlocks spring_blocks(blocks.size());
-    std::atomic<std::uint64_t> particle_steps = 0;
+    spawn_events_.assign(blocks.size(), {});
+    spring_blocks_.resize(blocks.size());
+    free_steppers_.resize(blocks.size());
     parallel_for(blocks.size(), [&](std::size_t i) {
         ParticleBlock& block = *blocks[i];
-        const bool is_new = i >= pool_.existing_blocks();
-        if (std::ranges::min(std::span(block.key).first(block.count)) >= net_.size()) {
-            particle_steps += BlockStepper(pool_.physics(), pool_.emitter(), block, spawn_events[i]).run(steps, is_new);
-            return;
+        if (std::ranges::min(std::span(block.key).first(block.count)) < net_.size()) {
+            spring_blocks_[i] = std::make_unique<SpringBlock>(pool_, block, spawn_events_[i]);
+        } else {
+            free_steppers_[i] =
+                std::make_unique<BlockStepper>(pool_.physics(), pool_.emitter(), block, spawn_events_[i]);
         }
-        spring_blocks[i] = std::make_unique<SpringBlock>(pool_, block, spawn_events[i]);
-        spring_blocks[i]->stepper.begin(is_new);
+        (spring_blocks_[i] ? spring_blocks_[i]->stepper : *free_steppers_[i]).begin(i >= pool_.existing_blocks());
     });
-    std::erase(spring_blocks, nullptr);
+    std::erase(spring_blocks_, nullptr);
+    std::erase(free_steppers_, nullptr);
     for (MassPoint& mass_point : mass_points_) mass_point.is_present = false;
+}
 
-    const double start = pool_.emitter().schedule().start();
-    for (std::size_t step = 0; step < steps.count() && !spring_blocks.empty(); ++step) {
-        double begin = steps.boundaries[step];
-        const double end = steps.boundaries[step + 1];
-        double length = steps.length;
-        if (spring_blocks[0]->stepper.born() == 0) {
-            // The members are born in a step of zero length, so that all begin together.
-            if (spring_blocks[0]->block.birth[0] > end) continue;
-            begin = max(begin, spring_blocks[0]->block.birth[0]);
-            length = start > steps.boundaries[step] ? end - begin : length;
-            take_step(spring_blocks, begin, begin, 0);
-        }
-        const double longest = std::min(
-            {max_step_, max_step_for_drag(spring_blocks, begin, end), max_step_for_forces(spring_blocks, begin, end)});
-        const auto count = static_cast<std::uint64_t>(length > 0 ? max(1.0, std::ceil(length / longest)) : 0);
-        divisions_ = max(divisions_, count);
-        const double part = length / static_cast<double>(count);
-        for (std::uint64_t i = 0; i < count; ++i)
-            take_step(spring_blocks, begin + static_cast<double>(i) * part,
-                      i + 1 == count ? end : begin + static_cast<double>(i + 1) * part, part);
+void SpringSolver::substep(const FrameSteps& steps, std::size_t index) {
+    double begin = steps.boundaries[index];
+    const double end = steps.boundaries[index + 1];
+    double length = steps.length;
+    parallel_for(free_steppers_.size(), [&](std::size_t i) { free_steppers_[i]->step(begin, end, length); });
+    if (spring_blocks_.empty()) return;
+    if (spring_blocks_[0]->stepper.born() == 0) {
+        // The members are born in a step of no length, so that all begin together.
+        if (spring_blocks_[0]->block.birth[0] > end) return;
+        begin = max(begin, spring_blocks_[0]->block.birth[0]);
+        length = pool_.emitter().schedule().start() > steps.boundaries[index] ? end - begin : length;
+        take_step(spring_blocks_, begin, begin, 0);
     }
-    for (const auto& spring_block : spring_blocks) particle_steps += spring_block->stepper.finish();
+    const double longest = std::min(
+        {max_step_, max_step_for_drag(spring_blocks_, begin, end), max_step_for_forces(spring_blocks_, begin, end)});
+    const auto count = static_cast<std::uint64_t>(length > 0 ? max(1.0, std::ceil(length / longest)) : 0);
+    divisions_ = max(divisions_, count);
+    const double part = length / static_cast<double>(count);
+    for (std::uint64_t i = 0; i < count; ++i)
+        take_step(spring_blocks_, begin + static_cast<double>(i) * part,
+                  i + 1 == count ? end : begin + static_cast<double>(i + 1) * part, part);
+}
+
+Solver::SpawnEvents SpringSolver::end_frame(const FrameSteps& steps) {
+    std::uint64_t particle_steps = 0;
+    for (const auto& spring_block : std::exchange(spring_blocks_, {})) particle_steps += spring_block->stepper.finish();
+    for (const auto& stepper : std::exchange(free_steppers_, {})) particle_steps += stepper->finish();
     if (settings_.tear) note_torn_triangles();
     pool_.close_frame(steps, particle_steps);
+    SpawnEvents spawn_events;
+    spawn_events.push_back(std::exchange(spawn_events_, {}));
     return spawn_events;
+}
+
+void SpringSolver::fill_columns(const ParticleBlock& block, LaneRange lanes, const Lanes<std::size_t>& rows,
+                                Frame& frame) const {
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
+        if (block.key[i] >= torn_triangles_.size()) continue;
+        if (!frame.cloth_vertex.empty()) frame.cloth_vertex[rows[i]] = static_cast<std::int32_t>(block.key[i]);
+        if (!frame.cloth_torn.empty()) frame.cloth_torn[rows[i]] = torn_triangles_[block.key[i]];
+    }
+}
+
+void SpringSolver::serialize(Archive& archive) {
+    archive.section(fmt::format("springs/{}", pool_.emitter().name()), 1, [&](std::uint32_t /*stored_version*/) {
+        archive(divisions_);
+        for (SpringNetwork::Link& link : net_.links) archive(link.share);
+    });
+    if (archive.is_loading() && settings_.tear) note_torn_triangles();
 }
 
 double SpringSolver::max_step_for_drag(const SpringBlocks& spring_blocks, double begin, double end) const {
@@ -200,7 +238,7 @@ void SpringSolver::place_pins(SpringBlock& spring_block, const StepInterval& int
 }
 
 void SpringSolver::note_torn_triangles() {
-    std::vector<std::int32_t>& torn = pool_.torn_triangles();
+    std::vector<std::int32_t>& torn = torn_triangles_;
     if (torn.empty()) return;
     const ClothTopology& topology = *pool_.emitter().settings().topology();
     const auto is_torn = [&](std::uint32_t a, std::uint32_t b) {

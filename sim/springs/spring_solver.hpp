@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/particles/particle_pool.hpp"
+#include "sim/solver.hpp"
 #include "sim/springs/spring_network.hpp"
 #include "sim/springs/staged_forces.hpp"
 
@@ -14,16 +14,22 @@ namespace mote {
 /// advance in lockstep, one integrator stage at a time, through the same integrators, colliders and events as free
 /// particles. Both ends of a spring compute it from the same numbers, so its forces cancel exactly and the result does
 /// not depend on threads.
-class SpringSolver {
+class SpringSolver : public Solver {
 public:
-    SpringSolver(SpringNetwork net, double max_step, ParticlePool& pool);
+    /// Changes the pool's integrator if the scene's cannot solve these springs.
+    SpringSolver(ParticlePool& pool, const SolverContext& context);
 
-    ParticlePool::SpawnEventChunks advance(const FrameSteps& steps);
+    std::string_view subject() const override { return "springs"; }
+    bool owns(std::size_t emitter) const override { return emitter == pool_.emitter().index(); }
 
-    /// Returns the most steps into which a substep has been divided.
-    std::uint64_t divisions() const { return divisions_; }
+    void begin_frame(const FrameSteps& steps) override;
+    void substep(const FrameSteps& steps, std::size_t index) override;
+    SpawnEvents end_frame(const FrameSteps& steps) override;
 
-    void serialize(Archive& archive);
+    std::uint64_t divisions() const override { return divisions_; }
+    void fill_columns(const ParticleBlock& block, LaneRange lanes, const Lanes<std::size_t>& rows,
+                      Frame& frame) const override;
+    void serialize(Archive& archive) override;
 
 private:
     /// A block that holds members of the network, with its stepping state for one frame.
@@ -60,12 +66,18 @@ private:
     void note_torn_triangles();
 
     SpringNetwork net_;
-    double max_step_;
+    double max_step_ = 0;
     ParticlePool& pool_;
     const SpringSettings& settings_;
     std::vector<Vec3> pin_positions_;  // Each member's birth position in the emitter's local space.
     std::vector<MassPoint> mass_points_;
+    std::vector<std::int32_t> torn_triangles_;  // For cloth, each vertex's mask. It follows from the torn springs.
     std::uint64_t divisions_ = 1;
+
+    // These last from `begin_frame` to `end_frame`.
+    ParticlePool::SpawnEventChunks spawn_events_;
+    SpringBlocks spring_blocks_;
+    std::vector<std::unique_ptr<BlockStepper>> free_steppers_;  // For the blocks that hold no member.
 };
 
 }  // namespace mote

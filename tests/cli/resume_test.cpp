@@ -117,21 +117,24 @@ TEST_F(BatchFixture, ADamagedCheckpointGivesWayToAnEarlierOneAndFewAreKept) {
     EXPECT_EQ(checkpoint_files("out/springs").size(), 4U);
 }
 
-// Made by the first build that wrote version 1. Every later one must go on from it.
+// The stored checkpoints were written by mote 0.1.0. Between them they hold events, a cap, springs, torn cloth, matter
+// that a force carries, particles stuck to a moving collider, and paint.
 TEST_F(BatchFixture, AStoredCheckpointOfVersion1StillResumes) {
-    const std::vector<const char*> flags{"version_1/shot.yaml", "--resume", "--frames", "12", "-o"};
-    const auto resume = [&](const char* out, bool accepts_any) {
-        fs::create_directories(folder.path() / out / ".mote");
-        fs::copy(folder.path() / "version_1/checkpoints", folder.path() / out / ".mote/checkpoints",
-                 fs::copy_options::recursive);
-        std::vector<const char*> arguments = flags;
-        arguments.push_back(out);
-        if (accepts_any) arguments.push_back("--any-build");
-        return run(arguments)["frames_simulated"];
-    };
-    EXPECT_EQ(resume("fresh", false), 12);
-    EXPECT_EQ(resume("stored", true), 4);
-    EXPECT_EQ(mote({"diff", "fresh", "stored", "--tolerance", "1e-3"}).status, 0);
+    for (const std::string name : {"shot", "events"}) {
+        const std::string scene = "version_1/" + name + ".yaml";
+        const std::string fresh = name + "_fresh";
+        const std::string stored = name + "_stored";
+        for (const std::string& out : {fresh, stored}) {
+            fs::create_directories(folder.path() / out / ".mote");
+            fs::copy(folder.path() / "version_1/checkpoints", folder.path() / out / ".mote/checkpoints",
+                     fs::copy_options::recursive);
+        }
+        const std::vector<const char*> flags{scene.c_str(), "--resume", "--frames", "8-12", "-o"};
+        EXPECT_EQ(run(joined(flags, {fresh.c_str()}))["frames_simulated"], 12);
+        EXPECT_EQ(run(joined(flags, {stored.c_str(), "--any-build"}))["frames_simulated"], 4);
+        const CommandResult compared = mote({"diff", fresh.c_str(), stored.c_str(), "--tolerance", "1e-3"});
+        EXPECT_EQ(compared.status, 0) << compared.printed;
+    }
 }
 
 TEST_F(BatchFixture, ASignalStopsARunCleanlyWithACheckpoint) {

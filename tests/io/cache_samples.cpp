@@ -4,7 +4,7 @@
 #include <lz4.h>
 #include <zlib.h>
 
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 
 namespace mote::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <random>
 
+#include "core/runtime/byte_order.hpp"
 #include "core/runtime/parallel.hpp"
-#include "io/files/byte_order.hpp"
 #include "io/files/input_file.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"

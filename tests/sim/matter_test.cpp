@@ -29,7 +29,7 @@ double quantile(const Frame& frame, int axis, double share) {
     return values.at(static_cast<std::size_t>(share * static_cast<double>(values.size() - 1)));
 }
 
-Vec3 average(const Buffer<Vec3f>& vectors) {
+Vec3 average(std::span<const Vec3f> vectors) {
     Vec3 sum{};
     for (const Vec3f& vector : vectors) sum += vector.as<double>();
     return sum / static_cast<double>(vectors.size());

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
 namespace mote {
 

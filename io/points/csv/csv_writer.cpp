@@ -46,7 +46,7 @@ void write_csv(const PointTable& table, StagedFile& file, const WarningHandler& 
     }
     header.back() = '\n';
     file.append(header);
-    file.append_chunks(table.count, 1 + 65536 / stored_columns.size(), [&](std::size_t begin, std::size_t end) {
+    const auto lines_of = [&](std::size_t begin, std::size_t end) {
         std::string lines;
         for (std::size_t row = begin; row < end; ++row) {
             for (const StoredColumn& stored : stored_columns) {
@@ -56,7 +56,9 @@ void write_csv(const PointTable& table, StagedFile& file, const WarningHandler& 
             lines.back() = '\n';
         }
         return lines;
-    });
+    };
+    table.for_each_window(
+        [&](std::size_t rows) { file.append_chunks(rows, 1 + 65536 / stored_columns.size(), lines_of); });
 }
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 #include "io/points/houdini/bgeo.hpp"
 #include "io/points/writers.hpp"
 
@@ -87,7 +87,7 @@ void write_bgeo(const PointTable& table, StagedFile& file, const WarningHandler&
     constexpr float weight = 1;
     const StridedView weights = StridedView::of(&weight, 0);
     stored_columns.insert(stored_columns.begin() + 1, {"w", ScalarType::float32, {&weights, 1}, nullptr});
-    RowPacker(stored_columns, true).append_to(file, table.count);
+    table.for_each_window([&](std::size_t rows) { RowPacker(stored_columns, true).append_to(file, rows); });
     file.append(details.definitions + details.values + std::string{'\0', '\xff'});
 }
 

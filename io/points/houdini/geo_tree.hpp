@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
 namespace mote {
 

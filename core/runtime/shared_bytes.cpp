@@ -1,4 +1,4 @@
-#include "io/files/shared_bytes.hpp"
+#include "core/runtime/shared_bytes.hpp"
 
 #include <sys/mman.h>
 

@@ -4,8 +4,8 @@
 
 namespace mote {
 
-/// A collider as the MPM grid sees it: a distance query against the collider's pose at one time.
-class GridCollider {
+/// Answers distance queries against a collider as it stands at one time. Grid solvers meet colliders through it.
+class ColliderDistance {
 public:
     /// The result of a distance query from a point to the collider's surface.
     struct SurfaceDistance {
@@ -20,7 +20,7 @@ public:
         bool is_crease = false;
     };
 
-    explicit GridCollider(const World::ColliderEntry& collider_entry);
+    explicit ColliderDistance(const World::ColliderEntry& collider_entry);
 
     const ColliderSurface& surface() const { return collider_entry_.surface; }
     bool moves() const { return moves_; }

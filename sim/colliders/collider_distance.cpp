@@ -1,4 +1,4 @@
-#include "sim/mpm/grid_collider.hpp"
+#include "sim/colliders/collider_distance.hpp"
 
 #include <algorithm>
 
@@ -6,12 +6,12 @@
 
 namespace mote {
 
-GridCollider::GridCollider(const World::ColliderEntry& collider_entry)
+ColliderDistance::ColliderDistance(const World::ColliderEntry& collider_entry)
     : collider_entry_(collider_entry), moves_(collider_entry.body.moves()) {
     move_to(0);
 }
 
-void GridCollider::move_to(double time) {
+void ColliderDistance::move_to(double time) {
     motion_ = collider_entry_.body.trajectory.at(time, time + time_tolerance);
     if (const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry))
         own_bounds_ = primitive->bounds();
@@ -31,7 +31,7 @@ void GridCollider::move_to(double time) {
     if (!own_bounds_.is_empty()) bounds_ = motion_.pose.to_world(own_bounds_);
 }
 
-double GridCollider::travel(double from, double to, const Bounds& matter) const {
+double ColliderDistance::travel(double from, double to, const Bounds& matter) const {
     if (!moves_) return 0;
     const Pose& pose = motion_.pose;
     const Bounds& moving = own_bounds_.is_empty() ? matter : bounds_;
@@ -40,7 +40,7 @@ double GridCollider::travel(double from, double to, const Bounds& matter) const 
            deforming_speed_ * max_component(pose.scale) * (to - from);
 }
 
-std::optional<GridCollider::SurfaceDistance> GridCollider::near(const Vec3& point, double reach) const {
+std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near(const Vec3& point, double reach) const {
     const Pose& pose = motion_.pose;
     SurfaceDistance found{pose.y_axis, dot(pose.y_axis, point - pose.position), {}, {}};
     if (interval_.tree) {
@@ -61,7 +61,7 @@ std::optional<GridCollider::SurfaceDistance> GridCollider::near(const Vec3& poin
     return found;
 }
 
-void GridCollider::find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
+void ColliderDistance::find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
     faces.clear();
     const std::optional<SurfaceDistance> nearest = near(point, reach);
     if (!nearest) return;
@@ -88,7 +88,7 @@ void GridCollider::find_faces(const Vec3& point, double reach, std::vector<Surfa
     add(-tube.normal, -tube.distance);
 }
 
-void GridCollider::add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
+void ColliderDistance::add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
     constexpr std::size_t max_faces = 4;
     const Pose& pose = motion_.pose;
     const Vec3 place = pose.inverse_rotate(point - pose.position);
@@ -117,21 +117,21 @@ void GridCollider::add_mesh_faces(const Vec3& point, double reach, std::vector<S
         faces.erase(std::remove_if(faces.begin() + 1, faces.end(), is_like(nearest, same_face_cosine)), faces.end());
 }
 
-const std::vector<std::uint32_t>& GridCollider::triangles_near(const Vec3& point, double reach) const {
+const std::vector<std::uint32_t>& ColliderDistance::triangles_near(const Vec3& point, double reach) const {
     thread_local std::vector<std::uint32_t> found;
     const Vec3 local = motion_.pose.to_local(point);
     interval_.tree->find({local, local, Vec3::all(reach) / motion_.pose.scale, share_, share_}, found);
     return found;
 }
 
-Triangle GridCollider::scaled_triangle(std::uint32_t index) const {
+Triangle ColliderDistance::scaled_triangle(std::uint32_t index) const {
     const Vec3& scale = motion_.pose.scale;
     const Triangle triangle = interval_.tree->triangle(index, share_);
     const auto& [a, b, c] = triangle.corners;
     return scale == Vec3::all(1) ? triangle : Triangle::through(a * scale, b * scale, c * scale);
 }
 
-std::optional<GridCollider::SurfaceDistance> GridCollider::near_mesh(const Vec3& point, double reach) const {
+std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near_mesh(const Vec3& point, double reach) const {
     const Pose& pose = motion_.pose;
     const TriangleBvh& tree = *interval_.tree;
     const Vec3 place = pose.inverse_rotate(point - pose.position);
@@ -157,7 +157,7 @@ std::optional<GridCollider::SurfaceDistance> GridCollider::near_mesh(const Vec3&
                            blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]}, weights)};
 }
 
-double GridCollider::clearance(const Vec3& point, double reach) const {
+double ColliderDistance::clearance(const Vec3& point, double reach) const {
     if (!interval_.tree) return near(point, infinity)->distance;
     const double outside = max_component(max(bounds_.low - point, point - bounds_.high));
     if (outside > reach) return outside;

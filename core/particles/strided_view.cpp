@@ -1,7 +1,6 @@
-#include "io/files/strided_view.hpp"
+#include "core/particles/strided_view.hpp"
 
-#include <Imath/half.h>
-
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -11,7 +10,7 @@
 #include <limits>
 #include <utility>
 
-#include "io/files/byte_order.hpp"
+#include "core/runtime/byte_order.hpp"
 
 namespace mote {
 namespace {
@@ -44,7 +43,7 @@ template <class To, class From>
 To converted(From value) {
     using Limits = std::numeric_limits<To>;
     if constexpr (std::is_same_v<From, HalfBits>) {
-        return converted<To>(imath_half_to_float(value.bits));
+        return converted<To>(static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(value.bits)));
     } else if constexpr (std::is_floating_point_v<To>) {
         return static_cast<To>(value);
     } else if constexpr (std::is_floating_point_v<From>) {

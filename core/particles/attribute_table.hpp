@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/particles/strided_view.hpp"
+#include "core/runtime/shared_bytes.hpp"
+
+namespace mote {
+
+/// One attribute of all the points.
+struct Column {
+    std::string name;
+    std::vector<StridedView> components;
+    /// Whether it is one of mote's attributes, under mote's name. Any other keeps the file's name.
+    bool is_standard = false;
+    /// If set, the column is text: each number is an index into this list, and one out of range means empty text.
+    std::optional<std::vector<std::string>> strings{};
+
+    std::size_t width() const { return components.size(); }
+    std::string_view string_at(std::size_t row, std::size_t component) const;
+    /// Returns the type for display, such as "float32[3]" or "text".
+    std::string type_name() const;
+};
+
+/// Named, typed columns with a row for each particle. It serves both a simulated `Frame` and a cache's `PointTable`.
+/// The columns are views, so copies of a table share their values.
+struct AttributeTable {
+    /// Ids and row numbers are 32 bits.
+    static constexpr std::size_t max_points = 2'147'483'647;
+    static constexpr std::size_t max_components = 4096;
+
+    std::size_t count = 0;
+    std::vector<Column> columns;
+    std::vector<std::string> emitter_names;
+    /// Keeps alive what the columns view.
+    std::vector<std::shared_ptr<const void>> storage;
+
+    /// If set, the table is streamed: its columns hold only `window_rows` rows at a time, and this fills them with the
+    /// rows from `first` on. Such a table can be read only through `for_each_window`.
+    std::function<void(std::size_t first)> load_window;
+    std::size_t window_rows = 0;
+
+    /// Calls `visit(rows)` while the first `rows` of each column hold the table's next rows.
+    void for_each_window(const std::function<void(std::size_t rows)>& visit) const;
+
+    /// Replaces the columns with copies of just those rows, in that order.
+    void keep_rows(std::span<const std::uint32_t> rows);
+
+    /// The standard column of that name, or null.
+    const Column* find(std::string_view name) const;
+
+    /// Throws Error if there would be too many components.
+    Column& add(std::string_view name, std::vector<StridedView> components);
+    /// Adds a column of `width` adjacent components. `first` views the first, and strides from point to point.
+    Column& add(std::string_view name, const StridedView& first, std::size_t width);
+    void retain(const SharedBytes& bytes) { storage.push_back(std::make_shared<SharedBytes>(bytes)); }
+
+    /// Allocates `width` uninitialised values a point, which the table owns.
+    template <class T>
+    std::span<T> allocate(std::size_t width = 1) {
+        const SharedBytes bytes(count, width * sizeof(T));
+        retain(bytes);
+        return bytes.as<T>();
+    }
+
+    /// Returns a copy that the table owns, converted to T by `StridedView::load`.
+    template <LoadableScalar T>
+    StridedView copy_as(const StridedView& numbers) {
+        const std::span<T> copy = allocate<T>();
+        numbers.load(0, copy);
+        return StridedView::of(copy.data());
+    }
+};
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+#include "sim/solver_factory.hpp"
+
+#include "sim/mpm/mpm_solver.hpp"
+#include "sim/particles/free_solver.hpp"
+#include "sim/particles/solver_limits.hpp"
+#include "sim/springs/spring_solver.hpp"
+
+namespace mote {
+
+Solvers make_solvers(const SolverContext& context) {
+    Solvers solvers;
+    bool has_matter = false;
+    for (ParticlePool& pool : context.pools) {
+        const EmitterSettings& settings = pool.emitter().settings();
+        if (settings.matter) {
+            has_matter = true;
+        } else if (settings.springs) {
+            solvers.push_back(std::make_unique<SpringSolver>(pool, context));
+        } else {
+            solvers.push_back(std::make_unique<FreeSolver>(pool));
+        }
+    }
+    if (has_matter) solvers.push_back(std::make_unique<MpmSolver>(context));
+    return solvers;
+}
+
+std::optional<SolverFault> find_solver_fault(const World::NamedEmitter& emitter, const World& world) {
+    const EmitterSettings& settings = emitter.settings;
+    const auto made = [&] { return Emitter(0, emitter.name, settings, world.seed, world.clock); };
+    try {
+        if (settings.matter) check_mpm_emitter(made(), cell_size_of(world));
+        if (settings.springs) static_cast<void>(SpringNetwork(made()));
+    } catch (const SettingError& error) {
+        return SolverFault{settings.springs ? "springs" : "", error.key, error.what()};
+    }
+    return std::nullopt;
+}
+
+}  // namespace mote

@@ -1,0 +1,100 @@
+// Attributes that a scene adds, or that a point cache brings.
+
+#include "io/files/input_file.hpp"
+#include "io/points/frame_conversion.hpp"
+#include "io/points/point_file.hpp"
+#include "shot/scene/scene.hpp"
+#include "sim/simulation.hpp"
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+std::vector<double> custom_values(const AttributeTable& table, std::string_view name, std::size_t component = 0) {
+    const auto column = std::ranges::find(table.columns, name, &Column::name);
+    std::vector<double> values(column == table.columns.end() ? 0 : table.count);
+    for (std::size_t row = 0; row < values.size(); ++row) values[row] = column->components.at(component).at(row);
+    return values;
+}
+
+TEST(CustomAttributes, AreDrawnAtBirthEachFromItsOwnStream) {
+    const auto frame_with = [](const std::string& attributes) {
+        return last_frame(clock(1) + "emitters: {a: {burst: 4000, attributes: {" + attributes + "}}, b: {burst: 1}}");
+    };
+    const Frame frame = frame_with("other: {min: 2, max: 4}, heat: {min: 2, max: 4}, home: [1, 2, 3]");
+    const std::vector<double> heat = custom_values(frame, "heat");
+    ASSERT_EQ(heat.size(), 4001U);
+    EXPECT_NEAR(mean(4000, [&](std::size_t i) { return heat[i]; }), 3, 0.04);
+    EXPECT_NEAR(mean(4000, [&](std::size_t i) { return square(heat[i] - 3); }), 1.0 / 3, 0.02);
+    EXPECT_EQ(heat.back(), 0);
+    EXPECT_EQ(custom_values(frame, "home", 2).front(), 3);
+    EXPECT_NE(custom_values(frame, "other"), heat);
+    EXPECT_EQ(custom_values(frame_with("heat: {min: 2, max: 4}"), "heat"), heat);
+
+    const Frame keyed = last_frame(clock(24) + "emitters: {a: {rate: 2, attributes: {born: {keys: {0: 0, 1: 8}}}}}");
+    EXPECT_EQ(custom_values(keyed, "born"), (std::vector<double>{2, 6}));
+}
+
+TEST(CustomAttributes, ReachEveryFormatWithThoseOfAnEmittersCache) {
+    const TempFolder folder;
+    folder.write("seeds.csv", "x,y,z,wetness,part,name\n0,0,0,0.25,16777217,a\n1,0,0,0.75,2,b\n");
+    std::string scene = clock(0) + R"(emitters:
+  a: {shape: {type: points, file: seeds.csv}, attributes: {home: [1, 2, 3]}}
+  b: {burst: 1, position: [2, 0, 0], attributes: {wetness: 5}}
+outputs:
+  some: {type: points, path: some.ply, attributes: [wetness, Radius]}
+)";
+    for (const std::string_view extension : point_extensions())
+        scene += fmt::format("  {0}: {{type: points, path: p.{0}}}\n", extension.substr(1));
+    run_scene(folder, scene);
+    for (const std::string_view extension : point_extensions()) {
+        const PointTable table = read_points(folder.path() / fmt::format("out/p{}", extension));
+        EXPECT_EQ(custom_values(table, "wetness"), (std::vector{0.25, 0.75, 5.0})) << extension;
+        EXPECT_EQ(custom_values(table, "part"), (std::vector<double>{16777217, 2, 0})) << extension;
+        EXPECT_EQ(custom_values(table, "home", 1), (std::vector<double>{2, 2, 0})) << extension;
+        EXPECT_EQ(custom_values(frame_of(table, AttributeSet::all()), "wetness").size(), 3U) << extension;
+    }
+    EXPECT_EQ(read_points(folder.path() / "out/some.ply").columns.size(), 3U);
+}
+
+TEST(CustomAttributes, ABadOneIsLocated) {
+    for (const auto& [attributes, message] :
+         FileMap{{"{radius: 1}", "shot.yaml:1:39: 'attributes' in emitter 'a' cannot add 'radius'"},
+                 {"{vx: 1}", "cannot add 'vx'"},
+                 {"{'my heat': 1}", "a name is a letter and then"},
+                 {"{heat: warm}", "'attributes.heat' in emitter 'a' must be a number"},
+                 {"[heat]", "a map from names to values"},
+                 {"{heat: 1}}, b: {attributes: {heat: [1, 2, 3]}", "makes 'heat' a vector, but emitter 'a' does not"}})
+        EXPECT_TRUE(
+            contains(scene_errors(fmt::format("emitters: {{a: {{burst: 1, attributes: {}}}}}", attributes)), message));
+    EXPECT_TRUE(contains(scene_errors("emitters: {a: {burst: 1, attributes: {heat: 1}}}\n"
+                                      "outputs: {points: {path: p.#.ply, attributes: [haet]}}"),
+                         "did you mean 'heat'?"));
+}
+
+TEST(StreamedFrames, GiveTheSameBytesAsWholeOnes) {
+    const TempFolder folder;
+    const Scene scene = load_scene(folder.write("shot.yaml", clock(6) + gravity + R"(emitters:
+  a: {rate: 9000, direction: random, speed: 1, lifetime: {min: 0.1, max: 1}, attributes: {heat: {min: 0, max: 1}}}
+  b: {rate: 5000, radius: {min: 1, max: 2}}
+  cloth: {shape: {type: grid, count: [20, 20]}, springs: {stiffness: 10}})"));
+    Simulation simulation(scene.world);
+    for (int frame = 0; frame <= 6; ++frame) simulation.advance();
+    AttributeSet attributes = AttributeSet::all();
+    attributes.add(Attribute::cloth_vertex);
+    for (const char* extension : {".ply", ".bgeo", ".csv"}) {
+        const auto bytes_with = [&](std::size_t window_rows) {
+            const Frame frame = simulation.snapshot(attributes, {}, window_rows);
+            EXPECT_EQ(frame.position.size(), window_rows > 0 ? window_rows : frame.count);
+            StagedFile file(folder.path() / "p");
+            write_points(table_of(frame, attributes), extension, file, [](const std::string& /*message*/) {});
+            file.commit();
+            return read_file(folder.path() / "p");
+        };
+        for (const std::size_t window_rows : {100, 1000})
+            EXPECT_TRUE(bytes_with(window_rows) == bytes_with(0)) << extension;
+    }
+}
+
+}  // namespace
+}  // namespace mote::test
