@@ -1,4 +1,5 @@
 #include "io/files/subprocess.hpp"
+#include "io/images/bitmap_file.hpp"
 #include "shot/scene/gallery.hpp"
 #include "tests/cli/cli_fixture.hpp"
 
@@ -9,16 +10,39 @@ using Init = CliFixture;
 
 class Gallery : public CliFixture, public testing::WithParamInterface<GalleryScene> {};
 
-TEST_P(Gallery, RunsAloneWithoutWarnings) {
+/// Returns the fraction of pixels in which red, green or blue differs by more than `threshold`.
+double fraction_differing(const Bitmap& a, const Bitmap& b, float threshold) {
+    return mean(a.pixels.size(), [&](std::size_t i) {
+        return max_component(abs(rgb_of(a.pixels[i]) - rgb_of(b.pixels[i]))) > threshold ? 1.0 : 0.0;
+    });
+}
+
+TEST_P(Gallery, RunsAloneWithoutWarningsAndShowsItsParticles) {
     const std::string& name = GetParam().name;
     const std::string scene = name + ".yaml";
     ASSERT_EQ(mote({"init", name.c_str()}).status, 0);
     EXPECT_EQ(read_file(folder.path() / scene),
               "# yaml-language-server: $schema=mote.schema.json\n" + read_file(MOTE_SOURCE_DIR "/scenes/" + scene));
-    const CommandResult run = mote({"run", scene.c_str(), "--frames", "3", "--set", "camera.resolution=[64, 36]"});
-    EXPECT_EQ(run.status, 0) << run.errors;
+    const std::vector<const char*> small_frame{scene.c_str(), "--frames", "3", "--set", "camera.resolution=[64, 36]"};
+    const CommandResult run = mote(joined({"run"}, small_frame));
+    ASSERT_EQ(run.status, 0) << run.errors;
     EXPECT_FALSE(contains(run.errors, "warning"));
     EXPECT_TRUE(std::filesystem::exists(folder.path() / "out" / name / (name + ".mp4")));
+
+    // A cache without points gives the same frame with only its background, colliders and lights.
+    folder.write("empty.csv", "x,y,z,id,emitter\n");
+    const CommandResult render =
+        mote(joined(joined({"render"}, small_frame), {"--from", "empty.csv", "--only", "beauty", "-o", "empty"}));
+    ASSERT_EQ(render.status, 0) << render.errors;
+
+    const std::string beauty = fmt::format("beauty/{}.0003.exr", name);
+    const Bitmap image = read_bitmap(folder.path() / "out" / name / beauty);
+    const Bitmap without_particles = read_bitmap(folder.path() / "empty" / beauty);
+    ASSERT_EQ(image.pixels.size(), 64U * 36);
+    ASSERT_EQ(without_particles.pixels.size(), image.pixels.size());
+    EXPECT_GT(fraction_differing(image, Bitmap::blank(64, 36), 0.01F), 0.005) << "the picture is black";
+    // The faintest scene is `sand`, whose stream has only just begun and changes about 2% of the pixels.
+    EXPECT_GT(fraction_differing(image, without_particles, 0.001F), 0.005) << "the picture shows no particles";
 }
 
 INSTANTIATE_TEST_SUITE_P(Scenes, Gallery, testing::ValuesIn(gallery_scenes()),
@@ -39,7 +63,9 @@ TEST_F(Init, EveryGallerySceneCanBePlaced) {
         folder.write("shot.yaml",
                      fmt::format("extends: {{file: '{}/scenes/{}.yaml', position: [3, 0, 1], scale: 2.5, delay: 0.1}}",
                                  MOTE_SOURCE_DIR, scene.name));
-        EXPECT_EQ(mote({"check", "shot.yaml"}).errors, "") << scene.name;
+        const CommandResult checked = mote({"check", "shot.yaml"});
+        EXPECT_EQ(checked.errors, "") << scene.name;
+        EXPECT_TRUE(contains(checked.printed, "no errors, 0 warnings")) << scene.name;
     }
 }
 
