@@ -231,14 +231,19 @@ TEST(LevelSetShape, EmitsCollidesAndContains) {
     const Frame shell = last_frame(
         clock(0) + "emitters: {a: {burst: 200, emit_from: surface, direction: normal, speed: 1, " + shape + "}}",
         files);
+    ASSERT_EQ(shell.count, 200U);
     for (std::size_t i = 0; i < shell.count; ++i) EXPECT_GT(dot(shell.position[i], shell.velocity[i]), 0.99);
 
     const std::string spray =
         clock(24) +
         "emitters: {a: {burst: 200, shape: {type: sphere, radius: 2}, direction: random, speed: 3, radius: 0.2}}\n";
-    const Frame outside = last_frame(spray + "colliders: {c: {" + shape + "}}", files);
-    for (const Vec3f& position : outside.position) EXPECT_GT(length(position), 0.997);
+    // Every frame counts, because by the last one the particles would be clear of the ball without any collision.
+    for (const Frame& outside : simulate(spray + "colliders: {c: {" + shape + "}}", files)) {
+        ASSERT_EQ(outside.count, 200U);
+        for (const Vec3f& position : outside.position) EXPECT_GT(length(position), 0.99) << outside.number;
+    }
     const Frame inside = last_frame(spray + "colliders: {c: {inside: true, contact: radius, " + shape + "}}", files);
+    ASSERT_EQ(inside.count, 200U);
     for (const Vec3f& position : inside.position) EXPECT_LT(length(position), 0.801);
 
     EXPECT_TRUE(contains(scene_errors("colliders: {c: {shape: {type: vdb, file: v.vdb, grid: density}}}", files),

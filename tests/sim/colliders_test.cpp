@@ -56,20 +56,25 @@ TEST(Impacts, ABounceUnderHeavyDragDoesNotEither) {
 TEST(Impacts, AnElasticBallKeepsItsHeight) {
     const Frame frame = on(floors("restitution: 1")[0], clock(2400) + gravity + one("position: [0, 1, 0]"));
     EXPECT_NEAR(frame.position[0].y + square(frame.velocity[0].y) / 20, 1, 1e-6);
+    EXPECT_GE(frame.position[0].y, 0);
 }
 
 TEST(Impacts, NeitherBouncingNorSlidingChangesASpringsEnergy) {
     for (const char* integrator : {"verlet", "velocity_verlet", "rk4"}) {
         const std::string start = fmt::format("integrator: {}\n{}", integrator, clock(240, 4));
-        const Frame bounced =
-            on(floors("restitution: 1")[0],
-               start + "forces: {tether: {stiffness: 500, position: [0, -0.2, 0]}}\n" + one("position: [0, 1, 0]"));
+        const std::vector<Frame> frames =
+            simulate(start + "forces: {tether: {stiffness: 500, position: [0, -0.2, 0]}}\n" +
+                     one("position: [0, 1, 0]") + floors("restitution: 1")[0]);
+        // The spring keeps its energy without a floor too, but then swings below it.
+        for (const Frame& frame : frames) ASSERT_GE(frame.position.at(0).y, -1e-6) << integrator;
+        const Frame& bounced = frames.back();
         EXPECT_NEAR((square(bounced.position[0].y + 0.2) + square(bounced.velocity[0].y) / 500) / 1.44, 1, 0.06)
             << integrator;
         for (const std::string& floor : floors("restitution: 0")) {
             const Frame slid =
                 on(floor, start + "forces: {gravity: {}, tether: {stiffness: 2000}}\n" + one("position: [1, 0, 0]"));
             EXPECT_NEAR(square(slid.position[0].x) + square(slid.velocity[0].x) / 2000, 1, 0.03) << integrator << floor;
+            EXPECT_NEAR(slid.position[0].y, 0, 1e-4) << integrator << floor;
         }
     }
 }
@@ -246,6 +251,7 @@ TEST(Births, InsideASunkenSphereComeOutAboveTheFloor) {
 colliders: {{c: {{shape: sphere, position: [0, {}, 0]}}}}
 emitters: {{a: {{shape: {{type: box, size: [3, 2, 3]}}, fill: {{spacing: 0.2}}}}, axis: {{burst: 1, position: [0, 0.2, 0]}}}})",
                                                               height));
+        ASSERT_GT(frame.count, 1500U) << height;
         for (const Vec3f& p : frame.position)
             ASSERT_TRUE(p.y >= 0 && length(p.as<double>() - Vec3{0, height, 0}) >= 1) << height;
     }
@@ -286,6 +292,7 @@ forces: {{gravity: {{}}, drag: {{rate: {{keys: {{0: 0, 1.5: 1, 2: 30}}}}}}}}
         const Frame quick = frame_with("");
         const Frame solved = frame_with(", on_collision: {emit: b, count: 0}");
         EXPECT_EQ(quick.count, 1080U);
+        for (const Vec3f& position : quick.position) ASSERT_GE(position.y, -1e-6) << obstacles;
         EXPECT_TRUE(quick.position == solved.position && quick.velocity == solved.velocity) << obstacles;
     }
 }

@@ -207,6 +207,7 @@ TEST(Events, ACascadeIsTheSameOnAnyThreadsAndAtAnyStep) {
     Frame several;
     with_threads(1, [&] { single = after(clock(6, 2), emitters); });
     with_threads(5, [&] { several = after(clock(6, 2), emitters); });
+    ASSERT_GT(single.count, 1000U);
     EXPECT_EQ(single.position, several.position);
     EXPECT_EQ(std::ranges::adjacent_find(single.id, std::greater_equal{}), single.id.end());
     EXPECT_TRUE(std::ranges::is_sorted(single.age, std::greater{}));

@@ -202,7 +202,9 @@ TEST(Matter, JellyBouncesAndSnowDoesNot) {
             .y;
     };
     EXPECT_GT(rebound("elastic"), 2);
-    EXPECT_LT(rebound("snow"), 1);
+    const double snow = rebound("snow");
+    EXPECT_LT(snow, 1);
+    EXPECT_GT(snow, -0.5);  // It came down at 4 m/s, and the floor has stopped it.
 }
 
 TEST(Matter, SlidesOnEveryKindOfObstacleByCoulombsLaw) {

@@ -72,6 +72,7 @@ TEST(MeshSolids, NormalsPointOutOfEachPartAndARegionFadesOnlyAtTheOuterSurface) 
     const Frame born = last_frame(
         clock(0) + "emitters: {a: {shape: {type: mesh, file: m.obj}, burst: 200, speed: 1, direction: normal}}",
         {{"m.obj", cubes_obj({{{-2, 0, 0}}, {{2, 0, 0}, 1, true}}, true)}});
+    ASSERT_EQ(born.count, 200U);
     for (std::size_t i = 0; i < born.count; ++i)
         EXPECT_NEAR(dot(born.velocity[i], born.position[i] - Vec3f{born.position[i].x < 0 ? -2.0F : 2.0F, 0, 0}), 0.5,
                     1e-5);
@@ -91,6 +92,7 @@ emitters: {{a: {{position: [1e7, 0, 3e6], shape: {{type: sphere, radius: 0.49}},
 colliders: {{c: {{shape: {{type: mesh, file: m.obj}}, position: [1e7, 0, 3e6], friction: 0.1{}}}}})",
                                                        more),
                                        {{"m.obj", cube_obj}});
+        ASSERT_EQ(frame.count, 100U) << more;
         for (const Vec3f& position : frame.position)
             EXPECT_TRUE(position.y > -0.87 && position.y < 0.3) << more << position.y;
     }
@@ -106,6 +108,7 @@ colliders:
     const Frame alone = last_frame(scene, {{"m.obj", cube_obj}});
     const Frame copied = last_frame(scene + copy, {{"m.obj", cube_obj}});
     EXPECT_GT(std::ranges::count_if(alone.velocity, [](const Vec3f& velocity) { return velocity.x != 0; }), 100);
+    ASSERT_EQ(copied.count, alone.count);
     for (std::size_t i = 0; i < alone.count; ++i)
         EXPECT_TRUE(is_near(copied.position[i], alone.position[i].as<double>(), 1e-5));
 

@@ -53,6 +53,7 @@ TEST(MovingColliders, AFastThinSheetMissesNothing) {
     const Frame frame = last_frame(clock(1) + "emitters: {a: {burst: 200, shape: box}}\n" +
                                    collider("{type: rectangle, size: [3, 3]}",
                                             "restitution: 0, position: {keys: {0: [0, -50, 0], 1f: [0, 50, 0]}}"));
+    ASSERT_EQ(frame.count, 200U);
     for (const Vec3f& position : frame.position) EXPECT_NEAR(position.y, 50, 1e-3);
 }
 
@@ -136,6 +137,7 @@ TEST(MovingColliders, APressSqueezesParticlesOutAndNotThrough) {
                                          "emitters: {a: {burst: 60, shape: {type: circle, radius: 0.4}}}\n" +
                                          collider(shape, "position: {keys: {0: [0, 1, 0], 1: [0, 0, 0]}}"),
                                      cube);
+        ASSERT_EQ(frames.back().count, 60U) << shape;
         for (std::size_t i = 0; i < frames.back().count; ++i) {
             const Vec3f& position = frames.back().position[i];
             EXPECT_GE(position.y, -1e-12) << shape;
@@ -154,18 +156,23 @@ TEST(MovingColliders, APocketPressedOntoABoxLosesNoOne) {
   table: {shape: {type: box, size: [20, 0.05, 20]}, position: [0, -0.025, 0]}
   bell: {shape: {type: mesh, file: bell.obj}, position: {keys: {0: [0, 0.2, 0], 1: [0, -0.6, 0]}}})",
         bell);
-    for (const Vec3f& position : frame.position) EXPECT_GE(position.y, 0);
+    ASSERT_EQ(frame.count, 20U);
+    for (const Vec3f& position : frame.position) {
+        EXPECT_GE(position.y, 0);
+        EXPECT_LT(length(position), 0.01);  // The closing walls have swept it under the apex.
+    }
 }
 
 TEST(MovingColliders, ARollerSpawnsNoMoreAtFinerSteps) {
     const auto children = [](int substeps) {
-        return last_frame(clock(48, substeps) + gravity + "planes: {floor: {friction: 0.5}}\n" +
-                          "emitters: {a: {burst: 1, on_collision: {emit: b}}, b: {}}\n" +
-                          collider("{type: cylinder, radius: 0.5}",
-                                   "friction: 0.5, position: {keys: {0: [-1, 0.5, 0], 2: [1, 0.5, 0]}}, "
-                                   "rotation: {keys: {0: [90, 0, 0], 2: [90, 0, -229]}}"))
-                   .count -
-               1;
+        const Frame frame = last_frame(clock(48, substeps) + gravity + "planes: {floor: {friction: 0.5}}\n" +
+                                       "emitters: {a: {burst: 1, on_collision: {emit: b}}, b: {}}\n" +
+                                       collider("{type: cylinder, radius: 0.5}",
+                                                "friction: 0.5, position: {keys: {0: [-1, 0.5, 0], 2: [1, 0.5, 0]}}, "
+                                                "rotation: {keys: {0: [90, 0, 0], 2: [90, 0, -229]}}"));
+        EXPECT_GT(frame.count, 1U) << substeps;
+        EXPECT_GT(frame.position.at(0).x, 0.5) << substeps;  // The roller has pushed it along.
+        return frame.count - 1;
     };
     EXPECT_LE(children(16), children(1) + 2);
 }
@@ -189,7 +196,9 @@ TEST(WholeSphere, DoesNotRattleInAContainerThatClosesOnIt) {
     const Frame frame =
         last_frame(clock(48) + gravity + "emitters: {a: {burst: 1, radius: 0.05, on_collision: {emit: b}}, b: {}}\n" +
                    collider("box", "inside: true, contact: radius, scale: {keys: {0: 2, 1: [2, 0.04, 2]}}"));
+    ASSERT_GT(frame.count, 1U);
     EXPECT_LT(frame.count, 40);
+    EXPECT_NEAR(frame.position[0].y, 0, 0.02);
 }
 
 TEST(MovingColliders, ALeapPushesNoOneButBuriesNoOne) {

@@ -34,6 +34,7 @@ T one_of(std::initializer_list<T> choices) {
 
 /// The corners of a regular tetrahedron: all its wedges are acute.
 const std::string tetrahedron_obj = "v 1 1 1\nv 1 -1 -1\nv -1 1 -1\nv -1 -1 1\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n";
+const FileMap container_meshes{{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}};
 
 struct Container {
     const char* settings;
@@ -70,7 +71,10 @@ struct Rattle {
             container.settings, yaml(centre), yaml(rotation), yaml(scale), surface,
             one_of({"sphere", "box", "cylinder", "capsule", "circle"}), yaml(centre + Vec3{0.05, -0.4, 0}), surface);
         RC_LOG(scene);
-        return simulate(scene, {{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}});
+        std::vector<Frame> frames = simulate(scene, container_meshes);
+        RC_ASSERT(frames.size() == 49U);
+        for (const Frame& frame : frames) RC_ASSERT(frame.count == 40U);
+        return frames;
     }
 };
 
@@ -99,8 +103,25 @@ std::string wandering(const Vec3& middle, double reach) {
 /// A probe that rides on the container, from which its pose can be read: the origin and the three axes.
 const std::string axes = "shape: {type: points, positions: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}, space: local";
 
+/// Returns how many particles are outside a container in a frame whose first four particles are the probe.
+int count_outside(const Container& container, const Frame& frame) {
+    const auto from_origin = [&](std::size_t i) {
+        return frame.position[i].as<double>() - frame.position[0].as<double>();
+    };
+    int outside = 0;
+    for (std::size_t i = 4; i < frame.count; ++i) {
+        const auto along = [&](std::size_t axis) {
+            return dot(from_origin(i), from_origin(axis)) / length_squared(from_origin(axis));
+        };
+        outside += container.extent({along(1), along(2), along(3)}) < 1.001 ? 0 : 1;
+    }
+    return outside;
+}
+
 TEST(Properties, NothingLeavesAContainerThatMoves) {
-    expect_holds(80, [] {
+    constexpr int tries = 80;
+    int escapes_without_colliders = 0;
+    expect_holds(tries, [&] {
         const auto container =
             one_of<Container>({{"shape: box, inside: true", cube_extent},
                                {"shape: sphere, inside: true", length<double>},
@@ -129,18 +150,16 @@ TEST(Properties, NothingLeavesAContainerThatMoves) {
             one_of({0.0, 0.05}), container.settings, transform, surface, one_of({"sphere", "box", "cylinder"}),
             wandering(centre + Vec3{0, -0.5, 0}, one_of({0.0, 1.0})), surface);
         RC_LOG(scene);
-        for (const Frame& frame : simulate(scene, {{"cube.obj", cube_obj}, {"tetrahedron.obj", tetrahedron_obj}})) {
-            const auto from_origin = [&](std::size_t i) {
-                return frame.position[i].as<double>() - frame.position[0].as<double>();
-            };
-            for (std::size_t i = 4; i < frame.count; ++i) {
-                const auto along = [&](std::size_t axis) {
-                    return dot(from_origin(i), from_origin(axis)) / length_squared(from_origin(axis));
-                };
-                RC_ASSERT(container.extent({along(1), along(2), along(3)}) < 1.001);
-            }
+        const std::vector<Frame> frames = simulate(scene, container_meshes);
+        RC_ASSERT(frames.size() == 31U);
+        for (const Frame& frame : frames) {
+            RC_ASSERT(frame.count == 24U);
+            RC_ASSERT(count_outside(container, frame) == 0);
         }
+        escapes_without_colliders += count_outside(container, last_frame(scene.substr(0, scene.find("colliders:"))));
     });
+    // Most of the 20 particles of each scene leave if nothing stops them, so collisions are what kept them in.
+    EXPECT_GT(escapes_without_colliders, 15 * tries);
 }
 
 TEST(Properties, NoCollisionAddsEnergy) {
@@ -149,7 +168,10 @@ TEST(Properties, NoCollisionAddsEnergy) {
         const auto frames =
             rattle.run(one_of({"verlet", "velocity_verlet", "rk4"}), "gravity: {acceleration: [0, -10, 0]}");
         double largest_gain = 0;
+        int deflected = 0;
         for (std::size_t i = 0; i < frames[0].count; ++i) {
+            const Vec3 after_free_fall = frames[0].velocity[i].as<double>() + Vec3{0, -20, 0};
+            deflected += length(frames.back().velocity[i].as<double>() - after_free_fall) > 0.1 ? 1 : 0;
             double lowest = infinity;
             for (const Frame& frame : frames) {
                 const double kinetic = length_squared(frame.velocity[i].as<double>()) / 2;
@@ -158,12 +180,14 @@ TEST(Properties, NoCollisionAddsEnergy) {
                 lowest = min(lowest, energy);
             }
         }
+        RC_ASSERT(deflected > 30);       // Free fall adds no energy either.
         RC_ASSERT(largest_gain < 1e-3);  // A float position 100 m out is off by 1e-4 J/kg.
     });
 }
 
 TEST(Properties, BirthsDoNotDependOnTheStep) {
-    expect_holds(60, [] {
+    std::size_t births = 0;
+    expect_holds(60, [&] {
         const std::string emitter = fmt::format(
             "emitters: {{a: {{rate: {{keys: {{0: {}, 0.4: 0, 0.9: {}}}, ease: {}}}, start: {}, duration: {}}}}}",
             between(0, 900), between(0, 900), one_of({"linear", "step", "spline", "ease_out"}), between(-0.5, 0.5),
@@ -173,7 +197,9 @@ TEST(Properties, BirthsDoNotDependOnTheStep) {
         const Frame fine = last_frame(clock(fps, whole(1, 9), fps) + emitter);
         RC_ASSERT(coarse.count == fine.count);
         for (std::size_t i = 0; i < fine.count; ++i) RC_ASSERT(std::abs(coarse.age[i] - fine.age[i]) < 1e-6F);
+        births += fine.count;
     });
+    EXPECT_GT(births, 1000U);
 }
 
 }  // namespace

@@ -39,10 +39,12 @@ TEST(Springs, BeginAtTheirOwnTimeWithinAStep) {
 }
 
 TEST(Springs, APinThatLeapsHasNoSpeed) {
-    for (const Frame& frame :
-         simulate(clock(4) + two_points("stiffness: 9, pin: [0]",
-                                        ", position: {keys: {0: [0, 0, 0], 2f: [1, 0, 0]}, ease: step}")))
-        EXPECT_EQ(frame.velocity[0], Vec3f{});
+    const std::vector<Frame> frames =
+        simulate(clock(4) +
+                 two_points("stiffness: 9, pin: [0]", ", position: {keys: {0: [0, 0, 0], 2f: [1, 0, 0]}, ease: step}"));
+    ASSERT_EQ(frames.size(), 5U);
+    for (const Frame& frame : frames) EXPECT_EQ(frame.velocity[0], Vec3f{});
+    EXPECT_TRUE(is_near(frames.back().position[0], {1, 0, 0}, 1e-5));
 }
 
 TEST(Springs, EachTriangleOfALargeFanTearsAlone) {

@@ -57,6 +57,7 @@ TEST(StiffForces, AFormulaThatActsAsAWallThrowsNothingMuchHigherThanItFell) {
         const Frame frame = last_frame(with_integrator(integrator, 24) + R"(
 emitters: {a: {burst: 50, position: [0, 1, 0], shape: {type: sphere, radius: 0.05}}}
 forces: {formula: {acceleration: [0, "y < 0 ? -1e6 * y : -10", 0]}})");
+        ASSERT_EQ(frame.count, 50U) << integrator;
         for (std::size_t i = 0; i < frame.count; ++i)
             EXPECT_NEAR(square(frame.velocity[i].y) / 20 + frame.position[i].y, 1, 0.25) << integrator;
     }
@@ -114,6 +115,7 @@ TEST(StiffForces, ClothAndMatterStayBoundedToo) {
         const Frame frame = last_frame(
             fmt::format("{}emitters: {{a: {{position: [0.01, 0, 0], {}}}}}\nforces: {{tether: {{stiffness: 200}}}}",
                         clock(6, 4), body));
+        ASSERT_GE(frame.count, 9U) << body;
         for (const Vec3f& position : frame.position) EXPECT_LT(length(position), 1.6) << body;
     }
 }
