@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/images/bitmap_file.hpp"
 #include "io/points/point_file.hpp"
 #include "tests/cli/cli_fixture.hpp"
 
@@ -38,6 +39,9 @@ protected:
 TEST_F(Caches, RenderAsTheLiveRunInEveryFormat) {
     FileMap expected = folder.files("live");
     std::erase_if(expected, [](const auto& file) { return file.first.starts_with("p."); });
+    ASSERT_EQ(expected.size(), 9U);
+    const Bitmap image = read_bitmap(folder.path() / "live/i.0011.exr");
+    EXPECT_GT(mean(image.pixels.size(), [&](std::size_t i) { return image.pixels[i][0] > 0.01F ? 1.0 : 0.0; }), 0.05);
     for (const std::string_view extension : point_extensions()) {
         const std::string cache = fmt::format("my #1/c_$F4{}", extension);
         std::filesystem::create_directory(folder.path() / "my #1");

@@ -40,6 +40,7 @@ TEST_F(FinishedWork, APreviewGoesToItsOwnFolderWhereverItsOutputsLie) {
     run(flags);
     const FileMap beside = folder.files("out");
     const FileMap far = folder.files("far");
+    ASSERT_EQ(far.size(), 6U);
     for (const char* flag : {"--preview", "--guides"}) {
         run(joined(flags, {flag}));
         run(joined(flags, {flag, "--frames", "2", "--set", "seed=3"}));

@@ -20,6 +20,8 @@ TEST_F(BatchFixture, EveryWriterReportsAFailedWriteAndLeavesTheEarlierFile) {
                                            "--set", setting.c_str()};
         ASSERT_EQ(mote(arguments).status, 0) << output;
         const FileMap approved = folder.files("out");
+        const std::string_view name = std::string_view(output).substr(std::string_view(output).find("f."));
+        ASSERT_TRUE(approved.contains(fmt::format("paint/{}", name.substr(0, name.find(','))))) << output;
         arguments.insert(arguments.end(), {"--set", "seed=9"});
         const CommandResult failed = mote(arguments, [] {
             const rlimit small{1000, 1000};

@@ -53,6 +53,9 @@ TEST_F(Program, WritesTheSameBytesOnAnyThreadCountAndForAnyFrames) {
     const FileMap all = folder.files("out/shot");
     EXPECT_EQ(all.size(), 27U);
     EXPECT_TRUE(all == folder.files("five"));
+    const Bitmap image = read_bitmap(folder.path() / "out/shot/i.0008.exr");
+    EXPECT_GT(mean(image.pixels.size(), [&](std::size_t i) { return image.pixels[i][0] > 0.01F ? 1.0 : 0.0; }), 0.05);
+    EXPECT_GT(nlohmann::json::parse(mote({"info", "out/shot/p.0008.ply", "--json"}).printed)["count"], 1000);
 
     FileMap expected;
     for (const char* name : {"v/v.0004.vdb", "v/v.0008.vdb", "i.0004.exr", "i.0008.exr"}) expected[name] = all.at(name);
@@ -153,6 +156,7 @@ planes: {p: {response: kill, friction: 1}})");
 TEST_F(Program, AFailedWriteLeavesTheEarlierFileAndNoOther) {
     ASSERT_EQ(mote({"run", "shot.yaml", "--frames", "8"}).status, 0);
     const FileMap approved = folder.files("out");
+    ASSERT_EQ(approved.size(), 3U);
     for (const char* output : {"cache", "volume", "image"}) {
         const CommandResult run = mote({"run", "shot.yaml", "--frames", "8", "--only", output, "--set", "seed=9"}, [] {
             const rlimit small{4096, 4096};
@@ -172,11 +176,13 @@ TEST_F(Program, MemoryStaysUnder180BytesAParticleAndDoesNotGrow) {
 emitters: {a: {rate: 1.2e7, lifetime: {min: 0, max: 0.5}}}
 outputs: {points: {path: "p.####.ply"}})");
     const auto peak = [&](const char* frames) {
-        mote({"run", "big.yaml", "--frames", frames, "--stats", "s.json", "--threads", "2"});
+        // A run that failed would leave the statistics of the one before.
+        EXPECT_EQ(mote({"run", "big.yaml", "--frames", frames, "--stats", "s.json", "--threads", "2"}).status, 0);
         return nlohmann::json::parse(read_file(folder.path() / "s.json"))["peak_memory_bytes"].get<double>();
     };
     const double idle = peak("0");
     const double early = peak("20");
+    EXPECT_GT((early - idle) / 3e6, 24);  // A position alone takes 24 bytes.
     EXPECT_LT((early - idle) / 3e6, 175);
     EXPECT_LT(peak("20,60"), 1.03 * early);
 }

@@ -13,6 +13,7 @@ TEST_F(BatchFixture, AWedgeMultipliesAndEachVariantIsAPlainRun) {
     ASSERT_EQ(variants.size(), 6U);
     EXPECT_EQ(variants[3]["folder"], "4_seed_2_color_9_0_0");
     run({"events.yaml", "--set", "seed=2", "--set", "emitters.shells.color=[9, 0, 0]", "--frames", "9"});
+    EXPECT_FALSE(folder.files("out/events").empty());
     EXPECT_TRUE(folder.files("w/4_seed_2_color_9_0_0") == folder.files("out/events"));
 
     const Bitmap sheet = read_bitmap(folder.path() / "w/contact_sheet.png");

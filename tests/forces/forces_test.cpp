@@ -36,6 +36,7 @@ TEST(Drag, ACoefficientSlowsEachMassAtItsOwnRate) {
     const Frame frame = last_frame(clock(24) +
                                    "forces: {drag: {coefficient: 2}}\nemitters: {a: {burst: 300, velocity: [1, 0, 0], "
                                    "mass: {min: 0.01, max: 9}}}");
+    ASSERT_EQ(frame.count, 300U);
     for (std::size_t i = 0; i < frame.count; ++i) ASSERT_NEAR(frame.velocity[i].x, std::exp(-2 / frame.mass[i]), 1e-6);
 }
 

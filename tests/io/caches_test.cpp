@@ -108,6 +108,7 @@ emitters:
 
 TEST(OwnCaches, ReadBackExactlyInEveryFormat) {
     const std::vector<Frame> frames = simulate(sprays);
+    ASSERT_GT(frames.back().count, 500U);
     for (const std::string_view extension : point_extensions()) {
         for (const Frame* frame : {&frames.front(), &frames.back()}) {
             SCOPED_TRACE(extension);
@@ -132,6 +133,7 @@ TEST(OwnCaches, AreTheSameBytesOnAnyThreadCount) {
             with_threads(threads, [&] {
                 bytes.at(threads / 5) = rewritten(table_of(frame, AttributeSet::all()), extension).bytes;
             });
+        EXPECT_GT(bytes[0].size(), 30000U) << extension;
         EXPECT_TRUE(bytes[0] == bytes[1]) << extension;
     }
 }

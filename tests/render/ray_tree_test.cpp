@@ -96,7 +96,9 @@ TEST(RayBvh, NoRaySlipsThroughACornerOrAnEdgeAndThreadsChangeNoHit) {
             });
             return hits;
         };
-        EXPECT_EQ(hits_on(1), hits_on(4));
+        const std::vector<std::uint32_t> hits = hits_on(1);
+        EXPECT_GT(hits.size(), 1000U);
+        EXPECT_EQ(hits, hits_on(4));
     }
 }
 

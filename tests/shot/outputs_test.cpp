@@ -3,6 +3,7 @@
 #include "core/geometry/mesh/mesh_interior.hpp"
 #include "core/math/color.hpp"
 #include "io/images/bitmap_file.hpp"
+#include "io/images/mp4_reader.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "tests/render/pictures.hpp"
 
@@ -21,6 +22,7 @@ TEST(Bitmaps, HalfAFileIsRefusedByName) {
                           "outputs: {image: {path: i.png}, linear: {type: image, path: i.exr}}");
     EXPECT_EQ(color_at(read_bitmap(folder.path() / "out/i.exr")), Vec3f::all(3));
     FileMap files = folder.files("out");
+    ASSERT_TRUE(files.contains("i.png"));
     files["i.hdr"] = "#?RADIANCE\n\n-Y 9 +X 9\n" + std::string(324, 'x');
     files["i.jpg"] = "\xff\xd8\xff\xe0" + std::string(40, 'x');
     for (const auto& [name, bytes] : files)
@@ -53,6 +55,7 @@ TEST(MovieOutput, IsOneFileUnderAnyName) {
     const FileMap files = folder.files("out");
     ASSERT_EQ(files.size(), 1);
     EXPECT_EQ(files.at("-a b; $(c):.mp4").substr(4, 4), "ftyp");
+    EXPECT_EQ(read_movie_info(folder.path() / "out/-a b; $(c):.mp4").frames, 4U);
 }
 
 /// A square metre in two UV islands, which are swapped: x from 0 to ½ lies in the right half.
@@ -150,8 +153,9 @@ TEST(Smoothing, KeepsTheVolumeOfDropsAndTheWidthOfThreadsAndStillRemovesRipples)
                 << radius << ' ' << passes;
     }
 
-    for (const Vec3& vertex : mesh_of("a: {burst: 1, radius: 0.05}", 200).vertices)
-        EXPECT_NEAR(length(vertex), 0.05, 0.002);
+    const TriangleMesh ball = mesh_of("a: {burst: 1, radius: 0.05}", 200);
+    ASSERT_FALSE(ball.vertices.empty());
+    for (const Vec3& vertex : ball.vertices) EXPECT_NEAR(length(vertex), 0.05, 0.002);
 
     // A thread hangs from a slab whose top is rippled by its particles.
     const std::string slab = R"(a: {shape: {type: box, size: [1.2, 0.2, 1.2]}, fill: {spacing: 0.1}},
