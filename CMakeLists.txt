@@ -19,18 +19,18 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # One library a folder. Each may include only those that it uses.
-mote_layer(core USES fmt::fmt Random123 PRIVATE Eigen3::Eigen TBB::tbb PkgConfig::xxhash)
+mote_layer(core USES fmt::fmt Random123 nlohmann_json::nlohmann_json PRIVATE Eigen3::Eigen TBB::tbb PkgConfig::xxhash)
 mote_layer(forces USES mote_core PRIVATE PkgConfig::muparser)
 mote_layer(integrators USES mote_core)
 mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
 mote_layer(render USES mote_core PRIVATE Eigen3::Eigen)
 mote_layer(io USES mote_core
   PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf Eigen3::Eigen
-    PkgConfig::OpenColorIO PkgConfig::png PkgConfig::turbojpeg PkgConfig::lz4 ZLIB::ZLIB nlohmann_json::nlohmann_json
+    PkgConfig::OpenColorIO PkgConfig::png PkgConfig::turbojpeg PkgConfig::lz4 ZLIB::ZLIB
     PkgConfig::freetype PkgConfig::exif)
 target_include_directories(mote_io SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
 target_compile_definitions(mote_io PRIVATE MOTE_FONT="${MOTE_FONT}")
-mote_layer(shot USES mote_sim mote_render mote_io PRIVATE nlohmann_json::nlohmann_json mote_gallery)
+mote_layer(shot USES mote_sim mote_render mote_io PRIVATE mote_gallery)
 
 # The scenes that `mote init` writes.
 set(generated ${PROJECT_BINARY_DIR}/generated)

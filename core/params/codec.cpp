@@ -185,7 +185,7 @@ std::string Codec<EmitterSet>::show(const EmitterSet& /*value*/) { return "all";
 Schema Codec<double>::schema(const Range& range) { return schema::number(range); }
 
 Schema Codec<bool>::schema(const Range& /*range*/) {
-    return schema::any_of({R"({"type":"boolean"})",
+    return schema::any_of({schema::boolean(),
                            schema::word(std::to_array<std::string_view>({"true", "false", "yes", "no", "on", "off"}))});
 }
 

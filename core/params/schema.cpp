@@ -2,107 +2,112 @@
 
 #include <fmt/format.h>
 
-namespace mote::schema {
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace mote {
+
+Schema::Schema(nlohmann::ordered_json json) : json_(std::make_shared<const nlohmann::ordered_json>(std::move(json))) {}
+
+namespace schema {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 constexpr std::string_view number_pattern = R"( *[-+]?[0-9_.]+([eE][-+]?[0-9]+)? *)";
 
-std::string string_of(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char c : text) quoted.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
-    return quoted + "\"";
+/// Returns a whole limit as an integer, so that an editor shows 1 and not 1.0.
+Json json_of_bound(double value) {
+    constexpr double largest_written_in_full = 1e15;
+    if (value == std::trunc(value) && std::abs(value) <= largest_written_in_full)
+        return static_cast<std::int64_t>(value);
+    return value;
 }
-
-std::string object_of(const Keys& keys) {
-    std::vector<std::string> entries;
-    entries.reserve(keys.size());
-    for (const auto& [key, value] : keys) entries.push_back(string_of(key) + ":" + value);
-    return fmt::format("{{{}}}", fmt::join(entries, ","));
-}
-
-std::string array_of(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
 
 Schema bounded(std::string_view type, const Range& range, std::string_view suffix) {
-    Keys keys{{"type", array_of({string_of(type), string_of("string")})},
-              {"pattern", string_of(fmt::format("^{}{}$", number_pattern, suffix))}};
+    Json json{{"type", Json::array({type, "string"})}, {"pattern", fmt::format("^{}{}$", number_pattern, suffix)}};
     if (range.low > -largest_float)
-        keys.emplace_back(range.excludes_low ? "exclusiveMinimum" : "minimum", fmt::format("{}", range.low));
-    if (range.high < largest_float) keys.emplace_back("maximum", fmt::format("{}", range.high));
-    return object_of(keys);
+        json[range.excludes_low ? "exclusiveMinimum" : "minimum"] = json_of_bound(range.low);
+    if (range.high < largest_float) json["maximum"] = json_of_bound(range.high);
+    return Schema(std::move(json));
 }
 
-Schema or_null(const Schema& value) { return object_of({{"if", R"({"type":"null"})"}, {"else", value}}); }
+Json or_null(const Schema& value) { return {{"if", {{"type", "null"}}}, {"else", value.json()}}; }
+
+Json requires_type() { return {{"required", Json::array({"type"})}}; }
 
 }  // namespace
 
 Schema number(const Range& range) { return bounded("number", range, ""); }
 Schema whole_number(const Range& range) { return bounded("integer", range, ""); }
 Schema time(const Range& range) { return bounded("number", range, "[fF]?"); }
-Schema text() { return R"({"type":["string","number","boolean"]})"; }
-Schema matching(std::string_view pattern) {
-    return object_of({{"type", string_of("string")}, {"pattern", string_of(pattern)}});
-}
+Schema boolean() { return Schema(Json{{"type", "boolean"}}); }
+Schema text() { return Schema(Json{{"type", Json::array({"string", "number", "boolean"})}}); }
+Schema matching(std::string_view pattern) { return Schema(Json{{"type", "string"}, {"pattern", pattern}}); }
 
 Schema word(std::span<const std::string_view> words) {
-    std::vector<std::string> listed;
+    Json listed = Json::array();
     std::vector<std::string> patterns;
     for (const std::string_view word : words) {
-        listed.push_back(string_of(word));
+        listed.emplace_back(word);
         std::string& pattern = patterns.emplace_back();
         for (const char c : word)
             pattern +=
                 c >= 'a' && c <= 'z' ? std::string{'[', c, static_cast<char>(c - 'a' + 'A'), ']'} : std::string{c};
     }
     // Editors offer the first form.
-    return any_of({object_of({{"enum", array_of(listed)}}), matching(fmt::format("^({})$", fmt::join(patterns, "|")))});
+    return any_of({Schema(Json{{"enum", listed}}), matching(fmt::format("^({})$", fmt::join(patterns, "|")))});
 }
 
-Schema any_of(const std::vector<Schema>& forms) { return object_of({{"anyOf", array_of(forms)}}); }
+Schema any_of(const std::vector<Schema>& forms) {
+    Json listed = Json::array();
+    for (const Schema& form : forms) listed.push_back(form.json());
+    return Schema(Json{{"anyOf", std::move(listed)}});
+}
 
-Schema list(const Schema& item) { return object_of({{"type", string_of("array")}, {"items", item}}); }
+Schema list(const Schema& item) { return Schema(Json{{"type", "array"}, {"items", item.json()}}); }
 
 Schema list(const Schema& item, std::size_t count) {
-    const std::string size = std::to_string(count);
-    return object_of({{"type", string_of("array")}, {"items", item}, {"minItems", size}, {"maxItems", size}});
+    return Schema(Json{{"type", "array"}, {"items", item.json()}, {"minItems", count}, {"maxItems", count}});
 }
 
 Schema map(const Keys& keys) {
-    Keys nullable = keys;
-    for (auto& [key, value] : nullable) value = or_null(value);
-    return object_of(
-        {{"type", string_of("object")}, {"properties", object_of(nullable)}, {"additionalProperties", "false"}});
+    Json properties = Json::object();
+    for (const auto& [key, value] : keys) properties[std::string(key)] = or_null(value);
+    return Schema(Json{{"type", "object"}, {"properties", std::move(properties)}, {"additionalProperties", false}});
 }
 
 Schema map_of(const Schema& value) {
-    return object_of({{"type", string_of("object")}, {"additionalProperties", or_null(value)}});
+    return Schema(Json{{"type", "object"}, {"additionalProperties", or_null(value)}});
 }
 
 Schema described(const Schema& value, std::string_view description) {
-    return description.empty() ? value
-                               : fmt::format(R"({{"description":{},{})", string_of(description), value.substr(1));
+    if (description.empty()) return value;
+    Json json{{"description", description}};
+    json.update(value.json());
+    return Schema(std::move(json));
 }
 
 Schema typed(const Keys& types) {
     std::vector<std::string_view> names;
-    std::vector<Schema> cases;
+    Json cases = Json::array();
     for (const auto& [name, settings] : types) {
         names.push_back(name);
-        const Schema is_it =
-            object_of({{"required", R"(["type"])"}, {"properties", object_of({{"type", word(name)}})}});
-        cases.push_back(object_of({{"if", is_it}, {"then", settings}}));
+        Json has_this_type = requires_type();
+        has_this_type["properties"]["type"] = word(name).json();
+        cases.push_back(Json{{"if", std::move(has_this_type)}, {"then", settings.json()}});
     }
-    return object_of({{"type", string_of("object")},
-                      {"properties", object_of({{"type", or_null(word(names))}})},
-                      {"allOf", array_of(cases)}});
+    return Schema(
+        Json{{"type", "object"}, {"properties", {{"type", or_null(word(names))}}}, {"allOf", std::move(cases)}});
 }
 
 Schema map_of_typed(const Keys& types) {
-    Keys by_name = types;
-    for (auto& [name, settings] : by_name)
-        settings = object_of({{"if", R"({"required":["type"]})"}, {"else", settings}});
-    return object_of({{"type", string_of("object")},
-                      {"properties", object_of(by_name)},
-                      {"patternProperties", object_of({{"", or_null(typed(types))}})}});
+    Json by_name = Json::object();
+    for (const auto& [name, settings] : types)
+        by_name[std::string(name)] = {{"if", requires_type()}, {"else", settings.json()}};
+    return Schema(Json{
+        {"type", "object"}, {"properties", std::move(by_name)}, {"patternProperties", {{"", or_null(typed(types))}}}});
 }
 
-}  // namespace mote::schema
+}  // namespace schema
+}  // namespace mote

@@ -1,8 +1,10 @@
 #pragma once
 
-// Pieces of JSON Schema (draft 7), as text. They accept all that a scene may write, and leave
+// Pieces of JSON Schema (draft 7). They accept all that a scene may write, and leave
 // rules that span several settings to the reader.
 
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,7 +15,16 @@
 
 namespace mote {
 
-using Schema = std::string;
+/// An immutable piece of JSON Schema. It holds its JSON by pointer, so that only the files that look inside need the
+/// library's full header.
+class Schema {
+public:
+    explicit Schema(nlohmann::ordered_json json);
+    const nlohmann::ordered_json& json() const { return *json_; }
+
+private:
+    std::shared_ptr<const nlohmann::ordered_json> json_;
+};
 
 namespace schema {
 
@@ -25,6 +36,7 @@ Schema number(const Range& range);
 Schema whole_number(const Range& range);
 /// Accepts seconds, or frames such as 12f.
 Schema time(const Range& range);
+Schema boolean();
 Schema text();
 Schema matching(std::string_view pattern);
 /// Accepts one of the words, ignoring case.

@@ -77,7 +77,7 @@ private:
 }  // namespace
 
 std::string scene_schema() {
-    Json body = Json::parse(whole_schema());
+    Json body = whole_schema().json();
     SchemaDefinitions definitions;
     for (const auto& [key, section] : body["properties"].items()) definitions.shorten(section, key);
     Json root{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "mote scene"}};
