@@ -4,7 +4,6 @@
 
 #include "core/runtime/text.hpp"
 #include "io/files/compression.hpp"
-#include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "io/meshes/ply_file.hpp"
@@ -14,19 +13,13 @@
 namespace mote {
 namespace {
 
-bool is_among(std::string_view word, std::string_view words) {
-    while (!words.empty()) {
-        if (take_word(words) == word) return true;
-    }
-    return false;
-}
-
-FileKind kind_by_extension(std::string_view extension) {
-    if (is_among(extension, ".obj .stl .gltf .glb")) return FileKind::mesh;
-    if (is_among(extension, ".ply .bgeo .geo .bhclassic .prt .vdb") || is_scan_extension(extension))
-        return FileKind::points;
-    if (extension == ".mp4") return FileKind::movie;
-    return is_among(extension, ".exr .png .jpg .jpeg .hdr") ? FileKind::image : FileKind::other;
+/// Classifies a file whose content was not recognised.
+FileKind kind_by_name(const std::filesystem::path& path, bool is_empty) {
+    const FileFormat format = format_of_name(path);
+    // A CSV or USD file that was not recognised is no point cache, but an empty one is a failed write.
+    if (!is_empty && (format == FileFormat::csv || format == FileFormat::usda_frame)) return FileKind::other;
+    // The point reader explains what is wrong with a file that is a VDB only in name.
+    return format == FileFormat::vdb ? FileKind::points : kind_of_format(format);
 }
 
 using OptionalVectors = std::vector<std::optional<Vec3>>;
@@ -71,16 +64,16 @@ MeshFile read_ply_mesh_file(const std::filesystem::path& path) {
 
 MeshFile read_mesh_file(const std::filesystem::path& path) {
     if (sniff_format(read_start(path, 8)) == FileFormat::ply) return read_ply_mesh_file(path);
-    const std::string extension = lower_case(path.extension().string());
+    const FileFormat format = format_of_name(path);
     ObjShading shading;
-    MeshFile file{
-        extension == ".obj" ? "OBJ" : (extension == ".stl" ? "STL" : "glTF"),
-        extension == ".obj" ? parse_shaded_obj(read_file(path), path.string(), shading) : read_mesh_unchecked(path),
-        {},
-        {}};
+    MeshFile file{format == FileFormat::obj ? "OBJ" : (format == FileFormat::stl ? "STL" : "glTF"),
+                  format == FileFormat::obj ? parse_shaded_obj(read_file(path), path.string(), shading)
+                                            : read_mesh_unchecked(path),
+                  {},
+                  {}};
     add_vectors("position", {file.mesh.vertices.begin(), file.mesh.vertices.end()}, file.vertices);
     add_shading(shading, file);
-    if (file.format == "glTF") file.vertices.skipped.emplace_back("its normals, materials and animation");
+    if (format == FileFormat::gltf) file.vertices.skipped.emplace_back("its normals, materials and animation");
     return file;
 }
 
@@ -89,25 +82,12 @@ MeshFile read_mesh_file(const std::filesystem::path& path) {
 FileKind kind_of(const std::filesystem::path& path) {
     const std::string start = read_start(path, sniff_bytes);
     return with_error_prefix(path.string(), [&] {
-        switch (sniff_format(start)) {
-            case FileFormat::ply: return PlyFile(start).is_mesh() ? FileKind::mesh : FileKind::points;
-            case FileFormat::gzip:
-                return sniff_format(gunzip_start(start, sniff_bytes)) <= FileFormat::csv ? FileKind::points
-                                                                                         : FileKind::other;
-            case FileFormat::vdb: return FileKind::volume;
-            case FileFormat::exr:
-            case FileFormat::png:
-            case FileFormat::jpeg:
-            case FileFormat::hdr: return FileKind::image;
-            case FileFormat::movie: return FileKind::movie;
-            case FileFormat::unknown: {
-                const std::string extension = lower_case(path.extension().string());
-                // A CSV or USD file that was not recognised is no point cache, but an empty one is a failed write.
-                return start.empty() && is_among(extension, ".csv .usda") ? FileKind::points
-                                                                          : kind_by_extension(extension);
-            }
-            default: return FileKind::points;
-        }
+        const FileFormat format = sniff_format(start);
+        if (format == FileFormat::unknown) return kind_by_name(path, start.empty());
+        if (format == FileFormat::ply && PlyFile(start).is_mesh()) return FileKind::mesh;
+        if (format == FileFormat::gzip && sniff_format(gunzip_start(start, sniff_bytes)) <= FileFormat::csv)
+            return FileKind::points;
+        return kind_of_format(format);
     });
 }
 

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/geometry/mesh/triangle_mesh.hpp"
+#include "io/files/file_format.hpp"
 #include "io/images/image_file.hpp"
 #include "io/vdb/vdb_contents.hpp"
 
@@ -18,8 +19,6 @@ struct MeshFile {
     /// The normals of an OBJ that has creases, for each corner of its faces.
     PointTable corners;
 };
-
-enum class FileKind { points, mesh, volume, image, movie, other };
 
 /// Classifies a file by its first bytes or, for meshes and files too damaged to tell, by its extension. Every VDB file
 /// counts as a volume, even one of points.

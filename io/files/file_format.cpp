@@ -30,6 +30,16 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat
     {"#?", FileFormat::hdr},
 });
 
+constexpr auto format_extensions = std::to_array<std::pair<std::string_view, FileFormat>>({
+    {".ply", FileFormat::ply},          {".bgeo", FileFormat::classic_bgeo}, {".bhclassic", FileFormat::classic_bgeo},
+    {".geo", FileFormat::houdini_json}, {".prt", FileFormat::prt1},          {".usda", FileFormat::usda_frame},
+    {".csv", FileFormat::csv},          {".vdb", FileFormat::vdb},           {".exr", FileFormat::exr},
+    {".png", FileFormat::png},          {".jpg", FileFormat::jpeg},          {".jpeg", FileFormat::jpeg},
+    {".hdr", FileFormat::hdr},          {".mp4", FileFormat::movie},         {".xyz", FileFormat::scan},
+    {".pts", FileFormat::scan},         {".asc", FileFormat::scan},          {".obj", FileFormat::obj},
+    {".stl", FileFormat::stl},          {".gltf", FileFormat::gltf},         {".glb", FileFormat::gltf},
+});
+
 struct ForeignFormat {
     std::string_view signature;
     std::string_view extension;  // Identifies a format that has no signature.
@@ -101,7 +111,32 @@ FileFormat sniff_format(std::string_view start) {
     return has_csv_header(start.substr(0, sniff_bytes)) ? FileFormat::csv : FileFormat::unknown;
 }
 
-Error not_a_cache_error(std::string_view start, std::string_view extension) {
+FileFormat format_of_name(const std::filesystem::path& name) {
+    const std::string extension = lower_case(name.extension().string());
+    for (const auto& [known, format] : format_extensions) {
+        if (known == extension) return format;
+    }
+    return FileFormat::unknown;
+}
+
+FileKind kind_of_format(FileFormat format) {
+    switch (format) {
+        case FileFormat::obj:
+        case FileFormat::stl:
+        case FileFormat::gltf: return FileKind::mesh;
+        case FileFormat::vdb: return FileKind::volume;
+        case FileFormat::exr:
+        case FileFormat::png:
+        case FileFormat::jpeg:
+        case FileFormat::hdr: return FileKind::image;
+        case FileFormat::movie: return FileKind::movie;
+        case FileFormat::gzip:
+        case FileFormat::unknown: return FileKind::other;
+        default: return FileKind::points;
+    }
+}
+
+Error not_a_cache_error(std::string_view start, const std::filesystem::path& name) {
     if (start.empty()) return Error("is empty, so it is truncated or was never written");
     if (start.starts_with("#usda")) {
         if (start.substr(0, 512).find("string mote = \"stage\"") != std::string_view::npos)
@@ -109,16 +144,16 @@ Error not_a_cache_error(std::string_view start, std::string_view extension) {
         return {"is USD that mote did not write, or is truncated; {}. {}", export_advice, known_formats};
     }
     const FileFormat format = sniff_format(start);
-    if (format >= FileFormat::exr && format <= FileFormat::movie)
-        return {"is {}, not a point cache", format == FileFormat::movie ? "a movie" : "an image"};
+    if (const FileKind kind = kind_of_format(format); kind == FileKind::image || kind == FileKind::movie)
+        return {"is {}, not a point cache", kind == FileKind::movie ? "a movie" : "an image"};
     if (format == FileFormat::vdb || format == FileFormat::gzip) return {"is gzipped; {}", unpack_advice};
 
+    const std::string extension = lower_case(name.extension().string());
     const auto* foreign = std::ranges::find_if(foreign_formats, [&](const ForeignFormat& known) {
         return known.signature.empty() ? known.extension == extension : start.starts_with(known.signature);
     });
     if (foreign != foreign_formats.end()) return {"is {}; {}. {}", foreign->name, foreign->advice, known_formats};
-    if (extension == ".obj" || extension == ".stl" || extension == ".gltf" || extension == ".glb")
-        return Error("is a mesh, not a point cache");
+    if (kind_of_format(format_of_name(name)) == FileKind::mesh) return Error("is a mesh, not a point cache");
     if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
         decode_start(start);  // Throws a better message if the file is not text.
         return {"has no header line that names columns x, y and z, split by commas, tabs, semicolons or spaces. {}",

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// The formats that `sniff_format` recognises. The point caches that mote parses itself come first, up to `csv`.
+/// The formats that mote reads. The point caches that it knows by content and parses itself come first, up to `csv`.
 enum class FileFormat {
     ply,
     classic_bgeo,
@@ -24,8 +24,18 @@ enum class FileFormat {
     jpeg,
     hdr,
     movie,
+    // Only a file's name identifies the formats below.
+    scan,  ///< A scanner's export: rows of numbers with no header.
+    obj,
+    stl,
+    gltf,
     unknown
 };
+
+enum class FileKind { points, mesh, volume, image, movie, other };
+
+/// Returns what a format holds. PLY counts as points and VDB as a volume, although either may hold something else.
+FileKind kind_of_format(FileFormat format);
 
 /// The number of bytes at a file's start that suffice to identify its format.
 inline constexpr std::size_t sniff_bytes = std::size_t{1} << 18U;
@@ -33,13 +43,11 @@ inline constexpr std::size_t sniff_bytes = std::size_t{1} << 18U;
 /// Identifies a format from a file's first bytes alone.
 FileFormat sniff_format(std::string_view start);
 
-/// True for the extensions of scanner exports: rows of numbers with no header, which content alone cannot identify.
-inline bool is_scan_extension(std::string_view extension) {
-    return extension == ".xyz" || extension == ".pts" || extension == ".asc";
-}
+/// Returns the format that a file's extension suggests, ignoring case. One version stands for all of a format's.
+FileFormat format_of_name(const std::filesystem::path& name);
 
 /// Returns an Error that explains why a file beginning with `start` is no point cache. It names the format if that is
-/// known, and says what to do instead. `extension` identifies formats that have no signature.
-Error not_a_cache_error(std::string_view start, std::string_view extension = "");
+/// known, and says what to do instead. `name` identifies formats that have no signature.
+Error not_a_cache_error(std::string_view start, const std::filesystem::path& name = {});
 
 }  // namespace mote

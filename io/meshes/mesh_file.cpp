@@ -1,25 +1,22 @@
 #include "io/meshes/mesh_file.hpp"
 
-#include <map>
-
 #include "core/error.hpp"
 #include "core/math/portable_math.hpp"
 #include "core/runtime/text.hpp"
+#include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 
 namespace mote {
 
 TriangleMesh read_mesh_unchecked(const std::filesystem::path& path) {
     const std::string name = path.string();
-    const std::string extension = lower_case(path.extension().string());
-    const std::map<std::string, decltype(&parse_obj)> parsers{{".obj", parse_obj},
-                                                              {".ply", parse_ply_mesh},
-                                                              {".stl", parse_stl},
-                                                              {".gltf", parse_gltf},
-                                                              {".glb", parse_gltf}};
-    if (!parsers.contains(extension))
-        throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .gltf or .glb", name);
-    return parsers.at(extension)(read_file(path), name);
+    switch (format_of_name(path)) {
+        case FileFormat::obj: return parse_obj(read_file(path), name);
+        case FileFormat::ply: return parse_ply_mesh(read_file(path), name);
+        case FileFormat::stl: return parse_stl(read_file(path), name);
+        case FileFormat::gltf: return parse_gltf(read_file(path), name);
+        default: throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .gltf or .glb", name);
+    }
 }
 
 TriangleMesh read_mesh(const std::filesystem::path& path) {

@@ -44,10 +44,9 @@ PointTable read_points(const std::filesystem::path& path) {
     const std::string start = read_start(path, sniff_bytes);
     const FileFormat format = sniff_format(start);
     if (format == FileFormat::vdb) return first_vdb_points(path);
-    const std::string extension = lower_case(path.extension().string());
-    const bool is_scan = format == FileFormat::unknown && is_scan_extension(extension) && !start.empty();
+    const bool is_scan = format == FileFormat::unknown && format_of_name(path) == FileFormat::scan && !start.empty();
     if (format == FileFormat::unknown && !is_scan)
-        with_error_prefix(path.string(), [&] { throw not_a_cache_error(start, extension); });
+        with_error_prefix(path.string(), [&] { throw not_a_cache_error(start, path); });
     const SharedBytes bytes = read_bytes(path);
     return with_error_prefix(path.string(), [&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
 }

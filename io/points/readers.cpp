@@ -22,7 +22,7 @@ PointTable parse_unpacked(std::string_view bytes) {
 }  // namespace
 
 PointTable parse_points(const SharedBytes& bytes) {
-    const bool is_gzipped = bytes.view().starts_with("\x1f\x8b");
+    const bool is_gzipped = sniff_format(bytes.view()) == FileFormat::gzip;
     const SharedBytes unpacked = is_gzipped ? gunzip(bytes.view()) : bytes;
     PointTable table = parse_unpacked(unpacked.view());
     table.retain(unpacked);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "core/runtime/text.hpp"
+#include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "shot/scene/assets.hpp"
@@ -38,8 +38,7 @@ std::vector<std::filesystem::path> expand_file_pattern(const std::filesystem::pa
         files.push_back(name);
     }
     for (std::size_t i = 0, count = files.size(); i < count; ++i) {
-        const std::string extension = lower_case(files[i].extension().string());
-        if (extension == ".gltf" || extension == ".glb")
+        if (format_of_name(files[i]) == FileFormat::gltf)
             std::ranges::copy(files_of_gltf(files[i]), std::back_inserter(files));
     }
     return files;
