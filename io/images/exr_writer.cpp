@@ -8,13 +8,13 @@
 #include <OpenEXR/ImfOutputFile.h>
 #include <OpenEXR/ImfStandardAttributes.h>
 #include <OpenEXR/ImfStdIO.h>
+#include <OpenEXR/ImfThreading.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
+#include <mutex>
 #include <span>
 
-#include "core/runtime/parallel_algorithms.hpp"
+#include "core/runtime/parallel.hpp"
 
 namespace mote {
 namespace {
@@ -25,21 +25,21 @@ Imath::M44f matrix_of(const Image::Matrix& values) {
     return matrix;
 }
 
-/// Returns the number of scanlines that the format compresses as one block.
-std::size_t rows_in_block(ExrCompression compression) {
-    constexpr std::array<std::size_t, 10> rows{1, 1, 1, 16, 32, 16, 32, 32, 32, 256};
-    return rows.at(static_cast<std::size_t>(compression));
+/// Grows OpenEXR's pool to the run's number of threads, and returns how many a file may use. With 0, the library
+/// compresses on the calling thread.
+int prepare_exr_threads() {
+    const int threads = thread_count() > 1 ? thread_count() : 0;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (Imf::globalThreadCount() < threads) Imf::setGlobalThreadCount(threads);
+    return threads;
 }
 
-/// Writes a scanline EXR in parallel. OpenEXR compresses on a pool of threads of its own, beyond the number that a run
-/// may use. So each strip of rows is written on one of ours as a file of its own, and their blocks are joined under one
-/// header and one table of offsets.
+/// Collects the channels of a scanline EXR, and writes them. The bytes do not depend on the number of threads.
 class ExrWriter {
 public:
     ExrWriter(const Bitmap& bitmap, const FrameRate& fps, const ExrFormat& format)
-        : header_(bitmap.width, bitmap.height),
-          precision_(format.precision),
-          block_rows_(rows_in_block(format.compression)) {
+        : header_(bitmap.width, bitmap.height), precision_(format.precision) {
         header_.compression() = static_cast<Imf::Compression>(format.compression);
         Imf::addChromaticities(header_, Imf::Chromaticities());  // The default is Rec. 709.
         Imf::addFramesPerSecond(header_, Imf::guessExactFps(fps.per_second()));
@@ -67,37 +67,25 @@ public:
     }
 
     void write(StagedFile& file) const {
-        static_assert(std::endian::native == std::endian::little);
-        const auto rows = static_cast<std::size_t>(header_.dataWindow().size().y) + 1;
-        const std::vector<std::string> strips =
-            parallel_map_chunks(rows, max<std::size_t>(block_rows_, 16), std::bind_front(&ExrWriter::blocks_of, this));
-
+        const int threads = prepare_exr_threads();
+        // Converting a band of rows at a time bounds the memory for halves. A band has blocks for every thread.
+        const int band_rows = 128 * max(threads, 2);
         Imf::StdOSStream stream;
-        const Imf::OutputFile blank(stream, header_, 0);
-        std::string head = stream.str();
-        std::size_t entry = head.size() - chunk_count(rows, block_rows_) * sizeof(std::uint64_t);
-        std::uint64_t offset = head.size();
-        for (std::string_view strip : strips) {
-            for (; !strip.empty(); entry += sizeof offset) {
-                std::memcpy(&head[entry], &offset, sizeof offset);
-                std::array<std::uint32_t, 2> row_and_size{};
-                std::memcpy(row_and_size.data(), strip.data(), sizeof row_and_size);
-                strip.remove_prefix(sizeof row_and_size + row_and_size[1]);
-                offset += sizeof row_and_size + row_and_size[1];
-            }
+        {
+            Imf::OutputFile exr(stream, header_, threads);
+            const int rows = header_.dataWindow().size().y + 1;
+            for (int top = 0; top < rows; top += band_rows) write_band(exr, top, min(top + band_rows, rows));
         }
-        file.append(head);
-        for (const std::string& strip : strips) file.append(strip);
+        file.append(stream.str());
     }
 
 private:
     static constexpr std::string_view color_names = "RGBA";
 
-    std::string blocks_of(std::size_t top, std::size_t bottom) const {
-        Imf::Header header = header_;
-        Imath::Box2i& window = header.dataWindow();
-        window.min.y = static_cast<int>(top);
-        window.max.y = static_cast<int>(bottom) - 1;
+    void write_band(Imf::OutputFile& exr, int top, int bottom) const {
+        Imath::Box2i window = header_.dataWindow();
+        window.min.y = top;
+        window.max.y = bottom - 1;
         const auto width = static_cast<std::size_t>(window.max.x) + 1;
         const std::size_t count = width * (bottom - top);
 
@@ -105,26 +93,23 @@ private:
         Buffer<std::array<half, 4>> halves(count * halved_.size());
         std::array<half, 4>* own = halves.data();
         for (const auto& [prefix, bitmap] : halved_) {
-            for (std::size_t i = 0; i < count; ++i) {
-                const Float4 color = max(min(bitmap->pixels[top * width + i], splat(HALF_MAX)), splat(-HALF_MAX));
-                own[i] = {half(color[0]), half(color[1]), half(color[2]), half(color[3])};
-            }
+            const Float4* const pixels = &bitmap->pixels[top * width];
+            parallel_chunks(count, std::size_t{1} << 15U, [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) {
+                    const Float4 color = max(min(pixels[i], splat(HALF_MAX)), splat(-HALF_MAX));
+                    own[i] = {half(color[0]), half(color[1]), half(color[2]), half(color[3])};
+                }
+            });
             for (std::size_t i = 0; i < color_names.size(); ++i)
                 slices.insert(prefix + color_names[i], Imf::Slice::Make(Imf::HALF, &(*own)[i], window, sizeof *own));
             own += count;
         }
-
-        Imf::StdOSStream stream;
-        Imf::OutputFile exr(stream, header, 0);
-        const std::uint64_t head_size = stream.tellp();
         exr.setFrameBuffer(slices);
-        exr.writePixels(static_cast<int>(bottom - top));
-        return stream.str().substr(head_size);
+        exr.writePixels(bottom - top);
     }
 
     Imf::Header header_;
     ExrPrecision precision_;
-    std::size_t block_rows_;
     Imf::FrameBuffer slices_;
     std::vector<std::pair<std::string, const Bitmap*>> halved_;  // The layers stored as half, each with its prefix.
 };

@@ -4,10 +4,12 @@
 
 #include <cstring>
 
+#include "core/runtime/parallel.hpp"
 #include "io/files/input_file.hpp"
 #include "io/files/staged_file.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/images/exr_writer.hpp"
+#include "io/images/image_file.hpp"
 #include "io/images/png_writer.hpp"
 #include "io/meshes/mesh_file.hpp"
 #include "tests/support/support.hpp"
@@ -211,26 +213,20 @@ outputs: {image: {path: half.exr}, full: {type: image, path: float.exr, precisio
     for (const char* channel : {"R", "A", "Z"}) EXPECT_EQ(float_file.header().channels()[channel].type, Imf::FLOAT);
 }
 
-TEST(Exr, StripsJoinIntoTheFileThatOpenExrWritesWhole) {
+TEST(Exr, EveryCompressionGivesTheSameBytesOnAnyNumberOfThreads) {
     const TempFolder folder;
     Bitmap bitmap = Bitmap::blank(37, 301);
-    std::vector<Imf::Rgba> halves;
-    for (std::size_t i = 0; i < bitmap.pixels.size(); ++i) {
-        const Float4 color = Float4{0.01F, 0.2F, -3, 0.001F} * static_cast<float>(i * i % 997);
-        bitmap.pixels[i] = color;
-        halves.emplace_back(color[0], color[1], color[2], color[3]);
-    }
-    for (std::size_t code = 0; code < choice_names(ExrCompression{}).size(); ++code) {
-        StagedFile file(folder.path() / "strips.exr");
-        write_exr(bitmap, {}, {ExrPrecision::half, static_cast<ExrCompression>(code)}, file);
+    for (std::size_t i = 0; i < bitmap.pixels.size(); ++i)
+        bitmap.pixels[i] = Float4{0.01F, 0.2F, -3, 0.001F} * static_cast<float>(i * i % 997);
+    const auto bytes_on = [&](int threads, ExrCompression compression) {
+        StagedFile file(folder.path() / "a.exr");
+        with_threads(threads, [&] { write_exr(bitmap, {}, {ExrPrecision::half, compression}, file); });
         file.commit();
-        {
-            const Imf::RgbaInputFile strips((folder.path() / "strips.exr").c_str());
-            Imf::RgbaOutputFile whole((folder.path() / "whole.exr").c_str(), strips.header());
-            whole.setFrameBuffer(halves.data(), 1, 37);
-            whole.writePixels(301);
-        }
-        EXPECT_TRUE(read_file(folder.path() / "strips.exr") == read_file(folder.path() / "whole.exr")) << code;
+        return read_file(folder.path() / "a.exr");
+    };
+    for (std::size_t code = 0; code < choice_names(ExrCompression{}).size(); ++code) {
+        const auto compression = static_cast<ExrCompression>(code);
+        EXPECT_TRUE(bytes_on(1, compression) == bytes_on(3, compression)) << code;
     }
 }
 
