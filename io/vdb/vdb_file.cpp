@@ -1,4 +1,4 @@
-// Reads a VDB file's grids, with their leaves decompressed on all threads.
+// Reads a VDB file's grids one at a time, from bytes whose layout has been checked.
 
 #include "io/vdb/vdb_file.hpp"
 
@@ -22,50 +22,20 @@ namespace {
 /// A stream over bytes in memory, with its exceptions on, so that a truncated file fails where it ends.
 class MemoryStream : private std::streambuf, public std::istream {
 public:
-    explicit MemoryStream(std::span<char> bytes) : std::istream(this), bytes_(bytes) {
+    explicit MemoryStream(std::span<char> bytes) : std::istream(this) {
         setg(bytes.data(), bytes.data(), bytes.data() + bytes.size());
         exceptions(failbit | badbit);
-    }
-    /// Opens the same bytes at `place`, with the settings that OpenVDB keeps in the stream but without its leaf count.
-    MemoryStream(const MemoryStream& other, std::streampos place) : MemoryStream(other.bytes_) {
-        copyfmt(other);
-        openvdb::io::clearStreamMetadataPtr(*this);
-        seekg(place);
     }
 
 private:
     std::streampos seekoff(std::streamoff offset, seekdir from, openmode /*which*/) override {
-        const std::streamoff base = from == cur ? gptr() - eback() : (from == end ? std::ssize(bytes_) : 0);
-        if (offset < -base || offset > std::ssize(bytes_) - base) return -1;
+        const std::streamoff size = egptr() - eback();
+        const std::streamoff base = from == cur ? gptr() - eback() : (from == end ? size : 0);
+        if (offset < -base || offset > size - base) return -1;
         setg(eback(), eback() + base + offset, egptr());
         return base + offset;
     }
     std::streampos seekpos(std::streampos place, openmode which) override { return seekoff(place, beg, which); }
-
-    std::span<char> bytes_;
-};
-
-/// A grid that reads its leaves on all threads, from where the file's layout says that they begin.
-template <class Grid>
-class ParallelReadGrid : public Grid {
-public:
-    explicit ParallelReadGrid(std::vector<std::size_t> chunk_offsets) : chunk_offsets_(std::move(chunk_offsets)) {}
-
-    using Grid::readBuffers;
-    void readBuffers(std::istream& stream) override {
-        if (chunk_offsets_.empty()) return Grid::readBuffers(stream);
-        constexpr std::size_t chunk = VdbLayout::leaves_per_chunk;
-        std::vector<typename Grid::TreeType::LeafNodeType*> leaves;
-        this->tree().getNodes(leaves);
-        parallel_chunks(leaves.size(), chunk, [&](std::size_t begin, std::size_t end) {
-            MemoryStream part(dynamic_cast<MemoryStream&>(stream),
-                              static_cast<std::streamoff>(chunk_offsets_.at(begin / chunk)));
-            for (std::size_t i = begin; i < end; ++i) leaves[i]->readBuffers(part, this->saveFloatAsHalf());
-        });
-    }
-
-private:
-    std::vector<std::size_t> chunk_offsets_;
 };
 
 /// OpenVDB has grids of halves only from version 13 on. A tree of 16-bit integers reads their bits.
@@ -97,8 +67,6 @@ openvdb::GridBase::Ptr floats_of(const HalfBitsGrid& halves) {
 }
 
 openvdb::GridBase::Ptr empty_grid(const VdbLayout::Grid& entry) {
-    if (entry.value_type == "float") return std::make_shared<ParallelReadGrid<openvdb::FloatGrid>>(entry.chunk_offsets);
-    if (entry.value_type == "vec3s") return std::make_shared<ParallelReadGrid<openvdb::Vec3SGrid>>(entry.chunk_offsets);
     if (entry.value_type == "half") return HalfBitsGrid::create();
     return openvdb::GridBase::createGrid(entry.tree_type);
 }

@@ -224,9 +224,8 @@ private:
 /// Passes over one grid's tree: a root, nodes of 32³ and 16³, and leaves of 8³.
 class TreeScanner {
 public:
-    TreeScanner(ByteReader& in, std::size_t file_size, const VdbValueType& type, std::uint32_t compression,
-                VdbLayout::Grid& grid)
-        : in_(in), file_size_(file_size), type_(type), compression_(compression), grid_(grid) {}
+    TreeScanner(ByteReader& in, const VdbValueType& type, std::uint32_t compression, VdbLayout::Grid& grid)
+        : in_(in), type_(type), compression_(compression), grid_(grid) {}
 
     void scan() {
         require(in_.take<std::uint32_t>() == 1, "a grid's tree");
@@ -247,10 +246,7 @@ public:
 
         if (grid_.is_point_grid()) return PointBufferScanner(in_, leaves_).skip();
         if (type_.size == 1) return static_cast<void>(in_.take_bytes(leaves_, type_.name == "bool" ? 140 : 76));
-        for (std::size_t leaf = 0; leaf < leaves_; ++leaf) {
-            if (leaf % VdbLayout::leaves_per_chunk == 0) grid_.chunk_offsets.push_back(file_size_ - in_.rest().size());
-            skip_values(in_.take_bytes(64));
-        }
+        for (std::size_t leaf = 0; leaf < leaves_; ++leaf) skip_values(in_.take_bytes(64));
     }
 
 private:
@@ -287,7 +283,6 @@ private:
     }
 
     ByteReader& in_;
-    std::size_t file_size_;
     const VdbValueType& type_;
     std::uint32_t compression_;
     VdbLayout::Grid& grid_;
@@ -346,7 +341,7 @@ VdbLayout::VdbLayout(std::string_view bytes) {
 
         const auto* const type = std::ranges::find(value_types, grid.value_type, &VdbValueType::name);
         const bool can_scan = type != value_types.end() && !is_old;
-        if (can_scan && !grid.tree_owner) TreeScanner(in, bytes.size(), *type, own_compression, grid).scan();
+        if (can_scan && !grid.tree_owner) TreeScanner(in, *type, own_compression, grid).scan();
         const std::size_t reached = bytes.size() - in.rest().size();
         if (has_offsets) {
             require(can_scan ? end == reached : end >= reached, "the length of a grid");

@@ -14,8 +14,6 @@ namespace mote {
 
 /// The header of a VDB file, and the position and type of each of its grids.
 struct VdbLayout {
-    static constexpr std::size_t leaves_per_chunk = 32;
-
     /// One grid's descriptor, and where its data lies in the file.
     struct Grid {
         std::string name;         ///< The name may be empty, or shared by several grids.
@@ -27,8 +25,6 @@ struct VdbLayout {
         bool has_positive_background = false;
         std::optional<std::size_t> tree_owner;  ///< For an instance, the grid whose tree it shares.
         std::size_t offset = 0;                 ///< The file offset just after the grid's descriptor.
-        /// The file offset of each chunk of leaves of a scalar or vector grid, so that they can be read in parallel.
-        std::vector<std::size_t> chunk_offsets;
 
         bool is_point_grid() const { return value_type == "ptdataidx32"; }
     };

@@ -209,7 +209,7 @@ void expect_read_as_written(const std::function<typename Grid::ValueType(int)>& 
     }
 }
 
-TEST(VdbFiles, AreReadOnAllThreadsAsOpenVdbReadsThemOnOne) {
+TEST(VdbFiles, AreReadAsOpenVdbWroteThem) {
     expect_read_as_written<openvdb::FloatGrid>([](int n) { return static_cast<float>(n) / 3; });
     expect_read_as_written<openvdb::Vec3SGrid>([](int n) { return openvdb::Vec3s(static_cast<float>(n), 0.1F, 2); });
 }
