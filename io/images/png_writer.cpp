@@ -41,7 +41,7 @@ void append_png_chunk(std::string& bytes, std::string_view type, std::string_vie
 
 }  // namespace
 
-// libpng is not used, because it compresses on one thread and would cap a large machine at a few frames a second.
+// libpng is not used, because it compresses on one thread. docs/performance.md measures the difference on a whole shot.
 std::string encode_png(const DisplayImage& image, bool prefer_speed) {
     std::string header;
     for (const int size : {image.width, image.height}) append_big_endian(header, static_cast<std::uint32_t>(size));
