@@ -98,7 +98,7 @@ public:
             stiffness);
     }
 
-    std::optional<KillSphere> sink(double time) const override {
+    std::optional<KillSphere> kill_sphere(double time) const override {
         if (!kill_radius_) return std::nullopt;
         return KillSphere{position_.at(time), kill_radius_->at(time)};
     }

@@ -61,7 +61,7 @@ public:
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) stiffness[i] += most;
     }
 
-    virtual std::optional<KillSphere> sink(double /*time*/) const { return std::nullopt; }
+    virtual std::optional<KillSphere> kill_sphere(double /*time*/) const { return std::nullopt; }
 };
 
 /// Returns the needs that follow from whether these settings are animated.

@@ -151,7 +151,7 @@ FrameSteps Simulation::steps_to_next_frame() const {
     return steps;
 }
 
-void Simulation::reserve_memory(const ParticlePool& pool, double births) {
+void Simulation::charge_memory_budget(const ParticlePool& pool, double births) {
     weighted_particles_ += births * pool.emitter().settings().memory_weight();
     if (weighted_particles_ * bytes_per_particle > memory_limit())
         throw too_many_particles(pool.emitter(), weighted_particles_);
@@ -178,7 +178,7 @@ std::span<const SpawnBatch> Simulation::schedule_round(std::size_t emitter,
     if (to_come > 0 && (weighted_particles_ + births + to_come) * bytes_per_particle > memory_limit())
         throw graph_.is_in_cycle(emitter) ? too_many_particles(pool.emitter(), weighted_particles_ + births + to_come)
                                           : endless_respawning(pool.emitter());
-    reserve_memory(pool, births);
+    charge_memory_budget(pool, births);
     return wave;
 }
 
@@ -197,19 +197,19 @@ void Simulation::advance_capped_births(const FrameSteps& steps) {
         const std::size_t index = std::get<2>(*first);
         std::vector<ParticlePool::SpawnEventChunks> spawn_events(1);
         spawn_events[0] = pools_[index].advance_within_cap(
-            steps, graph_.is_in_cycle(index), [&](double births) { reserve_memory(pools_[index], births); });
+            steps, graph_.is_in_cycle(index), [&](double births) { charge_memory_budget(pools_[index], births); });
         advance_children(std::move(spawn_events), steps);
     }
 }
 
 /// Children may have children within the same frame, so they come in rounds until none is left.
 void Simulation::advance_children(std::vector<ParticlePool::SpawnEventChunks> spawn_events, const FrameSteps& steps) {
-    constexpr int most_rounds = 20000;
+    constexpr int max_rounds = 20000;
     for (int round = 0;; ++round) {
         std::vector<std::vector<const SpawnEvent*>> by_emitter = sorted_by_emitter(spawn_events, pools_.size());
         const auto busy = std::ranges::find_if(by_emitter, [](const auto& waiting) { return !waiting.empty(); });
         if (busy == by_emitter.end()) return;
-        if (round == most_rounds) throw endless_respawning(pools_[busy->front()->emitter].emitter());
+        if (round == max_rounds) throw endless_respawning(pools_[busy->front()->emitter].emitter());
 
         std::vector<std::span<const SpawnBatch>> waves(pools_.size());
         for (std::size_t i = 0; i < pools_.size(); ++i) {
@@ -242,7 +242,7 @@ void Simulation::advance_steps(const FrameSteps& steps, bool ends_frame) {
     for (std::size_t i = 0; i < count; ++i) {
         const ParticlePool& pool = pools_[i];
         if (!has_deferred_births_[i])
-            reserve_memory(pool, pool.spawn_scheduler().max_own_births(pool.emitter(), steps));
+            charge_memory_budget(pool, pool.spawn_scheduler().max_own_births(pool.emitter(), steps));
     }
 
     std::vector<Solver::SpawnEvents> by_group(solver_groups_.size());

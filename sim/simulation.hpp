@@ -46,7 +46,7 @@ public:
 
 private:
     FrameSteps steps_to_next_frame() const;
-    void reserve_memory(const ParticlePool& pool, double births);
+    void charge_memory_budget(const ParticlePool& pool, double births);
     void advance_steps(const FrameSteps& steps, bool ends_frame);
     void advance_children(std::vector<ParticlePool::SpawnEventChunks> spawn_events, const FrameSteps& steps);
     std::span<const SpawnBatch> schedule_round(std::size_t emitter, std::vector<const SpawnEvent*>& spawn_events,

@@ -12,17 +12,17 @@ struct Pose {
     Vec3 z_axis{0, 0, 1};
     Vec3 scale{1, 1, 1};
 
-    Vec3 turn(const Vec3& v) const { return x_axis * v.x + y_axis * v.y + z_axis * v.z; }
+    Vec3 rotate(const Vec3& v) const { return x_axis * v.x + y_axis * v.y + z_axis * v.z; }
     Vec3 inverse_rotate(const Vec3& v) const { return {dot(x_axis, v), dot(y_axis, v), dot(z_axis, v)}; }
 
-    Vec3 to_world(const Vec3& point) const { return position + turn(point * scale); }
+    Vec3 to_world(const Vec3& point) const { return position + rotate(point * scale); }
     Bounds to_world(const Bounds& box) const {
         const Vec3 half = box.size() * scale / 2;
         return Bounds::around(to_world(box.centre()),
                               abs(x_axis) * half.x + abs(y_axis) * half.y + abs(z_axis) * half.z);
     }
     Vec3 to_local(const Vec3& point) const { return inverse_rotate(point - position) / scale; }
-    Vec3 normal_to_world(const Vec3& normal) const { return normalized(turn(normal / scale)); }
+    Vec3 normal_to_world(const Vec3& normal) const { return normalized(rotate(normal / scale)); }
 
     Pose scaled(const Vec3& factor) const { return {position, x_axis, y_axis, z_axis, scale * factor}; }
 };

@@ -137,7 +137,7 @@ double Trajectory::travel(double from, double to, double arm) const {
     }
 }
 
-Vec3 Trajectory::carry(const Vec3& point, const Pose& from, const Pose& to) const {
+Vec3 Trajectory::move_attached(const Vec3& point, const Pose& from, const Pose& to) const {
     if (!orientation_is_normal_) return to.to_world(from.to_local(point));
     // A plane takes the shortest rotation between its normals, which is two reflections.
     const auto mirrored = [](const Vec3& v, const Vec3& normal) { return v - 2 * dot(v, normal) * normal; };

@@ -16,7 +16,7 @@ struct KinematicState {
 
     Vec3 velocity_at(const Vec3& point) const {
         const Vec3 arm = point - pose.position;
-        return velocity + cross(spin, arm) + pose.turn(pose.inverse_rotate(arm) * stretch);
+        return velocity + cross(spin, arm) + pose.rotate(pose.inverse_rotate(arm) * stretch);
     }
 };
 
@@ -24,10 +24,10 @@ struct KinematicState {
 struct TrajectoryBounds {
     double speed = 0, acceleration = 0;  ///< Bounds for the body's origin.
     double turn = 0;                     ///< The rate of change of a body-fixed vector per unit length, in 1/s.
-    double turn_change = 0;              ///< Such a vector's second derivative per unit length, in 1/s².
+    double angular_rate_change = 0;      ///< Such a vector's second derivative per unit length, in 1/s².
 
     double speed_at(double arm) const { return speed + turn * arm; }
-    double acceleration_at(double arm) const { return acceleration + turn_change * arm; }
+    double acceleration_at(double arm) const { return acceleration + angular_rate_change * arm; }
 };
 
 /// A keyed transform as cubics in time, which have the derivatives and bounds that collisions need.
@@ -56,7 +56,7 @@ public:
     double travel(double from, double to, double arm) const;
 
     /// Returns where a point fixed to the body goes between two of its poses.
-    Vec3 carry(const Vec3& point, const Pose& from, const Pose& to) const;
+    Vec3 move_attached(const Vec3& point, const Pose& from, const Pose& to) const;
 
 private:
     struct Cubic {

@@ -134,7 +134,7 @@ struct Codec<std::vector<T>> {
         if (!valid) throw ParseAborted();
         return items;
     }
-    static std::string kind() { return "list of " + Codec<T>::kind(); }
+    static std::string kind() { return fmt::format("list of {}", Codec<T>::kind()); }
     static std::string show(const std::vector<T>& items) {
         std::string text;
         for (const T& item : items) text += (text.empty() ? "[" : ", ") + Codec<T>::show(item);
@@ -152,7 +152,7 @@ struct Codec<std::array<T, 2>> {
         if (!node.is_list() || node.children.size() != 2) context.fail_expecting(node, "a list of " + kind());
         return {Codec<T>::read(node.children[0], context), Codec<T>::read(node.children[1], context)};
     }
-    static std::string kind() { return "two " + Codec<T>::kind() + "s"; }
+    static std::string kind() { return fmt::format("two {}s", Codec<T>::kind()); }
     static std::string show(const std::array<T, 2>& pair) { return Codec<std::vector<T>>::show({pair[0], pair[1]}); }
     static Schema schema(const Range& range) { return schema::list(Codec<T>::schema(range), 2); }
 };

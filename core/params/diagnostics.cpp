@@ -13,11 +13,11 @@ std::string report_of(std::vector<Diagnostic> errors, bool with_excerpts) {
         const SourceLocation& where = error.where;
         return std::tuple(where.source ? where.source->name : "", where.line, where.column);
     });
-    constexpr std::size_t most_shown = 100;
+    constexpr std::size_t max_shown = 100;
     std::string report;
-    for (std::size_t i = 0; i < std::min(errors.size(), most_shown); ++i)
+    for (std::size_t i = 0; i < std::min(errors.size(), max_shown); ++i)
         report += fmt::format("{}{}{}", i > 0 ? "\n" : "", errors[i].text(), with_excerpts ? errors[i].excerpt() : "");
-    if (errors.size() > most_shown) report += fmt::format("\n... and {} more errors", errors.size() - most_shown);
+    if (errors.size() > max_shown) report += fmt::format("\n... and {} more errors", errors.size() - max_shown);
     return report;
 }
 

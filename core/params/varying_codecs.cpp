@@ -80,12 +80,12 @@ KeyedForm read_keyed_form(const Node& node, const ParseContext& context) {
         form.keys.emplace_back(Codec<TimePoint>::read(time, context.child("keys", any_number)).seconds, &key);
     }
     std::ranges::stable_sort(form.keys, {}, [](const auto& key) { return key.first; });
-    const auto twin = std::ranges::adjacent_find(
+    const auto same_mesh = std::ranges::adjacent_find(
         form.keys, [](const auto& a, const auto& b) { return b.first - a.first < time_tolerance; });
-    if (twin != form.keys.end()) {
-        const Node& second = *std::next(twin)->second;
+    if (same_mesh != form.keys.end()) {
+        const Node& second = *std::next(same_mesh)->second;
         context.fail(second.key_where,
-                     fmt::format("has two keys at the same time, '{}' and '{}'", twin->second->key, second.key));
+                     fmt::format("has two keys at the same time, '{}' and '{}'", same_mesh->second->key, second.key));
     }
     return form;
 }

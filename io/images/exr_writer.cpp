@@ -63,7 +63,7 @@ public:
     void add_colors(const std::string& prefix, const Bitmap& bitmap) {
         if (precision_ == ExrPrecision::single) return add(prefix, {"R", "G", "B", "A"}, Imf::FLOAT, bitmap.pixels);
         for (const char name : color_names) header_.channels().insert(prefix + name, Imf::Channel(Imf::HALF));
-        halved_.emplace_back(prefix, &bitmap);
+        half_layers_.emplace_back(prefix, &bitmap);
     }
 
     void write(StagedFile& file) const {
@@ -90,9 +90,9 @@ private:
         const std::size_t count = width * (bottom - top);
 
         Imf::FrameBuffer slices = slices_;
-        Buffer<std::array<half, 4>> halves(count * halved_.size());
+        Buffer<std::array<half, 4>> halves(count * half_layers_.size());
         std::array<half, 4>* own = halves.data();
-        for (const auto& [prefix, bitmap] : halved_) {
+        for (const auto& [prefix, bitmap] : half_layers_) {
             const Float4* const pixels = &bitmap->pixels[top * width];
             parallel_chunks(count, std::size_t{1} << 15U, [&](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i) {
@@ -111,7 +111,8 @@ private:
     Imf::Header header_;
     ExrPrecision precision_;
     Imf::FrameBuffer slices_;
-    std::vector<std::pair<std::string, const Bitmap*>> halved_;  // The layers stored as half, each with its prefix.
+    std::vector<std::pair<std::string, const Bitmap*>>
+        half_layers_;  // The layers stored as half, each with its prefix.
 };
 
 }  // namespace

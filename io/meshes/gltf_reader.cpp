@@ -58,7 +58,7 @@ const tinygltf::Value* extension_member(const Owner& owner, const char* extensio
 class GltfReader {
 public:
     explicit GltfReader(const tinygltf::Model& model)
-        : model_(model), parents_(model.nodes.size(), -1), is_open_(model.nodes.size()) {
+        : model_(model), parents_(model.nodes.size(), -1), is_ancestor_(model.nodes.size()) {
         for (std::size_t parent = 0; parent < model.nodes.size(); ++parent) {
             for (const int child : model.nodes[parent].children) {
                 gltf_item(model.nodes, child, "node");
@@ -86,7 +86,7 @@ public:
 private:
     void add_node(int index, const Affine& above, int depth) {
         const tinygltf::Node& node = gltf_item(model_.nodes, index, "node");
-        if (is_open_[index] || depth > max_node_depth)
+        if (is_ancestor_[index] || depth > max_node_depth)
             throw Error("node {} is its own ancestor, or nested too deeply", index);
         const tinygltf::Value* const visible = extension_member(node, visibility_extension, "visible");
         if (visible != nullptr && visible->IsBool() && !visible->Get<bool>()) return;
@@ -97,9 +97,9 @@ private:
             add_mesh(mesh, node.weights.empty() ? mesh.weights : node.weights, joints_of(node),
                      instances_of(node, transform));
         }
-        is_open_[index] = true;
+        is_ancestor_[index] = true;
         for (const int child : node.children) add_node(child, transform, depth + 1);
-        is_open_[index] = false;
+        is_ancestor_[index] = false;
     }
 
     Affine world_transform(int index) const {
@@ -162,8 +162,8 @@ private:
             const std::vector<double> indices =
                 part.indices >= 0 ? read_accessor(model_, part.indices, 1) : std::vector<double>();
             const std::vector<Uv> uvs = uvs_of(part);
-            require_room(static_cast<double>(instances.size()) *
-                         static_cast<double>(positions.size() + indices.size()));
+            check_memory_budget(static_cast<double>(instances.size()) *
+                                static_cast<double>(positions.size() + indices.size()));
 
             for (const Affine& transform : is_skinned ? std::vector{Affine::Identity()} : instances) {
                 throw_if_interrupted();
@@ -180,7 +180,7 @@ private:
     }
 
     /// Throws if the mesh outgrows memory, since a small file can instance one mesh millions of times.
-    void require_room(double numbers) {
+    void check_memory_budget(double numbers) {
         numbers_ += numbers;
         if (16 * numbers_ > memory_limit() || numbers_ > 4e9)
             throw Error("has so many copies of its meshes that they need more than {}", describe_memory_limit());
@@ -281,9 +281,9 @@ private:
     }
 
     const tinygltf::Model& model_;
-    std::vector<int> parents_;   // Each node's parent, or −1 for a root.
-    std::vector<bool> is_open_;  // True for the ancestors of the node being visited.
-    double numbers_ = 0;         // How many coordinates and indices the mesh has been given.
+    std::vector<int> parents_;       // Each node's parent, or −1 for a root.
+    std::vector<bool> is_ancestor_;  // True for the ancestors of the node being visited.
+    double numbers_ = 0;             // How many coordinates and indices the mesh has been given.
     TriangleMesh mesh_;
 };
 

@@ -24,7 +24,7 @@ void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& 
                                                                          .naming = NamingScheme::flat,
                                                                          .supports_text = false,
                                                                          .supports_int64 = false,
-                                                                         .names = FormatCapabilities::Names::strings},
+                                                                         .names = FormatCapabilities::Names::words},
                                                                         warn);
     std::string header = "ply\nformat binary_little_endian 1.0\n";
     if (table.frame) header += fmt::format("comment frame {}\n", *table.frame);

@@ -15,7 +15,7 @@ struct FormatCapabilities {
     bool supports_float64 = true;
     bool supports_int64 = true;
     /// What a name may be: any text, a word without spaces, or an identifier as in C.
-    enum class Names { any, strings, identifiers } names = Names::identifiers;
+    enum class Names { any, words, identifiers } names = Names::identifiers;
     std::size_t max_name_length = 255;
 };
 

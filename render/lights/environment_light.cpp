@@ -7,7 +7,7 @@ namespace {
 class EnvironmentLight : public Light {
 public:
     void declare(Fields& fields) override {
-        brightness_.declare(fields, "Radiance; 1 makes a white surface 1.");
+        intensity_.declare(fields, "Radiance; 1 makes a white surface 1.");
         fields.add("file", file_,
                    "A lat-long picture (EXR, Radiance HDR, PNG or JPEG) that multiplies the radiance. Its middle lies "
                    "along −Z.");
@@ -22,11 +22,11 @@ public:
     }
 
     void add_to(LightSet& lights, double time) const override {
-        lights.environments.push_back({brightness_.at(time), map_, make_pose({}, rotation_.at(time), {Vec3::all(1)})});
+        lights.environments.push_back({intensity_.at(time), map_, make_pose({}, rotation_.at(time), {Vec3::all(1)})});
     }
 
 private:
-    LightIntensity brightness_;
+    LightIntensity intensity_;
     InputFile file_;
     Animated<Vec3> rotation_;
     std::shared_ptr<const EnvironmentMap> map_;

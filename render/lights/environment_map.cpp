@@ -124,7 +124,7 @@ std::vector<EnvironmentPatch> InfiniteLight::patches() const {
     std::vector<EnvironmentPatch> all = map ? map->patches() : std::vector<EnvironmentPatch>();
     for (int i = 0; !map && i < uniform_patches; ++i)
         all.push_back({fibonacci_direction(i, uniform_patches), Vec3::all(4 * pi / uniform_patches)});
-    for (EnvironmentPatch& patch : all) patch = {turn.turn(patch.direction), color * patch.irradiance};
+    for (EnvironmentPatch& patch : all) patch = {turn.rotate(patch.direction), color * patch.irradiance};
     return all;
 }
 

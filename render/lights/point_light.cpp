@@ -9,7 +9,7 @@ class PointLight : public Light {
 public:
     void declare(Fields& fields) override {
         fields.add("position", position_, "m", any_number, "Where it is. It does not show itself.");
-        brightness_.declare(fields, "Irradiance at 1 m.");
+        intensity_.declare(fields, "Irradiance at 1 m.");
         fields.add("radius", radius_, "m", non_negative,
                    "Larger gives softer shadows, and a wider and duller glow in smoke around it.");
     }
@@ -18,7 +18,7 @@ public:
 
 protected:
     PunctualLight light_at(double time) const {
-        return {.irradiance = brightness_.at(time),
+        return {.irradiance = intensity_.at(time),
                 .is_distant = false,
                 .position = position_.at(time),
                 .radius = radius_.at(time)};
@@ -26,7 +26,7 @@ protected:
 
 private:
     Animated<Vec3> position_;
-    LightIntensity brightness_;
+    LightIntensity intensity_;
     Animated<double> radius_;
 };
 

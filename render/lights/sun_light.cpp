@@ -7,7 +7,7 @@ class SunLight : public Light {
 public:
     void declare(Fields& fields) override {
         fields.add("direction", direction_, "The way that the light travels.");
-        brightness_.declare(fields, "Irradiance on a surface that faces it; π makes a white one 1.");
+        intensity_.declare(fields, "Irradiance on a surface that faces it; π makes a white one 1.");
         fields.add("angle", angle_, "degrees", {.low = 0, .high = 180},
                    "Its width in the sky. Wider gives softer shadows and larger highlights.");
     }
@@ -16,12 +16,12 @@ public:
         const Vec3 travel = normalized(direction_.at(time).unit);
         if (travel != Vec3{})
             lights.punctual.push_back(
-                {brightness_.at(time), travel, true, portable::sin_cos_degrees(angle_.at(time) / 2).cos});
+                {intensity_.at(time), travel, true, portable::sin_cos_degrees(angle_.at(time) / 2).cos});
     }
 
 private:
     Animated<Direction> direction_ = Direction{{0, -1, 0}};
-    LightIntensity brightness_;
+    LightIntensity intensity_;
     Animated<double> angle_;
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t batch_size = 1024;
 
 }  // namespace
 
-void PaintTexture::rasterize_mark(const PaintSegment& mark, std::vector<TexelCoverage>& coverages) const {
+void PaintTexture::rasterize_segment(const PaintSegment& mark, std::vector<TexelCoverage>& coverages) const {
     const Vec3 from = mark.from * scale_;
     const Vec3 along = mark.to * scale_ - from;
     // The segment is cut into short pieces, whose bounding boxes hold few texels that it misses.
@@ -49,7 +49,7 @@ std::vector<PaintTexture::Dab> PaintTexture::extend_stroke(Stroke& stroke, std::
         Dab& dab = dabs.emplace_back(Dab{marks.front().color, {}});
         coverages.clear();
         do {
-            rasterize_mark(marks.front(), coverages);
+            rasterize_segment(marks.front(), coverages);
             stroke.last_touch = marks.front().end;
             marks = marks.subspan(1);
         } while (!marks.empty() && marks.front().begin <= stroke.last_touch + max_stroke_gap &&

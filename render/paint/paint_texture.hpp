@@ -45,7 +45,7 @@ private:
         std::vector<TexelCoverage> coverages;
     };
 
-    void rasterize_mark(const PaintSegment& mark, std::vector<TexelCoverage>& coverages) const;
+    void rasterize_segment(const PaintSegment& mark, std::vector<TexelCoverage>& coverages) const;
     std::vector<Dab> extend_stroke(Stroke& stroke, std::span<const PaintSegment> marks) const;
 
     Vec3 scale_;

@@ -19,9 +19,9 @@ struct LightView {
         return {local.x * scale, local.y * scale, local.z};
     }
     Vec3 unproject(const Vec3& light_space) const {
-        return pose.position + pose.turn(is_perspective ? Vec3{light_space.x * light_space.z,
-                                                               light_space.y * light_space.z, light_space.z}
-                                                        : light_space);
+        return pose.position + pose.rotate(is_perspective ? Vec3{light_space.x * light_space.z,
+                                                                 light_space.y * light_space.z, light_space.z}
+                                                          : light_space);
     }
 };
 

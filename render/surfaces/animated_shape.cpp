@@ -167,10 +167,10 @@ public:
 
         const Corners normals = shaded.normals(hit.index, share);
         point.shadow_origin +=
-            pose.turn(shadow_terminator_offset(triangle, normals, local, weights, side) * pose.scale);
+            pose.rotate(shadow_terminator_offset(triangle, normals, local, weights, side) * pose.scale);
         point.normal = side * pose.normal_to_world(blend(normals, weights));
         point.velocity +=
-            pose.turn(blend(shaded.interval.tree->shift(hit.index), weights) * pose.scale) * shaded.interval.rate;
+            pose.rotate(blend(shaded.interval.tree->shift(hit.index), weights) * pose.scale) * shaded.interval.rate;
         if (paint_ != nullptr)
             point.paint = sample_texture(*paint_, mesh_.uvs[shaded.interval.tree->source(hit.index)], weights);
         return point;
@@ -202,9 +202,9 @@ private:
 
 }  // namespace
 
-AnimatedShape::AnimatedShape(CollisionBody body, const AnimatedShape* twin)
+AnimatedShape::AnimatedShape(CollisionBody body, const AnimatedShape* same_mesh)
     : body_(std::move(body)),
-      intervals_(twin != nullptr ? twin->intervals_ : std::make_shared<FifoCache<ShadedInterval>>()) {}
+      intervals_(same_mesh != nullptr ? same_mesh->intervals_ : std::make_shared<FifoCache<ShadedInterval>>()) {}
 
 std::shared_ptr<const RenderShape> AnimatedShape::shape_during(const CameraShutter& shutter,
                                                                const Bitmap* paint) const {

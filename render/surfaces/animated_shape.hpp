@@ -13,7 +13,7 @@ namespace mote {
 class AnimatedShape {
 public:
     /// `twin` is null, or has the same mesh, whose normals the two then share.
-    explicit AnimatedShape(CollisionBody body, const AnimatedShape* twin = nullptr);
+    explicit AnimatedShape(CollisionBody body, const AnimatedShape* same_mesh = nullptr);
 
     /// This object must outlive the result, and so must `paint`, a texture in the mesh's UVs.
     std::shared_ptr<const RenderShape> shape_during(const CameraShutter& shutter, const Bitmap* paint = nullptr) const;

@@ -62,7 +62,7 @@ Vec3 PathIntegrator::sample_environment_maps(const SurfaceInteraction& interacti
         const auto [u, v] = sampler_.next_2d();
         if (bsdf.is_delta()) continue;
         const auto [sampled_direction, brightness, pdf] = environment.map->sample(u, v);
-        const Vec3 direction = environment.turn.turn(sampled_direction);
+        const Vec3 direction = environment.turn.rotate(sampled_direction);
         const double diffuse = dot(direction, bsdf.normal()) / pi;
         if (diffuse <= 0) continue;
         Vec3 share = bsdf.albedo() * (diffuse / (diffuse + pdf));

@@ -22,12 +22,12 @@ struct HitDepth {
     }
 };
 
-struct CameraSample {
+struct ShadedSample {
     DeepTile::SurfaceSample surface;
     float depth_bias;
 };
 
-CameraSample trace_sample(const RenderScene& scene, const ShadowMaps& shadows, int x, int y, int number) {
+ShadedSample trace_sample(const RenderScene& scene, const ShadowMaps& shadows, int x, int y, int number) {
     PixelSampler sampler(x, y, number);
     const TimedRay ray = generate_camera_ray(scene.shutter, x, y, scene.settings.samples, sampler);
     const InstanceList::InstanceHit closest = scene.instances.closest_hit(ray);
@@ -45,8 +45,8 @@ CameraSample trace_sample(const RenderScene& scene, const ShadowMaps& shadows, i
 }
 
 /// Merges a pixel's samples that lie on one surface, since no sprite needs to come between them.
-void merge_surface_samples(std::vector<CameraSample>& samples, std::vector<DeepTile::SurfaceSample>& surface_samples) {
-    std::ranges::sort(samples, {}, [](const CameraSample& sample) { return sample.surface.depth; });
+void merge_surface_samples(std::vector<ShadedSample>& samples, std::vector<DeepTile::SurfaceSample>& surface_samples) {
+    std::ranges::sort(samples, {}, [](const ShadedSample& sample) { return sample.surface.depth; });
     for (auto sample = samples.begin(); sample != samples.end();) {
         const float limit = sample->surface.depth + sample->depth_bias;
         DeepTile::SurfaceSample sum = sample->surface;
@@ -61,7 +61,7 @@ void merge_surface_samples(std::vector<CameraSample>& samples, std::vector<DeepT
 }  // namespace
 
 void trace_surfaces(const RenderScene& scene, const ShadowMaps& shadows, const Tile& tile, DeepTile& deep) {
-    std::vector<CameraSample> samples(static_cast<std::size_t>(scene.settings.samples));
+    std::vector<ShadedSample> samples(static_cast<std::size_t>(scene.settings.samples));
     tile.for_each_pixel([&](int x, int y) {
         for (int i = 0; i < scene.settings.samples; ++i) samples[i] = trace_sample(scene, shadows, x, y, i);
         const auto begin = static_cast<std::uint32_t>(deep.surface_samples.size());

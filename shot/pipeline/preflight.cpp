@@ -33,14 +33,14 @@ public:
         for (const Scene::NamedOutput& named : scene_.outputs) {
             if (!named.is_written || job_.options.only_checkpoints) continue;
             has_pictures = has_pictures || named.output->layers();
-            report_errors(named.where, fmt::format("output '{}'", named.name), [&] { check_output(named); });
+            collect_errors(named.where, fmt::format("output '{}'", named.name), [&] { check_output(named); });
         }
         for (const std::filesystem::path& report : job_.reports)
-            report_errors(scene_.where, report.string(), [&] { inputs_.refuse_to_write(report); });
+            collect_errors(scene_.where, report.string(), [&] { inputs_.refuse_to_write(report); });
         for (const RenderSetup::LookAssignment& applied : scene_.render_setup.looks) {
             if (!has_pictures || !applied.look->reads_sequence()) continue;
             // Frames are checked backward, so that the file read last is the one needed first.
-            report_errors(scene_.where, fmt::format("look '{}'", applied.name), [&] {
+            collect_errors(scene_.where, fmt::format("look '{}'", applied.name), [&] {
                 std::for_each(frames_.rbegin(), frames_.rend(), [&](int frame) { applied.look->check(frame); });
             });
         }
@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    void report_errors(const SourceLocation& where, const std::string& subject, const std::function<void()>& check) {
+    void collect_errors(const SourceLocation& where, const std::string& subject, const std::function<void()>& check) {
         try {
             check();
         } catch (const Error& error) {

@@ -67,12 +67,12 @@ void SimulationDriver::finish_frame() {
     stats_.timings.charge(Phase::simulate);
     pipeline_.accumulate(*simulation_);
     has_unsaved_frame_ = true;
-    if (!timer_.is_due(stats_.timings.total(), size())) return;
+    if (!timer_.is_due(stats_.timings.total(), checkpoint_weight())) return;
     pipeline_.flush();  // Otherwise a resumed run would need an earlier checkpoint to redo the pending image.
     try_to_save();
 }
 
-double SimulationDriver::size() const {
+double SimulationDriver::checkpoint_weight() const {
     double size = 0;
     for (const ParticlePool& pool : simulation_->pools())
         size += static_cast<double>(pool.alive()) * pool.emitter().settings().memory_weight();
@@ -94,7 +94,7 @@ void SimulationDriver::save() {
     checkpoints_.prune(std::move(behind));
     ++stats_.checkpoints_written;
     stats_.timings.charge(Phase::checkpoint);
-    timer_.record_save(began, stats_.timings.total(), size());
+    timer_.record_save(began, stats_.timings.total(), checkpoint_weight());
 }
 
 void SimulationDriver::try_to_save() {
@@ -106,7 +106,7 @@ void SimulationDriver::try_to_save() {
 }
 
 void SimulationDriver::save_if_affordable() {
-    if (has_unsaved_frame_ && timer_.is_affordable(stats_.timings.total(), size())) try_to_save();
+    if (has_unsaved_frame_ && timer_.is_affordable(stats_.timings.total(), checkpoint_weight())) try_to_save();
 }
 
 void SimulationDriver::save_on_interrupt() {

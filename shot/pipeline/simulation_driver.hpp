@@ -32,7 +32,7 @@ public:
 
 private:
     std::vector<Serializer> serializers() const;
-    double size() const;
+    double checkpoint_weight() const;
     void try_to_save();
     void count_particles();
 

@@ -191,9 +191,9 @@ private:
         scene_.guides.push_back({shape, body.trajectory, collider_blue});
         if (appearance.material && appearance.material->emission == Color::grey(0)) warn_if_unlit(node, context);
         if (!appearance.is_visible()) return;
-        const AnimatedShape*& twin = shape_by_mesh_[body.meshes()];
-        const auto animated_shape = std::make_shared<AnimatedShape>(body, twin);
-        twin = animated_shape.get();
+        const AnimatedShape*& same_mesh = shape_by_mesh_[body.meshes()];
+        const auto animated_shape = std::make_shared<AnimatedShape>(body, same_mesh);
+        same_mesh = animated_shape.get();
         scene_.render_setup.collider_instances.push_back(
             {animated_shape, appearance.material,
              static_cast<std::uint32_t>(scene_.world.collider_entries.size() - 1)});

@@ -166,8 +166,8 @@ public:
         return 0;
     }
     /// Where a face takes a particle that is fixed to it.
-    virtual Vec3 carry(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*from*/,
-                       const SweepInstant& /*to*/) const {
+    virtual Vec3 move_attached(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*from*/,
+                               const SweepInstant& /*to*/) const {
         return position;
     }
 

@@ -25,7 +25,7 @@ void ColliderDistance::move_to(double time) {
             deforming_speed_ = farthest * interval.rate;
         }
         interval_ = interval;
-        share_ = interval.fraction_at(time);
+        frame_fraction_ = interval.fraction_at(time);
         own_bounds_ = interval.tree->bounds();
     }
     if (!own_bounds_.is_empty()) bounds_ = motion_.pose.to_world(own_bounds_);
@@ -53,7 +53,7 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near(const Ve
         const ClosestPoint nearest =
             closest_point(primitive->scaled(pose.scale), pose.inverse_rotate(point - pose.position), closest_feature);
         const double side = collider_entry_.is_container ? -1 : 1;
-        found.normal = side * pose.turn(nearest.normal);
+        found.normal = side * pose.rotate(nearest.normal);
         found.distance = side * nearest.distance;
     }
     if (found.distance > reach) return std::nullopt;
@@ -75,7 +75,7 @@ void ColliderDistance::find_faces(const Vec3& point, double reach, std::vector<S
     const Vec3 place = pose.inverse_rotate(point - pose.position);
     const Vec3 half_size = primitive->half_size * pose.scale;
     const auto add = [&](const Vec3& inward, double distance) {
-        if (distance <= reach) faces.push_back({pose.turn(inward), distance, nearest->velocity, {}});
+        if (distance <= reach) faces.push_back({pose.rotate(inward), distance, nearest->velocity, {}});
     };
     const bool is_round = primitive->kind == Primitive::Kind::cylinder;
     for (int side = 0; side < 6; ++side) {
@@ -100,7 +100,7 @@ void ColliderDistance::add_mesh_faces(const Vec3& point, double reach, std::vect
         for (const std::uint32_t index : triangles_near(point, reach)) {
             const Triangle triangle = scaled_triangle(index);
             const double height = triangle.signed_distance(place);
-            const Vec3 normal = pose.turn(triangle.normal) * (height < 0 ? -1.0 : 1.0);
+            const Vec3 normal = pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0);
             if (faces.size() > max_faces || normal == Vec3{} || std::abs(height) > reach ||
                 std::any_of(faces.begin() + 1, faces.end(), is_like(normal, same_face_cosine)))
                 continue;
@@ -120,13 +120,14 @@ void ColliderDistance::add_mesh_faces(const Vec3& point, double reach, std::vect
 const std::vector<std::uint32_t>& ColliderDistance::triangles_near(const Vec3& point, double reach) const {
     thread_local std::vector<std::uint32_t> found;
     const Vec3 local = motion_.pose.to_local(point);
-    interval_.tree->find({local, local, Vec3::all(reach) / motion_.pose.scale, share_, share_}, found);
+    interval_.tree->find({local, local, Vec3::all(reach) / motion_.pose.scale, frame_fraction_, frame_fraction_},
+                         found);
     return found;
 }
 
 Triangle ColliderDistance::scaled_triangle(std::uint32_t index) const {
     const Vec3& scale = motion_.pose.scale;
-    const Triangle triangle = interval_.tree->triangle(index, share_);
+    const Triangle triangle = interval_.tree->triangle(index, frame_fraction_);
     const auto& [a, b, c] = triangle.corners;
     return scale == Vec3::all(1) ? triangle : Triangle::through(a * scale, b * scale, c * scale);
 }
@@ -148,12 +149,12 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near_mesh(con
     if (!winner) return std::nullopt;
 
     const Vec3 weights = scaled_triangle(*winner).barycentrics(place - best.normal * best.distance);
-    const Vec3 normal = pose.turn(best.normal);
+    const Vec3 normal = pose.rotate(best.normal);
     const TriangleMesh& mesh = std::get<MeshGeometry>(collider_entry_.body.geometry).meshes->mesh();
     const auto& [a, b, c] = mesh.triangles[tree.source(*winner)];
     return SurfaceDistance{normal, best.distance,
                            motion_.velocity_at(point - normal * best.distance) +
-                               pose.turn(blend(tree.shift(*winner), weights) * pose.scale) * interval_.rate,
+                               pose.rotate(blend(tree.shift(*winner), weights) * pose.scale) * interval_.rate,
                            blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]}, weights)};
 }
 

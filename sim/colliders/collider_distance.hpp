@@ -61,7 +61,7 @@ private:
     bool moves_;
     KinematicState motion_;
     MeshSequence::FrameInterval interval_;
-    double share_ = 0;
+    double frame_fraction_ = 0;
     double deforming_speed_ = 0;  // The highest speed of any vertex, in the mesh's own units.
     Bounds own_bounds_, bounds_;  // The local and world bounds, which are empty for a plane.
 };

@@ -70,7 +70,7 @@ Vec3 Emitter::birth_color(const ParticleSeed& particle_seed) const {
 
 Vec3 Emitter::final_velocity(const ParticleSeed& particle_seed) const {
     return settings_.transform.at(particle_seed.birth)
-        .turn(sample(settings_.ageing.final_velocity->value, particle_seed, RandomPurpose::final_velocity));
+        .rotate(sample(settings_.ageing.final_velocity->value, particle_seed, RandomPurpose::final_velocity));
 }
 
 template <class T>

@@ -70,7 +70,7 @@ public:
         return min(particle_seed.birth + lifetime(particle_seed), cull_time(particle_seed.birth));
     }
     /// Returns when a particle stops counting toward `max_particles`. One that respawns keeps its slot until `kill_at`.
-    double slot_release_time(double birth, double death) const {
+    double cap_release_time(double birth, double death) const {
         return settings_.timing.respawn ? cull_time(birth) : death;
     }
     /// Returns the lifetime in seconds, or infinity if it is unlimited.

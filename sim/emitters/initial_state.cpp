@@ -40,18 +40,18 @@ struct ConstantEmission {
     UniformRange<double> speed;
 };
 
-/// If `DrawsVelocity` or `DrawsSpeed` is false, the corresponding range is a single value and is not sampled.
-template <bool DrawsVelocity, bool DrawsSpeed>
+/// If `SamplesVelocity` or `SamplesSpeed` is false, the corresponding range is a single value and is not sampled.
+template <bool SamplesVelocity, bool SamplesSpeed>
 MOTE_KERNEL void emit_constant(ConstantEmission all, std::span<const std::uint64_t> keys, const Vec3Lanes& places,
                                const Vec3Lanes& headings, MotionState& motion) {
     const std::size_t count = keys.size();
     MOTE_IVDEP
     for (std::size_t i = 0; i < count; ++i) {
-        const Vec3 own = all.pose.turn(
-            DrawsVelocity ? sample_uniform(all.velocity, all.random.uniform(keys[i], RandomPurpose::velocity))
-                          : all.velocity.low);
+        const Vec3 own = all.pose.rotate(
+            SamplesVelocity ? sample_uniform(all.velocity, all.random.uniform(keys[i], RandomPurpose::velocity))
+                            : all.velocity.low);
         const double speed =
-            DrawsSpeed ? sample_uniform(all.speed, all.random.uniform(keys[i], RandomPurpose::speed)) : all.speed.low;
+            SamplesSpeed ? sample_uniform(all.speed, all.random.uniform(keys[i], RandomPurpose::speed)) : all.speed.low;
         motion.position.set(i, all.pose.to_world(places[i]));
         const Vec3 sum = own + speed * headings[i];
         motion.velocity.set(i, {speed != 0 ? sum.x : own.x, speed != 0 ? sum.y : own.y, speed != 0 ? sum.z : own.z});
@@ -116,8 +116,8 @@ ShapeSample Emitter::place(const ParticleSeed& particle_seed, const Vec3& scale,
     }
 
     // Positions come from rejection sampling. A shape so thin that every attempt misses is sampled on its surface.
-    constexpr std::uint32_t most_attempts = 4096;
-    for (std::uint32_t attempt = 0; attempt < most_attempts; ++attempt) {
+    constexpr std::uint32_t max_attempts = 4096;
+    for (std::uint32_t attempt = 0; attempt < max_attempts; ++attempt) {
         const RandomSample random_sample = random_.uniform(particle_seed.key, RandomPurpose::position, attempt);
         if (settings_.is_from_surface()) {
             // A non-uniform scale stretches some of the surface more than the rest. Accepting samples in proportion to
@@ -135,8 +135,8 @@ Vec3 Emitter::heading(const ParticleSeed& particle_seed, const Pose& pose, const
                       const ParentState* parent, const BlockSamples* samples, std::size_t lane) const {
     const std::optional<DirectionMode> word = settings_.direction.heading;
     Vec3 axis{};
-    if (!word) axis = normalized(pose.turn(settings_.direction.vector.at(particle_seed.birth).unit));
-    if (word == DirectionMode::outward) axis = normalized(pose.turn(point.position * pose.scale));
+    if (!word) axis = normalized(pose.rotate(settings_.direction.vector.at(particle_seed.birth).unit));
+    if (word == DirectionMode::outward) axis = normalized(pose.rotate(point.position * pose.scale));
     if (word == DirectionMode::normal)
         axis = parent != nullptr && parent->normal != Vec3{} ? parent->normal : pose.normal_to_world(point.normal);
 
@@ -156,7 +156,7 @@ Vec3 Emitter::heading(const ParticleSeed& particle_seed, const Pose& pose, const
                                                               std::size_t lane) const {
     const Pose pose = settings_.transform.varies() ? settings_.transform.at(particle_seed.birth) : fixed_pose_;
     const ShapeSample point = place(particle_seed, pose.scale, samples, lane);
-    InitialState initial_state{pose.to_world(point.position), pose.turn(birth_velocity(particle_seed))};
+    InitialState initial_state{pose.to_world(point.position), pose.rotate(birth_velocity(particle_seed))};
     const double speed = sample(settings_.speed, particle_seed, RandomPurpose::speed);
     if (speed != 0) initial_state.velocity += speed * heading(particle_seed, pose, point, parent, samples, lane);
 
@@ -165,7 +165,7 @@ Vec3 Emitter::heading(const ParticleSeed& particle_seed, const Pose& pose, const
     if (inherited != 0)
         initial_state.velocity +=
             inherited * (settings_.transform.velocity_of(point.position, particle_seed.birth, Transform::Side::after) +
-                         pose.turn(point.velocity * pose.scale));
+                         pose.rotate(point.velocity * pose.scale));
     return initial_state;
 }
 
@@ -195,7 +195,7 @@ void Emitter::initial_states(std::span<const std::uint64_t> keys, const Lanes<do
             samples.batch.position.set(i, place({keys[i], births[i]}, fixed_pose_.scale, nullptr, 0).position);
     }
     if (!settings_.direction.heading) {
-        const Vec3 axis = normalized(fixed_pose_.turn(settings_.direction.vector.at(0).unit));
+        const Vec3 axis = normalized(fixed_pose_.rotate(settings_.direction.vector.at(0).unit));
         if (samples.has_directions) rotate_directions(axis, count, samples.directions);
         for (std::size_t i = 0; i < count && !samples.has_directions; ++i) samples.directions.set(i, axis);
     }

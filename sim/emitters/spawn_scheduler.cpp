@@ -206,7 +206,7 @@ void SpawnScheduler::schedule_capped(const Emitter& emitter, SpawnBatch batch, s
     // A particle that respawns keeps its slot however it dies, so stepping it cannot change when the slot is released.
     CapOccupancy& places = emitter.settings().timing.respawn ? stepped_ : unstepped_;
     for (std::uint32_t i = 0; i < batch.count; ++i)
-        places.add(emitter.slot_release_time(batch.time, emitter.death({batch.first_key + i, batch.time})));
+        places.add(emitter.cap_release_time(batch.time, emitter.death({batch.first_key + i, batch.time})));
 }
 
 void SpawnScheduler::skip_while_full(const BirthSchedule& schedule, const FrameSteps& steps) {

@@ -95,9 +95,9 @@ private:
         const double life = min_lifetime(pool);
         const double size = cohort.count * emitter.settings().memory_weight();
         births_ += cohort.count;
-        unlimited_lifetime_count_ += life == infinity ? size : 0;
+        unlimited_lifetime_weight_ += life == infinity ? size : 0;
         if (generation_ == 1) return std::nullopt;  // An emitter's own births have a forecast of their own.
-        const double held = max(unlimited_lifetime_count_, cohort.latest - cohort.earliest <= life ? size : 0);
+        const double held = max(unlimited_lifetime_weight_, cohort.latest - cohort.earliest <= life ? size : 0);
         if (held * bytes_per_particle > memory_limit()) return too_many_particles(emitter, held);
         if (births_ > max_ids) return too_many_births(emitter);
         return std::nullopt;
@@ -110,7 +110,7 @@ private:
     int generation_ = 0;  // The generation of the cohorts in `next_`.
     std::map<std::pair<std::size_t, double>, Cohort> next_;
     double births_ = 0;
-    double unlimited_lifetime_count_ = 0;
+    double unlimited_lifetime_weight_ = 0;
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ public:
         for (std::size_t index = 0; index < bin_.packets.size(); ++index) step_packet(index);
         bin_.max_speed = std::sqrt(bin_.max_speed);
         // Remove from the back, so that the index of no other departing point changes.
-        for (const Departure& exit : std::views::reverse(exits_)) {
+        for (const Departure& exit : std::views::reverse(departures_)) {
             const MaterialPoint material_point = bin_.material_point(exit.index);
             if (!exit.thrown) {
                 outgoing.add(bin_.first_node() + material_point.place.as<double>(), {material_point, {}});
@@ -139,7 +139,7 @@ private:
             mpm_body_.write_back(packet.slot[lane], position_of(packet.place[lane]), work_.velocity[lane].as<double>());
         for (std::uint32_t leaving = moved.strayed | absent; leaving != 0;) {
             const int lane = pop_lowest_lane(leaving);
-            exits_.push_back({index * packet_size + lane, std::move(thrown[lane])});
+            departures_.push_back({index * packet_size + lane, std::move(thrown[lane])});
         }
     }
 
@@ -155,7 +155,7 @@ private:
     const MpmStep& step_;
     TileVelocities tile_;
     PacketStep work_;
-    std::vector<Departure> exits_;
+    std::vector<Departure> departures_;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ constexpr double stale_travel = 0.2;
 Vec3i node_in_block(int index) { return {index / 16, index / 4 % 4, index % 4}; }
 
 /// The fraction of a node's B-spline weight that lies behind a plane at the given signed distance.
-float share_behind(float distance) {
+float weight_behind(float distance) {
     const float away = min(std::abs(distance), 1.5F);
     const float share = away < 0.5F ? 0.5F - away * (0.75F - away * away / 3) : square(1.5F - away) * (1.5F - away) / 6;
     return distance < 0 ? 1 - share : share;
@@ -46,15 +46,15 @@ Vec3f centre_of_mass(const NodeBlock& block, const Vec3i& node) {
 
 GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> colliders, double cell_size)
     : cell_size_(cell_size), set_by_emitter_(world.emitters.size()) {
-    std::vector<GridColliderSet> by_emitter(world.emitters.size());
+    std::vector<ColliderIndices> by_emitter(world.emitters.size());
     for (const SceneCollider& collider : colliders) {
         bool is_met = false;
         for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
             if (!world.emitters[emitter].settings.matter || !collider.stops(emitter)) continue;
-            by_emitter[emitter].push_back(static_cast<std::uint16_t>(grid_colliders_.size()));
+            by_emitter[emitter].push_back(static_cast<std::uint16_t>(distance_queries_.size()));
             is_met = true;
         }
-        if (is_met) grid_colliders_.push_back(collider.distance_query());
+        if (is_met) distance_queries_.push_back(collider.distance_query());
     }
     for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
         if (!world.emitters[emitter].settings.matter) continue;
@@ -62,13 +62,13 @@ GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> co
             static_cast<std::size_t>(std::ranges::find(sets_, by_emitter[emitter]) - sets_.begin());
         if (set_by_emitter_[emitter] == sets_.size()) sets_.push_back(by_emitter[emitter]);
     }
-    has_moving_colliders_ = std::ranges::any_of(grid_colliders_, &ColliderDistance::moves);
-    has_sheets_ = std::ranges::any_of(grid_colliders_, &ColliderDistance::is_sheet);
+    has_moving_colliders_ = std::ranges::any_of(distance_queries_, &ColliderDistance::moves);
+    has_sheets_ = std::ranges::any_of(distance_queries_, &ColliderDistance::is_sheet);
 }
 
 void GridBoundary::move_to(double time) {
     placed_at_ = time;
-    for (ColliderDistance& grid_collider : grid_colliders_) {
+    for (ColliderDistance& grid_collider : distance_queries_) {
         if (grid_collider.moves()) grid_collider.move_to(time);
     }
 }
@@ -105,7 +105,7 @@ void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep
 
 double GridBoundary::max_travel_until(double end) {
     double most = 0;
-    for (const ColliderDistance& grid_collider : grid_colliders_)
+    for (const ColliderDistance& grid_collider : distance_queries_)
         most = max(most, grid_collider.travel(time_, end, material_bounds_.padded(block_side * cell_size_)));
     epoch_travel_ += most;
     return most;
@@ -114,11 +114,11 @@ double GridBoundary::max_travel_until(double end) {
 void GridBoundary::find_contacts(NodeBlock& block) const {
     const bool is_fresh = std::exchange(block.contacts_epoch, epoch_) == 0;
     std::erase_if(block.contacts,
-                  [&](const NodeContact& contact) { return grid_colliders_[contact.grid_collider].moves(); });
+                  [&](const NodeContact& contact) { return distance_queries_[contact.grid_collider].moves(); });
     std::vector<ColliderDistance::SurfaceDistance> faces;
     const Vec3 first = block.block.as<double>() * block_side;
-    for (std::size_t index = 0; index < grid_colliders_.size(); ++index) {
-        const ColliderDistance& grid_collider = grid_colliders_[index];
+    for (std::size_t index = 0; index < distance_queries_.size(); ++index) {
+        const ColliderDistance& grid_collider = distance_queries_[index];
         if (grid_collider.surface().response == CollisionResponse::kill || !(is_fresh || grid_collider.moves()))
             continue;
         const double reach = (grid_collider.is_sheet() ? sheet_reach : packed_distance + stale_travel) * cell_size_;
@@ -135,15 +135,16 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
             }
         }
     }
-    block.is_near_sheet = std::ranges::any_of(
-        block.contacts, [&](const NodeContact& contact) { return grid_colliders_[contact.grid_collider].is_sheet(); });
+    block.is_near_sheet = std::ranges::any_of(block.contacts, [&](const NodeContact& contact) {
+        return distance_queries_[contact.grid_collider].is_sheet();
+    });
 }
 
 GridBoundary::OrientedContact GridBoundary::orient_contact(const NodeBlock& block, const NodeContact& contact) const {
     OrientedContact oriented{&contact, contact.normal,
                              contact.distance - dot(contact.normal, contact.velocity) *
                                                     static_cast<float>((time_ - epoch_time_) / cell_size_)};
-    if (!grid_colliders_[contact.grid_collider].is_sheet()) return oriented;
+    if (!distance_queries_[contact.grid_collider].is_sheet()) return oriented;
     // A sheet has no inside, so the side that counts is that of the node's mass.
     const float outward = dot(oriented.normal, centre_of_mass(block, node_in_block(contact.node)));
     if (oriented.distance + outward < 0) return {&contact, -oriented.normal, -oriented.distance};
@@ -153,7 +154,7 @@ GridBoundary::OrientedContact GridBoundary::orient_contact(const NodeBlock& bloc
 }
 
 void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& velocity) const {
-    const ColliderSurface& surface = grid_colliders_[oriented.contact->grid_collider].surface();
+    const ColliderSurface& surface = distance_queries_[oriented.contact->grid_collider].surface();
     const bool is_touching = oriented.distance < touching_distance || oriented.is_two_sided;
     const bool sticks = is_touching && surface.response == CollisionResponse::stick;
     const Vec3f relative = rgb_of(velocity) - oriented.contact->velocity;
@@ -191,7 +192,7 @@ void GridBoundary::update(NodeBlock& block, double seconds) const {
             if (contact.is_extended && oriented_contacts[nearest].distance > across_distance) continue;
             const OrientedContact& oriented = oriented_contacts.emplace_back(orient_contact(block, contact));
             if (contact.is_crease && oriented.distance <= across_distance) continue;
-            const float filled = oriented.is_two_sided ? 0 : room[contact.node] * share_behind(oriented.distance);
+            const float filled = oriented.is_two_sided ? 0 : room[contact.node] * weight_behind(oriented.distance);
             room[contact.node] -= filled;
             velocities[contact.node][3] += filled;
         }

@@ -10,13 +10,13 @@ namespace mote {
 /// separate node velocities.
 class GridBoundary {
 public:
-    /// Ascending indices into `grid_colliders()`.
-    using GridColliderSet = std::vector<std::uint16_t>;
+    /// Ascending indices into `distance_queries()`.
+    using ColliderIndices = std::vector<std::uint16_t>;
 
     GridBoundary(const World& world, std::span<const SceneCollider> colliders, double cell_size);
 
-    const std::vector<ColliderDistance>& grid_colliders() const { return grid_colliders_; }
-    const std::vector<GridColliderSet>& sets() const { return sets_; }
+    const std::vector<ColliderDistance>& distance_queries() const { return distance_queries_; }
+    const std::vector<ColliderIndices>& sets() const { return sets_; }
     /// The index in `sets()` of the colliders that stop an emitter's particles.
     std::size_t set_of(std::size_t emitter) const { return set_by_emitter_[emitter]; }
 
@@ -47,8 +47,8 @@ private:
     void constrain_node(const OrientedContact& oriented, Float4& velocity) const;
 
     double cell_size_;
-    std::vector<ColliderDistance> grid_colliders_;
-    std::vector<GridColliderSet> sets_;
+    std::vector<ColliderDistance> distance_queries_;
+    std::vector<ColliderIndices> sets_;
     std::vector<std::size_t> set_by_emitter_;
     bool has_moving_colliders_ = false, has_sheets_ = false;
 

@@ -221,7 +221,7 @@ float MpmBody::place_newborn(std::size_t index, LaneRange lanes, double time, Mi
         material_point.acceleration = loads.accumulator.acceleration[lane].as<float>();
         material_point.drag = static_cast<float>(loads.accumulator.drag[lane]);
         most_drag = max(most_drag, material_point.drag);
-        material_point.plastic_state = matter().initial_plastic_state(moved.position, emitter().seed());
+        material_point.material_state = matter().initial_plastic_state(moved.position, emitter().seed());
         material_point.slot = slot;
         send_to_grid(material_point, moved.position, block.motion.velocity[lane], migration);
     }

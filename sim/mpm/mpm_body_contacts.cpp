@@ -44,7 +44,7 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
         return grid_collider.surface().response == CollisionResponse::stick ? stick_cells * cell_size_ : 0;
     };
     for (const std::uint16_t index : boundary_.sets()[collider_set_]) {
-        const ColliderDistance& grid_collider = boundary_.grid_colliders()[index];
+        const ColliderDistance& grid_collider = boundary_.distance_queries()[index];
         if (const auto near = stick_distance(grid_collider) > 0
                                   ? grid_collider.near(from, stick_distance(grid_collider))
                                   : std::nullopt)
@@ -59,7 +59,7 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
     bool is_clear = true;
     bool meets_only_planes = radius == 0;
     for (const std::uint16_t index : boundary_.sets()[collider_set_]) {
-        const ColliderDistance& grid_collider = boundary_.grid_colliders()[index];
+        const ColliderDistance& grid_collider = boundary_.distance_queries()[index];
         const double clearance = grid_collider.clearance(from, 2 * cell_size_) - reach;
         move_result.clearance = min(move_result.clearance, max(clearance - stick_distance(grid_collider), 0.0));
         if (clearance > 0) continue;
@@ -127,7 +127,7 @@ void MpmBody::record_contact(ParticleBlock& block, std::size_t lane, const Trial
     const double begin = trial_step.step.begin_of(lane);
     const bool was_grounded = std::exchange(block.support_state[lane], airborne) == grounded;
     for (const std::uint16_t index : boundary_.sets()[collider_set_]) {
-        const ColliderDistance& grid_collider = boundary_.grid_colliders()[index];
+        const ColliderDistance& grid_collider = boundary_.distance_queries()[index];
         const auto near = grid_collider.surface().response != CollisionResponse::kill
                               ? grid_collider.near(end, (was_grounded ? 2 : 1) * contact)
                               : std::nullopt;

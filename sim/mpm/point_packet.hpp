@@ -57,9 +57,9 @@ struct MaterialPoint {
     /// F Fᵀ − I, where F is the elastic deformation gradient. All the materials are isotropic, so F's own rotation does
     /// not matter, and in this form a small strain keeps its precision.
     SymmetricMat3 strain;
-    float plastic_state;  ///< Each material has its own use for it.
-    float volume;         ///< The volume at birth, in cells.
-    Vec3f acceleration;   ///< This and `drag` come from the scene's forces.
+    float material_state;  ///< Each material has its own use for it.
+    float volume;          ///< The volume at birth, in cells.
+    Vec3f acceleration;    ///< This and `drag` come from the scene's forces.
     float drag;
     float clearance;     ///< The point may move this many metres before it can touch a collider.
     std::uint32_t slot;  ///< The index of its particle's block times `block_size`, plus its lane.
@@ -69,16 +69,16 @@ struct MaterialPoint {
 struct alignas(64) PointPacket : SlabAllocated<PointPacket> {
     Vec3Rows place, acceleration;
     SymmetricMat3Rows strain;
-    PacketRow<float> plastic_state, volume, drag, clearance;
+    PacketRow<float> material_state, volume, drag, clearance;
     PacketRow<std::uint32_t> slot;
 
     MaterialPoint operator[](std::size_t i) const {
-        return {place[i], strain[i], plastic_state[i], volume[i], acceleration[i], drag[i], clearance[i], slot[i]};
+        return {place[i], strain[i], material_state[i], volume[i], acceleration[i], drag[i], clearance[i], slot[i]};
     }
     void set(std::size_t i, const MaterialPoint& material_point) {
         place.set(i, material_point.place);
         strain.set(i, material_point.strain);
-        plastic_state[i] = material_point.plastic_state;
+        material_state[i] = material_point.material_state;
         volume[i] = material_point.volume;
         acceleration.set(i, material_point.acceleration);
         drag[i] = material_point.drag;

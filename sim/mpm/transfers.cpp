@@ -60,8 +60,8 @@ void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, V
 }
 
 /// Transposes rows back into the lower or the upper half of each particle's NodeSums.
-void to_loads(const Vec3Rows& rows, const PacketRow<float>& fourth, std::size_t lanes, std::size_t half,
-              std::array<NodeSums, packet_size>& loads) {
+void to_node_sums(const Vec3Rows& rows, const PacketRow<float>& fourth, std::size_t lanes, std::size_t half,
+                  std::array<NodeSums, packet_size>& loads) {
     for (std::size_t i = 0; i < lanes; i += 4) {
         const std::array<Float4, 4> turned =
             transposed(four_from(rows.x, i), four_from(rows.y, i), four_from(rows.z, i), four_from(fourth, i));
@@ -211,8 +211,8 @@ MOTE_KERNEL void particles_to_grid(const PointPacket& packet, const PacketStep& 
     static constexpr PacketRow<float> zeros{};
     std::array<std::array<NodeSums, packet_size>, 4> loads;
     for (std::size_t k = 0; k < 4; ++k) {
-        to_loads(momentum[k], k == 0 ? mass : zeros, lanes, 0, loads[k]);
-        to_loads(force[k], k == 0 ? drag_mass : zeros, lanes, 1, loads[k]);
+        to_node_sums(momentum[k], k == 0 ? mass : zeros, lanes, 0, loads[k]);
+        to_node_sums(force[k], k == 0 ? drag_mass : zeros, lanes, 1, loads[k]);
     }
 
     NodeSums* const tile = bin.tile.data();

@@ -39,9 +39,9 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
     const StickAnchor anchor = block_.anchor_of(lane);
     if (anchor.collider == StickAnchor::none) return;
     const Collider& collider = *physics_.colliders[anchor.collider];
-    const Vec3 position = collider.carry(anchor.face, trial_step.from.position[lane],
-                                         SweepInstant::leaving(trial_step.step.begin_of(lane)),
-                                         SweepInstant::leaving(trial_step.step.end));
+    const Vec3 position = collider.move_attached(anchor.face, trial_step.from.position[lane],
+                                                 SweepInstant::leaving(trial_step.step.begin_of(lane)),
+                                                 SweepInstant::leaving(trial_step.step.end));
     trial_step.to.position.set(lane, position);
     trial_step.to.velocity.set(
         lane, collider.contact_point(anchor.face, position, {}, SweepInstant::arriving(trial_step.step.end)).velocity);

@@ -91,11 +91,11 @@ private:
     Lanes<std::uint32_t> halvings_;  // How often each lane's substep has been halved; set only once any is.
     std::uint32_t divisions_ = 0;
     MotionState spare_motion_;
-    std::array<ForceAccumulator, 2> pulls_;
+    std::array<ForceAccumulator, 2> accumulators_;
     MotionState* from_ = &block_.motion;
     MotionState* to_ = &spare_motion_;
-    ForceAccumulator* start_ = pulls_.data();
-    ForceAccumulator* end_ = &pulls_[1];
+    ForceAccumulator* start_ = accumulators_.data();
+    ForceAccumulator* end_ = &accumulators_[1];
 };
 
 }  // namespace mote

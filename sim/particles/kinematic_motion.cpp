@@ -68,7 +68,7 @@ void KinematicMotion::approach_final_velocity(const FinalVelocity& goal, MotionS
                             ((share_at(end) - share_at(begin)) / (end - begin));
         if (follows_emitter(emitter_)) {
             const Transform& transform = emitter_.settings().transform;
-            acceleration = transform.at(begin).turn(transform.at(particle_seed.birth).inverse_rotate(acceleration));
+            acceleration = transform.at(begin).rotate(transform.at(particle_seed.birth).inverse_rotate(acceleration));
         }
         const DragDecay decay = DragDecay::over(step_.length[i], mean_.drag[i]);
         to.position.add(i, decay.phi2 * acceleration);
@@ -84,7 +84,7 @@ void KinematicMotion::remove_flow(MotionState& to) const {
     if (!follows_emitter(emitter_)) return;
     for_each_emitter_pose(
         emitter_.settings().transform, step_, [&](std::size_t i, const Pose& first, const Pose& last) {
-            const Vec3 turned = last.turn(first.inverse_rotate(to.velocity[i]));
+            const Vec3 turned = last.rotate(first.inverse_rotate(to.velocity[i]));
             // A particle that slides on a plane, or is stuck, does not have its velocity rotated with the emitter.
             to.velocity.set(i, block_.support_state[i] >= first_sliding_state || block_.support_state[i] == asleep
                                    ? to.velocity[i]

@@ -112,17 +112,17 @@ void ParticlePool::close_frame(const FrameSteps& steps, std::uint64_t particle_s
 
 void ParticlePool::record_occupancy(const ParticleBlock& block, CapOccupancy& taken) const {
     if (!emitter_.settings().timing.max_particles) return;
-    for (std::size_t i = 0; i < block.count; ++i) taken.add(emitter_.slot_release_time(block.birth[i], block.death[i]));
+    for (std::size_t i = 0; i < block.count; ++i) taken.add(emitter_.cap_release_time(block.birth[i], block.death[i]));
 }
 
 CapOccupancy ParticlePool::occupancy_from(std::size_t first, const FrameSteps& steps) const {
-    const auto places_in = [&](std::size_t begin, std::size_t end) {
+    const auto occupancy_of = [&](std::size_t begin, std::size_t end) {
         CapOccupancy part(steps.end());
         for (std::size_t i = begin; i < end; ++i) record_occupancy(*blocks_[first + i], part);
         return part;
     };
     CapOccupancy taken(steps.end());
-    for (const CapOccupancy& part : parallel_map_chunks(blocks_.size() - first, 32, places_in)) taken.add(part);
+    for (const CapOccupancy& part : parallel_map_chunks(blocks_.size() - first, 32, occupancy_of)) taken.add(part);
     return taken;
 }
 
@@ -152,14 +152,14 @@ bool ParticlePool::can_be_killed() const {
     return physics_.needs.kills || std::ranges::any_of(physics_.colliders, kills);
 }
 
-ParticlePool::SpawnEventChunks ParticlePool::advance_within_cap(const FrameSteps& steps, bool is_in_cycle,
-                                                                const std::function<void(double)>& reserve_memory) {
+ParticlePool::SpawnEventChunks ParticlePool::advance_within_cap(
+    const FrameSteps& steps, bool is_in_cycle, const std::function<void(double)>& charge_memory_budget) {
     const auto take_waves = [&](CapPacing pacing) {
         SpawnEventChunks spawn_events;
         do {
             const std::uint32_t before = spawn_scheduler_.scheduled_count();
             const std::span<const SpawnBatch> wave = spawn_scheduler_.schedule_within_cap(emitter_, steps, pacing);
-            reserve_memory(spawn_scheduler_.scheduled_count() - before);
+            charge_memory_budget(spawn_scheduler_.scheduled_count() - before);
             for (std::vector<SpawnEvent>& chunk : advance_wave(wave, steps)) {
                 if (!chunk.empty()) spawn_events.push_back(std::move(chunk));
             }
@@ -252,7 +252,7 @@ ParticlePool::SpawnEventChunks ParticlePool::step_blocks(std::size_t first, cons
     std::mutex taken_mutex;
     parallel_chunks(count, blocks_per_task, [&](std::size_t begin, std::size_t end) {
         std::uint64_t own_steps = 0;
-        CapOccupancy own_places(steps.end());
+        CapOccupancy own_occupancy(steps.end());
         bool has_kill = false;
         for (std::size_t index = first + begin; index < first + end; ++index) {
             const bool is_new = !blocks_[index] || blocks_[index]->count == 0;
@@ -263,16 +263,16 @@ ParticlePool::SpawnEventChunks ParticlePool::step_blocks(std::size_t first, cons
                 !is_new && index + 1 < blocks_.size() ? blocks_[index + 1].get() : nullptr;
             own_steps +=
                 BlockStepper(physics_, emitter_, block, spawn_events[begin / blocks_per_task]).run(steps, is_new, next);
-            record_occupancy(block, own_places);
+            record_occupancy(block, own_occupancy);
             for (std::size_t i = 0; is_new && has_cap() && i < block.count && !has_kill; ++i)
                 has_kill =
                     is_dead(block.death[i], steps.end()) && block.death[i] < emitter_.death(block.particle_seed(i));
             clear_dead(block, steps.end());
         }
         particle_steps += own_steps;
-        if (own_places.size() == 0) return;
+        if (own_occupancy.size() == 0) return;
         const std::scoped_lock lock(taken_mutex);
-        taken.add(own_places);
+        taken.add(own_occupancy);
         has_killed_newborn_ = has_killed_newborn_ || has_kill;
     });
     particle_steps_ += particle_steps;

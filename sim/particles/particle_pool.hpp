@@ -41,10 +41,10 @@ public:
     /// Creates the particles of the spawn scheduler's latest batches, and steps them to the end of the frame.
     SpawnEventChunks advance_wave(std::span<const SpawnBatch> wave, const FrameSteps& steps);
     /// Schedules and steps a capped emitter's pending births, both its own and deferred children. If `is_in_cycle`, it
-    /// takes only those at the earliest time. `reserve_memory` is called with the size of each wave before the wave is
-    /// born.
+    /// takes only those at the earliest time. `charge_memory_budget` is called with the size of each wave before the
+    /// wave is born.
     SpawnEventChunks advance_within_cap(const FrameSteps& steps, bool is_in_cycle,
-                                        const std::function<void(double)>& reserve_memory);
+                                        const std::function<void(double)>& charge_memory_budget);
     /// `is_whole` is false for a frame's earlier substeps, where those are stepped as frames of their own.
     void end_frame(bool is_whole);
 

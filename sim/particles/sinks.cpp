@@ -17,8 +17,8 @@ double sink_entry(const BezierArc& arc, const KillSphere& first, const KillSpher
 void kill_lane_in_sink(const EmitterPhysics::AppliedForce& applied, const std::vector<PathSegment>& path, double begin,
                        std::size_t lane, ParticleBlock& block) {
     for (const PathSegment& path_segment : path) {
-        const double u = sink_entry(path_segment.arc, *applied.force->sink(begin + path_segment.begin),
-                                    *applied.force->sink(begin + path_segment.end));
+        const double u = sink_entry(path_segment.arc, *applied.force->kill_sphere(begin + path_segment.begin),
+                                    *applied.force->kill_sphere(begin + path_segment.end));
         if (u == no_hit) continue;
         const double time = begin + lerp(path_segment.begin, path_segment.end, u);
         if (applied.region == nullptr || applied.region->weight_at(path_segment.arc.at(u), time) > 0)
@@ -33,8 +33,8 @@ void kill_in_sinks(const EmitterPhysics& physics, const TrialStep& trial_step, P
     const auto& [step, step_forces, from, to] = trial_step;
     for (const EmitterPhysics::AppliedForce& applied : physics.forces) {
         if (!applied.needs.kills) continue;
-        const KillSphere first = *applied.force->sink(step.begin);
-        const KillSphere last = *applied.force->sink(step.end);
+        const KillSphere first = *applied.force->kill_sphere(step.begin);
+        const KillSphere last = *applied.force->kill_sphere(step.end);
         const double sink_reach = max(first.radius, last.radius) + length(last.centre - first.centre);
         for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
             const double h = step.length[i];

@@ -9,16 +9,19 @@
 namespace mote {
 
 SpringSolver::SpringSolver(ParticlePool& pool, const SolverContext& context)
-    : net_(pool.emitter()), pool_(pool), settings_(*pool.emitter().settings().springs), mass_points_(net_.size()) {
+    : network_(pool.emitter()),
+      pool_(pool),
+      settings_(*pool.emitter().settings().springs),
+      mass_points_(network_.size()) {
     const Emitter& emitter = pool.emitter();
     const Pose pose = emitter.settings().transform.at(emitter.schedule().start());
-    for (const Vec3& place : net_.birth_positions) pin_positions_.push_back(pose.to_local(place));
-    if (emitter.settings().is_cloth()) torn_triangles_.resize(net_.size());
+    for (const Vec3& place : network_.birth_positions) pin_positions_.push_back(pose.to_local(place));
+    if (emitter.settings().is_cloth()) torn_triangles_.resize(network_.size());
 
     const World& world = context.world;
     const double seconds =
         max(world.clock.time_of(world.clock.frames.last) - emitter.schedule().start(), time_tolerance);
-    const auto [integrator, max_step] = net_.stable_step_for(world.integrator, seconds);
+    const auto [integrator, max_step] = network_.stable_step_for(world.integrator, seconds);
     max_step_ = max_step;
     if (integrator != world.integrator)
         context.warnings.push_back(
@@ -39,7 +42,7 @@ void SpringSolver::begin_frame(const FrameSteps& steps) {
     free_steppers_.resize(blocks.size());
     parallel_for(blocks.size(), [&](std::size_t i) {
         ParticleBlock& block = *blocks[i];
-        if (std::ranges::min(std::span(block.key).first(block.count)) < net_.size()) {
+        if (std::ranges::min(std::span(block.key).first(block.count)) < network_.size()) {
             spring_blocks_[i] = std::make_unique<SpringBlock>(pool_, block, spawn_events_[i]);
         } else {
             free_steppers_[i] =
@@ -79,7 +82,7 @@ Solver::SpawnEvents SpringSolver::end_frame(const FrameSteps& steps) {
     std::uint64_t particle_steps = 0;
     for (const auto& spring_block : std::exchange(spring_blocks_, {})) particle_steps += spring_block->stepper.finish();
     for (const auto& stepper : std::exchange(free_steppers_, {})) particle_steps += stepper->finish();
-    if (settings_.tear) note_torn_triangles();
+    if (settings_.tear) mark_torn_triangles();
     pool_.close_frame(steps, particle_steps);
     SpawnEvents spawn_events;
     spawn_events.push_back(std::exchange(spawn_events_, {}));
@@ -98,9 +101,9 @@ void SpringSolver::fill_columns(const ParticleBlock& block, LaneRange lanes, con
 void SpringSolver::serialize(Archive& archive) {
     archive.section(fmt::format("springs/{}", pool_.emitter().name()), 1, [&](std::uint32_t /*stored_version*/) {
         archive(divisions_);
-        for (SpringNetwork::Link& link : net_.links) archive(link.share);
+        for (SpringNetwork::Link& link : network_.links) archive(link.share);
     });
-    if (archive.is_loading() && settings_.tear) note_torn_triangles();
+    if (archive.is_loading() && settings_.tear) mark_torn_triangles();
 }
 
 double SpringSolver::max_step_for_drag(const SpringBlocks& spring_blocks, double begin, double end) const {
@@ -142,21 +145,21 @@ void SpringSolver::take_step(const SpringBlocks& spring_blocks, double begin, do
     };
     const int stages = pool_.physics().integrator.stages;
     for_each_spring_block([&](SpringBlock& spring_block) {
-        spring_block.pulls.begin_step(spring_block.stepper.motion());
+        spring_block.staged_forces.begin_step(spring_block.stepper.motion());
         publish_stage(spring_block, interval);
     });
     for (int stage = 1; stage < stages; ++stage) {
         for_each_spring_block([&](SpringBlock& spring_block) {
             accumulate_forces(spring_block, interval, stage == 1);
-            spring_block.pulls.begin_run();
-            spring_block.stepper.dry_run(begin, end, length, spring_block.pulls);
+            spring_block.staged_forces.begin_run();
+            spring_block.stepper.dry_run(begin, end, length, spring_block.staged_forces);
         });
         for_each_spring_block([&](SpringBlock& spring_block) { publish_stage(spring_block, interval); });
     }
     for_each_spring_block([&](SpringBlock& spring_block) {
         accumulate_forces(spring_block, interval, stages == 1);
-        spring_block.pulls.begin_run();
-        spring_block.stepper.step(begin, end, length, &spring_block.pulls);
+        spring_block.staged_forces.begin_run();
+        spring_block.stepper.step(begin, end, length, &spring_block.staged_forces);
         place_pins(spring_block, interval);
     });
 }
@@ -164,15 +167,15 @@ void SpringSolver::take_step(const SpringBlocks& spring_blocks, double begin, do
 /// Copies this block's members, at the stage whose forces are needed next, to `mass_points_` for all blocks to read.
 void SpringSolver::publish_stage(SpringBlock& spring_block, const StepInterval& interval) {
     const MotionState& from = spring_block.stepper.motion();
-    const MotionState& wanted = spring_block.pulls.wanted;
-    const double fraction = spring_block.pulls.wanted_fraction;
+    const MotionState& wanted = spring_block.staged_forces.wanted;
+    const double fraction = spring_block.staged_forces.wanted_fraction;
     for (std::size_t lane = 0; lane < spring_block.stepper.born(); ++lane) {
         const std::uint64_t member = spring_block.block.key[lane];
-        if (member >= net_.size()) continue;
+        if (member >= network_.size()) continue;
         MassPoint& mass_point = mass_points_[member];
         mass_point = {wanted.position[lane], wanted.velocity[lane],
                       !is_dead(spring_block.block.death[lane], interval.begin)};
-        if (net_.is_pinned[member] != 0 && interval.length > 0) {
+        if (network_.is_pinned[member] != 0 && interval.length > 0) {
             const Vec3 way = interval.last.to_world(pin_positions_[member]) - from.position[lane];
             mass_point.position = from.position[lane] + fraction * way;
             mass_point.velocity = pin_velocity(member, interval);
@@ -185,13 +188,15 @@ void SpringSolver::publish_stage(SpringBlock& spring_block, const StepInterval& 
 }
 
 void SpringSolver::accumulate_forces(SpringBlock& spring_block, const StepInterval& interval, bool may_tear) {
-    ForceAccumulator& accumulator = spring_block.pulls.add_stage();
-    spring_block.stepper.evaluate_external_forces(spring_block.pulls.wanted, interval.begin, interval.end,
-                                                  interval.length, spring_block.pulls.wanted_fraction, accumulator);
+    ForceAccumulator& accumulator = spring_block.staged_forces.add_stage();
+    spring_block.stepper.evaluate_external_forces(spring_block.staged_forces.wanted, interval.begin, interval.end,
+                                                  interval.length, spring_block.staged_forces.wanted_fraction,
+                                                  accumulator);
     for (std::size_t lane = 0; lane < spring_block.stepper.born(); ++lane) {
         const std::uint64_t member = spring_block.block.key[lane];
-        if (member < net_.size() && mass_points_[member].is_present)
-            accumulator.acceleration.add(lane, spring_force(member, may_tear && settings_.tear) / net_.masses[member]);
+        if (member < network_.size() && mass_points_[member].is_present)
+            accumulator.acceleration.add(lane,
+                                         spring_force(member, may_tear && settings_.tear) / network_.masses[member]);
     }
 }
 
@@ -200,7 +205,7 @@ Vec3 SpringSolver::spring_force(std::size_t member, bool may_tear) {
     const MassPoint& own = mass_points_[member];
     const double longest = may_tear ? 1 + *settings_.tear : infinity;
     Vec3 force{};
-    for (SpringNetwork::Link& link : net_.links_of(member)) {
+    for (SpringNetwork::Link& link : network_.links_of(member)) {
         const MassPoint& other = mass_points_[link.other];
         const Vec3 span = other.position - own.position;
         const double distance = length(span);
@@ -228,21 +233,22 @@ void SpringSolver::place_pins(SpringBlock& spring_block, const StepInterval& int
     MotionState& motion = spring_block.stepper.motion();
     for (std::size_t lane = 0; lane < spring_block.stepper.born(); ++lane) {
         const std::uint64_t member = spring_block.block.key[lane];
-        if (member >= net_.size() || net_.is_pinned[member] == 0) continue;
+        if (member >= network_.size() || network_.is_pinned[member] == 0) continue;
         const Vec3& place = pin_positions_[member];
-        motion.position.set(lane, transform.varies() ? interval.last.to_world(place) : net_.birth_positions[member]);
+        motion.position.set(lane,
+                            transform.varies() ? interval.last.to_world(place) : network_.birth_positions[member]);
         motion.velocity.set(lane, pin_velocity(member, interval));
         if (spring_block.block.support_state[lane] != retired)
             spring_block.block.support_state[lane] = asleep;  // No collider moves a pinned particle.
     }
 }
 
-void SpringSolver::note_torn_triangles() {
+void SpringSolver::mark_torn_triangles() {
     std::vector<std::int32_t>& torn = torn_triangles_;
     if (torn.empty()) return;
     const ClothTopology& topology = *pool_.emitter().settings().topology();
     const auto is_torn = [&](std::uint32_t a, std::uint32_t b) {
-        return std::ranges::any_of(net_.links_of(a),
+        return std::ranges::any_of(network_.links_of(a),
                                    [&](const SpringNetwork::Link& link) { return link.other == b && link.share == 0; });
     };
     parallel_chunks(topology.mesh.triangles.size(), 1024, [&](std::size_t begin, std::size_t end) {

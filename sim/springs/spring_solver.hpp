@@ -39,7 +39,7 @@ private:
 
         ParticleBlock& block;
         BlockStepper stepper;
-        StagedForces pulls;
+        StagedForces staged_forces;
     };
     using SpringBlocks = std::vector<std::unique_ptr<SpringBlock>>;
 
@@ -63,9 +63,9 @@ private:
     void accumulate_forces(SpringBlock& spring_block, const StepInterval& interval, bool may_tear);
     Vec3 spring_force(std::size_t member, bool may_tear);
     void place_pins(SpringBlock& spring_block, const StepInterval& interval) const;
-    void note_torn_triangles();
+    void mark_torn_triangles();
 
-    SpringNetwork net_;
+    SpringNetwork network_;
     double max_step_ = 0;
     ParticlePool& pool_;
     const SpringSettings& settings_;

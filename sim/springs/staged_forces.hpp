@@ -15,12 +15,12 @@ public:
 
     const ForceAccumulator& evaluate(const MotionState& motion, const Substep& /*step*/, double fraction,
                                      ForceAccumulator& /*storage*/) override {
-        if (asked_ < known_) return pulls_[asked_++];
+        if (asked_ < known_) return accumulators_[asked_++];
         if (asked_++ == known_) {
             wanted = motion;
             wanted_fraction = fraction;
         }
-        return pulls_[0];
+        return accumulators_[0];
     }
 
     void begin_step(const MotionState& motion) {
@@ -29,14 +29,16 @@ public:
         wanted_fraction = 0;
     }
     /// Adds a stage, and returns the accumulator to fill with the forces at `wanted`.
-    ForceAccumulator& add_stage() { return ++known_ > pulls_.size() ? pulls_.emplace_back() : pulls_[known_ - 1]; }
+    ForceAccumulator& add_stage() {
+        return ++known_ > accumulators_.size() ? accumulators_.emplace_back() : accumulators_[known_ - 1];
+    }
     void begin_run() { asked_ = 0; }
 
     MotionState wanted;
     double wanted_fraction = 0;
 
 private:
-    std::deque<ForceAccumulator> pulls_;
+    std::deque<ForceAccumulator> accumulators_;
     std::size_t known_ = 0, asked_ = 0;
 };
 

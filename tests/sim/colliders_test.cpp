@@ -66,7 +66,7 @@ TEST(Impacts, NeitherBouncingNorSlidingChangesASpringsEnergy) {
             simulate(start + "forces: {tether: {stiffness: 500, position: [0, -0.2, 0]}}\n" +
                      one("position: [0, 1, 0]") + floors("restitution: 1")[0]);
         // The spring keeps its energy without a floor too, but then swings below it.
-        for (const Frame& frame : frames) ASSERT_GE(frame.position.at(0).y, -1e-6) << integrator;
+        for (const Frame& frame : frames) ASSERT_GE(frame.position[0].y, -1e-6) << integrator;
         const Frame& bounced = frames.back();
         EXPECT_NEAR((square(bounced.position[0].y + 0.2) + square(bounced.velocity[0].y) / 500) / 1.44, 1, 0.06)
             << integrator;

@@ -171,7 +171,7 @@ TEST(MovingColliders, ARollerSpawnsNoMoreAtFinerSteps) {
                                                 "friction: 0.5, position: {keys: {0: [-1, 0.5, 0], 2: [1, 0.5, 0]}}, "
                                                 "rotation: {keys: {0: [90, 0, 0], 2: [90, 0, -229]}}"));
         EXPECT_GT(frame.count, 1U) << substeps;
-        EXPECT_GT(frame.position.at(0).x, 0.5) << substeps;  // The roller has pushed it along.
+        EXPECT_GT(frame.position[0].x, 0.5) << substeps;  // The roller has pushed it along.
         return frame.count - 1;
     };
     EXPECT_LE(children(16), children(1) + 2);

@@ -209,7 +209,7 @@ bool MeshInterior::contains(const TriangleBvh& tree, const Vec3& point, double f
 
 bool MeshInterior::starts_inside(const TriangleBvh& tree, const Ray& ray, double fraction) const {
     int winding_number = 0;
-    for (const Crossing& crossing : crossings(tree, ray, fraction)) winding_number += crossing.leaves;
+    for (const Crossing& crossing : crossings(tree, ray, fraction)) winding_number += crossing.exit_sign;
     return is_inside(winding_number);
 }
 
@@ -217,10 +217,10 @@ std::optional<double> MeshInterior::exit_distance(const TriangleBvh& tree, const
     std::vector<Crossing>& all = crossings(tree, ray, fraction);
     std::ranges::sort(all, {}, &Crossing::distance);
     int winding_number = 0;
-    for (const Crossing& crossing : all) winding_number += crossing.leaves;
+    for (const Crossing& crossing : all) winding_number += crossing.exit_sign;
     if (!is_inside(winding_number)) return std::nullopt;
     for (std::size_t i = 0; i + 1 < all.size(); ++i) {
-        winding_number -= all[i].leaves;
+        winding_number -= all[i].exit_sign;
         // Where two parts touch, the ray enters one as it leaves the other.
         if (!is_inside(winding_number) && all[i + 1].distance > all[i].distance * (1 + 1e-9)) return all[i].distance;
     }

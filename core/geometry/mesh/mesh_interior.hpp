@@ -34,7 +34,7 @@ private:
     /// A point at which a ray passes through the surface.
     struct Crossing {
         double distance;
-        int leaves;  ///< 1 on the way out of a part, and −1 on the way in.
+        int exit_sign;  ///< 1 on the way out of a part, and −1 on the way in.
     };
 
     /// Returns the ray's crossings, unsorted, in a buffer that is valid until this thread's next call.

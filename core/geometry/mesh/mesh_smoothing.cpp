@@ -114,13 +114,15 @@ public:
             rings_.for_each([&](std::size_t i, Ring ring) {
                 CurvatureTerms around;
                 for (const VertexRings::Corner& corner : ring) {
-                    around.rise += curvatures_[corner.next].rise;
-                    around.spread += curvatures_[corner.next].spread;
+                    around.normal_offset += curvatures_[corner.next].normal_offset;
+                    around.mean_squared_edge += curvatures_[corner.next].mean_squared_edge;
                 }
                 const auto& [normal, laplacian] = states_[i];
-                const float excess = curvatures_[i].rise - around.rise * (curvatures_[i].spread / around.spread);
-                positions_[i] +=
-                    (normal * (rate * excess - drift * curvatures_[i].rise) + laplacian * drift) * mobilities_[i];
+                const float excess =
+                    curvatures_[i].normal_offset -
+                    around.normal_offset * (curvatures_[i].mean_squared_edge / around.mean_squared_edge);
+                positions_[i] += (normal * (rate * excess - drift * curvatures_[i].normal_offset) + laplacian * drift) *
+                                 mobilities_[i];
             });
         }
         for (std::size_t i = 0; i < positions_.size(); ++i) mesh.vertices[i].position = positions_[i];
@@ -134,24 +136,24 @@ private:
     };
     /// The means of the edges' rise along the normal and of their squared length. Their ratio is half the curvature.
     struct CurvatureTerms {
-        float rise = 0, spread = 0;
+        float normal_offset = 0, mean_squared_edge = 0;
     };
 
     void measure(bool with_normals) {
         rings_.for_each([&](std::size_t i, Ring ring) {
             Vec3f laplacian{};
             Vec3 area{};
-            float spread = 0;
+            float mean_squared_edge = 0;
             for (const auto& [next, previous] : ring) {
                 const Vec3f edge = positions_[next] - positions_[i];
                 laplacian += edge;
-                spread += length_squared(edge);
+                mean_squared_edge += length_squared(edge);
                 if (with_normals) area += cross(edge.as<double>(), (positions_[previous] - positions_[i]).as<double>());
             }
             if (area != Vec3{}) states_[i].normal = normalized(area).as<float>();
             const float weight = 1 / static_cast<float>(ring.size());
             states_[i].laplacian = laplacian * weight;
-            curvatures_[i] = {dot(states_[i].laplacian, states_[i].normal), spread * weight + 1e-30F};
+            curvatures_[i] = {dot(states_[i].laplacian, states_[i].normal), mean_squared_edge * weight + 1e-30F};
         });
     }
 
@@ -161,8 +163,9 @@ private:
         constexpr int averaging_steps = 16;
         constexpr float thin_slope = 0.15F;
         std::vector<float> slopes(positions_.size());
-        rings_.for_each(
-            [&](std::size_t i, Ring /*ring*/) { slopes[i] = curvatures_[i].rise / std::sqrt(curvatures_[i].spread); });
+        rings_.for_each([&](std::size_t i, Ring /*ring*/) {
+            slopes[i] = curvatures_[i].normal_offset / std::sqrt(curvatures_[i].mean_squared_edge);
+        });
         mobilities_ = slopes;
         for (int step = 0; step < averaging_steps; ++step) {
             rings_.for_each([&](std::size_t i, Ring ring) {

@@ -9,7 +9,7 @@ namespace mote {
 std::vector<CornerNormals> smooth_normals(const TriangleBvh& tree, double fraction, double crease_cosine) {
     std::vector<Triangle> triangles(tree.triangles().size());
     for (std::size_t i = 0; i < triangles.size(); ++i) triangles[i] = tree.triangle(i, fraction);
-    constexpr std::size_t most_neighbours = 512;
+    constexpr std::size_t max_neighbours = 512;
     const auto position = [&](std::size_t corner) { return triangles[corner / 3].corners[corner % 3]; };
     const auto weighted_normal = [&](std::size_t corner) {
         const auto& corners = triangles[corner / 3].corners;
@@ -27,7 +27,7 @@ std::vector<CornerNormals> smooth_normals(const TriangleBvh& tree, double fracti
 
     std::vector<CornerNormals> normals(triangles.size());
     for (std::size_t begin = 0, end = 0; begin < corners.size(); begin = end) {
-        while (end < corners.size() && end - begin < most_neighbours &&
+        while (end < corners.size() && end - begin < max_neighbours &&
                position(corners[end]) == position(corners[begin]))
             ++end;
         for (std::size_t i = begin; i < end; ++i) {

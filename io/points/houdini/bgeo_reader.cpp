@@ -38,15 +38,15 @@ std::vector<BgeoAttribute> take_definitions(ByteReader& in, std::size_t count) {
         const std::string_view name = take_bgeo_string(in);
         const std::size_t width = take_bgeo_length(in);
         // The upper 16 bits, which tell a normal from a vector and so on, are ignored.
-        const auto kind = static_cast<BgeoKind>(in.take<std::uint32_t>() & 0xFFFFU);
-        const bool is_float = kind == BgeoKind::real || kind == BgeoKind::vector;
+        const auto kind = static_cast<BgeoAttributeType>(in.take<std::uint32_t>() & 0xFFFFU);
+        const bool is_float = kind == BgeoAttributeType::real || kind == BgeoAttributeType::vector;
         BgeoAttribute& attribute =
             attributes.emplace_back(BgeoAttribute{name, width, is_float ? ScalarType::float32 : ScalarType::int32});
-        if (kind == BgeoKind::text) {
+        if (kind == BgeoAttributeType::text) {
             attribute.strings.emplace();
             for (std::size_t left = take_bgeo_count(in); left > 0; --left)
                 attribute.strings->emplace_back(take_bgeo_string(in));
-        } else if (is_float || kind == BgeoKind::integer) {
+        } else if (is_float || kind == BgeoAttributeType::integer) {
             in.take_bytes(width, 4);  // Skips the attribute's default value.
         } else {
             throw Error("attribute {} is of type {}, which mote does not read; delete it, or save as JSON .bgeo",

@@ -17,12 +17,12 @@ void put_bgeo_string(std::string& out, std::string_view text) {
 }
 
 /// Appends an attribute's definition. `strings` is used only for a text attribute.
-void put_definition(std::string& out, std::string_view name, std::size_t width, BgeoKind kind,
+void put_definition(std::string& out, std::string_view name, std::size_t width, BgeoAttributeType kind,
                     std::span<const std::string> strings = {}) {
     put_bgeo_string(out, name);
     put_bgeo_length(out, width);
     append_big_endian(out, kind);
-    if (kind == BgeoKind::text) {
+    if (kind == BgeoAttributeType::text) {
         append_big_endian(out, static_cast<std::int32_t>(strings.size()));
         for (const std::string& word : strings) put_bgeo_string(out, word);
     } else {
@@ -30,11 +30,12 @@ void put_definition(std::string& out, std::string_view name, std::size_t width, 
     }
 }
 
-BgeoKind bgeo_kind_of(const StoredColumn& stored) {
-    if (stored.column->strings) return BgeoKind::text;
-    if (is_integer(stored.type)) return BgeoKind::integer;
+BgeoAttributeType bgeo_kind_of(const StoredColumn& stored) {
+    if (stored.column->strings) return BgeoAttributeType::text;
+    if (is_integer(stored.type)) return BgeoAttributeType::integer;
     // Houdini transforms a vector with its object, which would spoil a colour.
-    return stored.column->is_standard && (stored.name == "v" || stored.name == "N") ? BgeoKind::vector : BgeoKind::real;
+    return stored.column->is_standard && (stored.name == "v" || stored.name == "N") ? BgeoAttributeType::vector
+                                                                                    : BgeoAttributeType::real;
 }
 
 struct BgeoDetails {
@@ -43,20 +44,21 @@ struct BgeoDetails {
 
     explicit BgeoDetails(const PointTable& table) {
         if (table.frame) {
-            add("frame", 1, BgeoKind::integer);
+            add("frame", 1, BgeoAttributeType::integer);
             append_big_endian(values, *table.frame);
         }
         if (table.fps) {
-            add("fps", 1, BgeoKind::real);
+            add("fps", 1, BgeoAttributeType::real);
             append_big_endian(values, static_cast<float>(table.fps->per_second()));
         }
         const std::vector<std::string>& names = table.emitter_names;
         if (names.empty() || names.size() > PointTable::max_components - 2) return;
-        add("emitter_names", names.size(), BgeoKind::text, names);
+        add("emitter_names", names.size(), BgeoAttributeType::text, names);
         for (std::int32_t i = 0; i < std::ssize(names); ++i) append_big_endian(values, i);
     }
 
-    void add(std::string_view name, std::size_t width, BgeoKind kind, std::span<const std::string> strings = {}) {
+    void add(std::string_view name, std::size_t width, BgeoAttributeType kind,
+             std::span<const std::string> strings = {}) {
         put_definition(definitions, name, width, kind, strings);
         ++count;
     }

@@ -95,7 +95,7 @@ private:
     }
 
     void turn(Node& entry, std::string_view key, const std::string& fallback) const {
-        edit_setting(entry, key, fallback, map_vectors([&](const Vec3& vector) { return pose_.turn(vector); }));
+        edit_setting(entry, key, fallback, map_vectors([&](const Vec3& vector) { return pose_.rotate(vector); }));
     }
 
     void place_transform(Node& entry, const Pose& pose) const {
@@ -107,7 +107,7 @@ private:
                              "this is animated, so 'extends' cannot turn it; leave out its 'rotation'");
         edit_setting(entry, "rotation", "[0, 0, 0]", map_vectors([&](const Vec3& degrees) {
                          const Pose own = make_pose({}, degrees, {});
-                         return degrees_of(pose.turn(own.x_axis), pose.turn(own.y_axis), pose.turn(own.z_axis));
+                         return degrees_of(pose.rotate(own.x_axis), pose.rotate(own.y_axis), pose.rotate(own.z_axis));
                      }));
     }
 

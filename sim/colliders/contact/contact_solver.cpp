@@ -58,7 +58,8 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
     if (final_response == CollisionResponse::stick) {
         const double end = state_.now.time + time_left_;
-        state_.position = face.collider->carry(face.index, state_.position, state_.now, SweepInstant::leaving(end));
+        state_.position =
+            face.collider->move_attached(face.index, state_.position, state_.now, SweepInstant::leaving(end));
         state_.velocity =
             face.collider->contact_point(face.index, state_.position, {}, SweepInstant::arriving(end)).velocity;
     }
@@ -135,8 +136,8 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     PlannedSegment planned_segment(plan, state_, external_forces_.drag);
     SweepSegment& segment = planned_segment.segment;
     if (plan.attached_face.collider != nullptr)
-        segment.arc.end =
-            plan.attached_face.collider->carry(plan.attached_face.index, state_.position, state_.now, segment.at(1));
+        segment.arc.end = plan.attached_face.collider->move_attached(plan.attached_face.index, state_.position,
+                                                                     state_.now, segment.at(1));
     if (plan.is_curved) segment.arc.end += curved_face_correction(segment);
     for (const ColliderFace& face : supporting_faces_.all()) {
         const double u =

@@ -37,7 +37,7 @@ std::array<HalfSpace, 6> box_planes(const Pose& pose) {
     for (std::size_t i = 0; i < walls.size(); ++i) {
         Vec3 outward{};
         outward[static_cast<int>((i / 2 + 1) % 3)] = i % 2 == 0 ? 1 : -1;  // The top comes first, to win ties.
-        walls[i] = {pose.to_world(outward), pose.turn(outward)};
+        walls[i] = {pose.to_world(outward), pose.rotate(outward)};
     }
     return walls;
 }

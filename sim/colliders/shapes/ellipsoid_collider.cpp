@@ -84,7 +84,7 @@ public:
     }
 
 private:
-    Vec3 gradient_at(const Vec3& local) const { return space_.pose.turn(local * space_.inverse_scale); }
+    Vec3 gradient_at(const Vec3& local) const { return space_.pose.rotate(local * space_.inverse_scale); }
 
     /// The nearest exit along a few directions. Once a flat face has pushed the particle back, no exit leads into it.
     Vec3 nearest_exit(const PenetratingParticle& particle, int attempt) const {

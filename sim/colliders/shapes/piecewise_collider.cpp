@@ -91,8 +91,8 @@ private:
         const double strain_rate =
             gap.strain_rate * (1 + 2 * gap.strain_rate * max_time_slope_ * left);  // It grows as a piece shrinks.
         const double turn = (derivative_bounds_.turn + strain_rate) * max_time_slope_;
-        const double turn_change =
-            (derivative_bounds_.turn_change + 3 * strain_rate * (strain_rate + 2 * derivative_bounds_.turn)) *
+        const double angular_rate_change =
+            (derivative_bounds_.angular_rate_change + 3 * strain_rate * (strain_rate + 2 * derivative_bounds_.turn)) *
                 time_squared +
             (derivative_bounds_.turn + strain_rate) * std::abs(time_bend_);
         const double swerve =
@@ -100,7 +100,7 @@ private:
             time_squared;
         const double speed = length(velocity) + (length(acceleration) + swerve) * left;
         const double error_bound = swerve + turn * (length(acceleration) * left + 2 * speed) +
-                                   turn_change * (distance + speed * left) + square(speed) / gap.concave_radius;
+                                   angular_rate_change * (distance + speed * left) + square(speed) / gap.concave_radius;
         return {dot(gap.normal, velocity), dot(gap.normal, acceleration) - error_bound, fastest};
     }
 
@@ -207,13 +207,13 @@ double PiecewiseCollider::velocity_jump(std::uint32_t face, const Vec3& position
     return speed * (now.time - key) <= 2 * skin_at(position, normal) ? max(speed, 0.0) : 0;
 }
 
-Vec3 PiecewiseCollider::carry(std::uint32_t face, const Vec3& position, const SweepInstant& from,
-                              const SweepInstant& to) const {
+Vec3 PiecewiseCollider::move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,
+                                      const SweepInstant& to) const {
     const std::uint32_t piece = face / feature_count;
     const PosedBody first = posed(from);
     const PosedBody last = posed(to);
     const Vec3 shaped = first.pose.to_world(deformed(piece, first.pose.to_local(position), from, to));
-    const Vec3 carried = trajectory_.carry(shaped, first.pose, last.pose);
+    const Vec3 carried = trajectory_.move_attached(shaped, first.pose, last.pose);
     // The particle's distance from the surface does not scale with the body.
     const PieceDistance after = gap(piece, face % feature_count, carried, last);
     return carried + after.normal * (gap(piece, face % feature_count, position, first).distance - after.distance);

@@ -26,7 +26,8 @@ public:
     double max_sweep_duration(const SweepInstant& now, double longest) const final;
     bool teleports(const SweepInstant& now) const final;
     double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override;
-    Vec3 carry(std::uint32_t face, const Vec3& position, const SweepInstant& from, const SweepInstant& to) const final;
+    Vec3 move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,
+                       const SweepInstant& to) const final;
 
 protected:
     /// The body and the particle's size at one instant.

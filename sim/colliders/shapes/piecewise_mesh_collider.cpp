@@ -113,7 +113,7 @@ public:
         const Vec3 change = blend(interval_.tree->shift(piece), weights) * interval_.rate -
                             (earlier_.tree ? blend(earlier_.tree->shift(piece), weights) * earlier_.rate : Vec3{});
         const Vec3 normal = gap(piece, face % feature_count, position, body).normal;
-        const double speed = dot(body.pose.turn(change * body.pose.scale), normal);
+        const double speed = dot(body.pose.rotate(change * body.pose.scale), normal);
         return of_keys + (speed * (now.time - interval_.begin) <= 2 * skin_at(position, normal) ? std::abs(speed) : 0);
     }
 
@@ -137,7 +137,7 @@ private:
 
         Corners velocities = interval_.tree->shift(piece);
         for (Vec3& velocity : velocities) {
-            velocity = body.pose.turn(velocity * body.pose.scale) * interval_.rate;
+            velocity = body.pose.rotate(velocity * body.pose.scale) * interval_.rate;
             gap.deformation_speed = max(gap.deformation_speed, length(velocity));
         }
         gap.velocity += blend(velocities, triangle.barycentrics(nearest));

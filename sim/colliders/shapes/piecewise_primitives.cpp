@@ -69,7 +69,7 @@ protected:
     }
     /// Rotates a closest point from the body's axes to the world's, and adds the surface's velocity.
     static PieceDistance to_world_frame(ClosestPoint nearest, const Vec3& point, const PosedBody& body) {
-        nearest.normal = body.pose.turn(nearest.normal);
+        nearest.normal = body.pose.rotate(nearest.normal);
         return {nearest, body.velocity_at(point - nearest.distance * nearest.normal)};
     }
 

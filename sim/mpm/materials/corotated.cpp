@@ -53,13 +53,14 @@ MOTE_KERNEL float snow_return_mapping(const PrincipalStrain& principal, SnowCons
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
         const Vec3f tried = principal.stretch(i);
-        const float toughness = min(max(1 - snow.toughening * packet.plastic_state[i], 0.5F), 2.5F);
+        const float toughness = min(max(1 - snow.toughening * packet.material_state[i], 0.5F), 2.5F);
         const Vec3f kept = max(min(tried, Vec3f::all(snow.most_stretch * toughness)), Vec3f::all(snow.least_stretch));
         packet.strain.set(i,
                           packet.strain[i] + principal.along_axes(i, (kept - tried) * (Vec3f::all(2) + kept + tried)));
         const float yielded = (volume_change_of(tried) - volume_change_of(kept)) / (1 + volume_change_of(kept));
-        const float plastic = min(max(packet.plastic_state[i] + yielded * (1 + packet.plastic_state[i]), -0.9F), 20.0F);
-        packet.plastic_state[i] = plastic;
+        const float plastic =
+            min(max(packet.material_state[i] + yielded * (1 + packet.material_state[i]), -0.9F), 20.0F);
+        packet.material_state[i] = plastic;
         // Snow hardens at most twentyfold, or one hard lump would set the time step for all.
         stiffness_scale[i] = 1 + portable_expm1(min(max(-snow.hardening * plastic, -8.0F), 3.0F));
         step.stress.set(i, principal.along_axes(i, corotated_stress(kept, snow.mu, snow.lambda) * stiffness_scale[i]));

@@ -28,9 +28,9 @@ MOTE_KERNEL void sand_return_mapping(const PrincipalStrain& principal, float mu,
         const Vec3f tried{hencky_strain(stretch.x), hencky_strain(stretch.y), hencky_strain(stretch.z)};
         const float trace = tried.x + tried.y + tried.z;
         const Vec3f shear = tried - Vec3f::all(trace / 3);
-        const float volume_change = corrected_volume_change(trace + packet.plastic_state[i], step, i);
+        const float volume_change = corrected_volume_change(trace + packet.material_state[i], step, i);
         const float squeeze = min(volume_change, 0.0F);
-        packet.plastic_state[i] = volume_change - squeeze;
+        packet.material_state[i] = volume_change - squeeze;
 
         const Vec3f kept = shear * min(1.0F, -cone * squeeze / (length(shear) + 1e-20F)) + Vec3f::all(squeeze / 3);
         const Vec3f squared{portable_expm1(2 * kept.x), portable_expm1(2 * kept.y), portable_expm1(2 * kept.z)};

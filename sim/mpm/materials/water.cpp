@@ -15,8 +15,8 @@ MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPac
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
         const float divergence = step.gradient[0].x[i] + step.gradient[1].y[i] + step.gradient[2].z[i];
-        packet.plastic_state[i] =
-            max(packet.plastic_state[i] + (1 + packet.plastic_state[i]) * seconds * divergence, -0.9F);
+        packet.material_state[i] =
+            max(packet.material_state[i] + (1 + packet.material_state[i]) * seconds * divergence, -0.9F);
     }
     MOTE_IVDEP
     for (std::size_t i = 0; i < lanes; ++i) {
@@ -24,8 +24,8 @@ MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPac
         const Vec3f gy = step.gradient[1][i];
         const Vec3f gz = step.gradient[2][i];
         const float divergence = gx.x + gy.y + gz.z;
-        const float volume_change = corrected_volume_change(packet.plastic_state[i], step, i);
-        packet.plastic_state[i] = volume_change;
+        const float volume_change = corrected_volume_change(packet.material_state[i], step, i);
+        packet.material_state[i] = volume_change;
         const float normal = bulk_modulus * min(volume_change, 0.0F) - viscosity * divergence * (2.0F / 3);
         step.stress.set(i, {Vec3f{gx.x, gy.y, gz.z} * (2 * viscosity) + Vec3f::all(normal),
                             Vec3f{gy.z + gz.y, gz.x + gx.z, gx.y + gy.x} * viscosity});
