@@ -21,7 +21,8 @@ def require(condition: Any, what: str) -> None:
 def run_mote(folder: Path, scene: Scene, *flags: str) -> float:
     (folder / "shot.yaml").write_text(json.dumps(scene))  # JSON is YAML.
     start = time.perf_counter()
-    done = subprocess.run([BUILD / "mote", "run", "shot.yaml", "-o", "out", *flags], cwd=folder, capture_output=True)
+    done = subprocess.run([BUILD / "mote", "run", "shot.yaml", "-o", "out", "--overwrite", *flags], cwd=folder,
+                          capture_output=True)
     seconds = time.perf_counter() - start
     require(done.returncode == 0, done.stderr.decode())
     return seconds

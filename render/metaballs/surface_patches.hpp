@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A place where the surface crosses the edge between two voxels, with the sphere that fits it there.
+/// A small piece of the surface, modelled as part of a sphere, round a point where it crosses a voxel edge.
 struct SurfacePatch {
     Vec3f position;   ///< The position, in voxels from the leaf's origin.
     Vec3f normal;     ///< The outward unit normal.

@@ -9,7 +9,6 @@
 
 namespace mote {
 
-/// One frame interval of a mesh sequence, with its shading normals at both ends.
 struct AnimatedShape::ShadedInterval {
     MeshSequence::FrameInterval interval;
     std::vector<CornerNormals> first_normals, last_normals;

@@ -83,15 +83,15 @@ class DiffImage;
 Comparison compare_contents(const FileContents& a, const FileContents& b, const DiffCriteria& criteria,
                             DiffImage* diff_image = nullptr);
 
-/// Says what a table's rows are called in reports, and whether they are matched by id.
-struct RowKind {
+/// Options for comparing two PointTables, whose rows may be particles, or vertices of a mesh.
+struct TableDiffOptions {
     std::string unit = "particle";
     std::string prefix{};  ///< This is prepended to each attribute's name.
     bool matches_by_id = true;
 };
 
-void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const DiffCriteria& criteria,
-                    DiffImage* diff_image, Comparison& result);
+void compare_tables(const PointTable& a, const PointTable& b, const TableDiffOptions& rows,
+                    const DiffCriteria& criteria, DiffImage* diff_image, Comparison& result);
 void compare_grids(const VoxelGrid& a, const VoxelGrid& b, const std::string& name, const DiffCriteria& criteria,
                    DiffImage* diff_image, Comparison& result);
 void compare_images(const ImageFile& a, const ImageFile& b, const DiffCriteria& criteria, DiffImage* diff_image,

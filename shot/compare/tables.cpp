@@ -94,7 +94,7 @@ void restore_decimals(const StridedView& column, std::span<double> values) {
 
 class TableComparer {
 public:
-    TableComparer(const PointTable& a, const PointTable& b, const RowKind& kind, const DiffCriteria& criteria,
+    TableComparer(const PointTable& a, const PointTable& b, const TableDiffOptions& kind, const DiffCriteria& criteria,
                   Comparison& result)
         : a_{a}, b_{b}, kind_(kind), criteria_(criteria), result_(result) {}
 
@@ -256,7 +256,7 @@ private:
     }
 
     TableRows a_, b_;
-    const RowKind& kind_;
+    const TableDiffOptions& kind_;
     const DiffCriteria& criteria_;
     Comparison& result_;
     std::vector<ColumnPair> pairs_;
@@ -265,8 +265,8 @@ private:
 
 }  // namespace
 
-void compare_tables(const PointTable& a, const PointTable& b, const RowKind& rows, const DiffCriteria& criteria,
-                    DiffImage* diff_image, Comparison& result) {
+void compare_tables(const PointTable& a, const PointTable& b, const TableDiffOptions& rows,
+                    const DiffCriteria& criteria, DiffImage* diff_image, Comparison& result) {
     TableComparer(a, b, rows, criteria, result).run(diff_image);
 }
 

@@ -53,7 +53,7 @@ public:
     }
 
     void bind(const BindContext& context) override {
-        const std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);
+        std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);
         if (chosen_) {
             attributes_ = {Attribute::position};
             for (const Node& name : chosen_->names) choose(name, custom, context.parsed.context);
@@ -64,7 +64,12 @@ public:
         frames_ = context.world.clock.frames;
         blank_.fps = context.world.clock.fps;
         for (const World::NamedEmitter& emitter : context.world.emitters) blank_.emitter_names.push_back(emitter.name);
-        add_columns(blank_, attributes_, custom);
+        std::erase_if(custom, [&](const CustomColumn& column) { return !is_chosen(column.name); });
+        try {
+            add_columns(blank_, attributes_, custom);
+        } catch (const Error& error) {
+            context.parsed.fail(fmt::format("{}; list the 'attributes' that it should hold", error.what()));
+        }
     }
 
     AttributeSet attributes() const override { return attributes_; }
@@ -97,11 +102,14 @@ private:
                                           suggestion(name.text, known)));
     }
 
+    bool is_chosen(const std::string& custom_name) const {
+        return !chosen_ || std::ranges::count(chosen_->names, custom_name, &Node::text) > 0;
+    }
+
     PointTable chosen_columns(const Frame& frame) const {
         PointTable table = table_of(frame, attributes_);
-        std::erase_if(table.columns, [&](const Column& column) {
-            return chosen_ && is_custom(column) && std::ranges::count(chosen_->names, column.name, &Node::text) == 0;
-        });
+        std::erase_if(table.columns,
+                      [&](const Column& column) { return is_custom(column) && !is_chosen(column.name); });
         return table;
     }
 

@@ -11,6 +11,7 @@
 #include "io/files/input_file.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/points/attribute_names.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "io/vdb/vdb.hpp"
@@ -130,7 +131,10 @@ void add_loaders(SceneContext& context, const std::shared_ptr<InputDigests>& inp
         const WarningHandler warn_of_file = [&](const std::string& message) {
             warn(fmt::format("{}: {}", path.string(), message));
         };
-        const PointTable table = read_points_in_scene_units(path, warn_of_file);
+        PointTable table = read_points_in_scene_units(path, warn_of_file);
+        // A column that has a standard name but was not taken for that attribute would pose as it in the outputs.
+        std::erase_if(table.columns,
+                      [](const Column& column) { return !column.is_standard && is_standard_name(column.name); });
         warn_of_integer_colors(table, warn_of_file);
         AttributeSet kept{Attribute::position, Attribute::velocity, Attribute::radius, Attribute::color};
         kept.add_custom();

@@ -29,6 +29,10 @@ CustomAttribute read_attribute(const Node& entry, const ParseContext& context) {
         context.fail(entry.key_where,
                      fmt::format("cannot add {}: a name is a letter and then letters, digits or _, at most {} in all",
                                  in_quotes(entry.key), max_attribute_name));
+    const std::size_t stem_end = entry.key.find_last_not_of("0123456789");
+    if (stem_end + 1 < entry.key.size() && entry.key[stem_end] == '_')
+        context.fail(entry.key_where, fmt::format("cannot add {}, which PLY and CSV would take for a part of a vector",
+                                                  in_quotes(entry.key)));
     const ParseContext own = context.child(entry.key, any_number);
     if (holds_vector(entry)) return {entry.key, Codec<BirthValue<Vec3>>::read(entry, own), entry.key_where};
     return {entry.key, Codec<BirthValue<double>>::read(entry, own), entry.key_where};
@@ -50,6 +54,8 @@ CustomAttributes Codec<CustomAttributes>::read(const Node& node, const ParseCont
     for (const Node& entry : node.children)
         valid = try_parse([&] { attributes.list.push_back(read_attribute(entry, context)); }) && valid;
     if (!valid) throw ParseAborted();
+    // The order of a scene's settings must not change its files.
+    std::ranges::sort(attributes.list, {}, &CustomAttribute::name);
     return attributes;
 }
 

@@ -18,7 +18,7 @@ struct CustomAttribute {
     std::size_t width() const { return value.index() == 0 ? 1 : 3; }
 };
 
-/// An emitter's `attributes`, in the order written.
+/// An emitter's `attributes`, sorted by name.
 struct CustomAttributes {
     std::vector<CustomAttribute> list;
 

@@ -36,8 +36,8 @@ private:
         int count;
 
         SpawnTarget(std::size_t target, int children) : emitter(target), count(children) {}
-        SpawnTarget(const SpawnRule& spawn)
-            : SpawnTarget(spawn.emit.index, spawn.count) {}  // NOLINT(google-explicit-constructor)
+        // NOLINTNEXTLINE(google-explicit-constructor)
+        SpawnTarget(const SpawnRule& spawn) : SpawnTarget(spawn.emit.index, spawn.count) {}
     };
 
     void record_trails(std::size_t lane, double begin, double end, const Replay& replay);

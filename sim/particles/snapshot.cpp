@@ -1,6 +1,7 @@
 #include "sim/particles/snapshot.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/error.hpp"
@@ -162,8 +163,11 @@ void copy_custom_column(const ParticleBlock& block, const Emitter& emitter, Lane
     } else if (const Column* const cached = find_cached_column(emitter.settings(), target.name)) {
         const std::size_t points = emitter.settings().shape->cache()->count;
         for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
-            for (std::size_t k = 0; k < cached->width(); ++k)
-                values[rows[i] * width + k] = cached->components[k].at<T>(block.key[i] % points);
+            for (std::size_t k = 0; k < cached->width(); ++k) {
+                // Scanners mark an unknown normal as NaN, but a standard attribute must be finite.
+                const T value = cached->components[k].at<T>(block.key[i] % points);
+                if (!target.is_standard || std::isfinite(value)) values[rows[i] * width + k] = value;
+            }
         }
     }
 }
@@ -235,7 +239,6 @@ std::vector<CustomColumn> custom_columns(const World& world, const EmitterSet& e
         auto known = std::ranges::find(columns, name, &CustomColumn::name);
         if (known == columns.end()) known = columns.insert(known, {name, width, type, is_standard});
         known->type = common_stored_type(known->type, type);
-        known->is_standard = known->is_standard && known->width == width;
         known->width = max(known->width, width);
     };
     for (std::size_t i = 0; i < world.emitters.size(); ++i) {
@@ -273,6 +276,10 @@ void take_snapshot(SnapshotRequest request, std::size_t window_rows, Frame& fram
     const std::vector<CustomColumn> custom = request.custom;
     RowCopier copier(std::move(request));
     frame.count = copier.count();
+    std::size_t custom_values = 0;
+    for (const CustomColumn& column : custom) custom_values += column.width;
+    // The standard attributes are about 16 values a row, so a window takes about the same memory with custom ones.
+    window_rows = chunk_count(window_rows, 1 + custom_values / 16);
     frame.window_rows = can_stream && frame.count > window_rows ? window_rows : 0;
     add_columns(frame, attributes, custom);
     if (frame.window_rows == 0) return copier.copy(0, frame.count, frame);

@@ -238,7 +238,7 @@ TEST(LevelSetShape, EmitsCollidesAndContains) {
         clock(24) +
         "emitters: {a: {burst: 200, shape: {type: sphere, radius: 2}, direction: random, speed: 3, radius: 0.2}}\n";
     // Every frame counts, because by the last one the particles would be clear of the ball without any collision.
-    for (const Frame& outside : simulate(spray + "colliders: {c: {" + shape + "}}", files)) {
+    for (const Frame& outside : simulate(fmt::format("{}colliders: {{c: {{{}}}}}", spray, shape), files)) {
         ASSERT_EQ(outside.count, 200U);
         for (const Vec3f& position : outside.position) EXPECT_GT(length(position), 0.99) << outside.number;
     }

@@ -28,6 +28,7 @@ TEST(CustomAttributes, AreDrawnAtBirthEachFromItsOwnStream) {
     EXPECT_NEAR(mean(4000, [&](std::size_t i) { return square(heat[i] - 3); }), 1.0 / 3, 0.02);
     EXPECT_EQ(heat.back(), 0);
     EXPECT_EQ(custom_values(frame, "home", 2).front(), 3);
+    EXPECT_EQ(frame.columns.back().name, "other");
     EXPECT_NE(custom_values(frame, "other"), heat);
     EXPECT_EQ(custom_values(frame_with("heat: {min: 2, max: 4}"), "heat"), heat);
 
@@ -57,10 +58,19 @@ outputs:
     EXPECT_EQ(read_points(folder.path() / "out/some.ply").columns.size(), 3U);
 }
 
+TEST(CustomAttributes, OfACacheNeverPoseAsStandardOnes) {
+    const TempFolder folder;
+    folder.write("seeds.csv", "x,y,z,radius,nx,ny,nz\n0,0,0,-1,nan,1,0\n");
+    run_scene(folder, clock(0) + R"(emitters: {a: {shape: {type: points, file: seeds.csv}, radius: 0.5}}
+outputs: {points: {path: p.csv, attributes: [radius, normal]}})");
+    EXPECT_EQ(read_file(folder.path() / "out/p.csv"), "x,y,z,radius,nx,ny,nz\n0,0,0,0.5,0,1,0\n");
+}
+
 TEST(CustomAttributes, ABadOneIsLocated) {
     for (const auto& [attributes, message] :
          FileMap{{"{radius: 1}", "shot.yaml:1:39: 'attributes' in emitter 'a' cannot add 'radius'"},
                  {"{vx: 1}", "cannot add 'vx'"},
+                 {"{home_0: 1}", "a part of a vector"},
                  {"{'my heat': 1}", "a name is a letter and then"},
                  {"{heat: warm}", "'attributes.heat' in emitter 'a' must be a number"},
                  {"[heat]", "a map from names to values"},
