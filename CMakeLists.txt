@@ -5,6 +5,7 @@ option(MOTE_TESTS "Build the tests" ON)
 option(MOTE_FUZZ "Link the fuzz targets; for scripts/fuzz" OFF)
 option(MOTE_LINT "Make each target one unit; for scripts/lint" OFF)
 option(MOTE_WERROR "Treat warnings as errors" OFF)
+option(MOTE_UNITY "Compile each folder as one unit, which builds and runs faster" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -50,9 +51,9 @@ target_link_options(mote PRIVATE LINKER:--push-state,--no-as-needed $<TARGET_LIN
 target_link_libraries(mote PRIVATE mote_shot CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(mote PRIVATE MOTE_VERSION="${PROJECT_VERSION}")
 
-# A folder is compiled as one unit: its headers are parsed once, and its files inline one another.
-# Not so for io, where OpenVDB would take too much memory.
-set_target_properties(mote mote_shot mote_sim mote_render mote_core PROPERTIES UNITY_BUILD ON)
+# In a unity build a folder is one unit, so its headers are parsed once and its files inline one another. io is left
+# out, because OpenVDB would take too much memory.
+set_target_properties(mote mote_shot mote_sim mote_render mote_core PROPERTIES UNITY_BUILD ${MOTE_UNITY})
 target_compile_options(mote PRIVATE -O1)
 
 include(cmake/Package.cmake)
