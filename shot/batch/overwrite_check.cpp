@@ -120,15 +120,18 @@ private:
             }
         };
         std::optional<FrameRange> checked;
+        std::optional<FrameRange> complete;  // The last range found to have every file, and to be written only in part.
         for (const int frame : frames_) {
             if (!exists(frame)) continue;
             const std::optional<ShotVersion> before = folder_.record_of(named.path.at(frame)).shot;
             const FrameRange range = before ? before->frames : job_.scene.world.clock.frames;
             const auto is_written = [&](int other) { return job_.frames.contains(other); };
-            if (range == checked || all_frames_satisfy(range, is_written) || !all_frames_satisfy(range, exists)) {
+            if (range == checked) continue;
+            if (range != complete && (all_frames_satisfy(range, is_written) || !all_frames_satisfy(range, exists))) {
                 checked = range;
                 continue;
             }
+            complete = range;
             if (is_current(frame)) continue;
             checked = range;
             // A run is allowed if it leaves the whole sequence up to date.
