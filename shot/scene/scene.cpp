@@ -10,7 +10,7 @@
 #include "shot/scene/scene_description.hpp"
 #include "shot/scene/unused_settings.hpp"
 #include "sim/events/cycles.hpp"
-#include "sim/gas/shape_coverage.hpp"
+#include "sim/gas/sources/shape_coverage.hpp"
 #include "sim/scripts/link_scripts.hpp"
 #include "sim/solver_factory.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/gas/gas_lattice.hpp"
+#include "sim/gas/tiles/gas_lattice.hpp"
 
 namespace mote {
 

@@ -1,7 +1,7 @@
 #include "sim/gas/body_forces.hpp"
 
 #include "core/math/drag_decay.hpp"
-#include "sim/gas/tile_rows.hpp"
+#include "sim/gas/tiles/tile_rows.hpp"
 #include "sim/particles/block_forces.hpp"
 
 namespace mote {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/gas/advection.hpp"
+#include "sim/gas/advection/advection.hpp"
 #include "sim/particles/emitter_physics.hpp"
 
 namespace mote {

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/runtime/memory.hpp"
-#include "sim/gas/tile_grid.hpp"
+#include "sim/gas/tiles/tile_grid.hpp"
 
 namespace mote {
 

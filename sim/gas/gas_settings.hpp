@@ -5,7 +5,7 @@
 #include "core/params/part_references.hpp"
 #include "core/script/script.hpp"
 #include "core/shapes/shape.hpp"
-#include "sim/gas/gas_lattice.hpp"
+#include "sim/gas/tiles/gas_lattice.hpp"
 
 namespace mote {
 

@@ -3,9 +3,9 @@
 #include "forces/force_script.hpp"
 #include "sim/gas/gas_limits.hpp"
 #include "sim/gas/reactions.hpp"
-#include "sim/gas/shape_coverage.hpp"
-#include "sim/gas/stale_cells.hpp"
+#include "sim/gas/sources/shape_coverage.hpp"
 #include "sim/gas/viscosity.hpp"
+#include "sim/gas/walls/stale_cells.hpp"
 
 namespace mote {
 namespace {

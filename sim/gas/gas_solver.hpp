@@ -5,10 +5,10 @@
 #include "core/grids/gas_grids.hpp"
 #include "core/runtime/archive.hpp"
 #include "forces/air_flow.hpp"
+#include "sim/gas/advection/mass_fixer.hpp"
 #include "sim/gas/body_forces.hpp"
-#include "sim/gas/gas_sources.hpp"
 #include "sim/gas/gas_statistics.hpp"
-#include "sim/gas/mass_fixer.hpp"
+#include "sim/gas/sources/gas_sources.hpp"
 
 namespace mote {
 

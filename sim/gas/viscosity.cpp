@@ -1,8 +1,8 @@
 #include "sim/gas/viscosity.hpp"
 
 #include "core/error.hpp"
-#include "sim/gas/tile_rows.hpp"
-#include "sim/gas/wall_window.hpp"
+#include "sim/gas/advection/wall_window.hpp"
+#include "sim/gas/tiles/tile_rows.hpp"
 
 namespace mote {
 namespace {

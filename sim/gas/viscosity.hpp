@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/gas/gas_geometry.hpp"
+#include "sim/gas/walls/gas_geometry.hpp"
 
 namespace mote {
 

@@ -1,0 +1,220 @@
+#include "sim/gas/advection/tile_window.hpp"
+
+#include <memory>
+
+#include "sim/gas/tiles/tile_rows.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int window_side = TileWindow::side;
+
+/// Where each coordinate of a window takes its value from along one axis, and with what sign.
+struct AxisMirror {
+    std::array<int, window_side> sources{};
+    std::array<float, window_side> signs{};
+    bool is_identity = true;
+
+    /// The walls are in the window's coordinates. The velocity across a wall is odd about it, and all else is even.
+    AxisMirror(int low_wall, int high_wall, bool is_across, int reach) {
+        const int shift = is_across ? 0 : 1;
+        for (int i = tile_side - reach; i < 2 * tile_side + reach; ++i) {
+            int source = i;
+            float sign = 1;
+            while (source < low_wall || source > high_wall - shift) {
+                source = 2 * (source < low_wall ? low_wall : high_wall) - shift - source;
+                sign = is_across ? -sign : sign;
+            }
+            sources[i] = std::clamp(source, 0, window_side - 1);
+            signs[i] = is_across && (source == low_wall || source == high_wall) ? 0 : sign;
+            is_identity = is_identity && source == i && signs[i] == 1;
+        }
+    }
+};
+
+MOTE_KERNEL void copy_rows(const TileWindow::Tiles& tiles, const AxisMirror& along_x, const AxisMirror& along_y,
+                           int reach, float* window) {
+    for (int x = tile_side - reach; x < 2 * tile_side + reach; ++x) {
+        for (int y = tile_side - reach; y < 2 * tile_side + reach; ++y) {
+            const Vec3i source{along_x.sources[x], along_y.sources[y], 0};
+            const float sign = along_x.signs[x] * along_y.signs[y];
+            const std::size_t slot = TileGrid::slot_of(tile_of(source) - Vec3i::all(1));
+            for (int part = 0; part < 3; ++part) {
+                const Float8 row = load_row(*tiles[slot + part], index_in_tile(source)) * sign;
+                std::memcpy(window + TileWindow::index_of({x, y, part * tile_side}), &row, sizeof row);
+            }
+        }
+    }
+}
+
+struct Four {
+    Float8 a, b, c, d;
+};
+
+/// Transposes the 4 × 4 matrix in each half of four vectors.
+Four transposed(const Four& rows) {
+    const auto low = [](Float8 p, Float8 q) { return __builtin_shufflevector(p, q, 0, 8, 1, 9, 4, 12, 5, 13); };
+    const auto high = [](Float8 p, Float8 q) { return __builtin_shufflevector(p, q, 2, 10, 3, 11, 6, 14, 7, 15); };
+    const Four mixed{low(rows.a, rows.c), low(rows.b, rows.d), high(rows.a, rows.c), high(rows.b, rows.d)};
+    return {low(mixed.a, mixed.b), high(mixed.a, mixed.b), low(mixed.c, mixed.d), high(mixed.c, mixed.d)};
+}
+
+/// Eight lookups. They are taken in pairs, `Lane` and `Lane` + 4, each with four values along Z in its half of a
+/// vector.
+struct Lookups {
+    const float* window;
+    std::array<std::int32_t, 8> starts{};
+    Vec3x8 fractions{};
+
+    /// Each lookup starts `lead` cells below its own, along every axis.
+    Lookups(const float* values, const TileVectors& places, std::size_t row, int lead) : window(values) {
+        const Vec3x8 place{load_row(places[0], row), load_row(places[1], row), load_row(places[2], row)};
+        const Int8 x = __builtin_convertvector(place.x, Int8);
+        const Int8 y = __builtin_convertvector(place.y, Int8);
+        const Int8 z = __builtin_convertvector(place.z, Int8);
+        fractions = place - Vec3x8{__builtin_convertvector(x, Float8), __builtin_convertvector(y, Float8),
+                                   __builtin_convertvector(z, Float8)};
+        const Int8 indices = (x * window_side + y) * window_side + z - TileWindow::index_of(Vec3i::all(lead));
+        std::memcpy(starts.data(), &indices, sizeof indices);
+    }
+
+    template <int Lane>
+    Float8 load(int x, int y) const {
+        Float4 low;
+        Float4 high;
+        std::memcpy(&low, window + starts[Lane] + TileWindow::index_of({x, y, 0}), sizeof low);
+        std::memcpy(&high, window + starts[Lane + 4] + TileWindow::index_of({x, y, 0}), sizeof high);
+        return concat(low, high);
+    }
+};
+
+template <int Lane>
+Float8 spread(Float8 weights) {
+    return __builtin_shufflevector(weights, weights, Lane, Lane, Lane, Lane, Lane + 4, Lane + 4, Lane + 4, Lane + 4);
+}
+
+template <int Lane>
+Four spread(const Four& weights) {
+    return {spread<Lane>(weights.a), spread<Lane>(weights.b), spread<Lane>(weights.c), spread<Lane>(weights.d)};
+}
+
+Float8 weighted_sum(const Four& values, const Four& weights) {
+    return (values.a * weights.a + values.b * weights.b) + (values.c * weights.c + values.d * weights.d);
+}
+
+Four lagrange_weights(Float8 t) {
+    const Float8 inner = t * (t - 1.0F) * (1.0F / 6);
+    const Float8 outer = (t + 1.0F) * (t - 2.0F) * 0.5F;
+    return {inner * (2.0F - t), outer * (t - 1.0F), -outer * t, inner * (t + 1.0F)};
+}
+
+template <int Lane>
+Float8 bilinear(const Lookups& lookups) {
+    const auto along_y = [&](int x) {
+        return lerp(lookups.load<Lane>(x, 0), lookups.load<Lane>(x, 1), spread<Lane>(lookups.fractions.y));
+    };
+    return lerp(along_y(0), along_y(1), spread<Lane>(lookups.fractions.x));
+}
+
+/// The interpolation across X and Y, with the range of the four innermost rows.
+struct Bicubic {
+    Float8 value, least, most;
+};
+
+template <int Lane>
+Bicubic bicubic(const Lookups& lookups, const Four& x_weights, const Four& y_weights) {
+    const Four weights = spread<Lane>(y_weights);
+    const auto rows = [&](int x) {
+        return Four{lookups.load<Lane>(x, 0), lookups.load<Lane>(x, 1), lookups.load<Lane>(x, 2),
+                    lookups.load<Lane>(x, 3)};
+    };
+    const Four second = rows(1);
+    const Four third = rows(2);
+    const Four sums{weighted_sum(rows(0), weights), weighted_sum(second, weights), weighted_sum(third, weights),
+                    weighted_sum(rows(3), weights)};
+    return {weighted_sum(sums, spread<Lane>(x_weights)), min(min(second.b, second.c), min(third.b, third.c)),
+            max(max(second.b, second.c), max(third.b, third.c))};
+}
+
+template <bool Clamps>
+void interpolate_cubic(const float* window, const TileVectors& places, TileValues& result) {
+    for (std::size_t row = 0; row < tile_cells; row += tile_side) {
+        const Lookups lookups(window, places, row, 1);
+        const Four x = lagrange_weights(lookups.fractions.x);
+        const Four y = lagrange_weights(lookups.fractions.y);
+        const std::array pairs{bicubic<0>(lookups, x, y), bicubic<1>(lookups, x, y), bicubic<2>(lookups, x, y),
+                               bicubic<3>(lookups, x, y)};
+        Float8 value = weighted_sum(transposed({pairs[0].value, pairs[1].value, pairs[2].value, pairs[3].value}),
+                                    lagrange_weights(lookups.fractions.z));
+        if constexpr (Clamps) {
+            const Four least = transposed({pairs[0].least, pairs[1].least, pairs[2].least, pairs[3].least});
+            const Four most = transposed({pairs[0].most, pairs[1].most, pairs[2].most, pairs[3].most});
+            value = min(max(value, min(least.b, least.c)), max(most.b, most.c));
+        }
+        store_row(result, row, value);
+    }
+}
+
+MOTE_KERNEL void look_up_linear(const float* window, const TileVectors& places, TileValues& result) {
+    for (std::size_t row = 0; row < tile_cells; row += tile_side) {
+        const Lookups lookups(window, places, row, 0);
+        const Four along_z =
+            transposed({bilinear<0>(lookups), bilinear<1>(lookups), bilinear<2>(lookups), bilinear<3>(lookups)});
+        store_row(result, row, lerp(along_z.a, along_z.b, lookups.fractions.z));
+    }
+}
+
+MOTE_KERNEL void look_up_cubic(const float* window, const TileVectors& places, TileValues& result) {
+    interpolate_cubic<false>(window, places, result);
+}
+
+MOTE_KERNEL void look_up_clamped_cubic(const float* window, const TileVectors& places, TileValues& result) {
+    interpolate_cubic<true>(window, places, result);
+}
+
+}  // namespace
+
+TileWindow::Tiles TileWindow::tiles_around(const TileGrid& grid, const TileField& field, std::size_t tile,
+                                           const TileValues& outside) {
+    Tiles tiles{};
+    std::ranges::transform(grid.neighbours(tile), tiles.begin(),
+                           [&](std::int32_t other) { return other != TileGrid::absent ? &field[other] : &outside; });
+    return tiles;
+}
+
+TileWindow& TileWindow::of_this_thread() {
+    thread_local const auto window = std::make_unique<TileWindow>();
+    return *window;
+}
+
+void TileWindow::gather(const Tiles& tiles, const GasLattice& lattice, const Vec3i& origin, int face_axis, int reach) {
+    const auto mirror = [&](int axis) {
+        const int first = origin[axis] - tile_side;
+        return AxisMirror(lattice.wall_at(2 * axis).value_or(first - side) - first,
+                          lattice.wall_at(2 * axis + 1).value_or(first + 2 * side) - first, axis == face_axis, reach);
+    };
+    copy_rows(tiles, mirror(0), mirror(1), reach, values_.data());
+    const AxisMirror along_z = mirror(2);
+    const int low = tile_side - reach;
+    const int high = 2 * tile_side + reach - 1;
+    for (int z = low; z <= high && !along_z.is_identity; ++z) {
+        if (along_z.sources[z] == z && along_z.signs[z] == 1) continue;
+        for_each_cell({low, low, 0}, {high, high, 0}, [&](const Vec3i& row) {
+            values_[index_of(row) + z] = values_[index_of(row) + along_z.sources[z]] * along_z.signs[z];
+        });
+    }
+}
+
+void TileWindow::sample_linear(const TileVectors& places, TileValues& result) const {
+    look_up_linear(data(), places, result);
+}
+
+void TileWindow::sample_cubic(const TileVectors& places, TileValues& result) const {
+    look_up_cubic(data(), places, result);
+}
+
+void TileWindow::sample_clamped_cubic(const TileVectors& places, TileValues& result) const {
+    look_up_clamped_cubic(data(), places, result);
+}
+
+}  // namespace mote
