@@ -18,6 +18,7 @@ constexpr std::uint64_t script_noise_seed = 0x5851F42D4C957F2DU;
 template <Op Operation>
 MOTE_KERNEL void apply_to_lanes(const double* a, const double* b, const double* c, LaneRange lanes, double* target) {
     MOTE_IVDEP
+#pragma GCC unroll 4
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) target[i] = evaluate(Operation, a[i], b[i], c[i]);
 }
 
@@ -29,20 +30,11 @@ constexpr auto make_pure_kernels(std::index_sequence<Index...> /*operations*/) {
 }
 constexpr auto pure_kernels = make_pure_kernels(std::make_index_sequence<static_cast<std::size_t>(Op::constant)>());
 
-/// Sets `mask` where both others are set. Returns true if a value there is too large for a cache's floats.
-MOTE_KERNEL bool mask_and_check(const LaneParts& values, const double* assigned, const double* active, LaneRange lanes,
-                                double* mask) {
-    const double* const x = values[0]->data();
-    const double* const y = values[1]->data();
-    const double* const z = values[2]->data();
+/// Returns true if a value is NaN, or so large that a vector of three such might not fit a cache's floats.
+MOTE_KERNEL bool any_overflows(const double* values, LaneRange lanes) {
     std::uint64_t faults = 0;
-    MOTE_IVDEP
-    for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
-        const double both = assigned[i] * active[i];
-        const double size = std::abs(x[i]) + std::abs(y[i]) + std::abs(z[i]);
-        mask[i] = both;
-        faults |= exceeds_magnitude(both != 0 ? size : 0, largest_float);
-    }
+#pragma GCC unroll 4
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) faults |= exceeds_magnitude(values[i], largest_float / 3);
     return faults != 0;
 }
 
@@ -107,9 +99,7 @@ private:
     const Lanes<double>& operand(const Instruction& instruction, std::size_t which) const {
         return *slots_[instruction.operands[instruction.operands[which] == Instruction::none ? 0 : which]];
     }
-    Lanes<double>& target(const Instruction& instruction) const {
-        return registers_[instruction.target - program_.constants.size()];
-    }
+    Lanes<double>& target(const Instruction& instruction) const { return registers_[instruction.target - constants_]; }
     Vec3 vector_at(const Instruction& instruction, std::size_t lane) const {
         return {operand(instruction, 0)[lane], operand(instruction, 1)[lane], operand(instruction, 2)[lane]};
     }
@@ -223,9 +213,15 @@ private:
             convert(variable.source, true);
             values = {&parts_.x, &parts_.y, &parts_.z};
         }
-        Lanes<double> mask;
+        const bool is_unconditional = instruction.operands[3] < constants_ && operand(instruction, 3)[0] != 0;
+        Lanes<double> assigned;
+        if (!is_unconditional)
+            apply_to_lanes<Op::multiply>(operand(instruction, 3).data(), active_->data(), active_->data(), lanes_,
+                                         assigned.data());
+        const Lanes<double>& mask = is_unconditional ? *active_ : assigned;
         const bool overflows =
-            mask_and_check(values, operand(instruction, 3).data(), active_->data(), lanes_, mask.data());
+            std::ranges::any_of(std::span(values).first(variable.width),
+                                [&](const Lanes<double>* part) { return any_overflows(part->data(), lanes_); });
         for (std::size_t i = lanes_.begin; (overflows || variable.source == Source::mass) && i < lanes_.end; ++i) {
             const double size = std::abs((*values[0])[i]) + std::abs((*values[1])[i]) + std::abs((*values[2])[i]);
             const bool is_bad = !(size <= largest_float) || (variable.source == Source::mass && (*values[0])[i] <= 0);
@@ -275,6 +271,7 @@ private:
     Vec3Lanes times_;  // Each lane's time in the shot is in `x`, if it is needed.
     const Script& script_;
     const Program& program_;
+    std::size_t constants_ = program_.constants.size();
     ScriptHost& host_;
     LaneRange lanes_;
     const Lanes<double>* active_;

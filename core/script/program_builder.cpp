@@ -39,12 +39,36 @@ ProgramBuilder::Scalar ProgramBuilder::whole_power(Scalar base, double exponent)
     return exponent < 0 ? pure(Op::divide, constant(1), result) : result;
 }
 
+/// Returns x if the scalar is `x == 0`.
+ProgramBuilder::Scalar ProgramBuilder::negated_condition(Scalar scalar) const {
+    const Instruction& own = instructions_[scalar];
+    return own.op == Op::equal && constant_of(own.operands[1]) == 0.0 ? own.operands[0] : none;
+}
+
+/// Folds the masks and selections that `if` and `else` leave.
+std::optional<ProgramBuilder::Scalar> ProgramBuilder::fold_branches(Op op, Scalar a, Scalar b, Scalar c) {
+    const auto is_truth_value = [&](Scalar own) {
+        return instructions_[own].op >= Op::less && instructions_[own].op <= Op::either;
+    };
+    if (op == Op::both && constant_of(a) == 1.0 && is_truth_value(b)) return b;
+    if (op == Op::either && (negated_condition(a) == b || negated_condition(b) == a)) return constant(1);
+    if (op != Op::select) return std::nullopt;
+    if (negated_condition(a) != none) return pure(op, negated_condition(a), c, b);
+    const auto selects_alike = [&](Scalar own) {
+        return instructions_[own].op == op && instructions_[own].operands[0] == a;
+    };
+    if (selects_alike(b)) return pure(op, a, instructions_[b].operands[1], c);
+    if (selects_alike(c)) return pure(op, a, b, instructions_[c].operands[2]);
+    return std::nullopt;
+}
+
 ProgramBuilder::Scalar ProgramBuilder::pure(Op op, Scalar a, Scalar b, Scalar c) {
     const std::optional<double> first = constant_of(a);
     const std::optional<double> second = constant_of(b);
     const std::optional<double> third = constant_of(c);
     if (first && second && third) return constant(evaluate(op, *first, *second, *third));
     if (op == Op::select && (first || b == c)) return first == 0.0 ? c : b;
+    if (const std::optional<Scalar> folded = fold_branches(op, a, b, c)) return *folded;
     if (op == Op::multiply && (first == 1.0 || second == 1.0)) return first == 1.0 ? b : a;
     if (op == Op::multiply && (first == 0.0 || second == 0.0)) return constant(0);
     if ((op == Op::add || op == Op::subtract) && second == 0.0) return a;

@@ -31,6 +31,8 @@ public:
     Program finish(const std::vector<ScriptVariable>& variables) const;
 
 private:
+    Scalar negated_condition(Scalar scalar) const;
+    std::optional<Scalar> fold_branches(Op op, Scalar a, Scalar b, Scalar c);
     Scalar whole_power(Scalar base, double exponent);
     std::vector<std::size_t> find_last_uses() const;
 

@@ -10,6 +10,7 @@ namespace {
 MOTE_KERNEL void blend_lanes(const Lanes<double>& values, const Lanes<double>& mask, LaneRange lanes,
                              Lanes<double>& target) {
     MOTE_IVDEP
+#pragma GCC unroll 4
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const double kept = target[i];
         const double written = values[i];
@@ -28,7 +29,8 @@ public:
             for (int axis = 0; axis < variable.width; ++axis)
                 std::copy_n(parts[axis]->data() + lanes.begin, lanes.size(), values.axis(axis).data() + lanes.begin);
         } else if (variable.source == Source::age) {
-            for (std::size_t i = lanes.begin; i < lanes.end; ++i) values.x[i] = times[i] - block_.birth[i];
+            const Lanes<double>& now = times();
+            for (std::size_t i = lanes.begin; i < lanes.end; ++i) values.x[i] = now[i] - block_.birth[i];
         } else {
             BlockAttributes::read(variable, lanes, values);
         }
@@ -38,7 +40,7 @@ public:
         if (variable.is_of_parent) return {};
         if (const Vec3Lanes* const vectors = motion_of(variable)) return {&vectors->x, &vectors->y, &vectors->z};
         if (variable.source == Source::time || variable.source == Source::step)
-            return {variable.source == Source::time ? &times : &step_lengths};
+            return {variable.source == Source::time ? &times() : &step_lengths};
         const std::optional<std::size_t> column = emitter().stored().column_of(variable.name);
         if (!column) return {};
         const Lanes<double>* const first = &block_.stored[*column];
@@ -48,17 +50,18 @@ public:
     void write(const ScriptVariable& variable, LaneRange lanes, const LaneParts& values,
                const Lanes<double>& mask) override {
         Vec3Lanes* const vectors = motion_of(variable);
-        const std::size_t column = emitter().stored().column_of(variable.name).value_or(0);
+        const std::size_t column = vectors != nullptr ? 0 : emitter().stored().column_of(variable.name).value_or(0);
         for (int axis = 0; axis < variable.width; ++axis)
             blend_lanes(*values[axis], mask, lanes,
                         vectors != nullptr ? vectors->axis(axis) : block_.stored[column + axis]);
     }
 
-    Lanes<double> times, step_lengths;
+    Lanes<double> step_lengths;
 
 protected:
     using Source = ScriptVariable::Source;
 
+    virtual const Lanes<double>& times() const = 0;
     ParticleBlock& block() const { return block_; }
     ParentState state_of(std::size_t lane) const { return {motion_.position[lane], motion_.velocity[lane], {}}; }
 
@@ -93,6 +96,8 @@ public:
     }
 
 private:
+    const Lanes<double>& times() const override { return block().birth; }
+
     const Lanes<const SpawnEvent*>& parents_;
 };
 
@@ -140,6 +145,11 @@ public:
     }
 
 private:
+    const Lanes<double>& times() const override {
+        times_.fill(step_.end);
+        return times_;
+    }
+
     Vec3 outside_obstacles(std::size_t lane, const Vec3& position) const {
         const Vec3 velocity = step_.motion.velocity[lane];
         const double radius =
@@ -150,6 +160,7 @@ private:
         return depenetrate_all(physics_.colliders, particle) ? particle.position : step_.motion.position[lane];
     }
 
+    mutable Lanes<double> times_;  // Filled only for a script that asks.
     EventRecorder& events_;
     const ScriptedStep& step_;
     const EmitterPhysics& physics_;
@@ -181,7 +192,7 @@ void run_birth_script(const Emitter& emitter, const EmitterPhysics& physics, Par
         for (int axis = 0; axis < variable.width; ++axis) block.stored[column + axis] = values.axis(axis);
     }
     if (!emitter.settings().at_birth) return;
-    host.times = block.birth;
+
     host.step_lengths.fill(0);
     Lanes<double> all;
     all.fill(1);
@@ -193,7 +204,7 @@ void run_step_script(const Emitter& emitter, const EmitterPhysics& physics, Part
     if (step.lanes.empty() || step.end == step.begin) return;
     SteppedBlock host(emitter, physics, block, events, step);
     Lanes<double> active;
-    host.times.fill(step.end);
+
     find_step_lengths(block, step, host.step_lengths, active);
     run_script(emitter.settings().each_step, host, step.lanes, active);
 }
