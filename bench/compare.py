@@ -150,7 +150,10 @@ def memory(folder: Path) -> str:
     for last in (2, 24):
         run_mote(folder, thrown_particles(count, last), "--frames", f"0-{last}x{last // 2 or 1}", "--stats", "s.json")
         peaks.append(json.loads((folder / "s.json").read_text())["peak_memory_bytes"] / count)
-    return f"{peaks[0]:.0f} bytes a particle over 2 frames, {peaks[1]:.0f} over 24"
+    scene = thrown_particles(count, 1) | {"outputs": {"cache": {"type": "points", "path": "p.####.vdb"}}}
+    run_mote(folder, scene, "--stats", "s.json")
+    as_vdb = json.loads((folder / "s.json").read_text())["peak_memory_bytes"] / count
+    return f"{peaks[0]:.0f} bytes a particle over 2 frames, {peaks[1]:.0f} over 24, and {as_vdb:.0f} as VDB points"
 
 
 def mpm(folder: Path) -> str:

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 #include <mutex>
 #include <set>
 #include <system_error>
@@ -71,6 +72,19 @@ StagedFile::~StagedFile() {
 
 void StagedFile::fail(int error_number) const {
     throw Error("cannot write {}: {}", target_.string(), std::generic_category().message(error_number));
+}
+
+void StagedFile::write_as_stream(const std::function<void(std::iostream&)>& write_to) {
+    try {
+        std::fstream stream;
+        stream.exceptions(std::ios::badbit | std::ios::failbit);
+        stream.open(temporary_, std::ios::in | std::ios::out | std::ios::binary);
+        write_to(stream);
+        stream.close();
+    } catch (const std::ios::failure&) {
+        fail(errno);
+    }
+    count_as_written();
 }
 
 void StagedFile::make_folder(const std::filesystem::path& folder) const {

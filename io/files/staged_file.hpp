@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,9 @@ public:
     /// Appends `bytes_of(begin, end)` for consecutive chunks, which are made a few at a time, in parallel.
     void append_chunks(std::size_t count, std::size_t chunk_size,
                        const std::function<std::string(std::size_t, std::size_t)>& bytes_of);
+
+    /// Writes the whole file through a seekable stream, for a library that needs one.
+    void write_as_stream(const std::function<void(std::iostream&)>& write_to);
 
     /// The temporary path. Another program may write the file there, after which `count_as_written` must be called.
     const std::filesystem::path& temporary() const { return temporary_; }

@@ -4,10 +4,10 @@
 #include <openvdb/openvdb.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "core/runtime/parallel_algorithms.hpp"
 #include "io/vdb/parallel_write_grid.hpp"
+#include "io/vdb/vdb_checksum.hpp"
 #include "io/vdb/vdb_file.hpp"
 
 namespace mote {
@@ -15,17 +15,14 @@ namespace {
 
 using VdbLeaf = openvdb::FloatTree::LeafNodeType;
 
-/// io::File reports success on a full disk, and io::Stream leaves out the offsets that let a
-/// reader load one grid alone. This writes a seekable file to memory.
-class MemoryArchive : public openvdb::io::Archive {
+/// io::File reports success on a full disk, and io::Stream leaves out the offsets that let a reader load one grid
+/// alone. This writes them to a stream that the caller can check.
+class SeekableArchive : public openvdb::io::Archive {
 public:
-    std::string bytes_of(const openvdb::GridCPtrVec& grids) const {
-        std::ostringstream stream(std::ios::binary);
-        stream.exceptions(std::ios::badbit | std::ios::failbit);
+    void write_to(std::ostream& stream, const openvdb::GridCPtrVec& grids) const {
         openvdb::MetaMap metadata;
         metadata.insertMeta("creator", openvdb::StringMetadata("mote"));
         write(stream, grids, true, metadata);
-        return std::move(stream).str();
     }
 };
 
@@ -106,9 +103,10 @@ void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
 }
 
 void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file) {
-    std::string bytes = MemoryArchive().bytes_of(grids);
-    add_vdb_checksum(bytes);
-    file.write(bytes);
+    file.write_as_stream([&](std::iostream& stream) {
+        SeekableArchive().write_to(stream, grids);
+        add_vdb_checksum(stream);
+    });
 }
 
 }  // namespace mote

@@ -1,21 +1,17 @@
 #include "io/vdb/vdb_layout.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
 
 #include "core/runtime/text.hpp"
 #include "io/files/byte_reader.hpp"
+#include "io/vdb/vdb_checksum.hpp"
 
 namespace mote {
 namespace {
 
-constexpr std::size_t uuid_offset = 21;
 constexpr std::size_t uuid_size = 36;
-/// "mote" in hexadecimal. A program that saves the file again draws a new UUID, and so drops the checksum.
-constexpr std::string_view checksum_mark = "6d6f7465-";
 
 // Versions of the format.
 constexpr std::uint32_t oldest_version = 220;
@@ -25,14 +21,6 @@ constexpr std::uint32_t version_with_node_masks = 222;
 constexpr std::uint32_t compress_zip = 1;
 constexpr std::uint32_t compress_active_mask = 2;
 constexpr std::uint32_t compress_blosc = 4;
-
-std::string checksum_uuid(std::string_view bytes) {
-    const std::string_view rest = bytes.substr(uuid_offset + uuid_size);
-    const XXH128_hash_t hash = XXH3_128bits_withSeed(rest.data(), rest.size(), XXH3_64bits(bytes.data(), uuid_offset));
-    const std::string digits = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-    return fmt::format("{}{}-{}-{}-{}", checksum_mark, digits.substr(0, 4), digits.substr(4, 4), digits.substr(8, 4),
-                       digits.substr(12, 12));
-}
 
 struct VdbValueType {
     std::string_view name;
@@ -320,9 +308,7 @@ VdbLayout::VdbLayout(std::string_view bytes) {
     library_major = in.take<std::uint32_t>();
     library_minor = in.take<std::uint32_t>();
     const bool has_offsets = in.take<std::uint8_t>() != 0;
-    if (bytes.size() > uuid_offset + uuid_size && bytes.substr(uuid_offset).starts_with(checksum_mark) &&
-        bytes.substr(uuid_offset, uuid_size) != checksum_uuid(bytes))
-        throw Error("is truncated or damaged: it fails the checksum that mote gave it");
+    if (fails_vdb_checksum(bytes)) throw Error("is truncated or damaged: it fails the checksum that mote gave it");
     if (file_version < oldest_version)
         throw Error("is of version {} of the VDB format, which is too old", file_version);
     const bool is_old = file_version < version_with_node_masks;
@@ -352,7 +338,5 @@ VdbLayout::VdbLayout(std::string_view bytes) {
         }
     }
 }
-
-void add_vdb_checksum(std::string& bytes) { bytes.replace(uuid_offset, uuid_size, checksum_uuid(bytes)); }
 
 }  // namespace mote

@@ -39,7 +39,4 @@ struct VdbLayout {
     explicit VdbLayout(std::string_view bytes);
 };
 
-/// Replaces the random UUID in the header with one that holds a checksum of the rest of the file.
-void add_vdb_checksum(std::string& bytes);
-
 }  // namespace mote

@@ -24,72 +24,98 @@ double point_voxel_size(const PointTable& table) {
     return std::ldexp(1.0, std::ilogb(wanted));
 }
 
-class PointGridWriter {
+/// A grid of a table's points. A VDB file holds one attribute of all the leaves after another, so this reads each
+/// from the table only while it is being written. The table may be streamed, and must outlive the grid.
+class TablePointGrid : public points::PointDataGrid {
 public:
-    PointGridWriter(const PointTable& table, const WarningHandler& warn)
+    TablePointGrid(const PointTable& table, const WarningHandler& warn)
         : table_(table),
           stored_columns_(stored_columns_for(table, {.format = "VDB", .naming = NamingScheme::houdini}, warn)),
           voxel_size_(point_voxel_size(table)),
-          descriptor_(Descriptor::create(points::TypedAttributeArray<openvdb::Vec3f>::attributeType())) {}
-
-    openvdb::GridBase::Ptr make() {
-        const auto grid = points::PointDataGrid::create();
-        grid->setName("points");
-        grid->setTransform(openvdb::math::Transform::createLinearTransform(voxel_size_));
-        if (table_.fps) grid->insertMeta("fps", openvdb::DoubleMetadata(table_.fps->per_second()));
-        if (table_.frame) grid->insertMeta("frame", openvdb::Int32Metadata(*table_.frame));
+          descriptor_(Descriptor::create(points::TypedAttributeArray<openvdb::Vec3f>::attributeType())) {
+        setName("points");
+        setTransform(openvdb::math::Transform::createLinearTransform(voxel_size_));
+        if (table_.fps) insertMeta("fps", openvdb::DoubleMetadata(table_.fps->per_second()));
+        if (table_.frame) insertMeta("frame", openvdb::Int32Metadata(*table_.frame));
         for (std::size_t i = 0; i < table_.emitter_names.size(); ++i)
-            grid->insertMeta(fmt::format("emitter_{}", i), openvdb::StringMetadata(table_.emitter_names[i]));
+            insertMeta(fmt::format("emitter_{}", i), openvdb::StringMetadata(table_.emitter_names[i]));
 
         if (table_.count == 0) {
             std::string list;
             for (const StoredColumn& stored : std::span(stored_columns_).subspan(1))
                 list += fmt::format("{} {} {}\n", stored.name, stored.column->strings ? "text" : name_of(stored.type),
                                     stored.components.size());
-            grid->insertMeta(empty_attributes_key, openvdb::StringMetadata(list));
-            return grid;
+            insertMeta(empty_attributes_key, openvdb::StringMetadata(list));
+            return;
         }
-        sort_into_leaves(grid->tree());
+        sort_into_leaves();
+        add_loader<openvdb::Vec3f, float, points::NullCodec>(stored_columns_[0], [this](const float* position) {
+            const openvdb::Vec3d place = openvdb::Vec3d(position) / voxel_size_;
+            return openvdb::Vec3f(place - openvdb::Coord::round(place).asVec3d());
+        });
         for (const StoredColumn& stored : std::span(stored_columns_).subspan(1)) add_attribute(stored);
-        return grid;
+    }
+
+    /// Takes the passes of `PointDataLeafNode::writeBuffers`: the voxels' sizes, the attributes' descriptions, the
+    /// compressed sizes of each attribute, the voxels, the values of each attribute, and a last one that flushes.
+    void writeBuffers(std::ostream& stream) const override {
+        if (leaves_.empty()) return points::PointDataGrid::writeBuffers(stream);
+        const auto passes = static_cast<std::uint16_t>(leaves_[0]->buffers());
+        stream.write(reinterpret_cast<const char*>(&passes), sizeof passes);
+        const std::size_t attributes = loaders_.size();
+        for (std::uint32_t pass = 0; pass < passes; ++pass) {
+            openvdb::io::getStreamMetadataPtr(stream)->setPass(std::uint32_t{passes} << 16U | pass);
+            const std::size_t attribute = (pass + attributes - 1) % (attributes + 1);
+            const bool needs_values = pass >= 2 && attribute < attributes;
+            if (needs_values) loaders_[attribute]();
+            for (PointLeaf* const leaf : leaves_) {
+                // A description gives the length that the array has at that moment.
+                for (std::size_t i = 0; pass == 1 && i < attributes; ++i) leaf->attributeArray(i).expand(false);
+                leaf->writeBuffers(stream, false);
+                for (std::size_t i = 0; pass == 1 && i < attributes; ++i) leaf->attributeArray(i).collapse();
+                if (needs_values) leaf->attributeArray(attribute).collapse();
+            }
+        }
     }
 
 private:
-    struct Bucket {
-        PointLeaf* leaf;
-        std::vector<std::uint32_t> rows{};
+    /// Where a row of the table goes.
+    struct PointPlace {
+        std::uint32_t leaf, index;
     };
 
-    openvdb::Vec3d index_position(std::size_t row) const {
-        const auto along = [&](int axis) { return stored_columns_[0].components[axis].at<float>(row) / voxel_size_; };
-        return {along(0), along(1), along(2)};
-    }
-
-    void sort_into_leaves(points::PointDataTree& tree) {
-        std::vector<openvdb::Coord> voxels(table_.count);
-        parallel_chunks(table_.count, 4096, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t row = begin; row < end; ++row) voxels[row] = openvdb::Coord::round(index_position(row));
+    /// A counting sort by voxel, which keeps the rows of one voxel in order.
+    void sort_into_leaves() {
+        places_.resize(table_.count);
+        std::unordered_map<openvdb::Coord, std::uint32_t> numbers;
+        std::vector<std::array<openvdb::Index, PointLeaf::SIZE>> cursors;
+        table_.for_each_window({.only_column = "position"}, [&](const PointTable::Window& window) {
+            for (std::size_t row = 0; row < window.rows; ++row) {
+                const auto along = [&](int axis) {
+                    return stored_columns_[0].components[axis].at<float>(row) / voxel_size_;
+                };
+                const auto voxel = openvdb::Coord::round(openvdb::Vec3d(along(0), along(1), along(2)));
+                const auto [number, is_new] = numbers.try_emplace(voxel & ~7, by_number_.size());
+                if (is_new) {
+                    by_number_.push_back(tree().touchLeaf(voxel));
+                    cursors.emplace_back();
+                }
+                places_[window.first + row] = {number->second, PointLeaf::coordToOffset(voxel)};
+                ++cursors[number->second][PointLeaf::coordToOffset(voxel)];
+            }
         });
-        std::unordered_map<openvdb::Coord, std::size_t> places;
-        for (std::uint32_t row = 0; row < table_.count; ++row) {
-            const auto [place, is_new] = places.try_emplace(voxels[row] & ~7, buckets_.size());
-            if (is_new) buckets_.push_back({tree.touchLeaf(voxels[row])});
-            buckets_[place->second].rows.push_back(row);
+        for (std::size_t i = 0; i < by_number_.size(); ++i) {
+            std::vector<PointLeaf::ValueType> ends;
+            openvdb::Index total = 0;
+            for (openvdb::Index& cursor : cursors[i]) {
+                const openvdb::Index in_voxel = std::exchange(cursor, total);
+                ends.emplace_back(total += in_voxel);
+            }
+            by_number_[i]->initializeAttributes(descriptor_, total);
+            by_number_[i]->setOffsets(ends);
         }
-
-        parallel_for(buckets_.size(), [&](std::size_t index) {
-            auto& [leaf, rows] = buckets_[index];
-            const auto voxel_of = [&](std::uint32_t row) { return PointLeaf::coordToOffset(voxels[row]); };
-            std::ranges::stable_sort(rows, {}, voxel_of);
-            leaf->initializeAttributes(descriptor_, static_cast<openvdb::Index>(rows.size()));
-            std::vector<PointLeaf::ValueType> ends(PointLeaf::SIZE, 0);
-            for (const std::uint32_t row : rows) ends[voxel_of(row)] = ends[voxel_of(row)] + 1U;
-            for (std::size_t i = 1; i < ends.size(); ++i) ends[i] = ends[i] + openvdb::Index{ends[i - 1]};
-            leaf->setOffsets(ends);
-            points::AttributeWriteHandle<openvdb::Vec3f> offsets(leaf->attributeArray("P"));
-            for (openvdb::Index i = 0; i < rows.size(); ++i)
-                offsets.set(i, openvdb::Vec3f(index_position(rows[i]) - voxels[rows[i]].asVec3d()));
-        });
+        for (PointPlace& place : places_) place.index = cursors[place.leaf][place.index]++;
+        tree().getNodes(leaves_);
     }
 
     void add_attribute(const StoredColumn& stored) {
@@ -99,7 +125,7 @@ private:
             for (const std::string& word : *stored.column->strings)
                 places.push_back(word.empty() ? 0 : string_metadata.insert(word));
             return add<openvdb::Index, std::int64_t, points::StringCodec<false>>(
-                stored, [&](const std::int64_t* place) {
+                stored, [places](const std::int64_t* place) {
                     return static_cast<std::size_t>(*place) < places.size() ? places[*place] : 0;
                 });
         }
@@ -121,38 +147,63 @@ private:
     void add(const StoredColumn& stored, Make make_value) {
         const Descriptor::Ptr before = descriptor_;
         descriptor_ = before->duplicateAppend(stored.name, points::TypedAttributeArray<Value, Codec>::attributeType());
-        const std::size_t place = descriptor_->find(stored.name);
         const auto stride = static_cast<openvdb::Index>(stored.components.size() / VdbValueTraits<Value>::width);
-        parallel_for(buckets_.size(), [&](std::size_t index) {
-            const auto& [leaf, rows] = buckets_[index];
-            leaf->appendAttribute(*before, descriptor_, place, stride);
-            points::AttributeWriteHandle<Value, Codec> handle(leaf->attributeArray(place));
-            std::vector<Part> columns(stored.components.size() * rows.size());
-            for (std::size_t i = 0; i < stored.components.size(); ++i)
-                stored.components[i].gather<Part>(rows, std::span(columns).subspan(i * rows.size(), rows.size()));
-            std::array<Part, VdbValueTraits<Value>::width> parts{};
-            for (openvdb::Index i = 0; i < rows.size(); ++i) {
-                for (openvdb::Index item = 0; item < stride; ++item) {
-                    for (std::size_t part = 0; part < parts.size(); ++part)
-                        parts[part] = columns[(item * parts.size() + part) * rows.size() + i];
-                    handle.set(i, item, make_value(parts.data()));
-                }
-            }
+        for (PointLeaf* const leaf : leaves_) leaf->appendAttribute(*before, descriptor_, loaders_.size(), stride);
+        add_loader<Value, Part, Codec>(stored, make_value);
+    }
+
+    template <class Value, class Part, class Codec, class Make>
+    void add_loader(const StoredColumn& stored, Make make_value) {
+        loaders_.emplace_back([this, &stored, make_value, attribute = loaders_.size()] {
+            using Array = points::TypedAttributeArray<Value, Codec>;
+            std::vector<Array*> arrays;
+            for (PointLeaf* const leaf : by_number_)
+                arrays.emplace_back(&Array::cast(leaf->attributeArray(attribute)))->expand(false);
+            table_.for_each_window({.only_column = stored.column->name}, [&](const PointTable::Window& window) {
+                parallel_chunks(window.rows, 4096, [&](std::size_t begin, std::size_t end) {
+                    scatter<Part>(stored, begin, std::span(places_).subspan(window.first + begin, end - begin),
+                                  make_value, arrays);
+                });
+            });
         });
+    }
+
+    /// Copies the rows from `first` on to their `places`.
+    template <class Part, class Array, class Make>
+    static void scatter(const StoredColumn& stored, std::size_t first, std::span<const PointPlace> places,
+                        const Make& make_value, const std::vector<Array*>& arrays) {
+        constexpr std::size_t width = VdbValueTraits<typename Array::ValueType>::width;
+        const std::size_t stride = stored.components.size() / width;
+        std::array<std::vector<Part>, width> columns;
+        for (std::size_t item = 0; item < stride; ++item) {
+            for (std::size_t part = 0; part < width; ++part) {
+                columns[part].resize(places.size());
+                stored.components[item * width + part].load<Part>(first, columns[part]);
+            }
+            for (std::size_t i = 0; i < places.size(); ++i) {
+                std::array<Part, width> parts{};
+                for (std::size_t part = 0; part < width; ++part) parts[part] = columns[part][i];
+                arrays[places[i].leaf]->setUnsafe(static_cast<openvdb::Index>(places[i].index * stride + item),
+                                                  make_value(parts.data()));
+            }
+        }
     }
 
     const PointTable& table_;
     std::vector<StoredColumn> stored_columns_;
     double voxel_size_;
     Descriptor::Ptr descriptor_;
-    std::vector<Bucket> buckets_;
+    std::vector<PointPlace> places_;
+    std::vector<PointLeaf*> by_number_;           // In the order that `PointPlace::leaf` counts them.
+    std::vector<PointLeaf*> leaves_;              // In the order of the tree, and so of the file.
+    std::vector<std::function<void()>> loaders_;  // Each fills one attribute's arrays.
 };
 
 }  // namespace
 
 void write_vdb_points(const PointTable& table, StagedFile& file, const WarningHandler& warn) {
     initialize_openvdb();
-    write_grids({PointGridWriter(table, warn).make()}, file);
+    write_grids({std::make_shared<TablePointGrid>(table, warn)}, file);
 }
 
 }  // namespace mote

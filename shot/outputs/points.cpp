@@ -48,10 +48,7 @@ public:
         return !chosen_ && (path_.extension() == ".ply" || path_.extension() == ".bgeo");
     }
 
-    bool can_stream() const override {
-        // OpenVDB sorts all the points into its tree before it writes any.
-        return path_.extension() != ".vdb";
-    }
+    bool can_stream() const override { return true; }
 
     void bind(const BindContext& context) override {
         std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);

@@ -132,7 +132,7 @@ TEST(StreamedFrames, GiveTheSameBytesAsWholeOnes) {
     for (int frame = 0; frame <= 6; ++frame) simulation.advance();
     AttributeSet attributes = AttributeSet::all();
     attributes.add(Attribute::cloth_vertex);
-    for (const char* extension : {".ply", ".bgeo", ".csv", ".prt", ".usda"}) {
+    for (const char* extension : {".ply", ".bgeo", ".csv", ".prt", ".usda", ".vdb"}) {
         const auto bytes_with = [&](std::size_t window_rows) {
             const Frame frame = simulation.snapshot(attributes, {}, window_rows);
             EXPECT_EQ(frame.position.size(), window_rows > 0 ? window_rows : frame.count);
