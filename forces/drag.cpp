@@ -15,6 +15,7 @@ public:
 
     ForceNeeds needs() const override { return drag_model.needs() | animation_needs(air_velocity); }
     double quadratic_drag(double time) const override { return drag_model.quadratic(time); }
+    bool is_aerodynamic() const override { return true; }
     void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         drag_model.add_to(input, air_velocity.at(input.time), accumulator);
     }

@@ -62,6 +62,9 @@ public:
     virtual std::optional<std::size_t> gas() const { return std::nullopt; }
     virtual std::unique_ptr<Force> in_air(const AirFlow& /*flow*/) const { return nullptr; }
 
+    /// True for the push of air, which cloth feels by the way that it faces.
+    virtual bool is_aerodynamic() const { return false; }
+
     virtual ForceNeeds needs() const = 0;
     /// Adds this force to each lane of the accumulator. It takes a whole block, so that the loop inside can vectorise.
     virtual void add_to(const ForceInput& input, ForceAccumulator& accumulator) const = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "core/geometry/collision_body.hpp"
 #include "core/particles/frame.hpp"
 #include "core/simd/prefetch.hpp"
 #include "render/camera.hpp"
@@ -37,6 +39,9 @@ struct RenderScene {
     /// Without bounces, the media as each light alone would light them, if the picture has a layer for each.
     std::vector<std::vector<Medium>> media_by_light{};
     Buffer<StreakLimit> streak_limits{};  ///< This is empty if no streak is cut short.
+
+    /// Returns the solids that the surface of a liquid reaches into.
+    std::function<std::vector<const CollisionBody*>()> find_walls{};
 
     bool has_bounces() const { return settings.bounces > 0; }
     /// Without bounces the noise is the same on every frame, so that still objects do not shimmer.

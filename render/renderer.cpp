@@ -5,6 +5,7 @@
 #include "render/renderer.hpp"
 
 #include "core/error.hpp"
+#include "core/geometry/mesh/mesh_interior.hpp"
 #include "core/runtime/memory.hpp"
 #include "core/runtime/parallel.hpp"
 #include "render/film/tile_renderer.hpp"
@@ -61,7 +62,7 @@ void populate_scene(RenderScene& scene, const RenderSetup& setup, const PaintTex
     std::vector<StreakObstacle> streak_obstacles;
     auto object = static_cast<ObjectIndex>(setup.emitter_names.size() + 1);
     for (std::uint32_t i = 0; i < setup.obstacles.size(); ++i, ++object) {
-        const auto& [name, animated_shape, appearance, emitters] = setup.obstacles[i];
+        const auto& [name, animated_shape, appearance, emitters, is_container] = setup.obstacles[i];
         const bool stops_streaks = limits_streaks && !emitters.is_none();
         if (!appearance.is_visible() && !stops_streaks) continue;
         const auto shape =
@@ -75,6 +76,7 @@ void populate_scene(RenderScene& scene, const RenderSetup& setup, const PaintTex
     }
     if (limits_streaks)
         scene.streak_limits = find_streak_limits(scene.frame, scene.shutter.half_shutter(), streak_obstacles);
+    scene.find_walls = [&setup] { return setup.walls(); };
     for (LayerIndex i = 0; i < setup.looks.size(); ++i, ++object) {
         const RenderSetup::LookAssignment& applied = setup.looks[i];
         applied.look->add_to(scene, applied.emitters,
@@ -249,6 +251,20 @@ Image render(const RenderSetup& setup, const Frame& frame, const AovSet& layers,
     draw_guides(setup.guides, shutter, image);
     if (layers.plate && scene.plate) image.plate = plate_over_backdrop(scene);
     return image;
+}
+
+bool RenderSetup::Obstacle::is_wall() const {
+    if (!appearance.material || is_container) return false;
+    const CollisionBody& body = animated_shape->body();
+    return body.meshes() != nullptr ? body.meshes()->interior().open_edges() == 0 : is_solid(body.geometry);
+}
+
+std::vector<const CollisionBody*> RenderSetup::walls() const {
+    std::vector<const CollisionBody*> bodies;
+    for (const Obstacle& obstacle : obstacles) {
+        if (obstacle.is_wall()) bodies.push_back(&obstacle.animated_shape->body());
+    }
+    return bodies;
 }
 
 }  // namespace mote

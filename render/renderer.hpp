@@ -32,6 +32,10 @@ struct RenderSetup {
         std::shared_ptr<const AnimatedShape> animated_shape;
         Appearance appearance;
         EmitterSet emitters;
+        bool is_container = false;
+
+        /// True if it shows and has an inside, into which the surface of a liquid can reach.
+        bool is_wall() const;
     };
 
     std::optional<Camera> camera;
@@ -47,6 +51,8 @@ struct RenderSetup {
     /// Returns the names that ObjectIndex counts: the emitters, one for particles of no known emitter, the obstacles,
     /// and the looks. What cannot show has an empty name.
     std::vector<std::string> object_names() const;
+    /// Returns the bodies of the obstacles that are walls.
+    std::vector<const CollisionBody*> walls() const;
     /// Throws Error if the images do not fit the memory limit.
     void check_size(const AovSet& layers) const;
     /// Reduces the width and height to a quarter, and lowers the samples and the shadow resolution.

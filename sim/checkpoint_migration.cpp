@@ -5,6 +5,7 @@
 #include "sim/mpm/mpm_solver.hpp"
 #include "sim/particles/serialization.hpp"
 #include "sim/simulation.hpp"
+#include "sim/springs/spring_solver.hpp"
 
 namespace mote {
 
@@ -14,8 +15,8 @@ void Simulation::load_format_1(Archive& archive) {
         pools_[i].load_format_1(archive);
         if (dynamic_cast<MpmSolver*>(owners_[i]) != nullptr) {
             matter = owners_[i];
-        } else {
-            owners_[i]->serialize(archive);
+        } else if (auto* const springs = dynamic_cast<SpringSolver*>(owners_[i])) {
+            springs->serialize_emitter(archive, i);
         }
     }
     if (matter != nullptr) matter->serialize(archive);

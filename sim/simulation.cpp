@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/runtime/memory.hpp"
@@ -13,6 +14,7 @@
 #include "sim/particles/snapshot.hpp"
 #include "sim/scripts/flocks.hpp"
 #include "sim/scripts/particle_scripts.hpp"
+#include "sim/sph/whitewater.hpp"
 
 namespace mote {
 namespace {
@@ -85,7 +87,9 @@ std::vector<std::vector<const SpawnEvent*>> sorted_by_emitter(
 }  // namespace
 
 Simulation::Simulation(const World& world, const std::function<Solvers(const SolverContext&)>& solver_factory)
-    : own_world_(std::make_shared<const World>(with_copies(world))), clock_(world.clock), graph_(world_.emitters) {
+    : own_world_(std::make_shared<const World>(with_copies(with_whitewater(world)))),
+      clock_(world.clock),
+      graph_(world_.emitters) {
     std::map<const MeshSequence*, int> uses;
     for (const World::ColliderEntry& entry : world_.collider_entries) ++uses[entry.body.meshes()];
     for (const World::ColliderEntry& entry : world_.collider_entries)
@@ -99,9 +103,13 @@ Simulation::Simulation(const World& world, const std::function<Solvers(const Sol
     for (const World::NamedGas& gas : world_.gases) earliest = std::min(earliest, gas.settings.start);
     solvers_ = solver_factory({world_, pools_, colliders_, warnings_});
     assign_solvers();
-    has_waiting_scripts_ = std::ranges::any_of(world.emitters, waits_for_all_particles, &World::NamedEmitter::settings);
+    has_whitewater_ = std::ranges::any_of(
+        world.emitters, [](const World::NamedEmitter& one) { return one.settings.whitewater.has_value(); });
+    has_waiting_scripts_ =
+        has_whitewater_ || std::ranges::any_of(world.emitters, waits_for_all_particles, &World::NamedEmitter::settings);
     const auto is_flock = [](const World::NamedForce& entry) { return entry.force->flock_rules(0).has_value(); };
-    if (has_waiting_scripts_ || gases_.is_coupled() || std::ranges::any_of(world.forces, is_flock))
+    if (has_waiting_scripts_ || order_.has_late_children || gases_.is_coupled() ||
+        std::ranges::any_of(world.forces, is_flock))
         takes_substeps_as_frames_ = true;
     std::ranges::move(warn_of_inactive_emitters(world, std::span(pools_).first(world.emitters.size())),
                       std::back_inserter(warnings_));
@@ -130,16 +138,21 @@ void Simulation::add_pool(std::size_t index) {
     physics.has_kinematic_motion =
         physics.needs.advects || settings.space == Space::local || settings.ageing.final_velocity;
     Emitter emitter(index, world_.emitters[index].name, settings, world_.emitters[index].seed, clock_);
+    physics.afloat_column = emitter.stored().column_of(afloat_attribute);
+    if (physics.afloat_column) {
+        physics.needs.time = true;
+        physics.uniform_forces = nullptr;
+    }
     emitter.set_count_advice(cycle_advice(index, world_, graph_));
     pools_.emplace_back(std::move(emitter), std::move(physics));
     initial_runaway_detectors_.push_back(make_runaway_detector(index, world_, graph_));
 }
 
 void Simulation::assign_solvers() {
-    solver_groups_ = group_solvers(solvers_);
+    order_ = SolverOrder(solvers_, world_, graph_);
     owners_.resize(pools_.size());
     has_deferred_births_.resize(pools_.size());
-    for (const SolverGroup& group : solver_groups_) {
+    for (const SolverGroup& group : std::views::join(order_.stages)) {
         for (std::size_t i = 0; i < pools_.size(); ++i) {
             const auto owner = std::ranges::find_if(group, [&](const Solver* solver) { return solver->owns(i); });
             if (owner == group.end()) continue;
@@ -190,6 +203,13 @@ std::span<const SpawnBatch> Simulation::schedule_round(std::size_t emitter,
                                                        const FrameSteps& steps) {
     ParticlePool& pool = pools_[emitter];
     SpawnScheduler& spawn_scheduler = pool.spawn_scheduler();
+    if (order_.stage_of[emitter] > stage_) {
+        for (const SpawnEvent* spawn_event : spawn_events) {
+            pool.await_children(*spawn_event);
+            if (!pool.has_cap()) charge_memory_budget(pool, spawn_event->count);
+        }
+        return {};
+    }
     if (pool.has_cap()) {
         for (const SpawnEvent* spawn_event : spawn_events) {
             if (!spawn_event->is_respawn) spawn_scheduler.defer(pool.emitter(), *spawn_event);
@@ -213,7 +233,7 @@ void Simulation::advance_capped_births(const FrameSteps& steps) {
     for (;;) {
         std::optional<std::tuple<std::size_t, double, std::size_t>> first;
         for (std::size_t i = 0; i < pools_.size(); ++i) {
-            if (!pools_[i].has_cap()) continue;
+            if (!pools_[i].has_cap() || order_.last_stage_of[i] > stage_) continue;
             const double time = pools_[i].spawn_scheduler().next_spawn_time(pools_[i].emitter(), steps);
             if (time < infinity && (!first || std::tuple(graph_.depth(i), time, i) < *first))
                 first = {graph_.depth(i), time, i};
@@ -277,20 +297,32 @@ void Simulation::advance_steps(const FrameSteps& steps, bool ends_frame) {
     for (const World::NamedForce& force : world_.forces)
         steer_flock(force, pools_, steps.boundaries.front(), steps.end());
 
-    std::vector<Solver::SpawnEvents> by_group(solver_groups_.size());
-    parallel_for(solver_groups_.size(), [&](std::size_t i) {
-        const SolverGroup& group = solver_groups_[i];
-        by_group[i] = group.size() == 1 ? group[0]->advance_frame(steps) : advance_together(group, steps);
-    });
-    Solver::SpawnEvents spawn_events;
-    for (Solver::SpawnEvents& own : by_group) std::ranges::move(own, std::back_inserter(spawn_events));
-    finish_steps(std::move(spawn_events), steps, ends_frame && !has_waiting_scripts_);
-    if (has_waiting_scripts_) finish_steps(run_waiting_scripts(steps), {{steps.end(), steps.end()}, 0}, ends_frame);
+    if (has_whitewater_) carry_whitewater(pools_, steps);
+
+    for (std::size_t stage = 0; stage < order_.stages.size(); ++stage) {
+        const std::vector<SolverGroup>& groups = order_.stages[stage_ = stage];
+        std::vector<Solver::SpawnEvents> by_group(groups.size());
+        parallel_for(groups.size(), [&](std::size_t i) {
+            by_group[i] =
+                groups[i].size() == 1 ? groups[i][0]->advance_frame(steps) : advance_together(groups[i], steps);
+        });
+        Solver::SpawnEvents spawn_events;
+        for (Solver::SpawnEvents& own : by_group) std::ranges::move(own, std::back_inserter(spawn_events));
+        advance_births(std::move(spawn_events), steps);
+    }
+    finish_steps(steps, ends_frame && !has_waiting_scripts_);
+    if (!has_waiting_scripts_) return;
+    const FrameSteps instant{{steps.end(), steps.end()}, 0};
+    advance_births(run_waiting_scripts(steps), instant);
+    finish_steps(instant, ends_frame);
 }
 
-void Simulation::finish_steps(Solver::SpawnEvents spawn_events, const FrameSteps& steps, bool ends_frame) {
+void Simulation::advance_births(Solver::SpawnEvents spawn_events, const FrameSteps& steps) {
     advance_children(std::move(spawn_events), steps);
     advance_capped_births(steps);
+}
+
+void Simulation::finish_steps(const FrameSteps& steps, bool ends_frame) {
     assign_ids(steps);
     parallel_for(pools_.size(), [&](std::size_t i) { pools_[i].end_frame(ends_frame); });
 }
@@ -306,6 +338,7 @@ Solver::SpawnEvents Simulation::run_waiting_scripts(const FrameSteps& substep) {
         radius && substep.length > 0 ? std::optional(grid_of_all(pools_, *radius)) : std::nullopt;
     Solver::SpawnEvents spawn_events;
     for (ParticlePool& pool : pools_) spawn_events.push_back(pool.run_waiting_script(substep, grid ? &*grid : nullptr));
+    if (has_whitewater_ && substep.length > 0) spawn_events.push_back(spawn_whitewater(pools_, substep));
     return spawn_events;
 }
 

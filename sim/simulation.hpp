@@ -8,6 +8,7 @@
 #include "sim/events/runaway_detector.hpp"
 #include "sim/gas/gas_set.hpp"
 #include "sim/solver_factory.hpp"
+#include "sim/solver_order.hpp"
 #include "sim/world.hpp"
 
 namespace mote {
@@ -63,8 +64,9 @@ private:
     void advance_through(const FrameSteps& steps);
     void charge_memory_budget(const ParticlePool& pool, double births);
     void advance_steps(const FrameSteps& steps, bool ends_frame);
-    void finish_steps(Solver::SpawnEvents spawn_events, const FrameSteps& steps, bool ends_frame);
+    void finish_steps(const FrameSteps& steps, bool ends_frame);
     Solver::SpawnEvents run_waiting_scripts(const FrameSteps& substep);
+    void advance_births(Solver::SpawnEvents spawn_events, const FrameSteps& steps);
     void advance_children(std::vector<ParticlePool::SpawnEventChunks> spawn_events, const FrameSteps& steps);
     std::span<const SpawnBatch> schedule_round(std::size_t emitter, std::vector<const SpawnEvent*>& spawn_events,
                                                const FrameSteps& steps);
@@ -82,13 +84,15 @@ private:
     std::unique_ptr<PaintMarkLog> marks_ = std::make_unique<PaintMarkLog>();
     std::vector<ParticlePool> pools_;
     Solvers solvers_;
-    std::vector<SolverGroup> solver_groups_;
+    SolverOrder order_;
+    std::size_t stage_ = 0;        // The stage of `order_` that has been stepped last.
     std::vector<Solver*> owners_;  // The solver of each emitter.
     std::vector<bool>
         has_deferred_births_;  // For each emitter, whether its own births wait for `advance_capped_births`.
     std::vector<std::optional<RunawayDetector>> initial_runaway_detectors_,
         runaway_detectors_;  // One per emitter; empty unless its births could run away.
     bool takes_substeps_as_frames_ = false;
+    bool has_whitewater_ = false;
     bool has_waiting_scripts_ = false;  // True if some script runs only once all particles have taken a substep.
     std::vector<Diagnostic> warnings_;
     std::int64_t first_frame_;

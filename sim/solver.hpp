@@ -19,8 +19,8 @@ struct SolverContext {
     std::vector<Diagnostic>& warnings;
 };
 
-/// Moves the particles of one or more emitters: those from earlier frames, and the emitters' own births. The children
-/// of events fly freely to the end of the frame in which they are born, and are the solver's from then on.
+/// Moves the particles of one or more emitters: those from earlier frames, and the emitters' own births. Other children
+/// of events fly freely to the end of the steps in which they are born; see `SolverOrder`.
 ///
 /// A frame is `begin_frame`, `substep` for each substep in order, and `end_frame`. Solvers that feel one another take
 /// each substep in turn. Any other gets the whole frame at once, through `advance_frame`.
@@ -51,7 +51,7 @@ public:
 
     /// Writes the attributes that the solver owns for some lanes of a block, each into its row of the frame.
     virtual void fill_columns(const ParticleBlock& /*block*/, LaneRange /*lanes*/, const Lanes<std::size_t>& /*rows*/,
-                              Frame& /*frame*/) const {}
+                              Frame& /*frame*/, std::size_t /*emitter*/) const {}
 
     /// Saves or loads the state that outlives a frame, in sections of its own. The pools have been loaded by then.
     virtual void serialize(Archive& /*archive*/) {}

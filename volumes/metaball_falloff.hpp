@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// A metaball kernel as a function of u = d²/r². Both kernels are 1 at u = 1 and never rise, so
+/// A metaball kernel as a function of u = d²/r² + bias. Both kernels are 1 at u = 1 and never rise, so
 /// the nearest and farthest points of a region bound a ball's field in it.
 class MetaballFalloff {
 public:
@@ -15,9 +15,9 @@ public:
     };
 
     explicit MetaballFalloff(const MetaballSettings& settings)
-        : is_smooth_(settings.kernel == KernelType::smooth),
-          gain_(static_cast<float>(1 / (1 - 1 / square(settings.support_radii())))),
-          cut_(static_cast<float>(gain_ / square(settings.support_radii()))) {}
+        : is_smooth_(settings.kernel != KernelType::inverse_square),
+          gain_(static_cast<float>(1 / (1 - 1 / square(settings.falloff_support())))),
+          cut_(static_cast<float>(gain_ / square(settings.falloff_support()))) {}
 
     Float8 operator()(Float8 u) const {
         if (!is_smooth_) return max(gain_ / max(u, broadcast(nearest)) - cut_, Float8{});

@@ -4,6 +4,7 @@
 
 #include "core/runtime/parallel_algorithms.hpp"
 #include "core/simd/kernel.hpp"
+#include "volumes/liquid_balls.hpp"
 
 namespace mote {
 namespace {
@@ -39,7 +40,7 @@ MOTE_KERNEL std::size_t bound_field_in_box(const FieldBoundsInput& input, std::s
                                   : Vec3x8{};
         const Vec3x8 offset = abs(packet.position - centre);
         const Vec3x8 nearest = max(offset - half_size - travel, Vec3x8{});
-        const Float8 strongest = falloff(dot(nearest, nearest) * packet.inverse_radius_squared);
+        const Float8 strongest = falloff(packet.argument(nearest));
         const Int8 reaches = strongest > 0;
         const unsigned lanes = movemask(reaches) & candidate.lanes;
         if (lanes == 0) continue;
@@ -47,7 +48,7 @@ MOTE_KERNEL std::size_t bound_field_in_box(const FieldBoundsInput& input, std::s
         kept[count++] = {candidate.packet, lanes};
         balls += static_cast<std::size_t>(std::popcount(lanes));
         const Vec3x8 farthest = offset + half_size + travel;
-        lower_bound += falloff(dot(farthest, farthest) * packet.inverse_radius_squared);
+        lower_bound += falloff(packet.argument(farthest));
         upper_bound += strongest;
         max_inverse_radius_squared =
             reaches ? max(max_inverse_radius_squared, packet.inverse_radius_squared) : max_inverse_radius_squared;
@@ -77,8 +78,7 @@ MOTE_KERNEL FieldSample field_at(const MetaballSet& balls, std::span<const Packe
     for (const PacketRef& near : packets) {
         const Float8 inverse_radius_squared = balls.packet(near.packet).inverse_radius_squared;
         const Vec3x8 offset = at - balls.positions_at(near.packet, time);
-        const MetaballFalloff::Derivatives ball =
-            falloff.with_derivatives(dot(offset, offset) * inverse_radius_squared);
+        const MetaballFalloff::Derivatives ball = falloff.with_derivatives(balls.packet(near.packet).argument(offset));
         value += ball.value;
         gradient = gradient + offset * (ball.first * inverse_radius_squared);
         color = color + balls.colors(near.packet) * ball.value;
@@ -106,7 +106,13 @@ MetaballSet::MetaballSet(const Frame& frame, Buffer<IndexedPoint> order, const M
       falloff_(settings),
       half_shutter_(static_cast<float>(options.half_shutter)),
       min_radius_(static_cast<float>(options.min_radius)) {
+    const Buffer<FittedBall> fitted = settings.kernel == KernelType::liquid
+                                          ? fit_liquid_balls(frame, order, settings.support_radii(), options.walls)
+                                          : Buffer<FittedBall>();
+    if (!fitted.empty()) order = parallel_map(fitted.size(), [&](std::size_t i) { return fitted[i].point; });
     compute_bounds(frame, order);
+    // Until they are packed, a liquid's points are numbered as its balls, since a particle may have several.
+    for (std::uint32_t i = 0; i < fitted.size(); ++i) order[i].index = i;
     sort_spatially(order, SplitMethod::shared);
 
     packets_.resize(chunk_count(order.size(), 8));
@@ -120,8 +126,13 @@ MetaballSet::MetaballSet(const Frame& frame, Buffer<IndexedPoint> order, const M
             Vec3x8 color{};
             int lane = 0;
             for (std::size_t i = 8 * index; i < std::min(order.size(), 8 * index + 8); ++i, ++lane) {
+                const FittedBall* const ball = fitted.empty() ? nullptr : &fitted[order[i].index];
+                if (ball != nullptr) {
+                    order[i].index = ball->point.index;
+                    packet.bias[lane] = ball->bias;
+                }
                 const std::uint32_t particle = order[i].index;
-                const float radius = max(frame.radius[particle], min_radius_);
+                const float radius = ball != nullptr ? ball->radius : max(frame.radius[particle], min_radius_);
                 packet.position.set_lane(lane, order[i].position);
                 packet.inverse_radius_squared[lane] = 1 / square(radius);
                 if (!weights_.empty()) {

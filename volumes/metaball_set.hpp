@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/geometry/bounds.hpp"
+#include "core/geometry/collision_body.hpp"
 #include "core/geometry/spatial_order.hpp"
 #include "core/particles/frame.hpp"
 #include "volumes/metaball_falloff.hpp"
@@ -15,6 +16,10 @@ namespace mote {
 struct MetaballPacket {
     Vec3x8 position;
     Float8 inverse_radius_squared;  ///< 1 / r²
+    Float8 bias{};  ///< It is added to the kernel's argument, and so weakens a ball. Only a liquid's have any.
+
+    /// Returns the kernel's argument at an offset from each ball.
+    Float8 argument(const Vec3x8& offset) const { return dot(offset, offset) * inverse_radius_squared + bias; }
 
     /// Returns a packet whose balls are all so far away that they add nothing to any field.
     static MetaballPacket empty_packet() { return {broadcast(Vec3f::all(1e15F)), broadcast(1.0F)}; }
@@ -51,6 +56,8 @@ public:
         bool as_density = false;
         double min_radius = 0;  ///< A smaller ball is widened to this. As smoke, it is thinned to match.
         bool can_recolor = false;
+        /// The solids that a liquid reaches into, so that no air shows between them.
+        std::span<const CollisionBody* const> walls{};
     };
 
     MetaballSet(const Frame& frame, const EmitterSet& emitters, const MetaballSettings& settings,

@@ -16,13 +16,17 @@ void MetaballSettings::declare(Fields& fields) {
 }
 
 void MetaballSettings::declare_kernel(Fields& fields) {
-    fields.add("kernel", kernel, "How a particle's field falls off.");
-    fields.add(
-        "support", support, units::radii, {.low = 1.01, .high = 1000},
-        "Where the field ends: by default 2 for `smooth` and 6 for `inverse_square`, which alone can be `unlimited`.");
+    fields.add("kernel", kernel,
+               "How a particle's field falls off. `liquid` [fits each ball to its neighbours](liquids.md#surfaces), "
+               "for a surface only.");
+    fields.add("support", support, units::radii, {.low = 1.01, .high = 1000},
+               "Where the field ends: by default 2 for `smooth`, 5 for `liquid` and 6 for `inverse_square`, which "
+               "alone can be `unlimited`.");
     fields.rule([this](const Fields::ParsedMap& parsed) {
-        if (is_unlimited() && kernel == KernelType::smooth)
+        if (is_unlimited() && kernel != KernelType::inverse_square)
             parsed.fail("support", "can only be unlimited with 'kernel: inverse_square'");
+        if (kernel == KernelType::liquid && (support_radii() < 3 || support_radii() > 12))
+            parsed.fail("support", "must be from 3 to 12 with 'kernel: liquid'");
     });
 }
 

@@ -7,10 +7,10 @@
 namespace mote {
 
 /// The function by which a metaball's field falls off with distance.
-enum class KernelType { smooth, inverse_square };
+enum class KernelType { smooth, inverse_square, liquid };
 
 constexpr auto choice_names(KernelType /*tag*/) {
-    return std::to_array<std::string_view>({"smooth", "inverse_square"});
+    return std::to_array<std::string_view>({"smooth", "inverse_square", "liquid"});
 }
 
 /// A kernel's reach, in particle radii. Infinite if unlimited.
@@ -27,7 +27,14 @@ struct MetaballSettings {
 
     void declare(Fields& fields);
     void declare_kernel(Fields& fields);
-    double support_radii() const { return support ? support->radii : (kernel == KernelType::smooth ? 2 : 6); }
+    /// Returns the farthest that a particle's field reaches, in its radii.
+    double support_radii() const {
+        if (support) return support->radii;
+        return kernel == KernelType::smooth ? 2 : (kernel == KernelType::liquid ? 5 : 6);
+    }
+    /// Returns the support of the falloff, in a ball's radii. A liquid's balls are `smooth` ones of other sizes than
+    /// the particles.
+    double falloff_support() const { return kernel == KernelType::liquid ? 2 : support_radii(); }
     bool is_unlimited() const { return support_radii() == infinity; }
 };
 

@@ -21,8 +21,7 @@ MOTE_KERNEL FieldDerivatives evaluate(std::span<const MetaballPacket> packets, M
     for (const MetaballPacket& packet : packets) {
         const Vec3x8 offset = at - packet.position;
         const Float8 distance_squared = dot(offset, offset);
-        const MetaballFalloff::Derivatives ball =
-            falloff.with_derivatives(distance_squared * packet.inverse_radius_squared);
+        const MetaballFalloff::Derivatives ball = falloff.with_derivatives(packet.argument(offset));
         const Float8 along = dot(offset, axis);
         value += ball.value;
         gradient = gradient + offset * (ball.first * packet.inverse_radius_squared);
@@ -41,11 +40,12 @@ public:
         int used = 0;
         for (const PacketRef& near : leaf.packets) {
             for (unsigned lanes = near.lanes; lanes != 0; used = (used + 1) % 8) {
-                const auto [position, inverse_radius_squared] =
+                const auto [position, inverse_radius_squared, bias] =
                     field.voxelizer().local_ball(leaf.origin, near.packet, pop_lowest_lane(lanes));
                 if (used == 0) packets_.push_back(MetaballPacket::empty_packet());
                 packets_.back().position.set_lane(used, position);
                 packets_.back().inverse_radius_squared[used] = inverse_radius_squared;
+                packets_.back().bias[used] = bias;
             }
         }
     }

@@ -13,7 +13,7 @@ constexpr float max_stamps = 400;
 /// One stamp of a ball, in a block's voxels.
 struct KernelStamp {
     Vec3f centre;
-    float inverse_radius_squared, reach;
+    float inverse_radius_squared, bias, reach;
     float weight = 1;
     Vec3f color{}, velocity{};
 };
@@ -26,7 +26,7 @@ void add_stamp(const KernelStamp& stamp, const MetaballFalloff& falloff, BlockSu
     const auto end = [&](float c) { return static_cast<int>(min(max(c + stamp.reach + 1, 0.0F), 8.0F)); };
     const Float8 ux = square(lane_indices() - centre.x) * stamp.inverse_radius_squared;
     const Float8 uy = square(lane_indices() - centre.y) * stamp.inverse_radius_squared;
-    const Float8 uz = square(lane_indices() - centre.z) * stamp.inverse_radius_squared;
+    const Float8 uz = square(lane_indices() - centre.z) * stamp.inverse_radius_squared + stamp.bias;
     const float largest_u = square(stamp.reach) * stamp.inverse_radius_squared;
     const Vec3x8 color = broadcast(stamp.color);
     const Vec3x8 velocity = broadcast(stamp.velocity);
@@ -68,13 +68,15 @@ MOTE_KERNEL bool sum_balls(const Voxelizer& voxelizer, const Vec3i& origin, std:
                            float ceiling, BlockSums& sums) {
     const MetaballSet& balls = voxelizer.balls();
     const MetaballFalloff falloff = balls.falloff();
-    const auto support = static_cast<float>(balls.settings().support_radii());
+    const auto support = static_cast<float>(balls.settings().falloff_support());
     const auto travel_per_speed = static_cast<float>(balls.half_shutter() / voxelizer.voxel_size());
     for (int lane = 0; lane < 8; ++lane) {
         for (const PacketRef& near : packets) {
             if ((near.lanes >> lane & 1U) == 0) continue;
-            const auto [centre, inverse_radius_squared] = voxelizer.local_ball(origin, near.packet, lane);
-            KernelStamp stamp{centre, inverse_radius_squared, support / std::sqrt(inverse_radius_squared)};
+            const auto [centre, inverse_radius_squared, bias] = voxelizer.local_ball(origin, near.packet, lane);
+            KernelStamp stamp{centre, inverse_radius_squared, bias,
+                              (bias > 0 ? std::sqrt(max(square(support) - bias, 0.0F)) : support) /
+                                  std::sqrt(inverse_radius_squared)};
             if constexpr (Blends) {
                 stamp.color = balls.color(near.packet, lane);
                 stamp.velocity = balls.velocity(near.packet, lane);

@@ -50,7 +50,7 @@ public:
     /// A ball in a block's coordinates: voxels from its origin.
     struct LocalBall {
         Vec3f position;
-        float inverse_radius_squared;
+        float inverse_radius_squared, bias;
     };
     using VisitBlock = std::function<void(const Vec3i& origin, PacketList packets)>;
     using VisitTile = std::function<void(const SparseGrid::Tile& tile)>;
@@ -75,7 +75,7 @@ public:
         const MetaballPacket& balls = balls_.packet(packet);
         return {(balls.position.lane(lane).as<double>() * voxels_per_metre_ - (lattice_.offset + origin.as<double>()))
                     .as<float>(),
-                static_cast<float>(balls.inverse_radius_squared[lane] * square(lattice_.voxel_size))};
+                static_cast<float>(balls.inverse_radius_squared[lane] * square(lattice_.voxel_size)), balls.bias[lane]};
     }
 
 private:

@@ -1,6 +1,5 @@
 #include "core/geometry/neighbour_grid.hpp"
 
-#include "core/geometry/bounds.hpp"
 #include "core/math/portable_math.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/math/vec3.hpp"
+#include "core/geometry/bounds.hpp"
 #include "core/runtime/buffer.hpp"
 
 namespace mote {
@@ -21,26 +21,33 @@ public:
     std::uint32_t source_of(std::size_t rank) const { return sources_[rank]; }
     const Vec3& point(std::size_t rank) const { return points_[rank]; }
 
-    /// Calls `visit(rank)` for each point that is no farther than `radius` from `centre`.
+    /// Calls `visit(begin, end)` for each run of ranks whose cells a box touches.
     template <class Visit>
-    void for_each_within(const Vec3& centre, double radius, Visit visit) const {
-        if (!(radius >= 0)) return;
-        const Cell low = cell_of(centre - Vec3::all(radius));
-        const Cell high = cell_of(centre + Vec3::all(radius));
+    void for_each_run(const Bounds& box, Visit visit) const {
+        const Cell low = cell_of(box.low);
+        const Cell high = cell_of(box.high);
         for (auto row = rows_.begin(); row != rows_.end();) {
             const std::uint64_t z = max(row->key >> axis_bits, low.z);
             if (z > high.z) return;
             row = std::ranges::lower_bound(row, rows_.end(), z << axis_bits | low.y, {}, &Row::key);
             for (; row != rows_.end() && row->key <= (z << axis_bits | high.y); ++row) {
-                auto rank = static_cast<std::size_t>(
-                    std::lower_bound(columns_.data() + row->begin, columns_.data() + row->end, low.x) -
-                    columns_.data());
-                for (; rank < row->end && columns_[rank] <= high.x; ++rank) {
-                    if (length_squared(points_[rank] - centre) <= square(radius)) visit(rank);
-                }
+                const std::size_t begin = first_from(row->begin, row->end, low.x);
+                visit(begin, first_from(begin, row->end, high.x + 1));
             }
+            if (z == high.z) return;
             row = std::ranges::lower_bound(row, rows_.end(), (z + 1) << axis_bits, {}, &Row::key);
         }
+    }
+
+    /// Calls `visit(rank)` for each point that is no farther than `radius` from `centre`.
+    template <class Visit>
+    void for_each_within(const Vec3& centre, double radius, Visit visit) const {
+        if (!(radius >= 0)) return;
+        for_each_run(Bounds::around(centre, Vec3::all(radius)), [&](std::size_t begin, std::size_t end) {
+            for (std::size_t rank = begin; rank < end; ++rank) {
+                if (length_squared(points_[rank] - centre) <= square(radius)) visit(rank);
+            }
+        });
     }
 
     double count_within(const Vec3& centre, double radius) const;
@@ -63,6 +70,14 @@ private:
         return min(max(place * cells_per_metre_ + Vec3::all(half), Vec3{}), Vec3::all(2 * half - 1))
             .as<std::int64_t>()
             .as<std::uint64_t>();
+    }
+
+    /// Returns the first rank of a row whose cell is at `x` or beyond. The search has no branch to mispredict.
+    std::size_t first_from(std::size_t begin, std::size_t end, std::uint64_t x) const {
+        if (begin == end) return end;
+        for (std::size_t size = end - begin; size > 1; size -= size / 2)
+            begin += columns_[begin + size / 2 - 1] < x ? size / 2 : 0;
+        return begin + (columns_[begin] < x ? 1 : 0);
     }
 
     double cells_per_metre_;

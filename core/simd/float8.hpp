@@ -26,6 +26,11 @@ inline Float8 lane_indices() { return Float8{0, 1, 2, 3, 4, 5, 6, 7}; }
 inline Float8 min(Float8 a, Float8 b) { return a < b ? a : b; }
 inline Float8 max(Float8 a, Float8 b) { return a > b ? a : b; }
 inline Float8 abs(Float8 a) { return max(a, -a); }
+inline Float8 square_root(Float8 a) {
+    Float8 roots{};
+    for (int lane = 0; lane < 8; ++lane) roots[lane] = std::sqrt(a[lane]);
+    return roots;
+}
 
 /// Eight float vectors as a structure of arrays.
 struct Vec3x8 {

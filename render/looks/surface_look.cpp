@@ -46,18 +46,23 @@ public:
                 scene.pending_instances.push_back({(*shape)->shape_during(scene.shutter), &material_, matte});
             return;
         }
+        const auto walls =
+            metaballs_.kernel == KernelType::liquid ? scene.find_walls() : std::vector<const CollisionBody*>();
         if (voxel_size_) {
             const double half_shutter = scene.shutter.half_shutter();
-            const MetaballSet::Options options{.colors = true, .velocities = scene.layers.motion || half_shutter > 0};
+            const MetaballSet::Options options{
+                .colors = true, .velocities = scene.layers.motion || half_shutter > 0, .walls = walls};
             ShadedMesh mesh = mesher_.mesh_of(MetaballSet(scene.frame, emitters, metaballs_, options), *voxel_size_);
             if (!mesh.triangles.empty())
                 scene.pending_instances.push_back(
                     {make_deforming_mesh(std::move(mesh), half_shutter), &material_, matte});
             return;
         }
-        MetaballSet balls(
-            scene.frame, emitters, metaballs_,
-            {.colors = true, .velocities = scene.layers.motion, .half_shutter = scene.shutter.half_shutter()});
+        MetaballSet balls(scene.frame, emitters, metaballs_,
+                          {.colors = true,
+                           .velocities = scene.layers.motion,
+                           .half_shutter = scene.shutter.half_shutter(),
+                           .walls = walls});
         if (!balls.bounds().is_empty())
             scene.pending_instances.push_back({std::make_shared<MetaballSurface>(std::move(balls)), &material_, matte});
     }

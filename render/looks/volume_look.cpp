@@ -37,6 +37,10 @@ public:
         fields.add("voxel_size", voxel_size_, units::metres, {.low = 1e-5, .high = 1e5},
                    "By default about a pixel, or coarser for large or many particles.");
         metaballs_.declare_kernel(fields);
+        fields.rule([this](const Fields::ParsedMap& parsed) {
+            if (metaballs_.kernel == KernelType::liquid)
+                parsed.fail("kernel", "cannot be 'liquid' for smoke; use a 'surface' look");
+        });
         fields.add("gas", gas_,
                    "A [gas](gases.md) to draw instead of particles. `grid` may then be `density`, `fuel` or `flame`.");
         file_.declare(fields, "A VDB fog volume to draw instead of particles; with `####`, one a frame.",

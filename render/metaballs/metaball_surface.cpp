@@ -137,7 +137,7 @@ EmitterPatch MetaballSurface::patch(std::size_t index) const {
     const double radius = 1 / std::sqrt(packet.inverse_radius_squared[lane]);
     return {
         position.as<double>(),
-        radius * balls_.settings().support_radii() + length(balls_.velocity(index / 8, lane)) * balls_.half_shutter(),
+        radius * balls_.settings().falloff_support() + length(balls_.velocity(index / 8, lane)) * balls_.half_shutter(),
         4 * pi * square(radius), balls_.color(index / 8, lane).as<double>()};
 }
 
@@ -147,7 +147,7 @@ std::size_t MetaballSurface::patch_at(const TimedRay& ray, const Intersection& h
     std::size_t strongest = 0;
     for (const PacketRef& near : *static_cast<const PacketList*>(hit.part)) {
         const Vec3x8 offset = balls_.positions_at(near.packet, ray.time) - point;
-        const Float8 argument = dot(offset, offset) * balls_.packet(near.packet).inverse_radius_squared;
+        const Float8 argument = balls_.packet(near.packet).argument(offset);
         for (std::size_t lane = 0; lane < 8; ++lane) {
             if (argument[lane] < least) strongest = std::size_t{8} * near.packet + lane;
             least = min(argument[lane], least);

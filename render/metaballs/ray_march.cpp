@@ -96,7 +96,7 @@ MOTE_KERNEL float march_packets(const MetaballSet& balls, std::span<const Packet
         const Vec3x8 offset = balls.positions_at(near.packet, ray.time) - origin;
         const Float8 along = dot(offset, direction);
         const Vec3x8 across = offset - direction * along;
-        const Float8 closest = dot(across, across) * inverse_radius_squared;
+        const Float8 closest = balls.packet(near.packet).argument(across);
         const Float8 gap = max(max(-along, along - length), Float8{});
         const Float8 strongest = falloff(closest + gap * gap * inverse_radius_squared);
         // A packet that adds nothing is overwritten by the next, which avoids a branch that would be mispredicted.

@@ -18,6 +18,8 @@ public:
     /// This object must outlive the result, and so must `paint`, a texture in the mesh's UVs.
     std::shared_ptr<const RenderShape> shape_during(const CameraShutter& shutter, const Bitmap* paint = nullptr) const;
 
+    const CollisionBody& body() const { return body_; }
+
     /// One frame interval of a mesh sequence, with its hierarchy and its shading normals at both ends.
     struct ShadedInterval;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/runtime/digest.hpp"
 #include "io/meshes/mesh_writer.hpp"
 #include "io/vdb/vdb.hpp"
 #include "render/cloth_mesh.hpp"
@@ -32,13 +33,25 @@ public:
         return needed;
     }
 
+    void bind(const BindContext& context) override {
+        for (const RenderSetup::Obstacle& obstacle : context.render_setup.obstacles) {
+            if (metaballs.kernel != KernelType::liquid || !obstacle.is_wall()) continue;
+            wall_shapes_.push_back(obstacle.animated_shape);
+            walls_.push_back(&obstacle.animated_shape->body());
+            wall_names_.push_back(obstacle.name);
+        }
+    }
+    std::string loaded_identity() const override { return walls_.empty() ? "" : digest_of_all(wall_names_); }
+
     std::string_view memory_advice() const override { return "raise its 'voxel_size'"; }
 
 protected:
     virtual bool needs_voxels() const { return true; }
 
     MetaballSet balls_of(const WriteContext& context) const {
-        MetaballSet balls(context.frame, EmitterSet(), metaballs, options);
+        MetaballSet::Options with_walls = options;
+        with_walls.walls = walls_;
+        MetaballSet balls(context.frame, EmitterSet(), metaballs, with_walls);
         if (context.frame.count > 0 && balls.largest_radius() < voxel_size / 2)
             context.warn(
                 "the particles are less than a voxel wide, so many will not show; lower 'voxel_size' or raise "
@@ -52,6 +65,9 @@ protected:
 
 private:
     std::optional<double> given_size_;
+    std::vector<std::shared_ptr<const AnimatedShape>> wall_shapes_;  // These keep `walls_` alive.
+    std::vector<const CollisionBody*> walls_;
+    std::vector<std::string> wall_names_;
 };
 
 enum class GridName { surface, density, velocity, color, attributes };
@@ -129,6 +145,7 @@ public:
     std::vector<std::string_view> extensions() const override { return {".ply", ".obj"}; }
 
     void bind(const BindContext& context) override {
+        MetaballOutput::bind(context);
         is_ply_ = context.path.extension() == ".ply";
         options = {.colors = is_ply_, .velocities = is_ply_, .can_recolor = is_ply_};
         const Fields::ParsedMap& parsed = context.parsed;

@@ -194,7 +194,8 @@ private:
         const AnimatedShape*& same_mesh = shape_by_mesh_[body.meshes()];
         const auto animated_shape = std::make_shared<AnimatedShape>(body, same_mesh);
         same_mesh = animated_shape.get();
-        scene_.render_setup.obstacles.push_back({entry.name, animated_shape, appearance, filter.emitters});
+        scene_.render_setup.obstacles.push_back(
+            {entry.name, animated_shape, appearance, filter.emitters, physical.is_container()});
         if (appearance.material && appearance.material->texture && body.meshes() != nullptr &&
             body.meshes()->mesh().uvs.empty())
             Fields::ParsedMap{node, context}.fail("material", "has a 'texture', which needs UVs that the mesh lacks");

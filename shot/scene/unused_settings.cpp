@@ -105,6 +105,7 @@ private:
     }
 
     static bool is_matter(const EmitterSettings& settings) { return settings.matter != nullptr; }
+    static bool is_continuum(const EmitterSettings& settings) { return settings.is_continuum(); }
 
     void check_births(std::size_t index, const SettingsBlock& emitter) const {
         const EmitterSettings& settings = world_.emitters[index].settings;
@@ -132,8 +133,20 @@ private:
         const auto bounces_it = [&](const World::ColliderEntry& collider_entry) {
             return collider_entry.emitters.has(index) && collider_entry.surface.response == CollisionResponse::bounce;
         };
-        emitter.warn_if(is_matter(settings), {"restitution"}, ": matter rebounds by its own stiffness");
-        emitter.warn_if(!is_matter(settings) && std::ranges::none_of(world_.collider_entries, bounces_it),
+        emitter.warn_if(is_continuum(settings), {"restitution"},
+                        ": matter rebounds by its own stiffness, and so does a liquid");
+        emitter.warn_if(!settings.is_cloth(), {"springs.self_collision", "springs.thickness", "springs.facing"},
+                        ", because only a grid or a mesh makes cloth");
+        emitter.warn_if(settings.is_cloth() && !settings.springs->self_collision, {"springs.thickness"},
+                        " with 'self_collision: false'");
+        const auto blows_on_it = [&](const World::NamedForce& named) {
+            return named.emitters.has(index) && named.force->is_aerodynamic();
+        };
+        emitter.warn_if(settings.is_cloth() && std::ranges::none_of(world_.forces, blows_on_it), {"springs.facing"},
+                        " without a 'wind' or a 'drag'");
+        emitter.warn_if(settings.liquid && (settings.liquid->surface_tension == 0 || world_.collider_entries.empty()),
+                        {"liquid.adhesion"}, " without both a 'surface_tension' and an obstacle");
+        emitter.warn_if(!is_continuum(settings) && std::ranges::none_of(world_.collider_entries, bounces_it),
                         {"restitution"}, ", because it meets no plane or collider to bounce off");
     }
 
@@ -192,9 +205,14 @@ private:
                 response == CollisionResponse::kill ? " with 'response: kill'" : " with 'response: stick'");
         } else {
             collider.warn_if(!collider.has("friction"), {"friction_model"}, " without a 'friction'");
-            collider.warn_if(all_emitters(collider_entry.emitters, is_matter), {"restitution", "roughness"},
-                             ": matter rebounds by its own stiffness");
+            collider.warn_if(all_emitters(collider_entry.emitters, is_continuum), {"restitution", "roughness"},
+                             ": matter rebounds by its own stiffness, and so does a liquid");
         }
+        const auto cannot_wet = [](const EmitterSettings& one) {
+            return !one.liquid || one.liquid->surface_tension == 0;
+        };
+        collider.warn_if(response == CollisionResponse::kill || all_emitters(collider_entry.emitters, cannot_wet),
+                         {"adhesion"}, ", because it holds back no 'liquid' with a 'surface_tension'");
         check_material(collider);
     }
 
@@ -271,7 +289,8 @@ private:
     void check_solvers() const {
         top().warn_if(std::ranges::none_of(world_.emitters, is_matter, &World::NamedEmitter::settings), {"mpm"},
                       ", because no emitter has 'matter'");
-        top().warn_if(all_emitters({}, is_matter), {"integrator"}, ", because matter has an integrator of its own");
+        top().warn_if(all_emitters({}, is_continuum), {"integrator"},
+                      ", because matter has an integrator of its own, and so does a liquid");
         const auto ignores_preroll = [&](const SceneDescription::Entry<EmitterSettings>& one) {
             return one.source > 0 || one.settings.timing.start || !one.settings.has_own_births();
         };

@@ -1,75 +1,20 @@
 #pragma once
 
+#include "core/geometry/body_distance.hpp"
 #include "sim/world.hpp"
 
 namespace mote {
 
-/// Faces whose normals have a cosine above this count as parts of one smooth face.
-inline constexpr double same_face_cosine = 0.85;
-
-/// Answers distance queries against a collider as it stands at one time. Grid solvers meet colliders through it.
-class ColliderDistance {
+/// Distance queries against one of the scene's colliders. Matter, liquids and the triangles of cloth meet it so.
+class ColliderDistance : public BodyDistance {
 public:
-    /// The result of a distance query from a point to the collider's surface.
-    struct SurfaceDistance {
-        Vec3 normal;      ///< Points out of a solid, or from a sheet toward the query point.
-        double distance;  ///< Negative inside a solid.
-        Vec3 velocity;
-        Vec3 on_canvas;  ///< For a mesh: the nearest point, in the coordinates of the mesh's file.
-        /// True for the extended plane of a mesh face that the point does not lie over. It counts only for material on
-        /// the other side of the nearest face.
-        bool is_extended = false;
-        /// True for the edge between extended faces, which replace it when they count.
-        bool is_crease = false;
-    };
+    explicit ColliderDistance(const World::ColliderEntry& entry)
+        : BodyDistance(entry.body, entry.is_container), surface_(entry.surface) {}
 
-    explicit ColliderDistance(const World::ColliderEntry& collider_entry);
-
-    const ColliderSurface& surface() const { return collider_entry_.surface; }
-    bool moves() const { return moves_; }
-    /// True for a mesh or a flat shape, which material may touch from either side.
-    bool is_sheet() const {
-        return std::holds_alternative<MeshGeometry>(collider_entry_.body.geometry) ||
-               !is_solid(collider_entry_.body.geometry);
-    }
-    /// True for a static plane, or the inside of a static box.
-    bool is_static_planes() const {
-        const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry);
-        const bool is_tank =
-            primitive != nullptr && primitive->kind == Primitive::Kind::box && collider_entry_.is_container;
-        return !moves_ && (is_tank || std::holds_alternative<GroundPlane>(collider_entry_.body.geometry));
-    }
-
-    void move_to(double time);
-    /// Bounds how far the surface moves between two times. For a plane, only the part within `matter` counts.
-    double travel(double from, double to, const Bounds& matter) const;
-
-    /// Finds the nearest surface point. Returns nothing if `point` is farther outside than `reach`.
-    std::optional<SurfaceDistance> near(const Vec3& point, double reach) const;
-    /// Finds the nearest face and the other faces of a corner, each as an infinite plane. One normal alone would let
-    /// material leak out along the edge.
-    void find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const;
-    /// A lower bound on the distance to the surface, which is exact if the distance is within `reach`.
-    double clearance(const Vec3& point, double reach) const;
+    const ColliderSurface& surface() const { return surface_; }
 
 private:
-    std::optional<SurfaceDistance> near_mesh(const Vec3& point, double reach) const;
-
-    void add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const;
-    /// Adds the other face of a thin wall after the nearest one. `place` is in the scaled mesh's own axes.
-    void add_second_face(const Vec3& place, double reach, std::span<const std::uint32_t> triangles,
-                         std::vector<SurfaceDistance>& faces) const;
-    const std::vector<std::uint32_t>& triangles_near(const Vec3& point, double reach) const;
-    /// A triangle with the pose's scale applied, but not its rotation or translation.
-    Triangle scaled_triangle(std::uint32_t index) const;
-
-    const World::ColliderEntry& collider_entry_;
-    bool moves_;
-    KinematicState motion_;
-    MeshSequence::FrameInterval interval_;
-    double frame_fraction_ = 0;
-    double deforming_speed_ = 0;  // The highest speed of any vertex, in the mesh's own units.
-    Bounds own_bounds_, bounds_;  // The local and world bounds, which are empty for a plane.
+    const ColliderSurface& surface_;
 };
 
 }  // namespace mote

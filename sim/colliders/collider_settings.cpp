@@ -12,6 +12,9 @@ void ColliderSurface::declare(Fields& fields) {
         "`scale`: each impact keeps 1 − friction of the sliding speed.");
     fields.add("roughness", roughness, units::none, zero_to_one,
                "Scatters a bounce, from a mirror to a diffuse one. It keeps its speed.");
+    fields.add("adhesion", adhesion, units::none, {.low = 0, .high = 10},
+               "How a `liquid` wets it: at 0 drops bead up, at 0.5 they meet it squarely, and from 1 they spread. By "
+               "default the liquid's own.");
     fields.add("response", response,
                "What becomes of a particle that touches it. One born inside a solid that kills dies at once.");
     fields.add("contact", contact, "Whether a particle touches with its centre, or as a ball of its radius.");

@@ -25,6 +25,7 @@ struct ColliderSurface {
     double friction = 0;
     FrictionModel friction_model = FrictionModel::coulomb;
     double roughness = 0;
+    std::optional<double> adhesion;
     CollisionResponse response = CollisionResponse::bounce;
     ContactMode contact = ContactMode::center;
     std::optional<std::uint32_t> canvas;  ///< The canvas index for paint marks, if particles paint on the collider.

@@ -41,16 +41,25 @@ void check_coupling(const EmitterSettings& emitter, const Fields::ParsedMap& par
         parsed.fail("prewarm", "would let the springs' particles die before the first frame; use an earlier 'start'");
     if (emitter.springs && emitter.timing.rate && !emitter.timing.burst)
         parsed.fail("rate", "leaves 'springs' nothing to join, since they hold what is emitted at 'start'; remove it");
-    if ((emitter.springs || emitter.matter) && emitter.multiply > 1)
-        parsed.fail(
-            "multiply",
-            "does not apply to springs or matter, whose particles act on one another; make them closer instead");
-    if (!emitter.matter) return;
-    if (emitter.orientation.tumble) parsed.fail("tumble", "does not apply to matter; 'orientation' does");
-    if (emitter.springs) parsed.fail("springs", "cannot be combined with 'matter'; use a second emitter");
-    if (parsed.has("mass")) parsed.fail("mass", "does not apply to matter, whose 'density' and 'radius' give it");
-    if (emitter.space == Space::local) parsed.fail("space", "cannot be 'local' for matter; carry it in a collider");
-    if (emitter.ageing.final_velocity) parsed.fail("final_velocity", "does not apply to matter; use a force");
+    if (emitter.is_coupled() && emitter.multiply > 1)
+        parsed.fail("multiply",
+                    "does not apply to springs, matter or liquids, whose particles act on one another; make them "
+                    "closer instead");
+    if (emitter.whitewater && !emitter.is_water()) parsed.fail("whitewater", "needs a 'liquid', or 'matter: water'");
+    if (emitter.matter && emitter.liquid)
+        parsed.fail("liquid", "cannot be combined with 'matter'; use a second emitter");
+    if (!emitter.is_continuum()) return;
+    const std::string_view kind = emitter.matter ? "matter" : "liquid";
+    if (emitter.orientation.tumble)
+        parsed.fail("tumble", fmt::format("does not apply to {}; 'orientation' does", kind));
+    if (emitter.springs)
+        parsed.fail("springs", fmt::format("cannot be combined with '{}'; use a second emitter", kind));
+    if (parsed.has("mass"))
+        parsed.fail("mass", fmt::format("does not apply to {}, whose 'density' and 'radius' give it", kind));
+    if (emitter.space == Space::local)
+        parsed.fail("space", fmt::format("cannot be 'local' for {}; carry it in a collider", kind));
+    if (emitter.ageing.final_velocity)
+        parsed.fail("final_velocity", fmt::format("does not apply to {}; use a force", kind));
 }
 
 }  // namespace
@@ -71,7 +80,7 @@ void FillSettings::declare(Fields& fields) {
 }
 
 double EmitterSettings::memory_weight() const {
-    return (matter ? 1.8 : 1) + (release ? 0.4 : 0) +
+    return (liquid ? 2.3 : (matter ? 1.8 : 1)) + (release ? 0.4 : 0) +
            static_cast<double>(StoredAttributes(*this).columns() * sizeof(double)) / bytes_per_particle;
 }
 
@@ -152,6 +161,10 @@ void EmitterSettings::declare(Fields& fields) {
     fields.add("springs", springs, "Join the particles that it emits at `start`. A mesh then emits its vertices.");
     fields.add("matter", matter, "Makes it a continuum: `water`, or a map with a `type` from below.");
 
+    fields.add("liquid", liquid, "Makes it an SPH [liquid](liquids.md). `{}` is water.");
+    fields.add("whitewater", whitewater,
+               "Starts [spray, foam and bubbles](liquids.md#whitewater) where a liquid or water traps air.");
+
     fields.rule([this](const Fields::ParsedMap& parsed) { check_coupling(*this, parsed); });
     fields.rule([this](const Fields::ParsedMap& parsed) {
         for (const Script::Reference& reference : each_step.references) {
@@ -161,9 +174,10 @@ void EmitterSettings::declare(Fields& fields) {
         if (parsed.has("position")) child_offset = parsed.read_again<PlacedVector>("position", units::metres);
         effect_scale = parsed.placement().scale;
         cache_scale = parsed.placement("shape").scale;
-        if (!matter) return;
-        density = matter->density;
-        restitution = UniformRange<double>::exactly(0);  // Matter rebounds by its own stiffness.
+        if (whitewater) events.scripted.push_back(whitewater->emit);
+        if (!is_continuum()) return;
+        density = matter ? matter->density : liquid->density;
+        restitution = UniformRange<double>::exactly(0);  // A continuum rebounds by its own pressure.
     });
     fields.on_load([this](const Fields::LoadContext& /*loading*/) {
         if (!springs || fill || timing.burst || timing.rate) return;

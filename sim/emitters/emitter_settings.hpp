@@ -14,6 +14,7 @@
 #include "sim/emitters/orientation.hpp"
 #include "sim/events/event_settings.hpp"
 #include "sim/mpm/materials/mpm_material.hpp"
+#include "sim/sph/liquid_settings.hpp"
 #include "sim/springs/spring_settings.hpp"
 
 namespace mote {
@@ -86,6 +87,8 @@ struct EmitterSettings {
 
     std::optional<SpringSettings> springs;
     MpmMaterialPtr matter;
+    std::optional<LiquidSettings> liquid;
+    std::optional<WhitewaterSettings> whitewater;
     /// The `position` as children take it: an offset from their parent, which turns with the effect but does not move.
     PlacedVector child_offset;
     double effect_scale = 1;  ///< The scale of the emitter's effect.
@@ -93,6 +96,11 @@ struct EmitterSettings {
 
     void declare(Fields& fields);
     bool has_own_births() const { return timing.rate || timing.burst || fill || shape->is_point_list(); }
+    /// True for matter and for a liquid, whose particles each stand for a cube of it.
+    bool is_continuum() const { return matter || liquid; }
+    bool is_water() const { return liquid || (matter && matter->is_liquid()); }
+    /// True if its particles act on one another.
+    bool is_coupled() const { return springs || is_continuum(); }
     double longest_lifetime() const;
     /// Returns the smallest and the largest radius that any particle can be born with.
     UniformRange<double> birth_radii() const;

@@ -32,6 +32,15 @@ MOTE_KERNEL void rotate_directions(Vec3 axis, std::size_t count, Vec3Lanes& dire
     for (std::size_t i = 0; i < count; ++i) directions.set(i, from_local_frame(directions[i], axis));
 }
 
+/// Returns a point of Roberts' R2 sequence, with √2 for its third number. Births that follow it neither crowd nor leave
+/// gaps, so a stream of liquid starts smooth.
+RandomSample low_discrepancy_sample(std::uint64_t index, RandomSample others) {
+    constexpr std::array<std::uint64_t, 3> increments{0xC13FA9A902A6328FU, 0x91E10DA5C79E7B1DU, 0x6A09E667F3BCC909U};
+    for (std::size_t i = 0; i < increments.size(); ++i)
+        others[i] = (static_cast<double>(index * increments[i] >> 12U) + 0.5) * 0x1p-52;
+    return others;
+}
+
 /// The inputs that all births share when an emitter is not animated.
 struct ConstantEmission {
     RandomStream random;
@@ -86,7 +95,9 @@ void Emitter::sample_block(std::span<const std::uint64_t> keys, BlockSamples& sa
     VolumeSampleBatch& batch = samples.batch;
     const ShapeSampler* const sampler = settings_.shape->sampler();
     batch.is_accepted.fill(0);
-    if (sampler == nullptr || settings_.shape->deforms() || lattice_.size() > 0 || settings_.is_from_surface()) return;
+    if (sampler == nullptr || settings_.shape->deforms() || lattice_.size() > 0 || settings_.is_from_surface() ||
+        settings_.liquid)
+        return;
     batch.count = keys.size();
     sample_positions(random_, keys, batch);
     sampler->sample_volume_batch(batch);
@@ -116,7 +127,8 @@ ShapeSample Emitter::place(const ParticleSeed& particle_seed, const Vec3& scale,
     }
 
     const ShapeSample point = sample_evenly(*sampler, settings_.is_from_surface(), scale, [&](std::uint32_t attempt) {
-        return random_.uniform(particle_seed.key, RandomPurpose::position, attempt);
+        const RandomSample drawn = random_.uniform(particle_seed.key, RandomPurpose::position, attempt);
+        return settings_.liquid && attempt == 0 ? low_discrepancy_sample(particle_seed.key + seed_, drawn) : drawn;
     });
     return settings_.is_from_surface() || point.normal != Vec3{} ? point : inside(point.position);
 }

@@ -70,7 +70,7 @@ struct EventSettings {
     OneOrMore<SpawnRule> on_death;
     OneOrMore<CollisionRule> on_collision;
     OneOrMore<TrailRule> trail;
-    std::vector<EmitterRef> scripted;  ///< The emitters that `each_step` emits into.
+    std::vector<EmitterRef> scripted;  ///< The emitters that `each_step` and `whitewater` emit into.
     /// For each of those that has a `multiply`, the emitter of its copies and their number for each birth.
     std::map<std::size_t, SpawnRule> scripted_copies;
     bool is_silent = false;  ///< True if `emit` in a script does nothing.

@@ -15,15 +15,29 @@ namespace {
 /// its own radius away, wherever the surface lies between the nodes.
 constexpr float touching_distance = 1.0F / 3;
 /// The touching nodes leave material room to creep half a cell or more into a surface, where it would pile up. So nodes
-/// up to `packed_distance` away hold it too, increasingly as their volume fraction rises from `packed_fraction` to 1.
+/// up to `packed_distance` away hold it too, increasingly as their volume fraction rises through this range from a
+/// rule's `packed_fraction`.
 constexpr float packed_distance = 1.1F;
-constexpr float packed_fraction = 0.92F;
+constexpr float packing_range = 0.08F;
+constexpr float infinite_cells = 1e30F;
 /// Material on one side of a sheet puts mass on nodes up to this far beyond it.
 constexpr double sheet_reach = 2;
 /// A node this near a sheet may be on the other side from its material.
 constexpr float across_distance = 0.1F;
 /// How far a collider may move before the nodes' contacts are found again.
 constexpr double stale_travel = 0.2;
+
+/// A solid that rolls must not be held by the nodes just ahead of where it touches.
+constexpr NodeContactRule solid_rule{
+    .touching_lift = 0.03F, .free_lift = 0.1F, .deepest_free = -infinite_cells, .packed_fraction = 1.02F};
+/// Water that has splashed must close up to its walls again, but must not creep into them.
+constexpr NodeContactRule liquid_rule{
+    .touching_lift = 0.07F, .free_lift = 0.2F, .deepest_free = -0.3F, .packed_fraction = 0.92F};
+/// Sand, and several kinds of matter together, are held by every node that touches.
+constexpr NodeContactRule firm_rule{
+    .touching_lift = 0, .free_lift = 0, .deepest_free = infinite_cells, .packed_fraction = 0.92F};
+
+float ramp(float value, float from, float to) { return std::clamp((value - from) / (to - from), 0.0F, 1.0F); }
 
 Vec3i node_in_block(int index) { return {index / 16, index / 4 % 4, index % 4}; }
 
@@ -32,6 +46,16 @@ float weight_behind(float distance) {
     const float away = min(std::abs(distance), 1.5F);
     const float share = away < 0.5F ? 0.5F - away * (0.75F - away * away / 3) : square(1.5F - away) * (1.5F - away) / 6;
     return distance < 0 ? 1 - share : share;
+}
+
+/// How far from a plane the centre of a node's mass lies if material fills all the space up to the plane, from which
+/// the node has the given signed distance. The first layer of particles is a quarter of a cell away.
+float resting_height(float distance) {
+    const float away = min(std::abs(distance), 1.5F);
+    const float left = 1.5F - away;
+    const float moment =
+        away < 0.5F ? 13.0F / 64 - away * away * (0.375F - away * away / 4) : left * square(left) * (2 - left) / 8;
+    return distance < -1 ? 0.25F : max(distance + moment / (1 - weight_behind(distance)), 0.25F);
 }
 
 /// The offset, in cells, from a node to the centre of the mass that it holds.
@@ -63,7 +87,6 @@ GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> co
         if (set_by_emitter_[emitter] == sets_.size()) sets_.push_back(by_emitter[emitter]);
     }
     has_moving_colliders_ = std::ranges::any_of(distance_queries_, &ColliderDistance::moves);
-    has_sheets_ = std::ranges::any_of(distance_queries_, &ColliderDistance::is_sheet);
 }
 
 void GridBoundary::move_to(double time) {
@@ -95,10 +118,13 @@ void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep
         for (const NodeContact& contact : block->contacts)
             max_speed_ = max<double>(max_speed_, length(contact.velocity));
     }
-    if (!has_sheets_) return;
+    if (distance_queries_.empty()) return;
     parallel_for(grid.bins().size(), [&](std::size_t i) {
         ParticleBin& bin = *grid.bins()[i];
-        if (std::ranges::any_of(bin.blocks, &NodeBlock::is_near_sheet)) return find_moments(bin);
+        const auto needs_moments = [&](const NodeBlock* block) {
+            return block->is_near_sheet || (!block->contacts.empty() && &rule_at(*block) != &firm_rule);
+        };
+        if (std::ranges::any_of(bin.blocks, needs_moments)) return find_moments(bin);
         bin.moments.reset();
     });
 }
@@ -140,6 +166,18 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
     });
 }
 
+void GridBoundary::add_body(const MpmMaterial& material) {
+    rules_.push_back(material.keeps_shape() ? &solid_rule : (material.is_liquid() ? &liquid_rule : &firm_rule));
+}
+
+const NodeContactRule& GridBoundary::rule_at(const NodeBlock& block) const {
+    const NodeContactRule* const first = rules_[block.tile_overlaps.front().bin->mpm_body];
+    const auto has_first = [&](const NodeBlock::TileOverlap& overlap) {
+        return rules_[overlap.bin->mpm_body] == first;
+    };
+    return std::ranges::all_of(block.tile_overlaps, has_first) ? *first : firm_rule;
+}
+
 GridBoundary::OrientedContact GridBoundary::orient_contact(const NodeBlock& block, const NodeContact& contact) const {
     OrientedContact oriented{&contact, contact.normal,
                              contact.distance - dot(contact.normal, contact.velocity) *
@@ -153,7 +191,7 @@ GridBoundary::OrientedContact GridBoundary::orient_contact(const NodeBlock& bloc
     return oriented;
 }
 
-void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& velocity) const {
+void GridBoundary::constrain_node(const OrientedContact& oriented, float packed_fraction, Float4& velocity) const {
     const ColliderSurface& surface = distance_queries_[oriented.contact->grid_collider].surface();
     const bool is_touching = oriented.distance < touching_distance || oriented.is_two_sided;
     const bool sticks = is_touching && surface.response == CollisionResponse::stick;
@@ -163,7 +201,8 @@ void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& veloc
 
     // Material must come close to a sticky surface for its particles to catch on.
     const bool is_firm = sticks ? leaving >= 0 || oriented.is_two_sided : is_touching;
-    const float share = is_firm ? 1 : std::clamp((velocity[3] - packed_fraction) / (1 - packed_fraction), 0.0F, 1.0F);
+    const float hold = surface.response == CollisionResponse::stick ? 1 : oriented.hold;
+    const float share = is_firm ? hold : ramp(velocity[3], packed_fraction, packed_fraction + packing_range);
     const Vec3f sliding = relative - leaving * oriented.normal;
     const float braking = static_cast<float>(surface.friction) * std::abs(leaving) * share;
     const float speed = length(sliding);
@@ -175,6 +214,7 @@ void GridBoundary::constrain_node(const OrientedContact& oriented, Float4& veloc
 void GridBoundary::orient_contacts(const NodeBlock& block, const ColliderIndices& colliders,
                                    std::vector<OrientedContact>& oriented_contacts) const {
     oriented_contacts.clear();
+    const NodeContactRule& rule = rule_at(block);
     std::size_t nearest = 0;  // The index of the first contact between this node and this collider.
     for (const NodeContact& contact : block.contacts) {
         if (block.velocities[0][contact.node][3] == 0 ||
@@ -184,7 +224,12 @@ void GridBoundary::orient_contacts(const NodeBlock& block, const ColliderIndices
             oriented_contacts.back().contact->grid_collider != contact.grid_collider)
             nearest = oriented_contacts.size();
         if (contact.is_extended && oriented_contacts[nearest].distance > across_distance) continue;
-        const OrientedContact oriented = orient_contact(block, contact);
+        OrientedContact oriented = orient_contact(block, contact);
+        if (oriented.distance > rule.deepest_free && oriented.distance < touching_distance && !oriented.is_two_sided) {
+            const float height =
+                oriented.distance + dot(oriented.normal, centre_of_mass(block, node_in_block(contact.node)));
+            oriented.hold = ramp(height - resting_height(oriented.distance), rule.free_lift, rule.touching_lift);
+        }
         // Of the two faces of a thin wall, material meets only the one on its own side.
         const bool is_second_face = oriented_contacts.size() == nearest + 1 && !contact.is_extended &&
                                     !oriented_contacts[nearest].contact->is_crease &&
@@ -213,9 +258,10 @@ void GridBoundary::update(NodeBlock& block, double seconds) const {
             room[contact.node] -= filled;
             velocities[contact.node][3] += filled;
         }
+        const float packed_fraction = rule_at(block).packed_fraction;
         // Faces are applied before the edge between them, which then has no velocity left to deflect.
         for (const OrientedContact& oriented : std::views::reverse(oriented_contacts))
-            constrain_node(oriented, velocities[oriented.contact->node]);
+            constrain_node(oriented, packed_fraction, velocities[oriented.contact->node]);
     }
 }
 

@@ -194,6 +194,7 @@ void MpmBody::insert_born_until(double time, MpmGrid& grid) {
             if (next > first) due.emplace_back(index, LaneRange{first, next});
         }
     }
+    if (matter().keeps_shape() && !physics_.colliders.empty()) lift_out_of_solids(due);
     constexpr std::size_t blocks_at_once = 512;  // Bounds the memory of the migration buffers.
     for (std::size_t first = 0; first < due.size(); first += blocks_at_once) {
         std::vector<MigrationBuffer> migrations(min(blocks_at_once, due.size() - first), MigrationBuffer{index_});

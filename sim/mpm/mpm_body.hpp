@@ -66,9 +66,9 @@ private:
     void refresh_loads(MpmGrid& grid);
     /// Creates the material points of some lanes, and returns the greatest drag rate among them.
     float place_newborn(std::size_t index, LaneRange lanes, double time, MigrationBuffer& migration);
+    /// Moves newborns out of solids all together, if that can be done, so that they keep their shape.
+    void lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRange>> due) const;
     void record_events(std::size_t index);
-    void record_contact(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step,
-                        EventRecorder& events) const;
 
     std::uint32_t index_;
     ParticlePool& pool_;

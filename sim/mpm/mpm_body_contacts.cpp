@@ -1,7 +1,10 @@
 // Collisions and events for single MPM particles.
 
 #include <algorithm>
+#include <map>
 
+#include "core/runtime/parallel_algorithms.hpp"
+#include "sim/colliders/near_contacts.hpp"
 #include "sim/mpm/mpm_body.hpp"
 #include "sim/particles/sinks.hpp"
 
@@ -12,8 +15,6 @@ namespace {
 constexpr double contact_cells = 0.75;
 /// A sticky surface holds the particles that come within this many cells: one layer.
 constexpr double stick_cells = 0.5;
-/// A particle that nears a surface slower than this, in m/s, is settling and has no impact.
-constexpr double min_impact_speed = 0.05;
 
 /// The fast path for static planes, since whole layers of particles lie on floors and walls. Returns false in a wedge,
 /// where the projections do not converge.
@@ -59,10 +60,13 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
     const double reach = length(velocity) * seconds + collider_travel + radius + 2 * max_skin_at(from);
     MoveResult move_result{from + velocity * seconds, velocity, infinity, {}};
     bool is_clear = true;
+    const ColliderDistance* sunk_in = nullptr;
     bool meets_only_planes = radius == 0;
     for (const std::uint16_t index : boundary_.sets()[collider_set_]) {
         const ColliderDistance& grid_collider = boundary_.distance_queries()[index];
-        const double clearance = grid_collider.clearance(from, 2 * cell_size_) - reach;
+        const double distance = grid_collider.clearance(from, 2 * cell_size_);
+        if (distance < skin_at(from, {}) / 2 && !grid_collider.is_static_planes()) sunk_in = &grid_collider;
+        const double clearance = distance - reach;
         move_result.clearance = min(move_result.clearance, max(clearance - stick_distance(grid_collider), 0.0));
         if (clearance > 0) continue;
         is_clear = false;
@@ -71,16 +75,52 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
     }
     if (is_clear || (meets_only_planes && project_out_of_planes(physics_.colliders, move_result))) return move_result;
 
+    // The grid keeps positions as floats, and over many steps their rounding would take a resting particle through the
+    // skin.
+    const auto sunk = sunk_in != nullptr && collider_travel < infinity ? sunk_in->near(from, cell_size_) : std::nullopt;
+    const Vec3 start = sunk && sunk->distance > 0 ? from + sunk->normal * (skin_at(from, {}) / 2) : from;
     std::vector<Impact> impacts;
     const ContactSolver::Outcome outcome =
         ContactSolver(physics_.colliders, {}, 0, {emitter(), particle_seed, 0, false, false, {.impacts = &impacts}})
-            .advance(from, velocity, SweepInstant::leaving(begin, radius), seconds);
+            .advance(start, velocity, SweepInstant::leaving(begin, radius), seconds);
     move_result.position = outcome.position;
     move_result.velocity = outcome.velocity;
     if (outcome.final_response == CollisionResponse::kill)
         move_result.death =
             impacts.empty() ? Impact{outcome.time, outcome.position, {}, outcome.velocity, 0, 0} : impacts.back();
     return move_result;
+}
+
+// Each particle put on the nearest surface by itself would leave the body flat, and with no stress to spring back from.
+void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRange>> due) const {
+    std::map<double, std::vector<std::uint32_t>> slots_by_birth;
+    for (const auto& [index, lanes] : due) {
+        for (std::size_t lane = lanes.begin; lane < lanes.end && index >= pool_.existing_blocks(); ++lane)
+            slots_by_birth[blocks_[index]->birth[lane]].push_back(
+                static_cast<std::uint32_t>(index * block_size + lane));
+    }
+    for (const auto& entry : slots_by_birth) {
+        const std::vector<std::uint32_t>& slots = entry.second;
+        const auto deepest_way_out = [&](const Vec3& lift) {
+            const Buffer<Vec3> ways = parallel_map(slots.size(), [&](std::size_t i) {
+                const Vec3 position = block_of(slots[i]).motion.position[slots[i] % block_size] + lift;
+                PenetratingParticle particle{position, {}, {}, SweepInstant::leaving(entry.first)};
+                depenetrate_all(physics_.colliders, particle);
+                return particle.position - position;
+            });
+            return std::ranges::max(ways, {}, [](const Vec3& way) { return length_squared(way); });
+        };
+        // A way out that does not shrink shows that the body is round an obstacle, or too large for its container.
+        const double radius = emitter().settings().birth_radii().low;
+        Vec3 lift{};
+        Vec3 way = deepest_way_out(lift);
+        for (double last = infinity; length(way) > radius && length(way) < 0.6 * last; way = deepest_way_out(lift)) {
+            last = length(way);
+            lift += way * (1 + radius / last);
+        }
+        for (std::size_t i = 0; i < slots.size() && length(way) <= radius && lift != Vec3{}; ++i)
+            block_of(slots[i]).motion.position.add(slots[i] % block_size, lift);
+    }
 }
 
 void MpmBody::record_events(std::size_t index) {
@@ -105,11 +145,13 @@ void MpmBody::record_events(std::size_t index) {
                 {BezierArc::straight(from.position[lane], block.motion.position[lane]), 0, lengths[lane]}};
         });
     }
-    if (physics_.marks != nullptr || !emitter().settings().events.on_collision.empty()) {
-        for (std::size_t lane = 0; lane < lanes.end; ++lane) {
-            if (block.support_state[lane] == airborne || block.support_state[lane] == grounded)
-                record_contact(block, lane, trial_step, events);
-        }
+    const NearContacts contacts{boundary_.distance_queries(), boundary_.sets()[collider_set_], physics_, emitter()};
+    for (std::size_t lane = 0; NearContacts::are_needed(physics_, emitter()) && lane < lanes.end; ++lane) {
+        std::uint8_t& state = block.support_state[lane];
+        if (state == airborne || state == grounded)
+            state = contacts.record(block, lane, trial_step, contact_cells * cell_size_, state == grounded, events)
+                        ? grounded
+                        : airborne;
     }
     if (!EventRecorder::has_step_events(emitter())) return;
     events.record_step(step, [&](std::size_t lane, double time) {
@@ -118,48 +160,6 @@ void MpmBody::record_events(std::size_t index) {
                            lerp(from.velocity[lane], block.motion.velocity[lane], share),
                            {}};
     });
-}
-
-/// A particle is `grounded` from when it comes within the contact distance until it is twice as far.
-void MpmBody::record_contact(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step,
-                             EventRecorder& events) const {
-    const double contact = contact_cells * cell_size_;
-    const Vec3 start = trial_step.from.position[lane];
-    const Vec3 end = trial_step.to.position[lane];
-    const double begin = trial_step.step.begin_of(lane);
-    const bool was_grounded = std::exchange(block.support_state[lane], airborne) == grounded;
-    for (const std::uint16_t index : boundary_.sets()[collider_set_]) {
-        const ColliderDistance& grid_collider = boundary_.distance_queries()[index];
-        const auto near = grid_collider.surface().response != CollisionResponse::kill
-                              ? grid_collider.near(end, (was_grounded ? 2 : 1) * contact)
-                              : std::nullopt;
-        if (!near) continue;
-        const bool is_first = std::exchange(block.support_state[lane], grounded) != grounded;
-        const double speed = dot(near->normal, near->velocity - trial_step.from.velocity[lane]);
-        if (!was_grounded && is_first && speed > min_impact_speed) {
-            const double seconds = trial_step.step.length[lane];
-            const double fall = dot(near->normal, near->velocity * seconds - (end - start));
-            const double share = fall > 0 ? max(0.0, 1 - (contact - near->distance) / fall) : 1;
-            events.record_impact(
-                lane, min(begin + share * seconds, end_),
-                {0, lerp(start, end, share), near->normal, trial_step.to.velocity[lane], speed, block.impacts[lane]++});
-        }
-        if (!grid_collider.surface().canvas || near->distance > contact || begin > block.death[lane]) continue;
-        const Vec3 trail = grid_collider.near(start + near->velocity * trial_step.step.length[lane], contact)
-                               .value_or(*near)
-                               .on_canvas;
-        const ParticleState particle{block.particle_seed(lane), begin - block.birth[lane],
-                                     length(trial_step.to.velocity[lane])};
-        const PaintSegment mark{
-            {*grid_collider.surface().canvas, static_cast<std::uint32_t>(emitter().index()), block.key[lane]},
-            begin,
-            end_,
-            trail,
-            near->on_canvas,
-            emitter().color(particle).as<float>(),
-            static_cast<float>(emitter().shown_opacity(particle))};
-        physics_.marks->add({&mark, 1});
-    }
 }
 
 }  // namespace mote

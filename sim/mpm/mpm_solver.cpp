@@ -68,6 +68,7 @@ MpmSolver::MpmSolver(const SolverContext& context, std::size_t grid)
         if (!is_on_grid(context.world.emitters[pool.emitter().index()], grid)) continue;
         // A force that carries particles acts on matter as a change of its velocity on the grid.
         pool.physics().has_kinematic_motion = false;
+        boundary_.add_body(*pool.emitter().settings().matter);
         mpm_bodies_.emplace_back(static_cast<std::uint32_t>(mpm_bodies_.size()), pool, boundary_, cell_size_);
     }
 }

@@ -139,6 +139,10 @@ void BlockForces::sum(const MotionState& motion, const ParticleProperties& prope
                    [&](const EmitterPhysics::AppliedForce& applied, const ForceInput& input) {
                        add_applied_force(applied, input, accumulator);
                    });
+    for (std::size_t i = step.lanes.begin; physics_.afloat_column && i < step.lanes.end; ++i) {
+        const std::size_t lane = properties.attribute_lanes != nullptr ? (*properties.attribute_lanes)[i] : i;
+        if (block_.stored[*physics_.afloat_column][lane] != 0) clear(accumulator, {i, i + 1});
+    }
 }
 
 const ForceAccumulator& BlockForces::evaluate(const MotionState& motion, const Substep& step, double fraction,

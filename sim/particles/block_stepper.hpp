@@ -40,6 +40,8 @@ public:
     // The functions below do the work of `run` one step at a time, for blocks that must advance in lockstep.
 
     void begin(bool is_new);
+    /// Takes over from another stepper, which has left the first `born` lanes born.
+    void resume(std::size_t born) { born_ = born; }
     /// If given, `coupled` replaces the scene's forces for the particles born before this step.
     void step(double begin, double end, double length, ForceEvaluator* coupled = nullptr);
     /// Runs only the integrator, so that `coupled` sees the states that it asks about. The particles do not advance.

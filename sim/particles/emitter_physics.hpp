@@ -45,6 +45,9 @@ struct EmitterPhysics {
     bool is_coupled = false;            ///< True if the particles exert forces on one another.
     bool reads_radius = false;          ///< True if a collider reads the particles' radius.
 
+    /// For whitewater, the stored column that is not 0 while a particle feels no force.
+    std::optional<std::size_t> afloat_column;
+
     void use_integrator(IntegratorType type) {
         // Semi-implicit Euler gains or loses energy at each change of its step, so its parts are taken by Verlet.
         integrator = make_integrator(type);

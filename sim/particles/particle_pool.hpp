@@ -71,6 +71,8 @@ public:
     /// Returns all the blocks. Those from `existing_blocks()` on hold the frame's births, in their initial state.
     std::span<const std::unique_ptr<ParticleBlock>> open_frame(const FrameSteps& steps);
     std::size_t existing_blocks() const { return existing_blocks_; }
+    /// Keeps a spawn event for the next `open_frame`, whose births then include its children.
+    void await_children(const SpawnEvent& spawn_event) { awaited_.push_back(spawn_event); }
     void close_frame(const FrameSteps& steps, std::uint64_t particle_steps);
 
 private:
@@ -98,6 +100,7 @@ private:
     SpawnScheduler spawn_scheduler_;
     std::vector<std::unique_ptr<ParticleBlock>> blocks_;  // None is empty between frames.
     std::vector<std::unique_ptr<ParticleBlock>> free_blocks_;
+    std::vector<SpawnEvent> awaited_;
     std::size_t existing_blocks_ = 0;  // The number of blocks that predate this frame.
     // True if, under a cap, a particle was killed in its first frame, before its lifetime was up.
     bool has_killed_newborn_ = false;

@@ -265,7 +265,7 @@ private:
             });
         }
         fill_derived_columns(block, pool, lanes, rows, frame);
-        request_.solvers[emitter]->fill_columns(block, lanes, rows, frame);
+        request_.solvers[emitter]->fill_columns(block, lanes, rows, frame, emitter);
     }
 
     SnapshotRequest request_;

@@ -2,41 +2,24 @@
 
 #include "core/geometry/direction_sampling.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
+#include "sim/particles/particle_list.hpp"
 
 namespace mote {
 namespace {
 
-/// A particle in its block, with the column in which it keeps a flock's steering.
-struct FlockMember {
-    ParticleBlock* block;
-    std::uint32_t lane, column;
-};
-
-Buffer<FlockMember> list_members(std::span<const ParticlePool> pools, const EmitterSet& emitters,
-                                 std::string_view steering, bool lists_copies = false) {
-    std::vector<std::pair<FlockMember, std::size_t>> firsts;
-    std::size_t count = 0;
-    for (const ParticlePool& pool : pools) {
-        if (!emitters.has(pool.emitter().index()) || pool.emitter().settings().original.has_value() != lists_copies)
-            continue;
-        const auto column = static_cast<std::uint32_t>(pool.emitter().stored().column_of(steering).value_or(0));
-        for (const auto& block : pool.blocks())
-            firsts.emplace_back(FlockMember{block.get(), 0, column}, std::exchange(count, count + block->count));
-    }
-    Buffer<FlockMember> members(count);
-    parallel_for(firsts.size(), [&](std::size_t i) {
-        for (FlockMember member = firsts[i].first; member.lane < member.block->count; ++member.lane)
-            members[firsts[i].second + member.lane] = member;
+Buffer<ParticleRef> list_members(std::span<const ParticlePool> pools, const EmitterSet& emitters,
+                                 bool lists_copies = false) {
+    return list_particles(pools, [&](const Emitter& emitter) {
+        return emitters.has(emitter.index()) && emitter.settings().original.has_value() == lists_copies;
     });
-    return members;
 }
 
 /// Returns where a member will be after `seconds`, if it keeps its velocity.
-Vec3 place_after(const FlockMember& member, double seconds) {
+Vec3 place_after(const ParticleRef& member, double seconds) {
     return member.block->motion.position[member.lane] + member.block->motion.velocity[member.lane] * seconds;
 }
 
-NeighbourGrid grid_of(const Buffer<FlockMember>& members, double seconds, double cell_size) {
+NeighbourGrid grid_of(const Buffer<ParticleRef>& members, double seconds, double cell_size) {
     return {parallel_map(members.size(), [&](std::size_t i) { return place_after(members[i], seconds); }), cell_size};
 }
 
@@ -49,21 +32,23 @@ Vec3 tie_break(std::size_t own, std::size_t other) {
 }  // namespace
 
 NeighbourGrid grid_of_all(std::span<const ParticlePool> pools, double cell_size) {
-    return grid_of(list_members(pools, {}, ""), 0, cell_size);
+    return grid_of(list_members(pools, {}), 0, cell_size);
 }
 
 // The steering is that of the middle of the substep, which makes the step a leapfrog's: cohesion then adds no energy.
 void steer_flock(const World::NamedForce& force, std::span<const ParticlePool> pools, double begin, double end) {
     const std::optional<FlockRules> rules = force.force->flock_rules((begin + end) / 2);
     if (!rules) return;
-    const std::string column_name = flock_steering(force.name)[0].name;
-    const Buffer<FlockMember> members = list_members(pools, force.emitters, column_name);
+    std::vector<std::size_t> columns;
+    for (const ParticlePool& pool : pools)
+        columns.push_back(pool.emitter().stored().column_of(flock_steering(force.name)[0].name).value_or(0));
+    const Buffer<ParticleRef> members = list_members(pools, force.emitters);
     const NeighbourGrid grid = grid_of(members, (end - begin) / 2, rules->radius);
     const Buffer<Vec3> velocities = parallel_map(grid.size(), [&](std::size_t rank) {
-        const FlockMember& member = members[grid.source_of(rank)];
+        const ParticleRef& member = members[grid.source_of(rank)];
         return member.block->motion.velocity[member.lane];
     });
-    const auto steer = [&](const FlockMember& member, const Vec3& place, std::size_t own_rank) {
+    const auto steer = [&](const ParticleRef& member, const Vec3& place, std::size_t own_rank) {
         Vec3 offsets{};
         Vec3 velocity{};
         Vec3 push{};
@@ -79,7 +64,8 @@ void steer_flock(const World::NamedForce& force, std::span<const ParticlePool> p
         });
         const Vec3 steering =
             (rules->cohesion * offsets + rules->alignment * velocity) / max(count, 1.0) + rules->separation * push;
-        const auto& [block, lane, column] = member;
+        const auto& [block, lane, pool] = member;
+        const std::size_t column = columns[pool];
         for (int axis = 0; axis < 3; ++axis) block->stored[column + axis][lane] = steering[axis];
         block->stored[column + 3][lane] = count > 0 ? rules->alignment : 0;
     };
@@ -87,7 +73,7 @@ void steer_flock(const World::NamedForce& force, std::span<const ParticlePool> p
         for (std::size_t rank = first; rank < last; ++rank)
             steer(members[grid.source_of(rank)], grid.point(rank), rank);
     });
-    const Buffer<FlockMember> copies = list_members(pools, force.emitters, column_name, true);
+    const Buffer<ParticleRef> copies = list_members(pools, force.emitters, true);
     parallel_chunks(copies.size(), 1024, [&](std::size_t first, std::size_t last) {
         for (std::size_t i = first; i < last; ++i)
             steer(copies[i], place_after(copies[i], (end - begin) / 2), grid.size() + i);

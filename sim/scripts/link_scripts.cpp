@@ -57,8 +57,8 @@ void check_uses(const EmitterSettings& settings) {
     if (settings.release.reads(Source::step))
         refuse(settings.release, "dt", "a particle takes no step, so has no 'dt', until it is released");
     for (const Script* script : {&settings.at_birth, &settings.each_step}) {
-        if ((settings.springs || settings.matter) && script->writes(Source::mass))
-            refuse(*script, "mass", "the 'mass' of springs and of matter cannot be changed");
+        if (settings.is_coupled() && script->writes(Source::mass))
+            refuse(*script, "mass", "the 'mass' of springs, matter and liquids cannot be changed");
     }
     if (settings.matter && settings.each_step.writes(Source::position))
         refuse(settings.each_step, "position", "matter cannot be moved to a 'position'; change its 'velocity'");

@@ -25,7 +25,7 @@ void run_step_script(const Emitter& emitter, const EmitterPhysics& physics, Part
 /// True if the emitter's `each_step` must wait until all particles have taken the substep. Otherwise each block runs it
 /// alone.
 inline bool waits_for_all_particles(const EmitterSettings& settings) {
-    return settings.each_step && (settings.springs || settings.matter || settings.each_step.has(Op::neighbours));
+    return settings.each_step && (settings.is_coupled() || settings.each_step.has(Op::neighbours));
 }
 
 }  // namespace mote

@@ -50,6 +50,12 @@ void SpringSettings::declare(Fields& fields) {
                "The stiffness and damping of a grid's diagonals, as a share of its edges'. By default 1.");
     fields.add("bend", bend, units::none, {.low = 0, .high = 100},
                "The same for springs that skip a point or cross an edge. By default 1 for a grid, and otherwise 0.");
+    fields.add("self_collision", self_collision,
+               "Keeps cloth from passing through itself, and through other cloth that has this too.");
+    fields.add("thickness", thickness, units::metres, positive,
+               "How far cloth keeps from cloth. By default a third of its mean edge; between two cloths, the lesser.");
+    fields.add("facing", facing, units::none, zero_to_one,
+               "The share of `wind` and `drag` that pushes cloth only across itself, and not along.");
 }
 
 Schema Codec<SpringConnectivity>::schema(const Range& range) {

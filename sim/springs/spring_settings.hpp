@@ -34,6 +34,9 @@ struct SpringSettings {
     std::optional<double> tear;
     std::optional<double> shear;
     std::optional<double> bend;
+    bool self_collision = true;
+    std::optional<double> thickness;
+    double facing = 0;
 
     void declare(Fields& fields);
 };

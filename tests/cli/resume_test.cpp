@@ -13,8 +13,8 @@ namespace mote::test {
 namespace {
 
 TEST_F(BatchFixture, EveryKindOfStateGoesOnFromACheckpointToTheSameBytes) {
-    for (const char* scene :
-         {"events.yaml", "springs.yaml", "matter.yaml", "paint.yaml", "scripts.yaml", "directed.yaml", "gases.yaml"}) {
+    for (const char* scene : {"events.yaml", "springs.yaml", "matter.yaml", "paint.yaml", "scripts.yaml",
+                              "directed.yaml", "gases.yaml", "liquids.yaml"}) {
         const auto whole = run({scene, "-o", "whole", "--frames", "1-24"});
         EXPECT_EQ(run({scene, "-o", "parts", "--checkpoints-only", "--frames", "1-24x6"})["files_written"], 0);
         for (const char* frames : {"19-24", "1-6", "13-18", "7-12"}) {

@@ -4,36 +4,10 @@
 #include "core/runtime/parallel.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "sim/mpm/materials/principal_strain.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/continuum.hpp"
 
 namespace mote::test {
 namespace {
-
-std::string lump(const std::string& size, const std::string& position, double spacing, const std::string& rest) {
-    return fmt::format("{{shape: {{type: box, size: [{}]}}, position: [{}], fill: {{spacing: {}}}, {}}}", size,
-                       position, spacing, rest);
-}
-
-/// A floor, a wall at x = 0 and two smooth side walls.
-std::string channel(double depth, double friction = 0) {
-    return fmt::format(
-        "planes: {{floor: {{friction: {}}}, back: {{normal: [1, 0, 0]}}, near: {{normal: [0, 0, 1]}}, far: {{point: "
-        "[0, 0, {}], normal: [0, 0, -1]}}}}\n",
-        friction, depth);
-}
-
-double quantile(const Frame& frame, int axis, double share) {
-    std::vector<float> values;
-    for (const Vec3f& position : frame.position) values.push_back(position[axis]);
-    std::ranges::sort(values);
-    return values.at(static_cast<std::size_t>(share * static_cast<double>(values.size() - 1)));
-}
-
-Vec3 average(std::span<const Vec3f> vectors) {
-    Vec3 sum{};
-    for (const Vec3f& vector : vectors) sum += vector.as<double>();
-    return sum / static_cast<double>(vectors.size());
-}
 
 TEST(Matter, ItsDecompositionGivesBackAnyStrain) {
     std::mt19937 random(3);
@@ -155,47 +129,6 @@ TEST(Matter, WaterKeepsItsVolumeThroughASplash) {
         "emitters: {a: " +
         lump(".3, .6, .05", ".15, .3, .025", 0.0125, "matter: {type: water, viscosity: 1, bulk_modulus: 2e5}") + "}");
     EXPECT_NEAR(2 * average(frame.position).y, 0.225, 0.012);
-}
-
-TEST(Matter, WaterGainsUnderATenthInVolumeWhenShaken) {
-    std::string keys;
-    for (int i = 0; i < 9; ++i) keys += fmt::format("{}: [{}, 0.2, 0], ", 0.15 * i, 0.05 * (i % 2));
-    const Frame frame = last_frame(
-        clock(96) + gravity +
-        fmt::format("colliders: {{tank: {{shape: {{type: box, size: [0.16, 0.4, 0.06]}}, inside: true, position: "
-                    "{{keys: {{{}}}, ease: smooth}}}}}}\n",
-                    keys) +
-        "emitters: {a: " + lump(".16, .1, .06", "0, .05, 0", 0.01, "matter: {type: water, bulk_modulus: 1e5}") + "}");
-    EXPECT_NEAR(average(frame.position).y, 0.05, 0.005);
-}
-
-// The glass's wall is 0.6 of a cell thick, so for many nodes that hold water the nearest face is the outer one.
-TEST(Matter, WaterKeepsItsLevelInAThinGlass) {
-    constexpr int sides = 48;
-    std::string obj;
-    std::string bottom = "f";
-    std::string floor = "f";
-    for (const auto& [radius, height] : {std::pair{0.033, -0.012}, {0.033, 0.1}, {0.03, 0.1}, {0.03, 0.0}}) {
-        for (int i = 0; i < sides; ++i)
-            obj += fmt::format("v {} {} {}\n", radius * std::cos(2 * pi * i / sides), height,
-                               radius * std::sin(2 * pi * i / sides));
-    }
-    for (int i = 0; i < 3 * sides; ++i) {
-        const int next = i / sides * sides + (i + 1) % sides;
-        obj += fmt::format("f {} {} {} {}\n", i + 1, i + sides + 1, next + sides + 1, next + 1);
-    }
-    for (int i = 0; i < sides; ++i) {
-        bottom += fmt::format(" {}", i + 1);
-        floor += fmt::format(" {}", 4 * sides - i);
-    }
-    const Frame frame =
-        last_frame(clock(24) + gravity +
-                       "colliders: {glass: {shape: {type: mesh, file: glass.obj}}}\n"
-                       "emitters: {a: {shape: {type: cylinder, radius: 0.029, height: 0.04}, position: [0, 0.02, 0], "
-                       "fill: {spacing: 0.0025}, matter: {type: water, bulk_modulus: 1e5}}}",
-                   {{"glass.obj", fmt::format("{}{}\n{}\n", obj, bottom, floor)}});
-    const double depth = static_cast<double>(frame.count) * std::pow(0.0025, 3) / (pi * 0.03 * 0.03);
-    EXPECT_NEAR(2 * average(frame.position).y, depth, 0.05 * depth);
 }
 
 /// The sides of an even box with the same variances as a cube of jelly, 0.2 m wide, 2 s after it hits a floor at 15

@@ -11,18 +11,17 @@ namespace {
 
 /// σ (σ − 1), from σ − 1. That falls back to 0 as σ does, so material that a blow had crushed would stay flat. Below
 /// `crushed` it therefore goes on as the Hencky strain log σ, which grows without bound at a constant speed of sound.
-float stress_measure(float stretch, float crushed) {
+float stress_measure(float stretch) {
+    constexpr float crushed = -0.1F;
     const float kept = max(stretch, crushed);
     return kept * (1 + kept) + hencky_strain((stretch - kept) / (1 + kept));
 }
 
 /// The Kirchhoff stress along the principal axes: 2μ σ (σ − 1) + λ J (J − 1). `stretch` is σ − 1.
 Vec3f corotated_stress(const Vec3f& stretch, float mu, float lambda) {
-    constexpr float crushed = -0.1F;
-    const Vec3f measure{stress_measure(stretch.x, crushed), stress_measure(stretch.y, crushed),
-                        stress_measure(stretch.z, crushed)};
+    const Vec3f measure{stress_measure(stretch.x), stress_measure(stretch.y), stress_measure(stretch.z)};
     // A negative λ would outweigh μ as J grows, so it acts on the same measure as μ does.
-    return 2 * mu * measure + Vec3f::all(max(lambda, 0.0F) * stress_measure(volume_change_of(stretch), crushed) +
+    return 2 * mu * measure + Vec3f::all(max(lambda, 0.0F) * stress_measure(volume_change_of(stretch)) +
                                          min(lambda, 0.0F) * (measure.x + measure.y + measure.z));
 }
 
@@ -42,6 +41,8 @@ MOTE_KERNEL float find_elastic_stress(const PrincipalStrain& principal, float mu
 class CorotatedMaterial : public ElasticSolidMaterial {
 public:
     CorotatedMaterial() : ElasticSolidMaterial(5e4, 0.35) {}
+
+    bool keeps_shape() const override { return true; }
 
     float update_stress(PointPacket& packet, PacketStep& step) const override {
         PrincipalStrain principal;
@@ -82,6 +83,8 @@ MOTE_KERNEL float snow_return_mapping(const PrincipalStrain& principal, SnowCons
 class SnowMaterial : public ElasticSolidMaterial {
 public:
     SnowMaterial() : ElasticSolidMaterial(1.4e5, 0.2) {}
+
+    bool keeps_shape() const override { return true; }
 
     void declare(Fields& fields) override {
         ElasticSolidMaterial::declare(fields);

@@ -28,6 +28,10 @@ public:
     /// The key of the setting that decides the material's speed of sound.
     virtual std::string_view stiffness_key() const = 0;
 
+    virtual bool is_liquid() const { return false; }
+    /// True if it returns to the shape that it was born with.
+    virtual bool keeps_shape() const { return false; }
+
     double density = 1000;
 
 protected:

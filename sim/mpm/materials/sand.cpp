@@ -21,7 +21,8 @@ MOTE_KERNEL void sand_return_mapping(const PrincipalStrain& principal, float mu,
         const Vec3f tried{hencky_strain(stretch.x), hencky_strain(stretch.y), hencky_strain(stretch.z)};
         const float trace = tried.x + tried.y + tried.z;
         const Vec3f shear = tried - Vec3f::all(trace / 3);
-        const float volume_change = corrected_volume_change(trace + packet.material_state[i], step, i);
+        const float volume_change =
+            corrected_volume_change(trace + packet.material_state[i], strain_in_step(step, i), step, i);
         const float squeeze = min(volume_change, 0.0F);
         packet.material_state[i] = volume_change - squeeze;
 

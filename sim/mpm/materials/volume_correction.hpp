@@ -16,8 +16,7 @@ inline float strain_in_step(const PacketStep& step, std::size_t i) {
 /// Moves J − 1 toward the value that the grid's volume fraction implies, for materials that bear no tension. The
 /// velocity gradient misses what happens within a cell, so an uncorrected splash would lose much of its volume. That
 /// error grows with the strain, and so does the correction: material at rest is left alone.
-inline float corrected_volume_change(float volume_change, const PacketStep& step, std::size_t i) {
-    const float strain = strain_in_step(step, i);
+inline float corrected_volume_change(float volume_change, float strain, const PacketStep& step, std::size_t i) {
     constexpr float noise = 0.04F;
     const float shown = (1 + noise) / max(step.volume_fraction[i], 0.2F) - 1;
     return min(volume_change - min(0.5F * strain, 1.0F) * max(volume_change - shown, 0.0F), max(shown, 0.0F));
@@ -25,11 +24,11 @@ inline float corrected_volume_change(float volume_change, const PacketStep& step
 
 /// The opposite correction, for liquids: raises J − 1 where the particles lie farther apart than it says, so that they
 /// bear no pressure until the voids between them have closed.
-inline float loosened_volume_change(float volume_change, const PacketStep& step, std::size_t i) {
+inline float loosened_volume_change(float volume_change, float strain, const PacketStep& step, std::size_t i) {
     // Under a flat free surface the fraction falls short of 1 by about 1.5 times its slope squared, with no void.
     const float fraction = step.volume_fraction[i] + 1.5F * length_squared(step.fraction_slope[i]);
     const float shown = 1 / max(fraction, 0.2F) - 1;
-    return volume_change + min(2 * strain_in_step(step, i), 1.0F) * max(shown - volume_change, 0.0F);
+    return volume_change + min(2 * strain, 1.0F) * max(shown - volume_change, 0.0F);
 }
 
 }  // namespace mote

@@ -24,8 +24,9 @@ MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPac
         const Vec3f gy = step.gradient[1][i];
         const Vec3f gz = step.gradient[2][i];
         const float divergence = gx.x + gy.y + gz.z;
+        const float strain = strain_in_step(step, i);
         const float volume_change =
-            corrected_volume_change(loosened_volume_change(packet.material_state[i], step, i), step, i);
+            corrected_volume_change(loosened_volume_change(packet.material_state[i], strain, step, i), strain, step, i);
         packet.material_state[i] = volume_change;
         const float normal = bulk_modulus * min(volume_change, 0.0F) - viscosity * divergence * (2.0F / 3);
         step.stress.set(i, {Vec3f{gx.x, gy.y, gz.z} * (2 * viscosity) + Vec3f::all(normal),
@@ -51,6 +52,7 @@ public:
         return {acoustic_cfl_rate(0, bulk_modulus_, cell_size), 8 * viscosity_ / (density * square(cell_size))};
     }
     std::string_view stiffness_key() const override { return "bulk_modulus"; }
+    bool is_liquid() const override { return true; }
 
 private:
     double bulk_modulus_ = 5e5;

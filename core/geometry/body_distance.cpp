@@ -1,4 +1,4 @@
-#include "sim/colliders/collider_distance.hpp"
+#include "core/geometry/body_distance.hpp"
 
 #include <algorithm>
 
@@ -6,16 +6,56 @@
 
 namespace mote {
 
-ColliderDistance::ColliderDistance(const World::ColliderEntry& collider_entry)
-    : collider_entry_(collider_entry), moves_(collider_entry.body.moves()) {
+namespace {
+
+/// A triangle near a point, in the scaled mesh's own axes, with the point's height above it and its normal toward the
+/// point, in the world's axes.
+struct FacetPlane {
+    Triangle triangle;
+    Vec3 normal;
+    double height;
+};
+
+/// Returns the normal of another facet that is just as near as the nearest, or else that one's.
+Vec3 tied_normal(const Vec3& place, double reach, std::span<const FacetPlane> planes,
+                 const BodyDistance::SurfaceDistance& nearest) {
+    for (const auto& [triangle, normal, height] : planes) {
+        const double cosine = dot(normal, nearest.normal);
+        if (std::abs(height - nearest.distance) < 1e-4 * reach && cosine > same_face_cosine && cosine < 1 - 1e-9 &&
+            triangle.covers(place, 0))
+            return normal;
+    }
+    return nearest.normal;
+}
+
+/// Adds the other face of a thin wall after the nearest one.
+void add_second_face(const Vec3& place, double reach, std::span<const FacetPlane> planes,
+                     std::vector<BodyDistance::SurfaceDistance>& faces) {
+    const BodyDistance::SurfaceDistance nearest = faces[0];
+    BodyDistance::SurfaceDistance second{{}, reach, nearest.velocity, {}};
+    for (const auto& [triangle, normal, height] : planes) {
+        const double cosine = dot(normal, nearest.normal);
+        const double thickness = height - std::copysign(nearest.distance, cosine);
+        if (height >= second.distance || std::abs(cosine) <= same_face_cosine || thickness < reach / 20 ||
+            !triangle.covers(place, 0))
+            continue;
+        second.normal = normal;
+        second.distance = height;
+    }
+    if (second.distance < reach) faces.insert(faces.begin() + 1, second);
+}
+
+}  // namespace
+
+BodyDistance::BodyDistance(const CollisionBody& body, bool is_container)
+    : body_(body), is_container_(is_container), moves_(body.moves()) {
     move_to(0);
 }
 
-void ColliderDistance::move_to(double time) {
-    motion_ = collider_entry_.body.trajectory.at(time, time + time_tolerance);
-    if (const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry))
-        own_bounds_ = primitive->bounds();
-    if (const auto* const mesh_geometry = std::get_if<MeshGeometry>(&collider_entry_.body.geometry)) {
+void BodyDistance::move_to(double time) {
+    motion_ = body_.trajectory.at(time, time + time_tolerance);
+    if (const auto* const primitive = std::get_if<Primitive>(&body_.geometry)) own_bounds_ = primitive->bounds();
+    if (const auto* const mesh_geometry = std::get_if<MeshGeometry>(&body_.geometry)) {
         const MeshSequence::FrameInterval interval = mesh_geometry->meshes->interval_at(time + time_tolerance);
         if (interval.tree != interval_.tree) {
             double farthest = 0;
@@ -31,16 +71,15 @@ void ColliderDistance::move_to(double time) {
     if (!own_bounds_.is_empty()) bounds_ = motion_.pose.to_world(own_bounds_);
 }
 
-double ColliderDistance::travel(double from, double to, const Bounds& matter) const {
+double BodyDistance::travel(double from, double to, const Bounds& region) const {
     if (!moves_) return 0;
     const Pose& pose = motion_.pose;
-    const Bounds& moving = own_bounds_.is_empty() ? matter : bounds_;
+    const Bounds& moving = own_bounds_.is_empty() ? region : bounds_;
     const double arm = length(max(abs(moving.low - pose.position), abs(moving.high - pose.position)));
-    return collider_entry_.body.trajectory.travel(from, to, arm) +
-           deforming_speed_ * max_component(pose.scale) * (to - from);
+    return body_.trajectory.travel(from, to, arm) + deforming_speed_ * max_component(pose.scale) * (to - from);
 }
 
-std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near(const Vec3& point, double reach) const {
+std::optional<BodyDistance::SurfaceDistance> BodyDistance::near(const Vec3& point, double reach) const {
     const Pose& pose = motion_.pose;
     SurfaceDistance found{pose.y_axis, dot(pose.y_axis, point - pose.position), {}, {}};
     if (interval_.tree) {
@@ -49,10 +88,10 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near(const Ve
         const std::optional<SurfaceDistance> close = near_mesh(point, reach / 3);
         return close ? close : near_mesh(point, reach);
     }
-    if (const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry)) {
+    if (const auto* const primitive = std::get_if<Primitive>(&body_.geometry)) {
         const ClosestPoint nearest =
             closest_point(primitive->scaled(pose.scale), pose.inverse_rotate(point - pose.position), closest_feature);
-        const double side = collider_entry_.is_container ? -1 : 1;
+        const double side = is_container_ ? -1 : 1;
         found.normal = side * pose.rotate(nearest.normal);
         found.distance = side * nearest.distance;
     }
@@ -61,12 +100,12 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near(const Ve
     return found;
 }
 
-void ColliderDistance::find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
+void BodyDistance::find_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
     faces.clear();
     const std::optional<SurfaceDistance> nearest = near(point, reach);
     if (!nearest) return;
-    const auto* const primitive = std::get_if<Primitive>(&collider_entry_.body.geometry);
-    if (primitive == nullptr || !collider_entry_.is_container || primitive->kind == Primitive::Kind::capsule) {
+    const auto* const primitive = std::get_if<Primitive>(&body_.geometry);
+    if (primitive == nullptr || !is_container_ || primitive->kind == Primitive::Kind::capsule) {
         faces.push_back(*nearest);
         if (interval_.tree) add_mesh_faces(point, reach, faces);
         return;
@@ -88,7 +127,7 @@ void ColliderDistance::find_faces(const Vec3& point, double reach, std::vector<S
     add(-tube.normal, -tube.distance);
 }
 
-void ColliderDistance::add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
+void BodyDistance::add_mesh_faces(const Vec3& point, double reach, std::vector<SurfaceDistance>& faces) const {
     constexpr std::size_t max_faces = 4;
     const Pose& pose = motion_.pose;
     const Vec3 place = pose.inverse_rotate(point - pose.position);
@@ -96,48 +135,36 @@ void ColliderDistance::add_mesh_faces(const Vec3& point, double reach, std::vect
         return [=](const SurfaceDistance& face) { return std::abs(dot(face.normal, normal)) > cosine; };
     };
 
-    const std::vector<std::uint32_t>& triangles = triangles_near(point, reach);
+    thread_local std::vector<FacetPlane> planes;
+    planes.clear();
+    for (const std::uint32_t index : triangles_near(point, reach)) {
+        const Triangle triangle = scaled_triangle(index);
+        const double height = triangle.signed_distance(place);
+        if (triangle.normal != Vec3{} && std::abs(height) <= reach)
+            planes.push_back({triangle, pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0), std::abs(height)});
+    }
     for (const bool is_extended : {false, true}) {
-        for (const std::uint32_t index : triangles) {
-            const Triangle triangle = scaled_triangle(index);
-            const double height = triangle.signed_distance(place);
-            const Vec3 normal = pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0);
-            if (faces.size() > max_faces || normal == Vec3{} || std::abs(height) > reach ||
+        for (const auto& [triangle, normal, height] : planes) {
+            if (faces.size() > max_faces ||
                 std::any_of(faces.begin() + 1, faces.end(), is_like(normal, same_face_cosine)))
                 continue;
             const bool counts =
                 is_extended ? closest_point(triangle, place, closest_feature).distance < faces[0].distance + reach / 3
                             : triangle.covers(place, 0);
-            if (counts) faces.push_back({normal, std::abs(height), faces[0].velocity, {}, is_extended});
+            if (counts) faces.push_back({normal, height, faces[0].velocity, {}, is_extended});
         }
     }
+    // Between two facets of a curved wall, either one's normal would push a whole ring of points the same way round.
+    faces[0].normal = normalized(faces[0].normal + tied_normal(place, reach, planes, faces[0]));
     const Vec3 nearest = faces[0].normal;
     faces[0].is_crease = std::ranges::count_if(faces, &SurfaceDistance::is_extended) > 1 &&
                          std::none_of(faces.begin() + 1, faces.end(), is_like(nearest, 0.999));
     if (!faces[0].is_crease)
         faces.erase(std::remove_if(faces.begin() + 1, faces.end(), is_like(nearest, same_face_cosine)), faces.end());
-    if (!faces[0].is_crease) add_second_face(place, reach, triangles, faces);
+    if (!faces[0].is_crease) add_second_face(place, reach, planes, faces);
 }
 
-void ColliderDistance::add_second_face(const Vec3& place, double reach, std::span<const std::uint32_t> triangles,
-                                       std::vector<SurfaceDistance>& faces) const {
-    const SurfaceDistance nearest = faces[0];
-    SurfaceDistance second{{}, reach, nearest.velocity, {}};
-    for (const std::uint32_t index : triangles) {
-        const Triangle triangle = scaled_triangle(index);
-        const double height = triangle.signed_distance(place);
-        if (std::abs(height) >= second.distance) continue;
-        const Vec3 normal = motion_.pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0);
-        const double cosine = dot(normal, nearest.normal);
-        const double thickness = std::abs(height) - std::copysign(nearest.distance, cosine);
-        if (std::abs(cosine) <= same_face_cosine || thickness < reach / 20 || !triangle.covers(place, 0)) continue;
-        second.normal = normal;
-        second.distance = std::abs(height);
-    }
-    if (second.distance < reach) faces.insert(faces.begin() + 1, second);
-}
-
-const std::vector<std::uint32_t>& ColliderDistance::triangles_near(const Vec3& point, double reach) const {
+const std::vector<std::uint32_t>& BodyDistance::triangles_near(const Vec3& point, double reach) const {
     thread_local std::vector<std::uint32_t> found;
     const Vec3 local = motion_.pose.to_local(point);
     interval_.tree->find({local, local, Vec3::all(reach) / motion_.pose.scale, frame_fraction_, frame_fraction_},
@@ -145,14 +172,14 @@ const std::vector<std::uint32_t>& ColliderDistance::triangles_near(const Vec3& p
     return found;
 }
 
-Triangle ColliderDistance::scaled_triangle(std::uint32_t index) const {
+Triangle BodyDistance::scaled_triangle(std::uint32_t index) const {
     const Vec3& scale = motion_.pose.scale;
     const Triangle triangle = interval_.tree->triangle(index, frame_fraction_);
     const auto& [a, b, c] = triangle.corners;
     return scale == Vec3::all(1) ? triangle : Triangle::through(a * scale, b * scale, c * scale);
 }
 
-std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near_mesh(const Vec3& point, double reach) const {
+std::optional<BodyDistance::SurfaceDistance> BodyDistance::near_mesh(const Vec3& point, double reach) const {
     const Pose& pose = motion_.pose;
     const TriangleBvh& tree = *interval_.tree;
     const Vec3 place = pose.inverse_rotate(point - pose.position);
@@ -170,7 +197,7 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near_mesh(con
 
     const Vec3 weights = scaled_triangle(*winner).barycentrics(place - best.normal * best.distance);
     const Vec3 normal = pose.rotate(best.normal);
-    const TriangleMesh& mesh = std::get<MeshGeometry>(collider_entry_.body.geometry).meshes->mesh();
+    const TriangleMesh& mesh = std::get<MeshGeometry>(body_.geometry).meshes->mesh();
     const auto& [a, b, c] = mesh.triangles[tree.source(*winner)];
     return SurfaceDistance{normal, best.distance,
                            motion_.velocity_at(point - normal * best.distance) +
@@ -178,7 +205,7 @@ std::optional<ColliderDistance::SurfaceDistance> ColliderDistance::near_mesh(con
                            blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]}, weights)};
 }
 
-double ColliderDistance::clearance(const Vec3& point, double reach) const {
+double BodyDistance::clearance(const Vec3& point, double reach) const {
     if (!interval_.tree) return near(point, infinity)->distance;
     const double outside = max_component(max(bounds_.low - point, point - bounds_.high));
     if (outside > reach) return outside;

@@ -1,0 +1,51 @@
+#include "sim/colliders/near_contacts.hpp"
+
+namespace mote {
+namespace {
+
+/// A particle that nears a surface slower than this, in m/s, is settling and has no impact.
+constexpr double min_impact_speed = 0.05;
+
+}  // namespace
+
+bool NearContacts::record(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step, double contact,
+                          bool was_touching, EventRecorder& events) const {
+    const Vec3 start = trial_step.from.position[lane];
+    const Vec3 end = trial_step.to.position[lane];
+    const double begin = trial_step.step.begin_of(lane);
+    bool is_touching = false;
+    for (const std::uint16_t index : indices) {
+        const ColliderDistance& collider = colliders[index];
+        const auto near = collider.surface().response != CollisionResponse::kill
+                              ? collider.near(end, (was_touching ? 2 : 1) * contact)
+                              : std::nullopt;
+        if (!near) continue;
+        const bool is_first = !std::exchange(is_touching, true);
+        const double speed = dot(near->normal, near->velocity - trial_step.from.velocity[lane]);
+        if (!was_touching && is_first && speed > min_impact_speed) {
+            const double seconds = trial_step.step.length[lane];
+            const double fall = dot(near->normal, near->velocity * seconds - (end - start));
+            const double share = fall > 0 ? max(0.0, 1 - (contact - near->distance) / fall) : 1;
+            events.record_impact(
+                lane, min(begin + share * seconds, trial_step.step.end),
+                {0, lerp(start, end, share), near->normal, trial_step.to.velocity[lane], speed, block.impacts[lane]++});
+        }
+        if (!collider.surface().canvas || near->distance > contact || begin > block.death[lane]) continue;
+        const Vec3 trail =
+            collider.near(start + near->velocity * trial_step.step.length[lane], contact).value_or(*near).on_canvas;
+        const ParticleState particle{block.particle_seed(lane), begin - block.birth[lane],
+                                     length(trial_step.to.velocity[lane])};
+        const PaintSegment mark{
+            {*collider.surface().canvas, static_cast<std::uint32_t>(emitter.index()), block.key[lane]},
+            begin,
+            trial_step.step.end,
+            trail,
+            near->on_canvas,
+            emitter.color(particle).as<float>(),
+            static_cast<float>(emitter.shown_opacity(particle))};
+        physics.marks->add({&mark, 1});
+    }
+    return is_touching;
+}
+
+}  // namespace mote

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/colliders/collider_distance.hpp"
+#include "sim/particles/block_collisions.hpp"
+
+namespace mote {
+
+/// Records impacts and paint for particles that a solver stops short of a surface, so that their centres never reach
+/// it.
+struct NearContacts {
+    std::span<const ColliderDistance> colliders;  ///< Posed at the end of the step.
+    std::span<const std::uint16_t> indices;       ///< Those of `colliders` that stop the emitter.
+    const EmitterPhysics& physics;
+    const Emitter& emitter;
+
+    static bool are_needed(const EmitterPhysics& physics, const Emitter& emitter) {
+        return physics.marks != nullptr || !emitter.settings().events.on_collision.empty();
+    }
+
+    /// A particle touches from when it comes within `contact` of a surface until it is twice as far. Returns whether it
+    /// touches at the end of the step.
+    bool record(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step, double contact, bool was_touching,
+                EventRecorder& events) const;
+};
+
+}  // namespace mote

@@ -1,0 +1,163 @@
+#include "sim/sph/sph_solver.hpp"
+
+#include "core/runtime/parallel_algorithms.hpp"
+#include "sim/particles/solver_limits.hpp"
+#include "sim/sph/sph_step.hpp"
+
+namespace mote {
+namespace {
+
+/// The spacings that a particle or an obstacle may cross in a step.
+constexpr double max_crossing = 0.6;
+
+/// The longest step that follows the shortest capillary waves (Brackbill et al. 1992).
+double capillary_step(const LiquidSettings& liquid, double spacing) {
+    return 0.2 * std::sqrt(liquid.density * spacing * square(spacing) / liquid.surface_tension);
+}
+
+}  // namespace
+
+void check_liquid_emitter(const Emitter& emitter) {
+    const EmitterSettings& settings = emitter.settings();
+    const UniformRange<double> radii = settings.birth_radii();
+    if (!(radii.low > 0)) throw SettingError("radius", "must be above 0 for a liquid, whose volume comes from it");
+    if (settings.fill && settings.fill->spacing < radii.high)
+        throw SettingError("radius", fmt::format("is too large for the 'fill': the particles of a liquid lie two radii "
+                                                 "apart, so make it {:.3g}, or leave it out",
+                                                 settings.fill->spacing / 2));
+    if (const double steps = 1 / capillary_step(*settings.liquid, 2 * radii.low); steps > max_steps_per_second)
+        throw SettingError("liquid", fmt::format("would need {:.2g} steps a second, and the limit is {:.2g}; lower its "
+                                                 "'surface_tension', or raise the 'radius'",
+                                                 steps, max_steps_per_second));
+}
+
+SphSolver::SphSolver(const SolverContext& context) {
+    for (ParticlePool& pool : context.pools) {
+        if (!pool.emitter().settings().liquid) continue;
+        pool.physics().use_integrator(IntegratorType::velocity_verlet);
+        pool.physics().is_coupled = true;
+        bodies_.push_back({pool, context.world.emitters[pool.emitter().index()].where, {}});
+    }
+    for (const SceneCollider& collider : context.colliders) {
+        const ColliderDistance obstacle = collider.distance_query();
+        bool is_met = false;
+        for (LiquidBody& body : bodies_) {
+            if (!collider.stops(body.pool.emitter().index()) || obstacle.surface().response == CollisionResponse::kill)
+                continue;
+            body.obstacles.push_back(static_cast<std::uint16_t>(obstacles_.size()));
+            is_met = true;
+        }
+        if (is_met) obstacles_.push_back(obstacle);
+    }
+}
+
+bool SphSolver::owns(std::size_t emitter) const {
+    return std::ranges::any_of(bodies_, [&](const LiquidBody& body) { return body.pool.emitter().index() == emitter; });
+}
+
+void SphSolver::begin_frame(const FrameSteps& steps) {
+    for (LiquidBody& body : bodies_) {
+        const std::size_t count = body.pool.open_frame(steps).size();
+        const std::size_t first = blocks_.size();
+        body.spawn_events.assign(count, {});
+        blocks_.resize(first + count);
+        parallel_for(count, [&](std::size_t i) { blocks_[first + i] = std::make_unique<LiquidBlock>(body, i); });
+    }
+}
+
+void SphSolver::pose_obstacles(double time) {
+    for (ColliderDistance& obstacle : obstacles_) {
+        if (obstacle.moves()) obstacle.move_to(time);
+    }
+}
+
+double SphSolver::choose_step(std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole,
+                              double time, double end, double longest) const {
+    if (whole.count == 0) return std::clamp(whole.next_birth, time, end);
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+        if (surveys[i].count == 0) continue;
+        const LiquidBody& body = blocks_[i]->body();
+        longest = std::min(
+            {longest, capillary_step(body.settings(), surveys[i].smallest), max_crossing / surveys[i].crossings});
+        if (!(surveys[i].crossings < max_crossing * max_steps_per_second))
+            throw Error(
+                "the liquid of emitter '{}' has become too fast to solve; weaken the forces on it, or put a 'kill' "
+                "plane under it",
+                body.pool.emitter().name());
+    }
+    for (const ColliderDistance& obstacle : obstacles_) {
+        if (!obstacle.moves()) continue;
+        const double radius = length(whole.bounds.size()) / 2;
+        const double span = min(longest, end - time);
+        const double travel = obstacle.travel(time, time + span, whole.bounds);
+        const double allowed =
+            max(max_crossing * whole.smallest, obstacle.clearance(whole.bounds.centre(), radius) - radius);
+        if (travel > allowed) longest = max(span * allowed / travel, 1 / max_steps_per_second);
+    }
+    // The steps that are left are made equal, since a short one among long ones would upset the solver.
+    const double left = std::ceil((end - time) / longest - 1e-6);
+    return left > 1 ? time + (end - time) / left : end;
+}
+
+void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
+    if (blocks_.empty()) return;
+    double time = steps.boundaries[index];
+    const double end = steps.boundaries[index + 1];
+    const auto map_blocks = [&](auto work) {
+        std::vector<decltype(work(*blocks_[0]))> results(blocks_.size());
+        parallel_for(blocks_.size(), [&](std::size_t i) { results[i] = work(*blocks_[i]); });
+        return results;
+    };
+    const double longest =
+        std::ranges::min(map_blocks([&](LiquidBlock& block) { return block.begin_substep(time, end); }));
+    pose_obstacles(time);
+    std::uint64_t taken = 0;
+    double travel = 0;
+    do {
+        const auto surveys = map_blocks([&](const LiquidBlock& block) { return block.survey(time); });
+        LiquidBlock::Survey whole;
+        for (const LiquidBlock::Survey& survey : surveys) whole.add(survey);
+        const double next = choose_step(surveys, whole, time, end, longest);
+        if (whole.count > 0 && next - time > time_tolerance) {
+            parallel_for(blocks_.size(),
+                         [&](std::size_t i) { blocks_[i]->begin_step(time, next, obstacles_, travel); });
+            solve_liquid_step(blocks_, surveys, obstacles_, time, next, particles_);
+            travel = 0;
+            for (const ColliderDistance& obstacle : obstacles_)
+                travel = max(travel, obstacle.travel(time, next, whole.bounds));
+            for (std::size_t i = 0; i < blocks_.size(); ++i)
+                bodies_[static_cast<std::size_t>(&blocks_[i]->body() - bodies_.data())].particle_steps +=
+                    surveys[i].count;
+            ++taken;
+        }
+        pose_obstacles(next);
+        parallel_for(blocks_.size(), [&](std::size_t i) { blocks_[i]->end_step(time, next, obstacles_); });
+        time = next;
+    } while (time < end);
+    divisions_ = max(divisions_, taken);
+}
+
+Solver::SpawnEvents SphSolver::end_frame(const FrameSteps& steps) {
+    blocks_.clear();
+    particles_ = {};
+    SpawnEvents spawn_events;
+    for (LiquidBody& body : bodies_) {
+        body.pool.close_frame(steps, std::exchange(body.particle_steps, 0));
+        spawn_events.push_back(std::exchange(body.spawn_events, {}));
+    }
+    return spawn_events;
+}
+
+void SphSolver::serialize(Archive& archive) {
+    archive.section("liquid", 1, [&](std::uint32_t /*stored_version*/) {
+        archive(divisions_);
+        for (const LiquidBody& body : bodies_) {
+            for (const std::unique_ptr<ParticleBlock>& block : body.pool.blocks()) {
+                archive.items(SphColumns::of(*block).pressure.data(), block->count);
+                archive.items(SphColumns::of(*block).is_touching.data(), block->count);
+            }
+        }
+    });
+}
+
+}  // namespace mote

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/solver.hpp"
+
+namespace mote {
+
+// Whitewater after Ihmsen et al. 2012, "Unified spray, foam and bubbles for particle-based fluids". It reads the
+// particles of all liquids and water between substeps, whatever solves them, and does not act on them.
+
+/// The hidden attribute that is 1 while a particle is foam or a bubble. It then feels no force.
+inline constexpr std::string_view afloat_attribute = "is afloat";
+
+/// Returns the world with `afloat_attribute` added to each emitter that a `whitewater` names.
+World with_whitewater(World world);
+
+/// Returns the births of whitewater at the end of a substep. Each pool must have opened a frame of no length.
+ParticlePool::SpawnEventChunks spawn_whitewater(std::span<const ParticlePool> pools, const FrameSteps& substep);
+
+/// Gives foam and bubbles their velocities for the substep that begins, and sets spray free.
+void carry_whitewater(std::span<const ParticlePool> pools, const FrameSteps& substep);
+
+}  // namespace mote
