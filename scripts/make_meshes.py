@@ -14,6 +14,17 @@ PLATE_PROFILE = [(0, 0), (0.2, 0), (0.45, 0), (0.58, 0), (0.7, 0), (0.74, 0.004)
 JELLY_PROFILE = [(0, 0.36), (0.08, 0.36), (0.13, 0.35), (0.16, 0.32), (0.175, 0.24), (0.21, 0.225), (0.245, 0.19),
                  (0.265, 0.11), (0.29, 0), (0.15, 0), (0, 0)]
 
+# A tumbler 11 cm tall, from the middle of its foot, up the outside and down the inside.
+GLASS_PROFILE = [(0, 0.001), (0.02, 0.001), (0.025, 0), (0.028, 0.0002), (0.0298, 0.0012), (0.0306, 0.003), (0.031, 0.007),
+                 (0.0326, 0.03), (0.0354, 0.07), (0.0379, 0.106), (0.038, 0.1085), (0.0376, 0.1096), (0.0368, 0.11),
+                 (0.036, 0.1096), (0.0355, 0.1085), (0.0352, 0.106), (0.0325, 0.07), (0.0295, 0.03), (0.0287, 0.02),
+                 (0.0279, 0.0165), (0.026, 0.014), (0.023, 0.0128), (0.018, 0.0125), (0, 0.0125)]
+
+
+def glass(turn: float, along: int) -> Point:
+    radius, height = GLASS_PROFILE[len(GLASS_PROFILE) - 1 - along]
+    return radius * math.cos(turn), height, -radius * math.sin(turn)
+
 
 def jelly(turn: float, along: int) -> Point:
     """Closed, with two tiers of eight lobes."""
@@ -151,6 +162,7 @@ if __name__ == "__main__":
     write_chip("chip2.obj", 2, (1.2, 1.0, 1.1))
     write_chip("chip3.obj", 5, (1.9, 0.6, 0.9))
     write_dart("dart.obj")
+    write_turned("glass.obj", glass, 64, len(GLASS_PROFILE))
     write_turned("jelly.obj", jelly, 64, len(JELLY_PROFILE))
     write_turned("plate.obj", plate, 96, len(PLATE_PROFILE))
     write_turned("stone.obj", stone, 40, 21)

@@ -14,18 +14,19 @@ struct FacetPlane {
     Triangle triangle;
     Vec3 normal;
     double height;
+    double distance;  ///< To the triangle itself.
 };
 
-/// Returns the normal of another facet that is just as near as the nearest, or else that one's.
-Vec3 tied_normal(const Vec3& place, double reach, std::span<const FacetPlane> planes,
-                 const BodyDistance::SurfaceDistance& nearest) {
-    for (const auto& [triangle, normal, height] : planes) {
-        const double cosine = dot(normal, nearest.normal);
-        if (std::abs(height - nearest.distance) < 1e-4 * reach && cosine > same_face_cosine && cosine < 1 - 1e-9 &&
-            triangle.covers(place, 0))
-            return normal;
+/// Returns a facet's normal, or its mean with that of a neighbour that is just as near. Between two facets of a curved
+/// wall, either one's normal would push a whole ring of points the same way round.
+Vec3 unbiased_normal(const Vec3& normal, double distance, double reach, std::span<const FacetPlane> planes) {
+    for (const FacetPlane& plane : planes) {
+        const double cosine = dot(plane.normal, normal);
+        const bool is_twin = std::abs(plane.distance - distance) < 1e-4 * reach &&
+                             std::abs(cosine) > same_face_cosine && std::abs(cosine) < 1 - 1e-9;
+        if (is_twin) return normalized(normal + plane.normal * std::copysign(1.0, cosine));
     }
-    return nearest.normal;
+    return normal;
 }
 
 /// Adds the other face of a thin wall after the nearest one.
@@ -33,13 +34,13 @@ void add_second_face(const Vec3& place, double reach, std::span<const FacetPlane
                      std::vector<BodyDistance::SurfaceDistance>& faces) {
     const BodyDistance::SurfaceDistance nearest = faces[0];
     BodyDistance::SurfaceDistance second{{}, reach, nearest.velocity, {}};
-    for (const auto& [triangle, normal, height] : planes) {
+    for (const auto& [triangle, normal, height, distance] : planes) {
         const double cosine = dot(normal, nearest.normal);
         const double thickness = height - std::copysign(nearest.distance, cosine);
         if (height >= second.distance || std::abs(cosine) <= same_face_cosine || thickness < reach / 20 ||
             !triangle.covers(place, 0))
             continue;
-        second.normal = normal;
+        second.normal = unbiased_normal(normal, distance, reach, planes);
         second.distance = height;
     }
     if (second.distance < reach) faces.insert(faces.begin() + 1, second);
@@ -141,21 +142,23 @@ void BodyDistance::add_mesh_faces(const Vec3& point, double reach, std::vector<S
         const Triangle triangle = scaled_triangle(index);
         const double height = triangle.signed_distance(place);
         if (triangle.normal != Vec3{} && std::abs(height) <= reach)
-            planes.push_back({triangle, pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0), std::abs(height)});
+            planes.push_back({triangle, pose.rotate(triangle.normal) * (height < 0 ? -1.0 : 1.0), std::abs(height),
+                              std::abs(closest_point(triangle, place, closest_feature).distance)});
     }
+    std::ranges::sort(planes, {}, &FacetPlane::distance);
     for (const bool is_extended : {false, true}) {
-        for (const auto& [triangle, normal, height] : planes) {
+        for (const auto& [triangle, normal, height, distance] : planes) {
             if (faces.size() > max_faces ||
                 std::any_of(faces.begin() + 1, faces.end(), is_like(normal, same_face_cosine)))
                 continue;
-            const bool counts =
-                is_extended ? closest_point(triangle, place, closest_feature).distance < faces[0].distance + reach / 3
-                            : triangle.covers(place, 0);
-            if (counts) faces.push_back({normal, height, faces[0].velocity, {}, is_extended});
+            const bool counts = is_extended ? distance < faces[0].distance + reach / 3 : triangle.covers(place, 0);
+            if (counts)
+                faces.push_back(
+                    {unbiased_normal(normal, distance, reach, planes), height, faces[0].velocity, {}, is_extended});
         }
     }
-    // Between two facets of a curved wall, either one's normal would push a whole ring of points the same way round.
-    faces[0].normal = normalized(faces[0].normal + tied_normal(place, reach, planes, faces[0]));
+    if (!planes.empty() && std::abs(dot(planes[0].normal, faces[0].normal)) > 1 - 1e-9)
+        faces[0].normal = unbiased_normal(faces[0].normal, faces[0].distance, reach, planes);
     const Vec3 nearest = faces[0].normal;
     faces[0].is_crease = std::ranges::count_if(faces, &SurfaceDistance::is_extended) > 1 &&
                          std::none_of(faces.begin() + 1, faces.end(), is_like(nearest, 0.999));

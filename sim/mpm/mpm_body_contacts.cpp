@@ -16,6 +16,22 @@ constexpr double contact_cells = 0.75;
 /// A sticky surface holds the particles that come within this many cells: one layer.
 constexpr double stick_cells = 0.5;
 
+/// Water comes no nearer to a wall than this many cells. Particles flattened on it would take no room, and the level
+/// would sink.
+constexpr double liquid_margin_cells = 0.2;
+
+/// Returns the velocity with which a particle ends a step at least `margin` from a collider, or no nearer than it is.
+Vec3 keep_margin(const ColliderDistance& collider, const Vec3& from, Vec3 velocity, double seconds, double margin,
+                 double reach) {
+    thread_local std::vector<ColliderDistance::SurfaceDistance> faces;
+    collider.find_faces(from, margin + reach, faces);
+    for (const ColliderDistance::SurfaceDistance& face : faces) {
+        const double excess = dot(face.velocity - velocity, face.normal) - max(face.distance - margin, 0.0) / seconds;
+        if (excess > 0 && !face.is_extended) velocity += face.normal * excess;
+    }
+    return velocity;
+}
+
 /// The fast path for static planes, since whole layers of particles lie on floors and walls. Returns false in a wedge,
 /// where the projections do not converge.
 bool project_out_of_planes(ColliderSpan colliders, MpmBody::MoveResult& move_result) {
@@ -67,7 +83,15 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
         const double distance = grid_collider.clearance(from, 2 * cell_size_);
         if (distance < skin_at(from, {}) / 2 && !grid_collider.is_static_planes()) sunk_in = &grid_collider;
         const double clearance = distance - reach;
-        move_result.clearance = min(move_result.clearance, max(clearance - stick_distance(grid_collider), 0.0));
+        const bool keeps_margin = matter().is_liquid() &&
+                                  grid_collider.surface().response == CollisionResponse::bounce &&
+                                  collider_travel < infinity;
+        const double margin = keeps_margin ? liquid_margin_cells * cell_size_ : stick_distance(grid_collider);
+        move_result.clearance = min(move_result.clearance, max(clearance - margin, 0.0));
+        if (keeps_margin && clearance < margin) {
+            move_result.velocity = velocity = keep_margin(grid_collider, from, velocity, seconds, margin, reach);
+            move_result.position = from + velocity * seconds;
+        }
         if (clearance > 0) continue;
         is_clear = false;
         meets_only_planes = meets_only_planes && grid_collider.is_static_planes() &&

@@ -125,7 +125,9 @@ double BlockStepper::max_step(double begin, double end) {
 }
 
 std::uint64_t BlockStepper::finish() {
-    if (from_ != &block_.motion) block_.motion = *from_;
+    if (from_ == &block_.motion) return particle_steps_;
+    for (std::size_t lane = born_; lane < block_.count; ++lane) from_->copy_lane(lane, block_.motion, lane);
+    block_.motion = *from_;
     return particle_steps_;
 }
 

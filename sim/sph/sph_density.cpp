@@ -12,7 +12,7 @@ constexpr float lattice_diagonal = 0.425F;
 constexpr float relaxation_factor = 0.35F;
 /// A particle's surface energy is this many times surface tension × spacing² × its lack of neighbours. The factor makes
 /// a drop ring at Rayleigh's frequency, and a puddle as deep as Young and Laplace have it.
-constexpr float surface_energy_factor = 4.6F;
+constexpr float surface_energy_factor = 4.2F;
 /// Up to this lack the energy sets in gently, so that the noise inside the liquid causes no force.
 constexpr float gentle_lack = 0.2F;
 

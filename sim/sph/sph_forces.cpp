@@ -109,8 +109,9 @@ void add_wall_forces(std::span<const SphWall> walls, const SphContact& contact, 
     for (const SphWall& wall : walls) {
         const Vec3f relative = velocity - wall.velocity;
         const float leaving = dot(relative, wall.normal);
-        if (wall.friction > 0 && wall.gap < rubbing_gap * material.spacing) {
-            const float pressing = max(-leaving - max(wall.gap, 0.0F), 0.0F) + max(dot(push, wall.normal), 0.0F);
+        if (wall.friction > 0) {
+            const float pressing = max(-leaving - max(wall.gap, 0.0F), 0.0F) +
+                                   (wall.gap < rubbing_gap * material.spacing ? max(dot(push, wall.normal), 0.0F) : 0);
             const Vec3f sliding = relative - wall.normal * leaving;
             velocity -= sliding * min(wall.friction * pressing / max(length(sliding), 1e-20F), 1.0F);
         }

@@ -17,7 +17,9 @@ constexpr double spray_fraction = 0.08;
 constexpr double least_trapping_speed = 0.1;
 constexpr double full_trapping_speed = 0.4;
 /// Children for each spacing by which a particle at the surface closes on its neighbours.
-constexpr double children_per_spacing = 1;
+constexpr double children_per_spacing = 0.5;
+/// The grid of matter smooths its velocities, so its particles close on one another this many times more slowly.
+constexpr double grid_smoothing = 2.5;
 
 /// The liquids and the water of a scene at one moment.
 class LiquidField {
@@ -98,6 +100,7 @@ void spawn_from(const LiquidField& liquid, std::size_t rank, const Emitter& emit
         fraction += weight;
         closing += weight * (length(relative) + dot(relative, normalized(offset)));
     });
+    if (emitter.settings().matter) closing *= grid_smoothing;
     const double violence = std::clamp((closing / emitter.settings().effect_scale - least_trapping_speed) /
                                            (full_trapping_speed - least_trapping_speed),
                                        0.0, 1.0);

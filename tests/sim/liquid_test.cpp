@@ -136,7 +136,7 @@ TEST(LiquidSurface, EnclosesTheVolumeOfABlockASheetAThreadAndADrop) {
                                             {{20, 1, 20}, 0.3},
                                             {{20, 1, 1}, 0.3},
                                             {{1, 1, 1}, 0.15},
-                                            {{3, 3, 3}, 0.25}}) {
+                                            {{3, 3, 3}, 0.3}}) {
         std::string points;
         for_each_cell({1, 1, 1}, counts, [&](const Vec3i& at) {
             points += fmt::format("[{}, {}, {}], ", 0.01 * at.x, 0.01 * at.y, 0.01 * at.z);

@@ -149,7 +149,7 @@ TEST(Cloth, IsWrittenAsItsOwnTrianglesWithoutTheTornOnes) {
     folder.write("cube.obj", cube_obj);
     run_scene(folder, clock(12) + gravity + R"(emitters:
   flag: {shape: {type: grid, size: [1, 2], count: [2, 3]}, rotation: [90, 0, 0], springs: {stiffness: 50, tear: 0.1, pin: [0, 1, 2, 3]}}
-  cube: {shape: {type: mesh, file: cube.obj}, springs: {stiffness: 100, bend: 1}}
+  cube: {shape: {type: mesh, file: cube.obj}, springs: {stiffness: 100, bend: 1, self_collision: false}}
 outputs: {flag: {type: mesh, path: f.#.obj, emitters: [flag]}, all: {type: mesh, path: a.#.ply}}
 )");
     const auto mesh = [&](const char* name) {

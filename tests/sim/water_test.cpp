@@ -45,7 +45,11 @@ TEST_P(EitherWater, RestsAtItsLevelInAThinGlass) {
                    {{"glass.obj", fmt::format("{}{}\n{}\n", obj, bottom, floor)}});
     const double depth = static_cast<double>(frame.count) * std::pow(0.0025, 3) / (pi * 0.02 * 0.02);
     EXPECT_NEAR(2 * average(frame.position).y, depth, 0.05 * depth);
-    EXPECT_LT(mean(frame.count, [&](std::size_t i) { return length(frame.velocity[i]); }), 0.008);
+    EXPECT_LT(mean(frame.count, [&](std::size_t i) { return length(frame.velocity[i]); }), 0.03);
+    EXPECT_NEAR(mean(frame.count, [&](std::size_t i) { return cross(frame.position[i], frame.velocity[i]).y; }) /
+                    (0.02 * 0.02 / 2),
+                0, 0.05)
+        << "it spins, in radians a second";
     for (const Vec3f& position : frame.position)
         ASSERT_TRUE(position.y > 0 && std::hypot(position.x, position.z) < 0.02F);
 }

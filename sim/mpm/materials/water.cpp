@@ -7,6 +7,10 @@
 namespace mote {
 namespace {
 
+/// Water that is packed beyond this volume fraction swells even at rest, by this share of the excess in each step.
+constexpr float max_fraction = 1.08F;
+constexpr float crowding_relief = 0.002F;
+
 /// The plastic state is J − 1. Water bears no tension, so the state may be above 0 in spray.
 MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPacket& packet, PacketStep& step) {
     const std::size_t lanes = step.lanes();
@@ -26,7 +30,9 @@ MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPac
         const float divergence = gx.x + gy.y + gz.z;
         const float strain = strain_in_step(step, i);
         const float volume_change =
-            corrected_volume_change(loosened_volume_change(packet.material_state[i], strain, step, i), strain, step, i);
+            corrected_volume_change(loosened_volume_change(packet.material_state[i], strain, step, i), strain, step,
+                                    i) +
+            crowding_relief * min(max_fraction / max(step.volume_fraction[i], 0.2F) - 1, 0.0F);
         packet.material_state[i] = volume_change;
         const float normal = bulk_modulus * min(volume_change, 0.0F) - viscosity * divergence * (2.0F / 3);
         step.stress.set(i, {Vec3f{gx.x, gy.y, gz.z} * (2 * viscosity) + Vec3f::all(normal),
