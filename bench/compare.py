@@ -14,6 +14,7 @@ from pathlib import Path
 
 import gas
 import light
+import liquids
 import numpy as np
 import pyopenvdb
 import scaling
@@ -264,6 +265,9 @@ CASES: dict[str, Callable[[Path], str]] = {
     "instances": scaling.instances,
     "mpm": mpm,
     "mpm_scale": mpm_scale,
+    "sph": liquids.beside_blender,
+    "sph_scale": liquids.scaling,
+    "cloth": liquids.self_collision,
     "dust": dust,
     "events": events,
     "memory": memory,

@@ -1,4 +1,4 @@
-"""Prints springs, matter and gases beside closed forms and measurements, as the rows of docs/validation.md."""
+"""Prints springs, matter, liquids and gases beside closed forms and measurements, as the rows of docs/validation.md."""
 import math
 import tempfile
 from collections.abc import Iterator
@@ -59,6 +59,54 @@ def solids(folder: Path) -> Iterator[Row]:
     yield "Colliding blocks: their momentum, in kg·m/s", 54, 54 * frames_of(folder, 12, emitters=pair)[-1][:, 3].mean()
 
 
+def rolling(folder: Path) -> Iterator[Row]:
+    rings = [((k + 0.5) * 0.005, 2 * math.pi * j / n) for k in range(20)
+             for n in [round(2 * math.pi * (k + 0.5))] for j in range(n)]
+    points = [[r * math.cos(a), 0.1 + r * math.sin(a), 0.005 * z + 0.0025] for r, a in rings for z in range(4)]
+    wheel = {"shape": {"type": "points", "positions": points}, "radius": 0.0025,
+             "matter": {"type": "elastic", "youngs_modulus": 1e6}}
+    slope = {"gravity": {"acceleration": [2.6, -9.66, 0]}}
+    frames = frames_of(folder, 3, 4, forces=slope, planes={"floor": {"friction": 1}}, emitters={"a": wheel})
+    yield "Wheel: its way after 0.75 s, in m", 2.6 / 3 * 0.75 ** 2, frames[-1][:, 0].mean()
+
+
+def liquid(size: list[float], spacing: float, **settings: object) -> Scene:
+    return {key: value for key, value in block(size, spacing).items() if key != "matter"} | {"liquid": settings}
+
+
+def liquids(folder: Path) -> Iterator[Row]:
+    keys = {round(0.15 * i, 2): [0.08 + 0.05 * (i % 2), 0.2, 0.04] for i in range(15)}
+    tank = {"tank": {"shape": {"type": "box", "size": [0.16, 0.4, 0.08]}, "inside": True,
+                     "position": {"keys": keys, "ease": "smooth"}}}
+    size = [0.16, 0.1, 0.08]
+    for name, water in (("water", block(size, 0.01, type="water")), ("SPH liquid", liquid(size, 0.01))):
+        frames = frames_of(folder, 144, forces=GRAVITY, colliders=tank, emitters={"a": water})
+        yield f"Shaken {name}: its depth afterward, in m", 0.1, 2 * frames[-1][:, 1].mean()
+
+    drop = {"shape": {"type": "sphere", "radius": 0.01}, "scale": [1.21, 1 / 1.1, 1 / 1.1], "fill": {"spacing": 0.001},
+            "liquid": {}}
+    lengths = [frame[:, 0].std() / frame[:, 1].std() for frame in frames_of(folder, 70, 200, emitters={"a": drop})]
+    yield "SPH drop: its period, in s", 2 * math.pi / math.sqrt(576), (35 + int(np.argmax(lengths[35:]))) / 200
+
+    honey = liquid([0.08, 0.008, 0.08], 0.001, viscosity=10, surface_tension=0)
+    film = frames_of(folder, 1, forces={"gravity": {"acceleration": [1, -2, 0]}}, planes={"floor": {}},
+                     emitters={"a": honey})[-1]
+    inner = np.hypot(film[:, 0] - 0.04, film[:, 2] - 0.04) < 0.015
+    yield "SPH film of honey: its mean speed, in mm/s", 1000 * 0.008 ** 2 / 0.03, 1000 * film[inner, 3].mean()
+
+    puddle = frames_of(folder, 24, forces=GRAVITY, planes={"floor": {"adhesion": 0.5}},
+                       emitters={"a": liquid([0.04, 0.004, 0.04], 0.001)})[-1]
+    in_middle = (np.hypot(puddle[:, 0] - 0.02, puddle[:, 2] - 0.02) < 0.012).sum()
+    yield "SPH puddle: its depth, in mm", 1000 * math.sqrt(2 * 0.072 / 10000), in_middle / (math.pi * 12 ** 2)
+
+    column = liquid([0.4, 0.8, 0.1], 0.0125)
+    frames = frames_of(folder, 48, 100, forces=GRAVITY, planes=channel(0.1), emitters={"a": column})
+    fronts = [np.quantile(frame[:, 0], 0.995) / 0.4 for frame in frames]
+    for time, front in [(1.83, 2.11), (3.33, 4.11)]:
+        found = float(np.interp(100 * time / 50 ** 0.5, range(49), fronts))
+        yield f"SPH dam break: its front at T = {time}", front, found
+
+
 def flows(folder: Path) -> Iterator[Row]:
     sand = block([0.2, 0.2, 0.05], 0.00625, type="sand", density=1500)
     heap = frames_of(folder, 24, forces=GRAVITY, planes=channel(0.05, 1), emitters={"a": sand})[-1]
@@ -76,7 +124,7 @@ def flows(folder: Path) -> Iterator[Row]:
 
 
 def table(folder: Path) -> str:
-    rows = (row for case in (springs, solids, flows, gas.vortex_ring, gas.plume) for row in case(folder))
+    rows = (row for case in (springs, solids, rolling, flows, liquids, gas.vortex_ring, gas.plume) for row in case(folder))
     return "".join(f"\n| {name} | {wanted:.5g} | {found:.5g} | {100 * (found / wanted - 1):+.2f}% |"
                    for name, wanted, found in rows)
 

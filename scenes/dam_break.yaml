@@ -1,4 +1,4 @@
-# A wall of water breaks over a pillar, at half its real speed.
+# A wall of water breaks over a pillar in foam and spray, at half its real speed.
 version: 1
 time: {fps: 48, frames: [1, 96], substeps: 1}
 
@@ -10,6 +10,8 @@ emitters:
     fill: {spacing: 0.01, jitter: 0.3}
     radius: 0.005
     matter: {type: water, bulk_modulus: 2e5}
+    whitewater: {emit: foam, rate: 0.6}
+  foam: {radius: {min: 0.0004, max: 0.0013}, lifetime: {min: 0.2, max: 0.9}, over_life: {opacity: {0.6: 1, 1: 0}}, restitution: 0}
 
 forces:
   gravity: {}
@@ -26,9 +28,10 @@ lights:
   environment: {file: studio.hdr, intensity: 1.5}
 render: {bounces: 4, samples: 6, denoise: true}
 looks:
-  surface: {support: 4, voxel_size: 0.005, smoothing: 120, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
+  foam: {type: points, emitters: [foam], lit: true, blend: over}
+  surface: {emitters: [water], kernel: liquid, voxel_size: 0.005, smoothing: 40, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
 
 outputs:
-  mesh: {path: "mesh/dam_break.####.ply", support: 4, voxel_size: 0.005, smoothing: 120}
+  mesh: {path: "mesh/dam_break.####.ply", emitters: [water], kernel: liquid, voxel_size: 0.005, smoothing: 40}
   beauty: {type: image, path: "beauty/dam_break.####.exr"}
   movie: {path: dam_break.mp4}

@@ -17,27 +17,24 @@ emitters:
     rate: 45000
     radius: 0.0095
     color: [0.9, 0.84, 0.72]
+  # The cake is five times its real size, so the sauces are thicker and more cohesive than real ones.
   chocolate: &sauce
-    shape: {type: sphere, radius: 0.019}
-    position: {keys: {-2: [-0.33, 1, 0.2], 0.1: [-0.035, 1, 0.39]}, ease: smooth}
-    start: -2
-    rate: 1400
+    shape: {type: circle, radius: 0.026}
+    position: {keys: {-1.5: [-0.3, 0.9, 0.2], 0.6: [-0.06, 0.9, 0.36]}, ease: smooth}
+    start: -1.5
+    rate: 1750
     velocity: [0, -1.1, 0]
-    radius: 0.014
-    mass: {min: 0.75, max: 1.25}
+    radius: 0.0055
+    liquid: {density: 1200, viscosity: 35, surface_tension: 1, adhesion: 0.6}
     color: [0.055, 0.016, 0.007]
   raspberry:
     <<: *sauce
-    position: {keys: {-2: [0.36, 1, 0.15], 0.1: [0.035, 1, 0.39]}, ease: smooth}
+    position: {keys: {-1.5: [0.33, 0.9, 0.15], 0.6: [0.06, 0.9, 0.36]}, ease: smooth}
     color: [0.65, 0.01, 0.05]
 
 forces:
   gravity: {}
   setting: {type: drag, emitters: [icing], rate: {keys: {-2.25: 20, -1.9: 2000}, ease: ease_in, rate: 4}}
-  viscosity: {type: drag, emitters: [chocolate, raspberry], coefficient: 7}
-  # These stand in for pressure, which would spread the puddles.
-  spreading: {type: tether, emitters: [chocolate, raspberry], stiffness: 7, rest_length: 0.7}
-  curl_noise: {emitters: [chocolate, raspberry], strength: 1, frequency: 10, evolution: 5}
 
 colliders:
   cake:
@@ -61,10 +58,11 @@ lights:
   rim: {type: sun, direction: [-1, -0.9, 0.6], intensity: 1.2, angle: 4}
   fill: {type: sun, direction: [-0.15, -0.45, -1], intensity: 0.7, color: [0.8, 0.9, 1]}
 looks:
-  surface: {support: 3, threshold: 1.6, material: {color: 1, specular: 1, roughness: 0.25}}
+  icing: {type: surface, emitters: [icing], support: 3, threshold: 1.6, material: {color: 1, specular: 1, roughness: 0.25}}
+  sauces: {type: surface, emitters: [chocolate, raspberry], kernel: liquid, voxel_size: 0.005, smoothing: 20, material: {color: 1, specular: 1, roughness: 0.2}}
 
 outputs:
   cache: {type: points, path: "cache/pour.####.ply"}
-  volume: {path: "volume/pour.####.vdb", voxel_size: 0.006, support: 3, threshold: 1.6}
+  volume: {path: "volume/pour.####.vdb", emitters: [chocolate, raspberry], kernel: liquid, voxel_size: 0.006}
   beauty: {type: image, path: "beauty/pour.####.exr", layers: [depth]}
   movie: {path: pour.mp4}

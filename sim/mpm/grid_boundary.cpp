@@ -32,7 +32,7 @@ constexpr NodeContactRule solid_rule{
     .touching_lift = 0.03F, .free_lift = 0.1F, .deepest_free = -infinite_cells, .packed_fraction = 1.02F};
 /// Water that has splashed must close up to its walls again, but must not creep into them.
 constexpr NodeContactRule liquid_rule{
-    .touching_lift = 0.05F, .free_lift = 0.15F, .deepest_free = -0.9F, .packed_fraction = 0.92F};
+    .touching_lift = 0.07F, .free_lift = 0.2F, .deepest_free = -0.3F, .packed_fraction = 0.92F};
 /// Sand, and several kinds of matter together, are held by every node that touches.
 constexpr NodeContactRule firm_rule{
     .touching_lift = 0, .free_lift = 0, .deepest_free = infinite_cells, .packed_fraction = 0.92F};

@@ -176,9 +176,13 @@ void carry_block(const LiquidField& liquid, const ParticlePool& pool, ParticleBl
 
 World with_whitewater(World world) {
     for (std::size_t i = 0; i < world.emitters.size(); ++i) {
-        if (const auto& whitewater = world.emitters[i].settings.whitewater)
-            world.emitters[whitewater->emit.index].settings.hidden_attributes.push_back(
-                {std::string(afloat_attribute)});
+        const std::optional<WhitewaterSettings>& whitewater = world.emitters[i].settings.whitewater;
+        if (!whitewater) continue;
+        EmitterSettings& children = world.emitters[whitewater->emit.index].settings;
+        children.hidden_attributes.push_back({std::string(afloat_attribute)});
+        const UniformRange<double> share = children.inherit_velocity.at(0);
+        if (!children.inherit_velocity.varies() && share.low == 0 && share.high == 0)
+            children.inherit_velocity = UniformRange<double>::exactly(1);
     }
     return world;
 }

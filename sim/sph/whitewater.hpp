@@ -10,7 +10,8 @@ namespace mote {
 /// The hidden attribute that is 1 while a particle is foam or a bubble. It then feels no force.
 inline constexpr std::string_view afloat_attribute = "is afloat";
 
-/// Returns the world with `afloat_attribute` added to each emitter that a `whitewater` names.
+/// Returns the world in which each emitter that a `whitewater` names has `afloat_attribute`, and by default inherits
+/// its parent's velocity.
 World with_whitewater(World world);
 
 /// Returns the births of whitewater at the end of a substep. Each pool must have opened a frame of no length.
