@@ -7,10 +7,10 @@ emitters:
   water:
     shape: {type: box, size: [0.48, 0.6, 0.64]}
     position: [-0.56, 0.3, 0]
-    fill: {spacing: 0.01, jitter: 0.3}
+    fill: {spacing: 0.01, jitter: 0.15}
     radius: 0.005
     matter: {type: water, bulk_modulus: 2e5}
-    whitewater: {emit: foam, rate: 0.6}
+    whitewater: {emit: foam, rate: 2}
   foam: {radius: {min: 0.0004, max: 0.0013}, lifetime: {min: 0.2, max: 0.9}, over_life: {opacity: {0.6: 1, 1: 0}}, restitution: 0}
 
 forces:
@@ -29,9 +29,9 @@ lights:
 render: {bounces: 4, samples: 6, denoise: true}
 looks:
   foam: {type: points, emitters: [foam], lit: true, blend: over}
-  surface: {emitters: [water], kernel: liquid, voxel_size: 0.005, smoothing: 40, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
+  surface: {emitters: [water], kernel: liquid, support: 7, voxel_size: 0.005, smoothing: 120, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
 
 outputs:
-  mesh: {path: "mesh/dam_break.####.ply", emitters: [water], kernel: liquid, voxel_size: 0.005, smoothing: 40}
+  mesh: {path: "mesh/dam_break.####.ply", emitters: [water], kernel: liquid, support: 7, voxel_size: 0.005, smoothing: 120}
   beauty: {type: image, path: "beauty/dam_break.####.exr"}
   movie: {path: dam_break.mp4}

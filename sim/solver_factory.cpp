@@ -40,7 +40,7 @@ std::optional<SolverFault> find_solver_fault(const World::NamedEmitter& emitter,
     const auto made = [&] { return Emitter(0, emitter.name, settings, emitter.seed, world.clock); };
     try {
         if (settings.matter) check_mpm_emitter(made(), cell_size_of(world, emitter.mpm_grid));
-        if (settings.liquid) check_liquid_emitter(made());
+        if (settings.liquid) check_liquid_emitter(made(), world);
         if (settings.whitewater && settings.whitewater->emit.index < world.emitters.size() &&
             world.emitters[settings.whitewater->emit.index].settings.is_coupled())
             return SolverFault{"whitewater", "emit",

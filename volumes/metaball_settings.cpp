@@ -13,15 +13,19 @@ void MetaballSettings::declare(Fields& fields) {
     declare_kernel(fields);
     fields.add("threshold", threshold, units::none, {.low = 1e-3, .high = 1e6},
                "The field's value on the surface. At 1 a lone particle is a sphere of its radius.");
+    fields.rule([this](const Fields::ParsedMap& parsed) {
+        if (kernel == KernelType::liquid && threshold > 1.8)
+            parsed.fail("threshold", "must be at most 1.8 with 'kernel: liquid', whose field is 2 inside");
+    });
 }
 
 void MetaballSettings::declare_kernel(Fields& fields) {
     fields.add("kernel", kernel,
                "How a particle's field falls off. `liquid` [fits each ball to its neighbours](liquids.md#surfaces), "
-               "for a surface only.");
+               "which suits a surface and not the `volume` look.");
     fields.add("support", support, units::radii, {.low = 1.01, .high = 1000},
                "Where the field ends: by default 2 for `smooth`, 5 for `liquid` and 6 for `inverse_square`, which "
-               "alone can be `unlimited`.");
+               "alone can be `unlimited`. From 3 to 12 for `liquid`.");
     fields.rule([this](const Fields::ParsedMap& parsed) {
         if (is_unlimited() && kernel != KernelType::inverse_square)
             parsed.fail("support", "can only be unlimited with 'kernel: inverse_square'");

@@ -116,11 +116,13 @@ void ClothCollisions::undo_crossings(double time) {
         for (const ClothContact& contact : contacts_) {
             if (contact.obstacle_velocity || dot(contact.normal, contact.blend_of(cloth_.end)) > 0.2 * contact.gap)
                 continue;
+            Vec3 shared{};
+            for (const std::uint32_t vertex : contact.vertices) shared += cloth_.velocity[vertex] / 4;
             for (const std::uint32_t vertex : contact.vertices) {
                 if (std::exchange(cloth_.inverse_mass[vertex], 0) == 0) continue;
                 if (!swept_[vertex]) swept_[changed_.emplace_back(vertex)] = cloth_.end[vertex];
                 cloth_.end[vertex] = cloth_.start[vertex];
-                cloth_.velocity[vertex] = {};
+                cloth_.velocity[vertex] = shared;
                 has_undone = true;
             }
         }

@@ -36,6 +36,7 @@ void SelfContacts::list_candidates(const ClothSet& cloth, double margin) {
     listed_at_ = cloth.start;
     travel_ = moves_;
     const std::vector<ElementPair> pairs = patches_.find_pairs(cloth, margin);
+    const auto start_of = [&](std::uint32_t vertex) { return cloth.part_of(vertex).pool.emitter().schedule().start(); };
     const auto candidates_of = [&](std::size_t begin, std::size_t end) {
         std::vector<Candidate> near;
         for (const ElementPair& pair : std::span(pairs).subspan(begin, end - begin)) {
@@ -43,8 +44,10 @@ void SelfContacts::list_candidates(const ClothSet& cloth, double margin) {
                 min(cloth.part_of(pair.vertices[0]).thickness, cloth.part_of(pair.vertices[3]).thickness);
             const double distance = distance_of(pair, cloth.start);
             if (distance > thickness + margin) continue;
-            // What is born closer than the thickness may stay so, and what is born crossed is left alone.
-            const double kept = min(thickness, 0.7 * distance_of(pair, cloth.rest));
+            // What is born together and closer than the thickness may stay so, and what is born touching is no pair at
+            // all.
+            const bool is_born_together = start_of(pair.vertices[0]) == start_of(pair.vertices[3]);
+            const double kept = is_born_together ? min(thickness, 0.7 * distance_of(pair, cloth.rest)) : thickness;
             if (kept > 1e-3 * thickness) near.push_back({pair, kept, distance - contact_reach * kept});
         }
         return near;

@@ -138,11 +138,12 @@ void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRang
         const double radius = emitter().settings().birth_radii().low;
         Vec3 lift{};
         Vec3 way = deepest_way_out(lift);
-        for (double last = infinity; length(way) > radius && length(way) < 0.6 * last; way = deepest_way_out(lift)) {
+        for (double last = infinity; length(way) > radius / 10 && length(way) < 0.6 * last;
+             way = deepest_way_out(lift)) {
             last = length(way);
             lift += way * (1 + radius / last);
         }
-        for (std::size_t i = 0; i < slots.size() && length(way) <= radius && lift != Vec3{}; ++i)
+        for (std::size_t i = 0; i < slots.size() && length(way) <= radius / 10 && lift != Vec3{}; ++i)
             block_of(slots[i]).motion.position.add(slots[i] % block_size, lift);
     }
 }

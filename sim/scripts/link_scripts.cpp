@@ -60,6 +60,10 @@ void check_uses(const EmitterSettings& settings) {
         if (settings.is_coupled() && script->writes(Source::mass))
             refuse(*script, "mass", "the 'mass' of springs, matter and liquids cannot be changed");
     }
+    if (settings.liquid && settings.each_step.writes(Source::radius))
+        refuse(settings.each_step, "radius",
+               "the 'radius' of a liquid gives its volume, and cannot be changed after birth; for its look, use "
+               "'over_life' or a look's 'edit'");
     if (settings.matter && settings.each_step.writes(Source::position))
         refuse(settings.each_step, "position", "matter cannot be moved to a 'position'; change its 'velocity'");
 }

@@ -10,6 +10,8 @@ namespace {
 /// The spacings that a particle or an obstacle may cross in a step.
 constexpr double max_crossing = 0.6;
 
+constexpr double max_density_ratio = 20;
+
 /// The longest step that follows the shortest capillary waves (Brackbill et al. 1992).
 double capillary_step(const LiquidSettings& liquid, double spacing) {
     return 0.2 * std::sqrt(liquid.density * spacing * square(spacing) / liquid.surface_tension);
@@ -17,8 +19,14 @@ double capillary_step(const LiquidSettings& liquid, double spacing) {
 
 }  // namespace
 
-void check_liquid_emitter(const Emitter& emitter) {
+void check_liquid_emitter(const Emitter& emitter, const World& world) {
     const EmitterSettings& settings = emitter.settings();
+    for (const World::NamedEmitter& other : world.emitters) {
+        if (other.settings.liquid && other.settings.liquid->density > max_density_ratio * settings.liquid->density)
+            throw SettingError("liquid", fmt::format("has under 1/{} of the 'density' of emitter '{}', which the "
+                                                     "solver cannot follow; for bubbles, use 'whitewater'",
+                                                     max_density_ratio, other.name));
+    }
     const UniformRange<double> radii = settings.birth_radii();
     if (!(radii.low > 0)) throw SettingError("radius", "must be above 0 for a liquid, whose volume comes from it");
     if (settings.fill && settings.fill->spacing < radii.high)

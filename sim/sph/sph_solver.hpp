@@ -6,7 +6,7 @@
 namespace mote {
 
 /// Throws SettingError, with one of the emitter's keys, if its liquid cannot be solved.
-void check_liquid_emitter(const Emitter& emitter);
+void check_liquid_emitter(const Emitter& emitter, const World& world);
 
 /// Incompressible smoothed particle hydrodynamics, for all the emitters that have a `liquid`.
 ///

@@ -37,8 +37,12 @@ public:
                 reach_of(pools)),
           states_(parallel_map(grid_.size(), [&](std::size_t rank) {
               const auto& [block, lane, pool] = particle(rank);
-              return State{block->motion.velocity[lane].as<float>(),
-                           static_cast<float>(2 * pools[pool].emitter().birth_radius(block->particle_seed(lane)))};
+              const Emitter& emitter = pools[pool].emitter();
+              // A script may shrink how matter looks, which leaves its volume as it was.
+              const double radius = emitter.settings().each_step.writes(ScriptVariable::Source::radius)
+                                        ? emitter.settings().birth_radii().high
+                                        : emitter.birth_radius(block->particle_seed(lane));
+              return State{block->motion.velocity[lane].as<float>(), static_cast<float>(2 * radius)};
           })) {
         for (const State& state : states_) reach_ = max(reach_, averaging_spacings * state.spacing);
     }
@@ -138,11 +142,14 @@ double way_to_surface(const LiquidField& liquid, const Vec3& point, LiquidField:
                       double farthest) {
     constexpr int max_moves = 8;
     double way = 0;
-    for (int move = 0; move < max_moves; ++move) {
+    for (int move = 0; move < max_moves && way < farthest; ++move) {
+        // A wall lowers the fraction as air does, so the surface is told by what lies above.
+        const LiquidField::Sample above = liquid.at(point + up * (way + sample.spacing));
         // Across a flat surface, the fraction falls by 0.6 in a spacing.
-        way += (sample.fraction - foam_fraction) / 0.6 * sample.spacing;
-        if (std::abs(way) >= farthest || sample.fraction < 0.8) return std::clamp(way, -farthest, farthest);
-        sample = liquid.at(point + up * way);
+        if (above.fraction < 0.7 * sample.fraction)
+            return std::clamp(way + (sample.fraction - foam_fraction) / 0.6 * sample.spacing, -farthest, farthest);
+        way += sample.spacing;
+        sample = above;
     }
     return farthest;
 }

@@ -230,7 +230,7 @@ void SpringSystem::accumulate_forces(SpringBlock& spring_block, const StepInterv
 }
 
 void SpringSystem::apply_facing(SpringBlock& spring_block, const StepInterval& interval,
-                                ForceAccumulator& accumulator) const {
+                                ForceAccumulator& accumulator) {
     const MotionState& motion = spring_block.staged_forces.wanted;
     Lanes<double> lengths;
     lengths.fill(interval.length);
@@ -238,11 +238,16 @@ void SpringSystem::apply_facing(SpringBlock& spring_block, const StepInterval& i
     ForceAccumulator storage;
     const ForceAccumulator& air =
         spring_block.air_forces->evaluate(motion, step, spring_block.staged_forces.wanted_fraction, storage);
-    const auto position_of = [&](std::size_t member) {
-        return mass_points_[member].is_present ? std::optional(mass_points_[member].position) : std::nullopt;
-    };
     for (std::size_t lane = 0; lane < step.lanes.end; ++lane) {
         const std::uint64_t member = spring_block.block.key[lane];
+        const auto position_of = [&](std::size_t other) {
+            const auto is_torn = [&](const SpringNetwork::Link& link) {
+                return link.other == other && link.share == 0;
+            };
+            const bool is_joined = mass_points_[other].is_present &&
+                                   !(settings_.tear && std::ranges::any_of(network_.links_of(member), is_torn));
+            return is_joined ? std::optional(mass_points_[other].position) : std::nullopt;
+        };
         if (member < network_.size() && mass_points_[member].is_present)
             accumulator.acceleration.add(
                 lane, facing_->correction(member, air.total(lane, motion.velocity[lane]), position_of));

@@ -81,7 +81,7 @@ private:
 
     void publish_stage(SpringBlock& spring_block, const StepInterval& interval);
     void accumulate_forces(SpringBlock& spring_block, const StepInterval& interval, bool may_tear);
-    void apply_facing(SpringBlock& spring_block, const StepInterval& interval, ForceAccumulator& accumulator) const;
+    void apply_facing(SpringBlock& spring_block, const StepInterval& interval, ForceAccumulator& accumulator);
     Vec3 spring_force(std::size_t member, bool may_tear);
     void place_pins(SpringBlock& spring_block, const StepInterval& interval) const;
     void place_held(SpringBlock& spring_block, double time) const;

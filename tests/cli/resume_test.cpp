@@ -130,12 +130,22 @@ TEST_F(BatchFixture, AStoredCheckpointOfVersion1StillResumes) {
             fs::copy(folder.path() / "version_1/checkpoints", folder.path() / out / ".mote/checkpoints",
                      fs::copy_options::recursive);
         }
-        const std::vector<const char*> flags{scene.c_str(), "--resume", "--frames", "8-12", "-o"};
+        // That release let a lump of one cell bounce higher, so the jelly and its paint are compared with no fresh run.
+        const char* const others = name == "shot"
+                                       ? "outputs.others={type: points, path: o.#.ply, emitters: [drops, rope]}"
+                                       : "outputs.others={type: points, path: o.#.ply}";
+        const std::vector<const char*> flags{scene.c_str(), "--resume", "--frames", "8-12", "--set", others, "-o"};
         EXPECT_EQ(run(joined(flags, {fresh.c_str()}))["frames_simulated"], 12);
         EXPECT_EQ(run(joined(flags, {stored.c_str(), "--any-build"}))["frames_simulated"], 4);
-        const CommandResult compared = mote({"diff", fresh.c_str(), stored.c_str(), "--tolerance", "1e-3"});
+        const char* const left_out = name == "shot" ? "p*" : "none";
+        const CommandResult compared =
+            mote({"diff", fresh.c_str(), stored.c_str(), "--tolerance", "1e-3", "--exclude", left_out});
         EXPECT_EQ(compared.status, 0) << compared.printed;
     }
+    const FileMap files = folder.files("shot_stored");
+    EXPECT_EQ(digest_of(files.at("p.8.ply")).substr(0, 16), "7077c3419608b7c2");
+    EXPECT_EQ(mote({"diff", "shot_fresh/p.12.ply", "shot_stored/p.12.ply", "--tolerance", "0.5"}).status, 0);
+    EXPECT_EQ(mote({"diff", "shot_fresh/paint.12.exr", "shot_stored/paint.12.exr", "--tolerance", "0.02"}).status, 0);
 }
 
 TEST_F(BatchFixture, ASignalStopsARunCleanlyWithACheckpoint) {
@@ -231,8 +241,8 @@ TEST_F(BatchFixture, BytesAreThoseOfEveryOtherProcessor) {
         return digest_of(files.begin()->second).substr(0, 16);
     };
     EXPECT_EQ(digest("events.yaml", "type: points, path: p#.ply"), "ed9d56d1e5f40b3a");
-    EXPECT_EQ(digest("springs.yaml", "type: points, path: p#.ply"), "d1056cb273041ea1");
-    EXPECT_EQ(digest("matter.yaml", "type: points, path: p#.ply"), "9af7b76f8584715a");
+    EXPECT_EQ(digest("springs.yaml", "type: points, path: p#.ply"), "14dc8ae0415c4a16");
+    EXPECT_EQ(digest("matter.yaml", "type: points, path: p#.ply"), "2e6bcf252b4047ff");
     EXPECT_EQ(digest("paint.yaml", "type: image, path: i#.exr, compression: none, precision: float"),
               "117e289870f3445f");
 }

@@ -62,6 +62,13 @@ TEST(ClothCollision, OneLiesOnAnotherAtTheLesserThickness) {
     EXPECT_LT(height_over(", self_collision: false", ""), -4);
 }
 
+TEST(ClothCollision, TwoThatAreDroppedInTurnFromOnePlaceLieOneOnTheOther) {
+    const Frame frame = last_frame(clock(24) + gravity + "planes: {floor: {restitution: 0}}\nemitters:\n  a: " +
+                                   cloth_sheet(0.6, 7, "", "position: [0, 0.3, 0]") +
+                                   "\n  b: " + cloth_sheet(0.6, 7, "", "position: [0, 0.3, 0], start: 0.4"));
+    EXPECT_NEAR(average(std::span(frame.position).subspan(49)).y, 0.1 / 3, 0.004);
+}
+
 TEST(ClothCollision, AWireOrASpikeDoesNotPassBetweenTheParticles) {
     const std::string wire = "v -2 0 0\nv 2 0 0\nv 2 -0.004 0.001\nv -2 -0.004 0.001\nf 1 2 3 4\n";
     for (const std::string obstacle :

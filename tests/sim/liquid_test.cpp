@@ -116,6 +116,8 @@ TEST(Liquid, MistakesAreLocatedAndSayWhatToChange) {
     EXPECT_TRUE(contains(errors("shape: box, fill: {spacing: 0.1}, radius: 0.2, liquid: {}"), "make it 0.05"));
     EXPECT_TRUE(contains(errors("burst: 1, whitewater: {emit: a}"), "needs a 'liquid'"));
     EXPECT_TRUE(contains(errors("burst: 1, liquid: {}, whitewater: {emit: a}"), "free particles"));
+    EXPECT_TRUE(contains(errors("burst: 1, liquid: {}, each_step: radius = 0"), "gives its volume"));
+    EXPECT_TRUE(contains(errors("burst: 1, liquid: {}}\n  b: {burst: 1, liquid: {density: 1}"), "under 1/20"));
     for (const int count : {500, 200000}) {
         const std::string crowded =
             error_of([&] { last_frame(clock(1) + fmt::format("emitters:\n  a: {{burst: {}, liquid: {{}}}}", count)); });

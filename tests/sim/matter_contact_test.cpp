@@ -35,6 +35,9 @@ TEST(MatterContact, JellyBornInASolidKeepsItsShape) {
     for (int axis = 0; axis < 3; ++axis)
         EXPECT_NEAR(quantile(frame, axis, 1) - quantile(frame, axis, 0), 0.18, 0.015) << axis;
     EXPECT_GT(quantile(frame, 1, 0), 0);
+    const Frame sunk = last_frame(clock(0) + "planes: {floor: {}}\nemitters: {a: " +
+                                  lump(".1, .1, .1", "0, .04, 0", 0.01, "matter: elastic") + "}");
+    EXPECT_NEAR(average(sunk.position).y, 0.05, 1e-4);
 }
 
 // Each kind of child lands within its first frame, on a pool that it would fly through if it had to wait.

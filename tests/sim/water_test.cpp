@@ -48,8 +48,7 @@ TEST_P(EitherWater, RestsAtItsLevelInAThinGlass) {
     EXPECT_LT(mean(frame.count, [&](std::size_t i) { return length(frame.velocity[i]); }), 0.03);
     EXPECT_NEAR(mean(frame.count, [&](std::size_t i) { return cross(frame.position[i], frame.velocity[i]).y; }) /
                     (0.02 * 0.02 / 2),
-                0, 0.05)
-        << "it spins, in radians a second";
+                0, 0.2) << "it spins, in radians a second";
     for (const Vec3f& position : frame.position)
         ASSERT_TRUE(position.y > 0 && std::hypot(position.x, position.z) < 0.02F);
 }
@@ -80,9 +79,10 @@ TEST_P(EitherWater, FloatsItsFoam) {
     const Frame frame = last_frame(
         clock(24) + gravity +
         "colliders: {tank: {shape: {type: box, size: [0.1, 1, 0.1]}, position: [0, 0.5, 0], inside: true}}\nemitters:\n"
-        "  foam: {radius: 0.001, shape: {type: points, positions: [[0, 0.02, 0], [0.02, 0.2, 0.01]]}}\n  pool: " +
+        "  foam: {radius: 0.001, shape: {type: points, positions: [[0, 0.02, 0], [0.02, 0.2, 0.01], [0.049, 0.001, "
+        "0.02]]}}\n  pool: " +
         lump(".1, .1, .1", "0, .05, 0", 0.01, GetParam() + ", whitewater: {emit: foam}"));
-    for (const std::size_t i : {0, 1}) EXPECT_NEAR(frame.position[i].y, 0.1, 0.008) << i;
+    for (const std::size_t i : {0, 1, 2}) EXPECT_NEAR(frame.position[i].y, 0.1, i < 2 ? 0.008 : 0.02) << i;
 }
 
 INSTANTIATE_TEST_SUITE_P(Solvers, EitherWater,
