@@ -11,7 +11,7 @@ emitters:
     radius: 0.005
     matter: {type: water, bulk_modulus: 2e5}
     whitewater: {emit: foam, rate: 2}
-  foam: {radius: {min: 0.0004, max: 0.0013}, lifetime: {min: 0.2, max: 0.9}, over_life: {opacity: {0.6: 1, 1: 0}}, restitution: 0}
+  foam: {radius: {min: 0.0007, max: 0.0022}, lifetime: {min: 0.2, max: 0.9}, over_life: {opacity: {0.6: 1, 1: 0}}, restitution: 0}
 
 forces:
   gravity: {}
@@ -26,12 +26,12 @@ camera: {position: [-1.1, 1.25, 2.9], look_at: [0, 0.25, 0], resolution: [1280, 
 lights:
   sun: {direction: [-0.5, -1, 0.35], intensity: 2.6, angle: 2, color: [1, 0.95, 0.86]}
   environment: {file: studio.hdr, intensity: 1.5}
-render: {bounces: 4, samples: 6, denoise: true}
+render: {bounces: 4, samples: 2, denoise: true}
 looks:
-  foam: {type: points, emitters: [foam], lit: true, blend: over}
-  surface: {emitters: [water], kernel: liquid, support: 7, voxel_size: 0.005, smoothing: 120, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
+  foam: {type: volume, emitters: [foam], extinction: 130, color: 1, voxel_size: 0.003}
+  surface: {emitters: [water], kernel: liquid, support: 7, voxel_size: 0.006, smoothing: 90, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, interior: {extinction: [3, 0.75, 0.45]}}}
 
 outputs:
-  mesh: {path: "mesh/dam_break.####.ply", emitters: [water], kernel: liquid, support: 7, voxel_size: 0.005, smoothing: 120}
+  mesh: {path: "mesh/dam_break.####.ply", emitters: [water], kernel: liquid, support: 7, voxel_size: 0.006, smoothing: 90}
   beauty: {type: image, path: "beauty/dam_break.####.exr"}
   movie: {path: dam_break.mp4}

@@ -7,11 +7,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FRAMES = {"alley": 1, "ashes": 52, "swarm": 84, "short_circuit": 19, "bullet_hit": 5, "bullet_hits": 17,
-          "campfire": 40, "dam_break": 27, "embers": 30, "explosion": 20, "fireworks": 70, "flag": 40, "grinder": 24,
+          "campfire": 40, "dam_break": 40, "embers": 30, "explosion": 20, "fireworks": 70, "flag": 40, "grinder": 24,
           "jelly": 27, "liquid_metal": 30, "muzzle_flash": 8, "planet": 100, "pour": 24, "rain": 30, "rocket": 44,
           "sand": 50, "smoke": 50, "snowball": 24, "sparks": 24, "splatter": 50, "tornado": 30, "trail": 62, "wisp": 24,
-          "campfire_gas": 4, "explosion_gas": 36, "smoke_gas": 69, "glass": 20, "crown": 24, "drape": 30}
+          "campfire_gas": 4, "explosion_gas": 36, "smoke_gas": 69, "glass": 14, "crown": 17, "drape": 30}
 WIDTH, WIDTHS = 800, {"planet": 1600}
+SAMPLES = {"pour": 32, "dam_break": 6}  # These scenes have few, to be quick.
 
 
 def render(name: str, folder: Path) -> None:
@@ -19,7 +20,7 @@ def render(name: str, folder: Path) -> None:
     subprocess.run([ROOT / "build/mote", "run", ROOT / f"scenes/{name}.yaml", "-o", folder, f"--frames={FRAMES[name]}",
                     f"--set=camera.resolution=[{width}, {width * 9 // 16}]",
                     "--set=outputs.still={type: image, path: 'still.#.png'}", "--only=still",
-                    *(["--set=render.samples=32"] if name == "pour" else [])], check=True)  # The demo's are few.
+                    *([f"--set=render.samples={SAMPLES[name]}"] if name in SAMPLES else [])], check=True)
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", folder / f"still.{FRAMES[name]}.png", "-q:v", "2",
                     "-pix_fmt", "yuvj444p", "-bitexact", ROOT / f"docs/stills/{name}.jpg"], check=True)
 

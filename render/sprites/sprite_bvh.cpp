@@ -58,15 +58,17 @@ SpriteBvh::SpriteBvh(const RenderScene& scene, Purpose purpose, std::span<const 
 /// The traversals, compiled for each instruction set.
 class SpriteBvh::Queries {
 public:
-    /// Writes at most `room` hits, and returns how many there are.
-    MOTE_KERNEL static std::size_t find(const SpriteBvh& bvh, const Cone& cone, Hit* hits, std::size_t room) {
+    /// Writes at most `room` hits, and returns how many there are. If it `gives_up`, it stops at the first without
+    /// room.
+    MOTE_KERNEL static std::size_t find(const SpriteBvh& bvh, const Cone& cone, Hit* hits, std::size_t room,
+                                        bool gives_up) {
         std::size_t count = 0;
         float transmittance = 1;
         float farthest = 0;
         auto limit = static_cast<float>(min(cone.limit, 1e30));
         for_each_hit(bvh, cone, limit, [&](const Hit& hit, float opacity) {
             if (count < room) hits[count] = hit;
-            ++count;
+            if (++count > room && gives_up) return true;
             if (transmittance < negligible_transmittance || opacity == 0) return false;
             transmittance *= 1 - hit.coverage * opacity;
             farthest = max(farthest, hit.distance);
@@ -149,10 +151,17 @@ void SpriteBvh::find(const Cone& cone, std::vector<Hit>& hits) const {
                          bounds.padded(cone.width + min(cone.spread, max_spread_) * (reach.x + reach.y + reach.z))))
         return;
     std::array<Hit, usual_room> few;
-    const std::size_t count = Queries::find(*this, cone, few.data(), few.size());
+    std::size_t count = Queries::find(*this, cone, few.data(), few.size(), true);
+    // Where sprites crowd, as in foam, a narrower cone has the same mean, and meets few enough to be quick.
+    Cone narrower = cone;
+    for (int narrowings = 1; count > usual_room && narrowings <= 2; ++narrowings) {
+        narrower.spread = min(narrower.spread, max_spread_) / 4;
+        narrower.width = min(narrower.width / 4, narrower.spread * static_cast<float>(max_component(bounds.size())));
+        count = Queries::find(*this, narrower, few.data(), few.size(), narrowings < 2);
+    }
     hits.assign(few.begin(), few.begin() + static_cast<std::ptrdiff_t>(min(count, usual_room)));
     hits.resize(count);
-    if (count > usual_room) Queries::find(*this, cone, hits.data(), count);
+    if (count > usual_room) Queries::find(*this, narrower, hits.data(), count, false);
     std::ranges::sort(hits, {},
                       [](const Hit& hit) { return std::tuple(hit.distance, ~hit.sprite.set, ~hit.sprite.particle); });
 }
