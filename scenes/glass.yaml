@@ -3,7 +3,7 @@ version: 1
 time: {fps: 96, frames: [1, 48], substeps: 2}
 
 emitters:
-  stream: &water
+  stream:
     shape: {type: circle, radius: 0.0055}
     position: [-0.03, 0.17, 0]
     rotation: [0, 0, 24]
@@ -14,6 +14,16 @@ emitters:
     start: -0.2
     liquid: {}
     whitewater: {emit: bubbles, rate: 0.25}
+  # A thinner stream, which beads into drops as it falls.
+  dribble:
+    shape: {type: circle, radius: 0.0022}
+    position: [-0.012, 0.19, 0.008]
+    rotation: [0, 0, 30]
+    velocity: [0, -0.4, 0]
+    radius: 0.0007
+    rate: 2200
+    start: -0.2
+    liquid: {}
   drink:
     shape: {type: cylinder, radius: 0.0265, height: 0.03}
     position: [0, 0.031, 0]
@@ -26,8 +36,8 @@ emitters:
 forces:
   gravity: {}
 planes:
-  table: {response: kill, material: {color: [0.5, 0.36, 0.24], texture: concrete.jpg, texture_repeats: 2}}
-  wall: {point: [0, 0, -0.22], normal: [0, 0, 1], emitters: [], material: {color: [0.015, 0.04, 0.055]}}
+  table: {response: kill, material: {color: [0.55, 0.47, 0.38]}}
+  wall: {point: [0, 0, -0.22], normal: [0, 0, 1], emitters: [], material: {color: [0.1, 0.24, 0.3]}}
 colliders:
   glass:
     shape: {type: mesh, file: glass.obj}
@@ -36,14 +46,14 @@ colliders:
     restitution: 0
     material: {color: 1, transmission: 1, ior: 1.5, roughness: 0, priority: 3}
 
-camera: {position: [0.03, 0.125, 0.4], look_at: [0.035, 0.058, 0], focal_length: 58, resolution: [1280, 720], shutter: 0.1}
+camera: {position: [0.03, 0.15, 0.42], look_at: [0.035, 0.066, 0], focal_length: 54, resolution: [1280, 720], shutter: 0.1}
 lights:
-  sun: {direction: [1, -0.9, -0.1], intensity: 4, angle: 1.5, color: [1, 0.94, 0.84]}
+  sun: {direction: [1, -0.8, -0.2], intensity: 3.5, angle: 1.5, color: [1, 0.94, 0.84]}
   window: {type: area, position: [-0.35, 0.15, 0.1], look_at: [0, 0.06, 0], size: [0.12, 0.3], intensity: 6}
-  environment: {file: studio.hdr, intensity: 0.6}
+  environment: {file: studio.hdr, intensity: 0.8}
 render: {bounces: 12, samples: 16, denoise: true}
 looks:
-  water: {type: surface, emitters: [stream, drink], kernel: liquid, voxel_size: 0.0005, smoothing: 20, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, priority: 1}}
+  water: {type: surface, emitters: [stream, dribble, drink], kernel: liquid, voxel_size: 0.0005, smoothing: 20, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, priority: 1}}
   bubbles: {type: surface, emitters: [bubbles], support: 1.3, material: {color: 1, transmission: 1, ior: 1, roughness: 0, priority: 2}}
 
 outputs:

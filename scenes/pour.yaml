@@ -25,7 +25,7 @@ emitters:
     rate: 1750
     velocity: [0, -1.1, 0]
     radius: 0.0055
-    liquid: {density: 1200, viscosity: 14, surface_tension: 1, adhesion: 0.6}
+    liquid: {density: 1200, viscosity: 24, surface_tension: 1, adhesion: 0.6}
     color: [0.055, 0.016, 0.007]
   raspberry:
     <<: *sauce
