@@ -68,7 +68,7 @@ TEST_F(Init, ListsEverySceneAndWritesTheSchema) {
 TEST_F(Init, EveryGallerySceneCanBePlaced) {
     for (const GalleryScene& scene : gallery_scenes()) {
         folder.write("shot.yaml",
-                     fmt::format("extends: {{file: '{}/scenes/{}.yaml', position: [3, 0, 1], scale: 2.5, delay: 0.1}}",
+                     fmt::format("extends: {{file: '{}/scenes/{}.yaml', position: [3, 0, 1], scale: 2.5, delay: 2f}}",
                                  MOTE_SOURCE_DIR, scene.name));
         const CommandResult checked = mote({"check", "shot.yaml"});
         EXPECT_EQ(checked.errors, "") << scene.name;

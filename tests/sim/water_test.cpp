@@ -48,7 +48,8 @@ TEST_P(EitherWater, RestsAtItsLevelInAThinGlass) {
     EXPECT_LT(mean(frame.count, [&](std::size_t i) { return length(frame.velocity[i]); }), 0.03);
     EXPECT_NEAR(mean(frame.count, [&](std::size_t i) { return cross(frame.position[i], frame.velocity[i]).y; }) /
                     (0.02 * 0.02 / 2),
-                0, 0.2) << "it spins, in radians a second";
+                0, 0.2)
+        << "it spins, in radians a second";
     for (const Vec3f& position : frame.position)
         ASSERT_TRUE(position.y > 0 && std::hypot(position.x, position.z) < 0.02F);
 }
