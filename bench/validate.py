@@ -124,7 +124,8 @@ def flows(folder: Path) -> Iterator[Row]:
 
 
 def table(folder: Path) -> str:
-    rows = (row for case in (springs, solids, rolling, flows, liquids, gas.vortex_ring, gas.plume) for row in case(folder))
+    cases = (springs, solids, rolling, flows, liquids, gas.vortex_ring, gas.plume)
+    rows = (row for case in cases for row in case(folder))
     return "".join(f"\n| {name} | {wanted:.5g} | {found:.5g} | {100 * (found / wanted - 1):+.2f}% |"
                    for name, wanted, found in rows)
 

@@ -22,8 +22,8 @@ emitter = bpy.context.object
 emitter.modifiers.new("particles", "PARTICLE_SYSTEM")
 settings = emitter.particle_systems[0].settings
 for key, value in dict(frame_start=1, frame_end=1, lifetime=1000, emit_from="VOLUME", distribution="GRID",
-                       grid_resolution=side, normal_factor=0, physics_type="FLUID", timestep=1 / 24, subframes=steps - 1,
-                       render_type="NONE", particle_size=spacing / 2, mass=0.001).items():
+                       grid_resolution=side, normal_factor=0, physics_type="FLUID", timestep=1 / 24,
+                       subframes=steps - 1, render_type="NONE", particle_size=spacing / 2, mass=0.001).items():
     setattr(settings, key, value)
 settings.fluid.solver, settings.fluid.use_factor_radius, settings.fluid.fluid_radius = "CLASSICAL", False, 2 * spacing
 settings.fluid.use_factor_density, settings.fluid.rest_density = False, 1000
