@@ -49,5 +49,6 @@ def self_collision(folder: Path) -> str:
                  "outputs": {"points": {"path": "p.#.ply"}}}
         return float(stats_of(folder, scene, "--frames", "24")["seconds"]["simulate"])
 
-    without, with_it = map(statistics.median, zip(*((seconds(False), seconds(True)) for _ in range(5))))
+    pairs = [(seconds(False), seconds(True)) for _ in range(5)]
+    without, with_it = (float(statistics.median(pair[side] for pair in pairs)) for side in (0, 1))
     return f"{without:.2f} s without, {with_it:.2f} s with: {100 * (with_it / without - 1):.0f}% more"
