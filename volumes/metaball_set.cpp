@@ -65,6 +65,24 @@ MOTE_KERNEL std::size_t bound_field_in_box(const FieldBoundsInput& input, std::s
     return count;
 }
 
+Buffer<FittedBall> sorted_spatially(const Buffer<FittedBall>& balls) {
+    Buffer<IndexedPoint> order = parallel_map(balls.size(), [&](std::size_t i) {
+        return IndexedPoint{balls[i].point.position, static_cast<std::uint32_t>(i)};
+    });
+    sort_spatially(order, SplitMethod::shared);
+    return parallel_map(balls.size(), [&](std::size_t i) { return balls[order[i].index]; });
+}
+
+/// Gives packed balls the sizes and strengths of a liquid's.
+void apply_fit(std::span<const FittedBall> balls, std::span<MetaballPacket> packets) {
+    parallel_chunks(balls.size(), parallel_grain_size, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            packets[i / 8].inverse_radius_squared[i % 8] = 1 / square(balls[i].radius);
+            packets[i / 8].bias[i % 8] = balls[i].bias;
+        }
+    });
+}
+
 }  // namespace
 
 MOTE_KERNEL FieldSample field_at(const MetaballSet& balls, std::span<const PacketRef> packets, const Vec3f& point,
@@ -106,14 +124,13 @@ MetaballSet::MetaballSet(const Frame& frame, Buffer<IndexedPoint> order, const M
       falloff_(settings),
       half_shutter_(static_cast<float>(options.half_shutter)),
       min_radius_(static_cast<float>(options.min_radius)) {
-    const Buffer<FittedBall> fitted = settings.kernel == KernelType::liquid
-                                          ? fit_liquid_balls(frame, order, settings.support_radii(), options.walls)
-                                          : Buffer<FittedBall>();
-    if (!fitted.empty()) order = parallel_map(fitted.size(), [&](std::size_t i) { return fitted[i].point; });
+    Buffer<FittedBall> fitted;
+    if (settings.kernel == KernelType::liquid) {
+        fitted = sorted_spatially(fit_liquid_balls(frame, order, settings.support_radii(), options.walls));
+        order = parallel_map(fitted.size(), [&](std::size_t i) { return fitted[i].point; });
+    }
     compute_bounds(frame, order);
-    // Until they are packed, a liquid's points are numbered as its balls, since a particle may have several.
-    for (std::uint32_t i = 0; i < fitted.size(); ++i) order[i].index = i;
-    sort_spatially(order, SplitMethod::shared);
+    if (fitted.empty()) sort_spatially(order, SplitMethod::shared);
 
     packets_.resize(chunk_count(order.size(), 8));
     velocities_.resize(half_shutter_ > 0 || options.velocities ? packets_.size() : 0);
@@ -126,13 +143,8 @@ MetaballSet::MetaballSet(const Frame& frame, Buffer<IndexedPoint> order, const M
             Vec3x8 color{};
             int lane = 0;
             for (std::size_t i = 8 * index; i < std::min(order.size(), 8 * index + 8); ++i, ++lane) {
-                const FittedBall* const ball = fitted.empty() ? nullptr : &fitted[order[i].index];
-                if (ball != nullptr) {
-                    order[i].index = ball->point.index;
-                    packet.bias[lane] = ball->bias;
-                }
                 const std::uint32_t particle = order[i].index;
-                const float radius = ball != nullptr ? ball->radius : max(frame.radius[particle], min_radius_);
+                const float radius = max(frame.radius[particle], min_radius_);
                 packet.position.set_lane(lane, order[i].position);
                 packet.inverse_radius_squared[lane] = 1 / square(radius);
                 if (!weights_.empty()) {
@@ -146,6 +158,7 @@ MetaballSet::MetaballSet(const Frame& frame, Buffer<IndexedPoint> order, const M
             if (!colors_.empty()) colors_[index] = color;
         }
     });
+    apply_fit(fitted, packets_);
     if (options.can_recolor) order_ = std::move(order);
 }
 

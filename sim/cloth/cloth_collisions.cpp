@@ -3,8 +3,8 @@
 namespace mote {
 namespace {
 
-constexpr int min_iterations = 4;
-constexpr int max_iterations = 40;
+constexpr int min_projections = 4;
+constexpr int max_projections = 40;
 
 /// Returns how far a vertex gets from `from` toward `to`, sliding along the first face that it hits.
 Vec3 slide_toward(const ParticlePool& pool, const Vec3& from, Vec3 to, double time) {
@@ -72,7 +72,7 @@ bool ClothCollisions::distribute(const ClothContact& contact, const Vec3& change
 }
 
 void ClothCollisions::project_positions(double seconds, bool with_friction) {
-    for (int iteration = 0; iteration < max_iterations; ++iteration) {
+    for (int iteration = 0; iteration < max_projections; ++iteration) {
         double worst = 0;
         for (std::size_t i = 0; i < contacts_.size(); ++i) {
             const ClothContact& contact = contacts_[i];
@@ -86,7 +86,7 @@ void ClothCollisions::project_positions(double seconds, bool with_friction) {
                                contact.obstacle_velocity.value_or(Vec3{}) * seconds;
             distribute(contact, friction_against(contact, moved, pushes_[i]), cloth_.end);
         }
-        if (changed_.empty() || (iteration + 1 >= min_iterations && worst < 0.1)) return;
+        if (changed_.empty() || (iteration + 1 >= min_projections && worst < 0.1)) return;
     }
 }
 
@@ -131,7 +131,7 @@ void ClothCollisions::undo_crossings(double time) {
 }
 
 void ClothCollisions::project_velocities() {
-    for (int iteration = 0; iteration < min_iterations; ++iteration) {
+    for (int iteration = 0; iteration < min_projections; ++iteration) {
         for (std::size_t i = 0; i < contacts_.size(); ++i) {
             if (pushes_[i] == 0) continue;
             const ClothContact& contact = contacts_[i];

@@ -89,8 +89,9 @@ std::span<const std::unique_ptr<ParticleBlock>> ParticlePool::open_frame(const F
             add_wave(spawn_scheduler_.schedule_within_cap(emitter_, steps, CapPacing::whole_frame));
     } else {
         add_wave(spawn_scheduler_.schedule_own(emitter_, steps));
-        add_wave(spawn_scheduler_.schedule_children(
-            emitter_, parallel_map(awaited.size(), [&](std::size_t i) { return &awaited[i]; })));
+        std::vector<const SpawnEvent*> children(awaited.size());
+        std::iota(children.begin(), children.end(), awaited.data());
+        add_wave(spawn_scheduler_.schedule_children(emitter_, children));
     }
     // Springs join held particles to free ones, so their solver steps both, and finds the releases itself.
     if (emitter_.settings().release && !emitter_.settings().springs)

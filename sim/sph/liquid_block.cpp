@@ -129,7 +129,8 @@ void LiquidBlock::begin_step(double begin, double end, std::span<const ColliderD
     found.clear();
     auto first_face = first_face_;
     for (std::size_t lane = 0; lane < born_; ++lane) {
-        if ((slack_[lane] -= static_cast<float>(travel)) > 0) {
+        slack_[lane] -= static_cast<float>(travel);
+        if (slack_[lane] > 0) {
             std::ranges::copy(faces(lane), std::back_inserter(found));
         } else if (takes_part(lane, begin)) {
             const Vec3 velocity = block_.motion.velocity[lane];

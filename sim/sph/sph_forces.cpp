@@ -146,9 +146,9 @@ public:
 
     void solve() {
         constexpr int max_iterations = 500;
-        constexpr double tolerance = 2e-3;
+        constexpr double residual_share = 2e-3;
         double error = sum([&](const SphChunk& chunk) { return start(chunk); });
-        const double enough = square(tolerance) * error;
+        const double enough = square(residual_share) * error;
         for (int iteration = 0; iteration < max_iterations && error > enough; ++iteration) {
             const double curvature = sum([&](const SphChunk& chunk) { return multiply(chunk); });
             if (!(curvature > 0)) return;

@@ -33,7 +33,8 @@ public:
     bool is_active() const { return !spring_blocks_.empty() && spring_blocks_[0]->stepper.born() > 0; }
     /// Returns when the members will be born, if that is still to come in this frame.
     double next_birth() const {
-        return spring_blocks_.empty() || is_active() ? infinity : spring_blocks_[0]->block.birth[0];
+        if (spring_blocks_.empty() || is_active()) return infinity;
+        return spring_blocks_[0]->block.birth[0];
     }
     /// Returns the longest step that keeps the springs and the scene's forces stable.
     double max_step(double begin, double end) const;

@@ -58,10 +58,11 @@ TEST(MatterContact, ChildrenJoinTheirSolverWhenTheyAreBorn) {
         for_each_cell({0, 0, 0}, {3, 3, 3}, [&](const Vec3i& at) {
             points += fmt::format("[{}, {}, {}], ", 0.0125 * at.x, 0.13 + 0.0125 * at.y, 0.0125 * at.z);
         });
-        const double own = height_of_slug("  slug: {start: 0.045, " + slug + points + "]}}\n");
+        const double own = height_of_slug(fmt::format("  slug: {{start: 0.045, {}{}]}}}}\n", slug, points));
         const double child =
-            height_of_slug("  slug: {rate: 0, " + slug + points +
-                           "]}}\n  fuse: {burst: 1, lifetime: 0.045, on_death: {emit: slug, count: 64}}\n");
+            height_of_slug(fmt::format("  slug: {{rate: 0, {}{}]}}}}\n  fuse: {{burst: 1, lifetime: 0.045, on_death: "
+                                       "{{emit: slug, count: 64}}}}\n",
+                                       slug, points));
         EXPECT_GT(own, 0.04) << kind;
         EXPECT_NEAR(child, own, 0.003) << kind;
     }
