@@ -145,11 +145,11 @@ public:
           products_(velocities.size()) {}
 
     void solve() {
-        constexpr int max_iterations = 500;
+        constexpr int max_viscous_iterations = 500;
         constexpr double residual_share = 2e-3;
         double error = sum([&](const SphChunk& chunk) { return start(chunk); });
         const double enough = square(residual_share) * error;
-        for (int iteration = 0; iteration < max_iterations && error > enough; ++iteration) {
+        for (int iteration = 0; iteration < max_viscous_iterations && error > enough; ++iteration) {
             const double curvature = sum([&](const SphChunk& chunk) { return multiply(chunk); });
             if (!(curvature > 0)) return;
             const double before = std::exchange(error, sum([&](const SphChunk& chunk) {
