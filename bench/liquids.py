@@ -12,13 +12,9 @@ def liquid_block(side: int) -> Scene:
             "liquid": {}}
 
 
-def standing(side: int, steps: int) -> Scene:
-    return {key: value for key, value in pool(steps, a=liquid_block(side)).items() if key != "mpm"}
-
-
 def beside_blender(folder: Path) -> str:
     """64,000 particles of liquid take 100 steps on a floor."""
-    ours = time_mote(folder, standing(40, 100), "--frames", "1")
+    ours = time_mote(folder, pool(100, a=liquid_block(40)), "--frames", "1")
     body = (folder / "out/p.0001.ply").read_bytes().partition(b"end_header\n")[2]
     rows = np.frombuffer(body, "<f4").reshape(-1, 17)
     require(len(rows) == 40 ** 3 and -0.35 < rows[:, 4].mean() < -0.03, "the liquid's speed is off")
@@ -29,7 +25,7 @@ def scaling(folder: Path) -> str:
     """Blocks of 0.1 and 1 million particles take 24 steps of 0.4 ms."""
     costs = []
     for side in (46, 100):
-        scene = standing(side, 24) | {"time": {"fps": 100, "frames": [0, 1], "substeps": 24}}
+        scene = pool(24, a=liquid_block(side)) | {"time": {"fps": 100, "frames": [0, 1], "substeps": 24}}
         stats = stats_of(folder, scene, "--frames", "1")
         costs.append(1e9 * stats["seconds"]["simulate"] / stats["particle_steps"])
     return (f"{costs[0]:.0f} ns a particle-step for 0.1 million, and {costs[1]:.0f} for 1 million, "

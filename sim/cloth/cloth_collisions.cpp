@@ -90,8 +90,8 @@ void ClothCollisions::project_positions(double seconds, bool with_friction) {
     }
 }
 
-/// Stops each correction at the obstacles. A vertex that is stopped is fixed for the rest of the step. Returns true if
-/// any was.
+/// Stops each correction at the obstacles. A vertex that is stopped is fixed for the rest of the step.
+/// Returns true if any vertex was stopped.
 bool ClothCollisions::sweep_corrections(double time) {
     bool has_stopped = false;
     for (const std::uint32_t vertex : changed_) {

@@ -5,8 +5,7 @@
 
 namespace mote {
 
-/// Records impacts and paint for particles that a solver stops short of a surface, so that their centres never reach
-/// it.
+/// Records impacts and paint for particles whose solver stops them before their centres reach a surface.
 struct NearContacts {
     std::span<const ColliderDistance> colliders;  ///< Posed at the end of the step.
     std::span<const std::uint16_t> indices;       ///< Those of `colliders` that stop the emitter.

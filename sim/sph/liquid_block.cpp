@@ -62,7 +62,6 @@ LiquidBlock::LiquidBlock(LiquidBody& body, std::size_t index)
 
 LiquidBlock::Survey LiquidBlock::survey(double time) const {
     // A pressure makes particles ring against one another, which limits the step as a speed does.
-
     const double speed_squared_per_pascal = 3 / body_.settings().density;
     const Lanes<float>& pressures = SphColumns::of(block_).pressure;
     Survey found;

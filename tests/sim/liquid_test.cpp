@@ -10,8 +10,8 @@ double spread_along(const Frame& frame, int axis) {
     return std::sqrt(mean(frame.count, [&](std::size_t i) { return square(frame.position[i][axis] - middle); }));
 }
 
-// ω² = 8σ / (ρR³), so a water drop of 1 cm radius is flattest after 0.131 s, and one of a quarter of the tension after
-// twice that.
+// ω² = 8σ / (ρR³), so a water drop of 1 cm radius is flattest after 0.131 s.
+// With a quarter of the tension, it takes twice as long.
 TEST(Liquid, ADropWobblesAtRayleighsFrequency) {
     for (const auto& [tension, fps] : {std::pair{0.072, 200}, {0.018, 100}}) {
         const std::vector<Frame> frames =
