@@ -138,9 +138,13 @@ def mesh_region(folder: Path) -> str:
                  "outputs": {"points": {"path": "p.#.ply", "attributes": ["position"]}}}
         return float(best_of_three(folder, scene, "--frames", "24")["wall"])
 
-    box = seconds({"shape": {"type": "box", "size": [0.5, 1, 0.6]}, "position": [0, 0.5, 0]})
-    mesh = seconds({"shape": {"type": "mesh", "file": str(GALLERY / "statue.obj")}})
-    return f"a box {box:.2f} s, a mesh {mesh:.2f} s: {mesh / box:.1f} times the cost"
+    def compared(attenuation: float) -> str:
+        box = seconds({"shape": {"type": "box", "size": [0.5, 1, 0.6]}, "position": [0, 0.5, 0],
+                       "attenuation": attenuation})
+        mesh = seconds({"shape": {"type": "mesh", "file": str(GALLERY / "statue.obj")}, "attenuation": attenuation})
+        return f"attenuation {attenuation}: a box {box:.2f} s, a mesh {mesh:.2f} s, {mesh / box:.1f} times the cost"
+
+    return "; ".join(map(compared, (0, 0.3)))
 
 
 def instances(folder: Path) -> str:

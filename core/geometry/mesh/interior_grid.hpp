@@ -19,27 +19,25 @@ public:
 private:
     enum class Side : std::uint8_t { unknown, outside, inside, both };
 
-    /// A cube of cells, each of which may have a finer one within it.
-    template <int Cells>
-    struct Level {
-        std::array<std::atomic<Side>, std::size_t{Cells} * Cells * Cells> sides{};
-    };
     static constexpr int coarse_cells = 32;
     static constexpr int fine_cells = 8;
-    /// A fine level is made by whichever thread first needs it.
-    struct FineSlot {
-        std::atomic<Level<fine_cells>*> level = nullptr;
-        ~FineSlot() { delete level.load(); }
+    using FineCells = std::array<Side, std::size_t{fine_cells} * fine_cells * fine_cells>;
+    /// Whichever thread first asks about a coarse cell classifies it, and divides it if need be.
+    struct CoarseCell {
+        std::atomic<Side> side = Side::unknown;
+        std::atomic<FineCells*> fine = nullptr;
+        ~CoarseCell() { delete fine.load(); }
     };
 
-    /// `cell` counts in cells of `size`, from the low corner of the bounds.
-    Side side_of(std::atomic<Side>& known, const Vec3i& cell, const Vec3& size) const;
+    /// `corner` is the coarse cell's lowest.
+    Side classify(CoarseCell& cell, const Vec3& corner) const;
+    /// `near` lists the triangles that may touch the coarse cell.
+    FineCells divide(const Vec3& corner, std::span<const std::uint32_t> near) const;
 
     const TriangleBvh& tree_;
     const MeshInterior& interior_;
     Vec3 fine_size_, cells_per_metre_;
-    std::unique_ptr<Level<coarse_cells>> coarse_ = std::make_unique<Level<coarse_cells>>();
-    mutable std::vector<FineSlot> fine_;
+    mutable std::vector<CoarseCell> coarse_;
 };
 
 }  // namespace mote
