@@ -28,7 +28,11 @@ inline float loosened_volume_change(float volume_change, float strain, const Pac
     // Under a flat free surface the fraction falls short of 1 by about 1.5 times its slope squared, with no void.
     const float fraction = step.volume_fraction[i] + 1.5F * length_squared(step.fraction_slope[i]);
     const float shown = 1 / max(fraction, 0.2F) - 1;
-    return volume_change + min(2 * strain, 1.0F) * max(shown - volume_change, 0.0F);
+    // Gaps narrower than a cell, as between a fill and its tank, cause no strain, so they close slowly even at rest.
+    constexpr float noise = 0.02F;
+    constexpr float resting_share = 0.008F;
+    return volume_change + max(min(2 * strain, 1.0F) * (shown - volume_change),
+                               max(resting_share * (shown - noise - volume_change), 0.0F));
 }
 
 }  // namespace mote
