@@ -36,8 +36,8 @@ emitters:
 forces:
   gravity: {}
 planes:
-  table: {response: kill, material: {color: [0.55, 0.47, 0.38]}}
-  wall: {point: [0, 0, -0.22], normal: [0, 0, 1], emitters: [], material: {color: [0.1, 0.24, 0.3]}}
+  table: {response: kill, material: {color: 0.75, texture: wood.jpg, texture_repeats: 2.8, specular: 0.6, roughness: 0.25}}
+  wall: {point: [0, 0, -0.45], normal: [0, 0, 1], emitters: [], material: {color: [0.2, 0.24, 0.25], texture: concrete.jpg}}
 colliders:
   glass:
     shape: {type: mesh, file: glass.obj}
@@ -46,11 +46,12 @@ colliders:
     restitution: 0
     material: {color: 1, transmission: 1, ior: 1.5, roughness: 0, priority: 3}
 
-camera: {position: [0.03, 0.15, 0.42], look_at: [0.035, 0.066, 0], focal_length: 54, resolution: [1280, 720], shutter: 0.1}
+camera: {position: [-0.1, 0.17, 0.44], look_at: [0.035, 0.06, 0], focal_length: 60, f_stop: 8, focus_distance: 0.46, resolution: [1280, 720], shutter: 0.1}
 lights:
-  sun: {direction: [1, -0.8, -0.2], intensity: 3.5, angle: 1.5, color: [1, 0.94, 0.84]}
-  window: {type: area, position: [-0.35, 0.15, 0.1], look_at: [0, 0.06, 0], size: [0.12, 0.3], intensity: 6}
-  environment: {file: studio.hdr, intensity: 0.8}
+  sun: {direction: [1, -0.9, -0.06], intensity: 4.5, angle: 1, color: [1, 0.93, 0.82]}
+  window: {type: area, position: [-0.4, 0.17, -0.1], look_at: [0, 0.06, 0], size: [0.25, 0.3], intensity: 9, color: [0.85, 0.92, 1]}
+  card: {type: area, position: [0.4, 0.14, -0.2], look_at: [0, 0.06, 0], size: [0.1, 0.25], intensity: 5}
+  environment: {file: studio.hdr, intensity: 0.4}
 render: {bounces: 12, samples: 16, denoise: true}
 looks:
   water: {type: surface, emitters: [stream, dribble, drink], kernel: liquid, voxel_size: 0.0005, smoothing: 20, material: {color: 1, transmission: 1, ior: 1.33, roughness: 0, priority: 1}}

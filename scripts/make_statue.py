@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from make_concrete import SIDE, noise
+from make_textures import SIDE, noise
 from make_meshes import Point, vertex_line, write_obj
 
 CELL = 0.012
