@@ -100,8 +100,7 @@ Buffer<FittedBall> fit_liquid_balls(const Frame& frame, std::span<const IndexedP
         for (std::size_t rank = begin; rank < end; ++rank) fitter.add_balls(rank, balls);
         return balls;
     };
-    for (const std::vector<FittedBall>& part : parallel_map_chunks(particles.size(), 1024, balls_of))
-        std::ranges::copy(part, std::back_inserter(all));
+    parallel_append(all, particles.size(), 1024, balls_of);
     return all;
 }
 

@@ -23,6 +23,13 @@ auto parallel_map_chunks(std::size_t count, std::size_t chunk_size, PartOf part_
     return parts;
 }
 
+/// Appends the items that `items_of(begin, end)` returns for each chunk, in order.
+template <class Items, class ItemsOf>
+void parallel_append(Items& items, std::size_t count, std::size_t chunk_size, ItemsOf items_of) {
+    for (const auto& part : parallel_map_chunks(count, chunk_size, items_of))
+        items.insert(items.end(), part.begin(), part.end());
+}
+
 /// Returns `make(i)` for each i below `count`.
 template <class Make>
 auto parallel_map(std::size_t count, Make make) {

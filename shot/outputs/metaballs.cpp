@@ -34,14 +34,15 @@ public:
     }
 
     void bind(const BindContext& context) override {
-        for (const RenderSetup::Obstacle& obstacle : context.render_setup.obstacles) {
-            if (metaballs.kernel != KernelType::liquid || !obstacle.is_wall()) continue;
-            wall_shapes_.push_back(obstacle.animated_shape);
-            walls_.push_back(&obstacle.animated_shape->body());
-            wall_names_.push_back(obstacle.name);
-        }
+        if (metaballs.kernel == KernelType::liquid)
+            std::ranges::copy_if(context.render_setup.obstacles, std::back_inserter(walls_),
+                                 &RenderSetup::Obstacle::is_wall);
     }
-    std::string loaded_identity() const override { return walls_.empty() ? "" : digest_of_all(wall_names_); }
+    std::string loaded_identity() const override {
+        std::vector<std::string> names;
+        std::ranges::transform(walls_, std::back_inserter(names), &RenderSetup::Obstacle::name);
+        return names.empty() ? "" : digest_of_all(names);
+    }
 
     std::string_view memory_advice() const override { return "raise its 'voxel_size'"; }
 
@@ -50,7 +51,10 @@ protected:
 
     MetaballSet balls_of(const WriteContext& context) const {
         MetaballSet::Options with_walls = options;
-        with_walls.walls = walls_;
+        std::vector<const CollisionBody*> bodies;
+        bodies.reserve(walls_.size());
+        for (const RenderSetup::Obstacle& wall : walls_) bodies.push_back(&wall.animated_shape->body());
+        with_walls.walls = bodies;
         MetaballSet balls(context.frame, EmitterSet(), metaballs, with_walls);
         if (context.frame.count > 0 && balls.largest_radius() < voxel_size / 2)
             context.warn(
@@ -65,9 +69,7 @@ protected:
 
 private:
     std::optional<double> given_size_;
-    std::vector<std::shared_ptr<const AnimatedShape>> wall_shapes_;  // These keep `walls_` alive.
-    std::vector<const CollisionBody*> walls_;
-    std::vector<std::string> wall_names_;
+    std::vector<RenderSetup::Obstacle> walls_;
 };
 
 enum class GridName { surface, density, velocity, color, attributes };

@@ -182,8 +182,7 @@ std::vector<ElementPair> ClothPatches::find_pairs(const ClothSet& cloth, double 
         return pairs;
     };
     std::vector<ElementPair> all;
-    for (const std::vector<ElementPair>& part : parallel_map_chunks(live.size(), patches_per_task, pairs_of))
-        all.insert(all.end(), part.begin(), part.end());
+    parallel_append(all, live.size(), patches_per_task, pairs_of);
     return all;
 }
 

@@ -160,8 +160,7 @@ void ObstacleContacts::add_contacts(const ClothSet& cloth, double begin, double 
         }
         return found;
     };
-    for (const std::vector<ClothContact>& part : parallel_map_chunks(due_.size(), 512, contacts_of))
-        contacts.insert(contacts.end(), part.begin(), part.end());
+    parallel_append(contacts, due_.size(), 512, contacts_of);
 }
 
 }  // namespace mote

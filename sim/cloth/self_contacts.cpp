@@ -53,8 +53,7 @@ void SelfContacts::list_candidates(const ClothSet& cloth, double margin) {
         return near;
     };
     candidates_.clear();
-    for (const std::vector<Candidate>& part : parallel_map_chunks(pairs.size(), 1024, candidates_of))
-        candidates_.insert(candidates_.end(), part.begin(), part.end());
+    parallel_append(candidates_, pairs.size(), 1024, candidates_of);
 }
 
 void SelfContacts::add_contacts(const ClothSet& cloth, std::vector<ClothContact>& contacts) {
@@ -90,8 +89,7 @@ void SelfContacts::add_contacts(const ClothSet& cloth, std::vector<ClothContact>
         }
         return found;
     };
-    for (const std::vector<ClothContact>& part : parallel_map_chunks(candidates_.size(), 2048, contacts_of))
-        contacts.insert(contacts.end(), part.begin(), part.end());
+    parallel_append(contacts, candidates_.size(), 2048, contacts_of);
 }
 
 }  // namespace mote

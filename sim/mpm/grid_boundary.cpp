@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/runtime/parallel.hpp"
+#include "sim/colliders/obstacle_lists.hpp"
 #include "sim/mpm/transfers.hpp"
 
 namespace mote {
@@ -70,16 +71,9 @@ Vec3f centre_of_mass(const NodeBlock& block, const Vec3i& node) {
 
 GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> colliders, double cell_size)
     : cell_size_(cell_size), set_by_emitter_(world.emitters.size()) {
-    std::vector<ColliderIndices> by_emitter(world.emitters.size());
-    for (const SceneCollider& collider : colliders) {
-        bool is_met = false;
-        for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
-            if (!world.emitters[emitter].settings.matter || !collider.stops(emitter)) continue;
-            by_emitter[emitter].push_back(static_cast<std::uint16_t>(distance_queries_.size()));
-            is_met = true;
-        }
-        if (is_met) distance_queries_.push_back(collider.distance_query());
-    }
+    auto [queries, by_emitter] =
+        list_obstacles(world, colliders, [](const EmitterSettings& settings) { return settings.matter != nullptr; });
+    distance_queries_ = std::move(queries);
     for (std::size_t emitter = 0; emitter < world.emitters.size(); ++emitter) {
         if (!world.emitters[emitter].settings.matter) continue;
         set_by_emitter_[emitter] =
@@ -91,9 +85,7 @@ GridBoundary::GridBoundary(const World& world, std::span<const SceneCollider> co
 
 void GridBoundary::move_to(double time) {
     placed_at_ = time;
-    for (ColliderDistance& grid_collider : distance_queries_) {
-        if (grid_collider.moves()) grid_collider.move_to(time);
-    }
+    pose_obstacles(distance_queries_, time);
 }
 
 void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep) {

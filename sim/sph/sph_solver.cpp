@@ -1,6 +1,7 @@
 #include "sim/sph/sph_solver.hpp"
 
 #include "core/runtime/parallel_algorithms.hpp"
+#include "sim/colliders/obstacle_lists.hpp"
 #include "sim/particles/solver_limits.hpp"
 #include "sim/sph/sph_step.hpp"
 
@@ -11,6 +12,9 @@ namespace {
 constexpr double max_crossing = 0.6;
 
 constexpr double max_density_ratio = 20;
+
+/// An impact may leave the pressure unconverged for a few steps. This many in a row show that it has no solution.
+constexpr int squeezed_steps = 20;
 
 /// The longest step that follows the shortest capillary waves (Brackbill et al. 1992).
 double capillary_step(const LiquidSettings& liquid, double spacing) {
@@ -40,23 +44,24 @@ void check_liquid_emitter(const Emitter& emitter, const World& world) {
 }
 
 SphSolver::SphSolver(const SolverContext& context) {
+    ObstacleLists lists = list_obstacles(context.world, context.colliders,
+                                         [](const EmitterSettings& settings) { return settings.liquid.has_value(); });
+    obstacles_ = std::move(lists.queries);
     for (ParticlePool& pool : context.pools) {
         if (!pool.emitter().settings().liquid) continue;
         pool.physics().use_integrator(IntegratorType::velocity_verlet);
         pool.physics().is_coupled = true;
-        bodies_.push_back({pool, context.world.emitters[pool.emitter().index()].where, {}});
+        std::vector<std::uint16_t>& met = lists.by_emitter[pool.emitter().index()];
+        std::erase_if(
+            met, [&](std::uint16_t index) { return obstacles_[index].surface().response == CollisionResponse::kill; });
+        bodies_.push_back({pool, context.world.emitters[pool.emitter().index()].where, met});
     }
-    for (const SceneCollider& collider : context.colliders) {
-        const ColliderDistance obstacle = collider.distance_query();
-        bool is_met = false;
-        for (LiquidBody& body : bodies_) {
-            if (!collider.stops(body.pool.emitter().index()) || obstacle.surface().response == CollisionResponse::kill)
-                continue;
-            body.obstacles.push_back(static_cast<std::uint16_t>(obstacles_.size()));
-            is_met = true;
-        }
-        if (is_met) obstacles_.push_back(obstacle);
-    }
+}
+
+std::string SphSolver::warning() const {
+    return unconverged_steps_ < squeezed_steps
+               ? ""
+               : "obstacles squeeze the liquid and leave it no way out, so it is compressed and slow to solve";
 }
 
 bool SphSolver::owns(std::size_t emitter) const {
@@ -70,12 +75,6 @@ void SphSolver::begin_frame(const FrameSteps& steps) {
         body.spawn_events.assign(count, {});
         blocks_.resize(first + count);
         parallel_for(count, [&](std::size_t i) { blocks_[first + i] = std::make_unique<LiquidBlock>(body, i); });
-    }
-}
-
-void SphSolver::pose_obstacles(double time) {
-    for (ColliderDistance& obstacle : obstacles_) {
-        if (obstacle.moves()) obstacle.move_to(time);
     }
 }
 
@@ -118,7 +117,7 @@ void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
     };
     const double longest =
         std::ranges::min(map_blocks([&](LiquidBlock& block) { return block.begin_substep(time, end); }));
-    pose_obstacles(time);
+    pose_obstacles(obstacles_, time);
     std::uint64_t taken = 0;
     double travel = 0;
     do {
@@ -129,7 +128,8 @@ void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
         if (whole.count > 0 && next - time > time_tolerance) {
             parallel_for(blocks_.size(),
                          [&](std::size_t i) { blocks_[i]->begin_step(time, next, obstacles_, travel); });
-            solve_liquid_step(blocks_, surveys, obstacles_, time, next, particles_);
+            const bool has_converged = solve_liquid_step(blocks_, surveys, whole, obstacles_, time, next, particles_);
+            if (unconverged_steps_ < squeezed_steps) unconverged_steps_ = has_converged ? 0 : unconverged_steps_ + 1;
             travel = 0;
             for (const ColliderDistance& obstacle : obstacles_)
                 travel = max(travel, obstacle.travel(time, next, whole.bounds));
@@ -138,7 +138,7 @@ void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
                     surveys[i].count;
             ++taken;
         }
-        pose_obstacles(next);
+        pose_obstacles(obstacles_, next);
         parallel_for(blocks_.size(), [&](std::size_t i) { blocks_[i]->end_step(time, next, obstacles_); });
         time = next;
     } while (time < end);

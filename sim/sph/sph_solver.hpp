@@ -27,17 +27,18 @@ public:
     SpawnEvents end_frame(const FrameSteps& steps) override;
 
     std::uint64_t divisions() const override { return divisions_; }
+    std::string warning() const override;
     void serialize(Archive& archive) override;
 
 private:
     /// Returns the end of the step that begins at `time`.
     double choose_step(std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole, double time,
                        double end, double longest) const;
-    void pose_obstacles(double time);
 
     std::vector<ColliderDistance> obstacles_;
     std::vector<LiquidBody> bodies_;
     std::uint64_t divisions_ = 1;
+    int unconverged_steps_ = 0;
 
     // These last from `begin_frame` to `end_frame`.
     std::vector<std::unique_ptr<LiquidBlock>> blocks_;

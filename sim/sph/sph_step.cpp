@@ -18,12 +18,11 @@ constexpr float nudged_fraction = 1.3F;
 class SphStep {
 public:
     SphStep(std::span<const std::unique_ptr<LiquidBlock>> blocks, std::span<const LiquidBlock::Survey> surveys,
-            double begin, double end, SphParticles& particles)
-        : blocks_(blocks), particles_(particles), time_(begin), seconds_(end - begin) {
+            const LiquidBlock::Survey& whole, double begin, double end, SphParticles& particles)
+        : blocks_(blocks), particles_(particles), time_(begin), seconds_(end - begin), whole_(whole) {
         const LiquidSettings* first = nullptr;
         for (std::size_t i = 0; i < blocks.size(); ++i) {
             if (surveys[i].count == 0) continue;
-            whole_.add(surveys[i]);
             const LiquidSettings& own = blocks[i]->body().settings();
             if (first == nullptr) first = &own;
             is_mixed_ = is_mixed_ || own.density != first->density || own.viscosity != first->viscosity ||
@@ -35,7 +34,7 @@ public:
         pascals_ = density_ * square(unit_ / seconds_);
     }
 
-    void run(std::span<const ColliderDistance> obstacles) {
+    bool run(std::span<const ColliderDistance> obstacles) {
         sort_and_search();
         particles_.for_each_chunk([&](SphChunk& chunk) { list_walls(obstacles, chunk); });
         const SphDensities densities = find_densities(particles_);
@@ -44,7 +43,9 @@ public:
             throw too_crowded(static_cast<std::size_t>(std::to_address(most) - densities.fraction.data()));
         const Buffer<SphVector> free = apply_forces(particles_, read_velocities());
         shift(densities);
-        write_velocities(free, solve_pressure(particles_, densities, free));
+        const PressureSolution solution = solve_pressure(particles_, densities, free);
+        write_velocities(free, solution.moves);
+        return solution.has_converged;
     }
 
 private:
@@ -229,10 +230,10 @@ private:
 
 }  // namespace
 
-void solve_liquid_step(std::span<const std::unique_ptr<LiquidBlock>> blocks,
-                       std::span<const LiquidBlock::Survey> surveys, std::span<const ColliderDistance> obstacles,
-                       double begin, double end, SphParticles& particles) {
-    SphStep(blocks, surveys, begin, end, particles).run(obstacles);
+bool solve_liquid_step(std::span<const std::unique_ptr<LiquidBlock>> blocks,
+                       std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole,
+                       std::span<const ColliderDistance> obstacles, double begin, double end, SphParticles& particles) {
+    return SphStep(blocks, surveys, whole, begin, end, particles).run(obstacles);
 }
 
 }  // namespace mote
