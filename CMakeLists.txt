@@ -28,7 +28,7 @@ mote_layer(volumes USES mote_core)
 mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
 mote_layer(render USES mote_volumes PRIVATE Eigen3::Eigen)
 mote_layer(io USES mote_core
-  PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf Eigen3::Eigen
+  PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf PkgConfig::blosc
     PkgConfig::OpenColorIO PkgConfig::png PkgConfig::jpeg PkgConfig::lz4 ZLIB::ZLIB
     PkgConfig::freetype PkgConfig::exif PkgConfig::lcms)
 target_include_directories(mote_io SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})

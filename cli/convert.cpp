@@ -13,13 +13,13 @@ namespace mote {
 namespace {
 
 struct ConvertFlags {
-    std::string from, to;
+    std::string from, to, object;
     std::optional<std::string> frames, fps, speed;
     int threads = 0;
     bool overwrites = false;
 };
 
-FrameRate frame_rate_of(std::string_view text) {
+FrameRate parse_frame_rate(std::string_view text) {
     const std::size_t slash = text.find('/');
     const FrameRate rate{parse_number(text.substr(0, slash)).value_or(0),
                          slash == std::string_view::npos ? 1 : parse_number(text.substr(slash + 1)).value_or(0)};
@@ -29,10 +29,10 @@ FrameRate frame_rate_of(std::string_view text) {
 }
 
 void convert(const ConvertFlags& flags) {
-    Conversion conversion{flags.from, flags.to};
+    Conversion conversion{flags.from, flags.to, flags.object};
     conversion.overwrites = flags.overwrites;
     if (flags.frames) conversion.frames.emplace(*flags.frames);
-    if (flags.fps) conversion.fps = frame_rate_of(*flags.fps);
+    if (flags.fps) conversion.fps = parse_frame_rate(*flags.fps);
     if (flags.speed) conversion.speed = parse_number(*flags.speed).value_or(0);
     if (conversion.speed == 0.0)
         throw Error("--speed {}: expected a number other than 0, such as 0.25 or -1", *flags.speed);
@@ -47,9 +47,18 @@ void add_convert_command(CLI::App& app) {
     CLI::App& command =
         *app.add_subcommand("convert", "Convert a point cache, or a sequence of them, to another format or speed.");
     command.add_option("IN", flags->from, "A cache in any format that mote reads.")->required()->type_name("");
-    command.add_option("OUT", flags->to, "Ends in .ply, .bgeo, .usda, .prt, .vdb or .csv.")->required()->type_name("");
+    command
+        .add_option("OUT", flags->to,
+                    "Ends in .ply, .bgeo, .bgeo.sc, .abc, .usda, .usdc, .prt, .vdb, .csv or, for meshes, .obj.")
+        ->required()
+        ->type_name("");
     command.add_option("--frames", flags->frames, "Only these frames, such as 1010-1020x2,1040.")->type_name("LIST");
-    command.add_option("--fps", flags->fps, "The frame rate to record, instead of the input's.")->type_name("RATE");
+    command
+        .add_option("--fps", flags->fps,
+                    "The frame rate to record instead of the input's, and at which to read an animated file.")
+        ->type_name("RATE");
+    command.add_option("--object", flags->object, "The object to take from an Alembic, USD or glTF file.")
+        ->type_name("PATH");
     command.add_option("--speed", flags->speed, "Retime the sequence: 0.25 is slow motion, and -1 plays it backward.")
         ->type_name("FACTOR");
     command.add_flag(

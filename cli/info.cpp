@@ -13,7 +13,9 @@ void add_info_command(CLI::App& app) {
         bool as_json = false;
     };
     const auto flags = std::make_shared<Flags>();
-    CLI::App& command = *app.add_subcommand("info", "Describe a cache, mesh, volume, image, movie, sequence or scene.");
+    CLI::App& command = *app.add_subcommand("info",
+                                            "Describe a cache, mesh, volume, image, movie, sequence or scene, or list "
+                                            "the objects in Alembic, USD or glTF.");
     command.add_option("PATH", flags->path, "A file, or a sequence with #### for the frame.")
         ->required()
         ->type_name("");

@@ -56,7 +56,7 @@ void ShotFlags::add_run_options(CLI::App& command) {
 
 void ShotFlags::add_output_options(CLI::App& command) {
     command.add_flag("--defer-movies", options.defers_movies,
-                     "Keep a movie's frames for a later run with --resume to join.");
+                     "Keep the frames of a movie or an Alembic file for a later run with --resume to join.");
     command.add_option("--stats", stats, "Write counts, timings and peak memory as JSON; - is standard output.")
         ->type_name("FILE");
 }

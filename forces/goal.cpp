@@ -92,12 +92,11 @@ private:
         const Pose pose = transform_.at(input.time);
         const Vec3 first_scale = transform_.at(0).scale;
         const RandomStream random(input.seed);
-        const std::span<const Vec3> points = shape_->points();
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
             const std::uint64_t key = input.properties.key[i];
             const ShapeSample target =
                 shape.sampler() == nullptr
-                    ? ShapeSample{points[key % points.size()], {}}
+                    ? shape_->point_at(key, input.time)
                     : sample_evenly(*shape.sampler(), is_on_surface(), first_scale, [&](std::uint32_t attempt) {
                           return random.uniform(key, RandomPurpose::goal, attempt);
                       });

@@ -16,8 +16,8 @@ namespace {
 /// Classifies a file whose content was not recognised.
 FileKind kind_by_name(const std::filesystem::path& path, bool is_empty) {
     const FileFormat format = format_of_name(path);
-    // A CSV or USD file that was not recognised is no point cache, but an empty one is a failed write.
-    if (!is_empty && (format == FileFormat::csv || format == FileFormat::usda_frame)) return FileKind::other;
+    // A CSV file that was not recognised is no point cache, but an empty one is a failed write.
+    if (!is_empty && format == FileFormat::csv) return FileKind::other;
     // The point reader explains what is wrong with a file that is a VDB only in name.
     return format == FileFormat::vdb ? FileKind::points : kind_of_format(format);
 }
@@ -66,14 +66,13 @@ MeshFile read_mesh_file(const std::filesystem::path& path) {
     if (sniff_format(read_start(path, 8)) == FileFormat::ply) return read_ply_mesh_file(path);
     const FileFormat format = format_of_name(path);
     ObjShading shading;
-    MeshFile file{format == FileFormat::obj ? "OBJ" : (format == FileFormat::stl ? "STL" : "glTF"),
+    MeshFile file{format == FileFormat::obj ? "OBJ" : "STL",
                   format == FileFormat::obj ? parse_shaded_obj(read_file(path), path.string(), shading)
                                             : read_mesh_unchecked(path),
                   {},
                   {}};
     add_vectors("position", {file.mesh.vertices.begin(), file.mesh.vertices.end()}, file.vertices);
     add_shading(shading, file);
-    if (format == FileFormat::gltf) file.vertices.skipped.emplace_back("its normals, materials and animation");
     return file;
 }
 
@@ -85,15 +84,20 @@ FileKind kind_of(const std::filesystem::path& path) {
         const FileFormat format = sniff_format(start);
         if (format == FileFormat::unknown) return kind_by_name(path, start.empty());
         if (format == FileFormat::ply && PlyFile(start).is_mesh()) return FileKind::mesh;
-        if (format == FileFormat::gzip && sniff_format(gunzip_start(start, sniff_bytes)) <= FileFormat::csv)
-            return FileKind::points;
-        return kind_of_format(format);
+        if (format != FileFormat::gzip) return kind_of_format(format);
+        const FileFormat inner = sniff_format(gunzip_start(start, sniff_bytes));
+        if (inner <= FileFormat::csv || inner == FileFormat::usd) return FileKind::points;
+        return FileKind::other;
     });
 }
 
 bool is_point_cache(const std::filesystem::path& path) {
     try {
         const FileKind kind = kind_of(path);
+        // A stage of text is told by its start, so that it need not be flattened.
+        if (const std::string start = read_start(path, 512); start.starts_with("#usda")) return is_own_usd_frame(start);
+        if (kind == FileKind::scene)
+            return format_of_name(path) != FileFormat::gltf && open_scene_file(path)->is_own_cache;
         return kind == FileKind::volume ? has_only_point_grids(path) : kind == FileKind::points;
     } catch (const Error&) {
         return false;
@@ -107,6 +111,12 @@ std::string_view kind_name(const FileContents& contents) {
 FileContents read_contents(const std::filesystem::path& path) {
     const FileKind kind = kind_of(path);
     if (kind == FileKind::mesh) return read_mesh_file(path);
+    if (kind == FileKind::scene) {
+        const SceneFilePtr file = open_scene_file(path);
+        const std::optional<ObjectSelection> content = main_content_of(file);
+        const ObjectSelection selection = content ? *content : ObjectSelection(file, "", ObjectSelection::Use::points);
+        return contents_at(selection, selection.start());
+    }
     if (kind == FileKind::image) return read_image_file(path);
     if (kind == FileKind::volume) {
         VdbContents contents = read_vdb_contents(path);
@@ -115,6 +125,28 @@ FileContents read_contents(const std::filesystem::path& path) {
         return contents;
     }
     return read_points(path);
+}
+
+std::optional<ObjectSelection> main_content_of(const SceneFilePtr& file) {
+    const auto shows = [&](ObjectKind kind) {
+        return std::ranges::any_of(file->objects, [&](const SceneObject& object) {
+            return object.kind == kind && !object.is_always_hidden && !object.is_helper;
+        });
+    };
+    if (shows(ObjectKind::mesh)) return ObjectSelection(file, "", ObjectSelection::Use::mesh);
+    if (!shows(ObjectKind::points) && !shows(ObjectKind::instances)) return std::nullopt;
+    return ObjectSelection(file, "", ObjectSelection::Use::points);
+}
+
+FileContents contents_at(const ObjectSelection& selection, double seconds) {
+    if (!selection.has(ObjectKind::mesh)) return points_at(selection, seconds);
+    MeshFile file{selection.file().format, mesh_at(selection, seconds), points_at(selection, seconds), {}};
+    // The points of an instancer are not the vertices of its copies.
+    if (file.vertices.count != file.mesh.vertices.size()) {
+        file.vertices.columns.clear();
+        add_vectors("position", {file.mesh.vertices.begin(), file.mesh.vertices.end()}, file.vertices);
+    }
+    return file;
 }
 
 }  // namespace mote

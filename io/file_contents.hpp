@@ -6,6 +6,7 @@
 #include "core/geometry/mesh/triangle_mesh.hpp"
 #include "io/files/file_format.hpp"
 #include "io/images/image_file.hpp"
+#include "io/scenes/object_selection.hpp"
 #include "io/vdb/vdb_contents.hpp"
 
 namespace mote {
@@ -33,7 +34,13 @@ using FileContents = std::variant<PointTable, MeshFile, VdbContents, ImageFile>;
 /// Returns "points", "mesh", "volume" or "image".
 std::string_view kind_name(const FileContents& contents);
 
-/// Throws an Error that names the file, and for an unknown format lists the known ones.
+/// Throws an Error that names the file, and for an unknown format lists the known ones. A scene file is read at its
+/// first moment.
 FileContents read_contents(const std::filesystem::path& path);
+
+/// Returns what a file's contents are, for describing and comparing it: its meshes, or else its points. It is nothing
+/// if the file shows neither.
+std::optional<ObjectSelection> main_content_of(const SceneFilePtr& file);
+FileContents contents_at(const ObjectSelection& selection, double seconds);
 
 }  // namespace mote

@@ -1,9 +1,10 @@
 #include "render/camera.hpp"
 
-#include <Eigen/Geometry>
+#include <Eigen/Core>
 
 #include "core/error.hpp"
 #include "core/geometry/transform.hpp"
+#include "core/math/quaternion.hpp"
 
 namespace mote {
 namespace {
@@ -23,39 +24,26 @@ Image::Matrix to_image_matrix(const Eigen::Matrix4d& matrix) {
     return values;
 }
 
-Eigen::Quaterniond quaternion_of(const Vec3& degrees, RotationOrder order) {
-    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+Quaternion quaternion_of(const Vec3& degrees, RotationOrder order) {
+    Quaternion rotation;
     for (const char letter : Codec<RotationOrder>::show(order)) {
         const portable::SinCos half = portable::sin_cos_degrees(degrees[letter - 'x'] / 2);
-        Eigen::Quaterniond turn(half.cos, 0, 0, 0);
-        turn.vec()[letter - 'x'] = half.sin;
+        Quaternion turn{{}, half.cos};
+        turn.vector[letter - 'x'] = half.sin;
         rotation = turn * rotation;
     }
     return rotation;
 }
 
-/// Interpolates along the shortest arc at constant speed (Shoemake 1985). Eigen's slerp calls the C library, whose
-/// results vary between machines.
-Eigen::Quaterniond slerp(const Eigen::Quaterniond& from, const Eigen::Quaterniond& to, double fraction) {
-    const Eigen::Quaterniond step = to * from.conjugate();
-    const double sine = step.vec().norm();
-    if (sine == 0) return from;
-    const portable::SinCos half =
-        portable::sin_cos_turns(fraction * portable::atan2(sine, std::abs(step.w())) / (2 * pi));
-    const Eigen::Vector3d axis = step.vec() * (std::copysign(half.sin, step.w()) / sine);
-    return Eigen::Quaterniond(half.cos, axis.x(), axis.y(), axis.z()) * from;
-}
-
 /// Interpolates orientations, not Euler angles: many sets of angles give one orientation, and exporters jump between
 /// them.
-Eigen::Matrix3d rotation_at(std::span<const CameraTrack::Rotation> keys, RotationOrder order, double time) {
+Quaternion rotation_at(std::span<const CameraTrack::Rotation> keys, RotationOrder order, double time) {
     const auto later = std::ranges::upper_bound(keys, time, {}, &CameraTrack::Rotation::time);
     if (later == keys.begin() || later == keys.end())
-        return quaternion_of((later == keys.end() ? keys.back() : keys.front()).degrees, order).toRotationMatrix();
+        return quaternion_of((later == keys.end() ? keys.back() : keys.front()).degrees, order);
     const CameraTrack::Rotation& earlier = *std::prev(later);
     return slerp(quaternion_of(earlier.degrees, order), quaternion_of(later->degrees, order),
-                 (time - earlier.time) / (later->time - earlier.time))
-        .toRotationMatrix();
+                 (time - earlier.time) / (later->time - earlier.time));
 }
 
 }  // namespace
@@ -64,8 +52,8 @@ Image::Matrix CameraView::world_to_camera() const { return to_image_matrix(camer
 
 Image::Matrix CameraView::world_to_ndc() const {
     Eigen::Matrix4d projection;
-    projection.row(0) << focal_pixels / width, 0, 0.5, 0;
-    projection.row(1) << 0, -focal_pixels / height, 0.5, 0;
+    projection.row(0) << focal_pixels / width, 0, 0.5 + shift_x / width, 0;
+    projection.row(1) << 0, -focal_pixels / height, 0.5 + shift_y / height, 0;
     projection.row(2) << 0, 0, 1, -near_clip;
     projection.row(3) << 0, 0, 1, 0;
     return to_image_matrix(projection * camera_matrix(*this));
@@ -86,14 +74,17 @@ void Camera::declare(Fields& fields) {
     fields.add("f_stop", f_stop, units::none, {.low = 0.01},
                "The aperture's diameter is `focal_length` / this. By default, a pinhole.");
     fields.add("focus_distance", focus_distance, units::metres, {.low = near_clip},
-               "The depth that is sharp; by default the distance to `look_at`.");
-    fields.add("file", file, "A `.chan` track, instead of `position`, `up` and aiming by `look_at`.");
+               "The depth that is sharp; by default the distance to `look_at`, or that which a `file` gives.");
+    fields.add(
+        "file", file,
+        "A `.chan` track, or an Alembic, USD or glTF file, instead of `position`, `up` and aiming by `look_at`.");
+    choice.declare(fields);
     fields.add("rotation_order", rotation_order,
                "Of the track's angles, about fixed axes, first to last. Nuke's is `zxy`.");
     fields.rule([this](const Fields::ParsedMap& parsed) {
         if (focus_distance && !f_stop) parsed.fail("focus_distance", "does nothing without an 'f_stop'");
         if (parsed.has("file")) return check_track_settings(parsed);
-        for (const char* key : {"rotation_order", "sensor_height"}) {
+        for (const char* key : {"rotation_order", "sensor_height", "object", "time_offset"}) {
             if (parsed.has(key)) parsed.fail(key, "only applies to a 'file'");
         }
         if (!parsed.has("position")) parsed.fail("needs 'position', or a 'file'");
@@ -101,7 +92,7 @@ void Camera::declare(Fields& fields) {
             parsed.fail("position", "is the same point as 'look_at', so the camera faces no way");
     });
     fields.on_load([this](const Fields::LoadContext& loading) {
-        if (loading.has("file")) load_track(loading);
+        if (loading.has("file")) loading.assets->is_scene_file(file) ? load_file_camera(loading) : load_track(loading);
     });
 }
 
@@ -113,7 +104,32 @@ void Camera::check_track_settings(const Fields::ParsedMap& parsed) const {
         parsed.fail("look_at", "does not aim a camera from a 'file'; it can only set the focus");
 }
 
+void Camera::load_file_camera(const Fields::LoadContext& loading) {
+    for (const char* key : {"focal_length", "sensor_width", "sensor_height", "rotation_order"}) {
+        if (loading.has(key))
+            loading.fail(key, "cannot be combined with a camera from Alembic, USD or glTF, which has its own");
+    }
+    loading.open("file", [&] { file_camera = loading.assets->file_camera(file, choice); });
+    has_file_focus_ = !focus_distance && !loading.has("look_at");
+    if (f_stop && has_file_focus_ && file_camera && !(file_camera->at(0).lens.focus_distance > 0))
+        loading.fail("f_stop", "needs a 'focus_distance' or a 'look_at', since the file's camera has no focus");
+}
+
+CameraView Camera::file_view(const FileCamera::State& state) const {
+    const auto& [pose, lens] = state;
+    const double pixels_per_mm =
+        lens.sensor_width > 0 ? resolution[0] / lens.sensor_width : resolution[1] / lens.sensor_height;
+    CameraView view{pose.position, pose.x_axis,  pose.y_axis, -pose.z_axis, lens.focal_length * pixels_per_mm,
+                    resolution[0], resolution[1]};
+    view.shift_x = -lens.offset_x * resolution[0];
+    view.shift_y = lens.offset_y * resolution[0];
+    return view;
+}
+
 void Camera::load_track(const Fields::LoadContext& loading) {
+    for (const char* key : {"object", "time_offset"}) {
+        if (loading.has(key)) loading.fail(key, "only applies to Alembic, USD and glTF");
+    }
     loading.open("file", [&] { track = loading.assets->camera_track(file); });
     if (track && track->vertical_fov && loading.has("focal_length"))
         loading.fail("focal_length", "cannot be combined with a track that has a field of view");
@@ -136,9 +152,14 @@ CameraView Camera::look_at_view(double time) const {
 }
 
 CameraView Camera::track_view(const CameraTrack& path, double time) const {
-    const Eigen::Matrix3d rotation = rotation_at(path.rotations, rotation_order, time);
-    const auto axis = [&](int i) { return Vec3{rotation(0, i), rotation(1, i), rotation(2, i)}; };
-    CameraView view{path.position.at(time), axis(0), axis(1), -axis(2), 0, resolution[0], resolution[1]};
+    const Quaternion rotation = rotation_at(path.rotations, rotation_order, time);
+    CameraView view{path.position.at(time),
+                    rotation.rotate({1, 0, 0}),
+                    rotation.rotate(unit_y),
+                    rotation.rotate({0, 0, -1}),
+                    0,
+                    resolution[0],
+                    resolution[1]};
     if (path.vertical_fov) {
         const auto [sin, cos] = portable::sin_cos_degrees(path.vertical_fov->at(time) / 2);
         const double spanned_pixels =
@@ -149,13 +170,16 @@ CameraView Camera::track_view(const CameraTrack& path, double time) const {
 }
 
 CameraView Camera::view_at(double time) const {
-    CameraView view = track ? track_view(*track, time) : look_at_view(time);
-    const double pixels_per_mm = resolution[0] / sensor_width.at(time);
+    const std::optional<FileCamera::State> state = file_camera ? std::optional(file_camera->at(time)) : std::nullopt;
+    CameraView view = state ? file_view(*state) : (track ? track_view(*track, time) : look_at_view(time));
+    const double pixels_per_mm =
+        state ? view.focal_pixels / state->lens.focal_length : resolution[0] / sensor_width.at(time);
     if (view.focal_pixels == 0) view.focal_pixels = focal_length.at(time) / sensor_width.at(time) * resolution[0];
     if (f_stop) {
         view.aperture = view.focal_pixels / pixels_per_mm / f_stop->at(time) / 2000;
-        view.focus_depth =
-            focus_distance ? focus_distance->at(time) : max(length(look_at.at(time) - view.position), near_clip);
+        const double to_subject =
+            state && has_file_focus_ ? state->lens.focus_distance : length(look_at.at(time) - view.position);
+        view.focus_depth = focus_distance ? focus_distance->at(time) : max(to_subject, near_clip);
     }
     return view;
 }

@@ -4,8 +4,10 @@
 #include <optional>
 
 #include "core/animation/camera_track.hpp"
+#include "core/animation/file_camera.hpp"
 #include "core/geometry/ray.hpp"
 #include "core/grids/image.hpp"
+#include "core/params/object_choice.hpp"
 #include "core/params/varying_codecs.hpp"
 #include "core/particles/frame.hpp"
 
@@ -35,22 +37,30 @@ struct CameraView {
     int width, height;
     double aperture = 0;     ///< The lens radius, in metres.
     double focus_depth = 1;  ///< The depth of the plane of focus, in metres.
+    /// Where the lens's axis meets the picture, in pixels from its centre.
+    double shift_x = 0, shift_y = 0;
 
     /// Returns homogeneous pixel coordinates, with y down and z the depth: divide by z and add the image's centre.
     Vec3 project(const Vec3& point) const {
         const Vec3 offset = point - position;
-        return {focal_pixels * dot(offset, right), -focal_pixels * dot(offset, up), dot(offset, forward)};
+        const double depth = dot(offset, forward);
+        return {focal_pixels * dot(offset, right) + shift_x * depth, shift_y * depth - focal_pixels * dot(offset, up),
+                depth};
     }
     /// Inverts `project`.
     Vec3 unproject(const Vec3& projected) const {
-        return position + (right * projected.x - up * projected.y) / focal_pixels + forward * projected.z;
+        return position +
+               (right * (projected.x - shift_x * projected.z) - up * (projected.y - shift_y * projected.z)) /
+                   focal_pixels +
+               forward * projected.z;
     }
 
     /// The radius of the circle of confusion, in pixels × depth as in `project`; negative in front of the focus.
     double coc_radius(double depth) const { return aperture * focal_pixels * (depth / focus_depth - 1); }
 
     Ray generate_ray(double x, double y, const LensSample& lens = {}) const {
-        const Vec3 through_centre = forward * focal_pixels + right * (x - 0.5 * width) - up * (y - 0.5 * height);
+        const Vec3 through_centre =
+            forward * focal_pixels + right * (x - 0.5 * width - shift_x) - up * (y - 0.5 * height - shift_y);
         const Vec3 shift = (right * lens.x + up * lens.y) * aperture;
         return {position + shift, normalized(through_centre - shift * (focal_pixels / focus_depth))};
     }
@@ -80,11 +90,14 @@ struct Camera {
     Animated<double> shutter = 0.5;
     std::optional<Animated<double>> sensor_height, f_stop, focus_distance;
     InputFile file;
+    ObjectChoice choice;
     RotationOrder rotation_order = RotationOrder::zxy;
     std::optional<CameraTrack> track;
+    std::optional<FileCamera> file_camera;
 
     void declare(Fields& fields);
     bool moves() const {
+        if (file_camera) return file_camera->moves;
         return track || position.varies() || look_at.varies() || up.varies() || focal_length.varies() ||
                sensor_width.varies();
     }
@@ -94,8 +107,12 @@ struct Camera {
 private:
     void check_track_settings(const Fields::ParsedMap& parsed) const;
     void load_track(const Fields::LoadContext& loading);
+    void load_file_camera(const Fields::LoadContext& loading);
+    CameraView file_view(const FileCamera::State& state) const;
     CameraView look_at_view(double time) const;
     CameraView track_view(const CameraTrack& path, double time) const;
+
+    bool has_file_focus_ = false;
 };
 
 /// The camera over one frame's shutter interval. Shutter times are in the simulation's seconds, from the frame's time.

@@ -114,7 +114,7 @@ private:
         const double began = stats_.timings.total();
         if (entry.cache && !entry.cache->empty() && job_.replay)
             job_.scene.provenance.input_digests->of_file(*entry.cache);
-        if (entry.cache) cache_.load(*entry.cache);
+        if (entry.cache) cache_.load(*entry.cache, entry.frame);
         if (entry.cache) cache_.load_gases(entry.gas_caches, entry.frame);
         stats_.timings.charge(Phase::load);
 
@@ -234,7 +234,7 @@ void redirect_to_preview(Scene& scene) {
 void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked_for) {
     for (const Scene::NamedOutput& named : scene.outputs) {
         if (named.output->needs_simulation() && std::ranges::count(asked_for, named.name) > 0)
-            throw Error("--only {}: a cache gives only image, movie, volume and mesh outputs", named.name);
+            throw Error("--only {}: a cache gives only image, movie, volume, mesh and instances outputs", named.name);
         if (named.output->affects_images())
             scene.warnings.push_back(
                 {named.where,

@@ -200,7 +200,7 @@ std::optional<BodyDistance::SurfaceDistance> BodyDistance::near_mesh(const Vec3&
 
     const Vec3 weights = scaled_triangle(*winner).barycentrics(place - best.normal * best.distance);
     const Vec3 normal = pose.rotate(best.normal);
-    const TriangleMesh& mesh = std::get<MeshGeometry>(body_.geometry).meshes->mesh();
+    const TriangleMesh& mesh = interval_.topology->mesh();
     const auto& [a, b, c] = mesh.triangles[tree.source(*winner)];
     return SurfaceDistance{normal, best.distance,
                            motion_.velocity_at(point - normal * best.distance) +

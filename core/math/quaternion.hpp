@@ -48,6 +48,18 @@ struct Quaternion {
         return v + scalar * twice_cross + cross(vector, twice_cross);
     }
 
+    /// Returns the axis of the shortest turn that makes this rotation, times its angle in radians.
+    Vec3 turn() const {
+        const double sine = length(vector);
+        return sine == 0 ? Vec3{}
+                         : vector * (std::copysign(2 * portable::atan2(sine, std::abs(scalar)), scalar) / sine);
+    }
+
+    /// Interpolates along the shortest arc at constant speed (Shoemake 1985).
+    friend Quaternion slerp(const Quaternion& from, const Quaternion& to, double fraction) {
+        return of_turn((to * from.inverse()).turn() * fraction) * from;
+    }
+
     /// Returns the rotation that is `b` and then `a`.
     friend Quaternion operator*(const Quaternion& a, const Quaternion& b) {
         return {a.scalar * b.vector + b.scalar * a.vector + cross(a.vector, b.vector),

@@ -13,7 +13,9 @@ namespace mote {
 
 struct Bitmap;
 struct CameraTrack;
+struct FileCamera;
 struct Frame;
+struct ObjectChoice;
 struct PlacedGrid;
 struct SparseGrid;
 struct TriangleMesh;
@@ -32,8 +34,8 @@ class AssetResolver {
 public:
     virtual ~AssetResolver() = default;
 
-    /// Returns one mesh, or a sequence that has been resampled onto the shot's frames.
-    virtual std::shared_ptr<const MeshSequence> mesh(const InputFile& file) = 0;
+    /// Returns one mesh, or a sequence that is read at the shot's frames as they are needed.
+    virtual std::shared_ptr<const MeshSequence> mesh(const InputFile& file, const ObjectChoice& choice) = 0;
     virtual std::shared_ptr<const MeshSequence> level_set(const std::filesystem::path& path,
                                                           const std::string& grid) = 0;
     virtual std::shared_ptr<const PlacedGrid> fog(const std::filesystem::path& path, const std::string& grid) = 0;
@@ -44,12 +46,19 @@ public:
                                                             const std::string& grid) = 0;
     /// Returns the points of the one line in an OBJ file. A loop ends with its first point.
     virtual std::vector<Vec3> polyline(const std::filesystem::path& path) = 0;
-    virtual std::shared_ptr<const Frame> points(const std::filesystem::path& path) = 0;
+    /// Returns the points of a cache. An animated file is read at the scene's first frame.
+    virtual std::shared_ptr<const Frame> points(const InputFile& file, const ObjectChoice& choice) = 0;
+    /// Returns those points as the vertices of a sequence. It is null unless they move, and are the same ones
+    /// throughout.
+    virtual std::shared_ptr<const MeshSequence> point_paths(const InputFile& file, const ObjectChoice& choice) = 0;
     virtual std::shared_ptr<const Bitmap> bitmap(const std::filesystem::path& path) = 0;
     virtual CameraTrack camera_track(const InputFile& file) = 0;
+    virtual FileCamera file_camera(const InputFile& file, const ObjectChoice& choice) = 0;
     /// Meshes a level set as those of files are meshed.
     virtual TriangleMesh mesh_of(SparseGrid level_set) const = 0;
 
+    /// True for Alembic, USD and glTF.
+    virtual bool is_scene_file(const InputFile& file) const = 0;
     virtual bool is_sequence(const InputFile& file) const = 0;
     virtual std::filesystem::path path_of(const InputFile& sequence, int number) const = 0;
     /// Returns the numbers of the files that the shot needs, and of those around them that exist. Throws Error if one

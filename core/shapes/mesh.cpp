@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/error.hpp"
+#include "core/params/object_choice.hpp"
 #include "core/shapes/mesh_solid.hpp"
 
 namespace mote {
@@ -18,6 +19,10 @@ public:
     bool deforms() const override { return meshes->deforms(); }
     std::shared_ptr<const SolidShape> solid_at(double time) const override {
         return std::make_shared<MeshSolid>(*meshes, time);
+    }
+
+    bool is_absent_at(double time) const override {
+        return meshes->changes_topology() && !MeshSolid(*meshes, time).has_area();
     }
 
     void require_inside() const override {
@@ -42,15 +47,21 @@ private:
 class MeshShape : public TriangulatedShape {
 public:
     void declare(Fields& fields) override {
-        fields.add("file", file, "An OBJ, PLY, STL or glTF file. With `####` in its name, a sequence that deforms.")
+        fields
+            .add("file", file,
+                 "An OBJ, PLY, STL, Houdini, Alembic, USD or glTF file. With `####` in its name, a sequence.")
             .required();
+        choice_.declare(fields);
         fields.on_load([this](const Fields::LoadContext& loading) {
-            loading.open("file", [&] { meshes = loading.assets->mesh(file); });
+            loading.open("file", [&] { meshes = loading.assets->mesh(file, choice_); });
         });
     }
 
     bool emits_from_surface() const override { return true; }
     std::optional<Geometry> geometry() const override { return MeshGeometry{meshes, false}; }
+
+private:
+    ObjectChoice choice_;
 };
 
 class LevelSetShape : public TriangulatedShape {

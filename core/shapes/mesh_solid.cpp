@@ -42,8 +42,8 @@ ShapeSample MeshSolid::sample_surface(const RandomSample& random_sample) const {
         return lerp(at[0], lerp(at[1], at[2], random_sample[1]), std::sqrt(random_sample[0]));
     };
     const auto uv_of = [&](std::size_t corner) {
-        if (meshes_.mesh().uvs.empty()) return Vec3{};
-        const auto [u, v] = meshes_.mesh().uvs[tree().source(index)][corner];
+        if (mesh().uvs.empty()) return Vec3{};
+        const auto [u, v] = mesh().uvs[tree().source(index)][corner];
         return Vec3{u, v, 0};
     };
     const Vec3f uv = pick_between({uv_of(0), uv_of(1), uv_of(2)}).as<float>();
@@ -55,6 +55,8 @@ ShapeSample MeshSolid::sample_surface(const RandomSample& random_sample) const {
 }
 
 FaceAttachment MeshSolid::attach(const Vec3& point, std::optional<std::uint32_t> face) const {
+    // Faces that come and go cannot carry a point.
+    if (meshes_.changes_topology()) return SolidShape::attach(point, face);
     if (!face) face = face_near(point);
     const Triangle triangle = tree().triangle(*face, fraction_);
     if (!(triangle.twice_area() > 0)) return {*face, {}};
@@ -67,6 +69,7 @@ FaceAttachment MeshSolid::attach(const Vec3& point, std::optional<std::uint32_t>
 }
 
 AttachedPoint MeshSolid::follow(const FaceAttachment& attachment) const {
+    if (meshes_.changes_topology()) return SolidShape::follow(attachment);
     const auto [u, v, height] = attachment.coordinates;
     const Vec3 weights{1 - u - v, u, v};
     const Triangle triangle = tree().triangle(attachment.face, fraction_);

@@ -10,9 +10,12 @@ public:
     /// `meshes` must outlive this object.
     MeshSolid(const MeshSequence& meshes, double time)
         : sampling_data_(meshes.sampling_data_at(time + time_tolerance)),
-          interior_(meshes.interior()),
+          interior_(sampling_data_->interval.topology->interior()),
           meshes_(meshes),
           fraction_(sampling_data_->interval.fraction_at(time)) {}
+
+    bool is_closed() const { return interior_.open_edges() == 0; }
+    bool has_area() const { return sampling_data_->area_cdf.back() > 0; }
 
     Bounds bounds() const override { return tree().bounds(); }
     bool contains(const Vec3& point) const override { return interior_.contains(tree(), point, fraction_); }
@@ -27,6 +30,7 @@ public:
     AttachedPoint follow(const FaceAttachment& attachment) const override;
 
 private:
+    const TriangleMesh& mesh() const { return sampling_data_->interval.topology->mesh(); }
     const TriangleBvh& tree() const { return *sampling_data_->interval.tree; }
     /// Returns the nearest triangle that a ray from `point` hits along one of the six axis directions.
     std::uint32_t face_near(const Vec3& point) const;

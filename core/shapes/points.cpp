@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "core/params/object_choice.hpp"
 #include "core/shapes/shape.hpp"
 
 namespace mote {
@@ -58,21 +59,43 @@ public:
         fields.add("positions", positions, units::shape_metres, any_number, "The points, relative to the emitter.");
         fields.add("file", file_,
                    "Instead, any point cache. Its velocity, radius and colour are kept unless the emitter sets them.");
+        choice_.declare(fields);
         fields.rule([this](const Fields::ParsedMap& parsed) {
             if (parsed.has("positions") == parsed.has("file")) parsed.fail("needs either 'positions' or 'file'");
+            for (const char* key : {"object", "time_offset"}) {
+                if (parsed.has(key) && !parsed.has("file")) parsed.fail(key, "only applies to a 'file'");
+            }
             if (!parsed.has("file") && positions.empty()) parsed.fail("positions", "holds no points");
         });
         fields.on_load([this](const Fields::LoadContext& loading) {
             if (!loading.has("file")) return;
-            loading.open("file", [&] { cache_ = loading.assets->points(file_.path); });
+            loading.open("file", [&] {
+                cache_ = loading.assets->points(file_, choice_);
+                paths_ = loading.assets->point_paths(file_, choice_);
+            });
             for (const Vec3f& position : cache_->position) positions.push_back(position.as<double>());
-            if (positions.empty()) loading.fail("file", "holds no points");
+            if (positions.empty())
+                loading.fail("file",
+                             loading.assets->is_scene_file(file_)
+                                 ? "holds no points at the scene's first frame; 'time_offset' reads another moment"
+                                 : "holds no points");
         });
     }
     const Frame* cache() const override { return cache_.get(); }
+    bool deforms() const override { return paths_ != nullptr; }
+
+    ShapeSample point_at(std::uint64_t key, double time) const override {
+        if (!paths_) return Shape::point_at(key, time);
+        const MeshSequence::FramePair pair = paths_->frames_at(time + time_tolerance);
+        const Vec3 from = (*pair.from)[key % positions.size()].as<double>();
+        const Vec3 move = (*pair.to)[key % positions.size()].as<double>() - from;
+        return {from + move * pair.fraction_at(time), unit_y, {}, move * pair.rate};
+    }
 
 private:
     InputFile file_;
+    ObjectChoice choice_;
+    std::shared_ptr<const MeshSequence> paths_;
     std::shared_ptr<const Frame> cache_;
 };
 

@@ -140,14 +140,21 @@ public:
     /// Throws Error if its solid turns out to have no inside.
     virtual void require_inside() const {}
     virtual bool deforms() const { return false; }
-    /// Returns the solid at a time. Call it only if the shape deforms; `solid` is then that of the first frame.
+    /// Returns the solid at a time, or null for points. Call it only if the shape deforms; `solid` is then that of the
+    /// first frame.
     virtual std::shared_ptr<const SolidShape> solid_at(double /*time*/) const { return nullptr; }
+    /// True if a file shows nothing of it at that time, so that it emits nothing.
+    virtual bool is_absent_at(double /*time*/) const { return false; }
     virtual bool emits_from_surface() const { return false; }
     /// The half angle, in degrees, within which its particles leave.
     virtual double cone_angle() const { return 0; }
 
     /// Returns the listed points at which particles are born, if the shape has any.
     virtual std::span<const Vec3> points() const { return {}; }
+    /// Returns one of those points as it is at a time. `key` counts round and round them.
+    virtual ShapeSample point_at(std::uint64_t key, double /*time*/) const {
+        return {points()[key % points().size()], unit_y};
+    }
     /// True if an emitter without a rate emits once from each of the shape's points.
     virtual bool is_point_list() const { return false; }
     /// Returns the cache that the points come from, or null. Its columns other than position may be empty.

@@ -20,6 +20,10 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat
     {"BgeoV", FileFormat::classic_bgeo},
     {"\x7fNSJb", FileFormat::houdini_json},
     {"\177bJSN", FileFormat::houdini_json},
+    {"scf1", FileFormat::houdini_blosc},
+    {"Ogawa", FileFormat::alembic},
+    {"#usda", FileFormat::usd},
+    {"PXR-USDC", FileFormat::usd},
     {prt1_magic, FileFormat::prt1},
     {prt2_magic, FileFormat::prt2},
     {"\x1f\x8b", FileFormat::gzip},
@@ -31,13 +35,33 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, FileFormat
 });
 
 constexpr auto format_extensions = std::to_array<std::pair<std::string_view, FileFormat>>({
-    {".ply", FileFormat::ply},          {".bgeo", FileFormat::classic_bgeo}, {".bhclassic", FileFormat::classic_bgeo},
-    {".geo", FileFormat::houdini_json}, {".prt", FileFormat::prt1},          {".usda", FileFormat::usda_frame},
-    {".csv", FileFormat::csv},          {".vdb", FileFormat::vdb},           {".exr", FileFormat::exr},
-    {".png", FileFormat::png},          {".jpg", FileFormat::jpeg},          {".jpeg", FileFormat::jpeg},
-    {".hdr", FileFormat::hdr},          {".mp4", FileFormat::movie},         {".xyz", FileFormat::scan},
-    {".pts", FileFormat::scan},         {".asc", FileFormat::scan},          {".obj", FileFormat::obj},
-    {".stl", FileFormat::stl},          {".gltf", FileFormat::gltf},         {".glb", FileFormat::gltf},
+    {".ply", FileFormat::ply},
+    {".bgeo", FileFormat::classic_bgeo},
+    {".bhclassic", FileFormat::classic_bgeo},
+    {".geo", FileFormat::houdini_json},
+    {".prt", FileFormat::prt1},
+    {".usda", FileFormat::usd},
+    {".usd", FileFormat::usd},
+    {".usdc", FileFormat::usd},
+    {".usdz", FileFormat::usd},
+    {".abc", FileFormat::alembic},
+    {".bgeo.sc", FileFormat::houdini_blosc},
+    {".geo.sc", FileFormat::houdini_blosc},
+    {".csv", FileFormat::csv},
+    {".vdb", FileFormat::vdb},
+    {".exr", FileFormat::exr},
+    {".png", FileFormat::png},
+    {".jpg", FileFormat::jpeg},
+    {".jpeg", FileFormat::jpeg},
+    {".hdr", FileFormat::hdr},
+    {".mp4", FileFormat::movie},
+    {".xyz", FileFormat::scan},
+    {".pts", FileFormat::scan},
+    {".asc", FileFormat::scan},
+    {".obj", FileFormat::obj},
+    {".stl", FileFormat::stl},
+    {".gltf", FileFormat::gltf},
+    {".glb", FileFormat::gltf},
 });
 
 struct ForeignFormat {
@@ -47,13 +71,12 @@ struct ForeignFormat {
 };
 
 constexpr std::string_view partio_advice = "convert it to .bgeo with Partio's partconvert";
-constexpr std::string_view houdini_advice = "save it from Houdini as .bgeo or .bgeo.gz, or convert it with gconvert";
-constexpr std::string_view export_advice = "export its points as .bgeo, .ply or .prt";
+constexpr std::string_view houdini_advice = "save it from Houdini as .bgeo.sc, or convert it with gconvert";
+constexpr std::string_view export_advice = "export its points as .abc, .bgeo.sc, .ply or .prt";
 constexpr std::string_view cloud_tool_advice = "export it as .ply, as CloudCompare can";
 constexpr std::string_view unpack_advice = "unpack it first";
 
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    {"scf1", "", "Blosc-compressed Houdini geometry (.bgeo.sc)", houdini_advice},
     {"PGEOMETRY", "", "classic Houdini geometry as text", houdini_advice},
     {"\x9e\x02\0\0"sv, "", "a Maya PDB cache", partio_advice},
     {"PDC ", "", "a Maya PDC cache", partio_advice},
@@ -62,13 +85,10 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {"FOR8", "", "a Maya nCache", export_advice},
     {"\xda\xba\xfa\0"sv, "", "a RealFlow .bin cache", partio_advice},
     {"", ".ptc", "a RenderMan point cloud", partio_advice},
-    {"Ogawa", "", "an Alembic archive", export_advice},
     {"\x89HDF", "", "an HDF5 file", export_advice},
     {"Kaydara FBX", "", "an FBX file", export_advice},
     {"BPHYSICS", "", "a Blender point cache", export_advice},
     {"", ".bif", "a Bifrost cache", export_advice},
-    {"PXR-USDC", "", "binary USD", export_advice},
-    {"", ".usdz", "a USDZ package", export_advice},
     {"NanoVDB", "", "a NanoVDB file", "convert it to .vdb with nanovdb_convert"},
     {"# vtk DataFile", "", "a VTK file", "export it as .ply or .csv, as ParaView can"},
     {"", ".vtu", "a VTK file", "export it as .ply or .csv, as ParaView can"},
@@ -87,8 +107,8 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
 });
 
 constexpr std::string_view known_formats =
-    "mote reads points from PLY, bgeo, JSON geo, PRT, VDB, CSV and its own .usda; meshes from OBJ, PLY, STL and glTF; "
-    "and images from EXR, PNG, JPEG and HDR";
+    "mote reads points from PLY, Houdini's geometry, PRT, VDB and CSV; meshes from OBJ, PLY, STL and Houdini's "
+    "geometry; both from Alembic, USD and glTF; and images from EXR, PNG, JPEG and HDR";
 
 bool is_houdini_text(std::string_view start) {
     start = trimmed(start);
@@ -106,13 +126,17 @@ FileFormat sniff_format(std::string_view start) {
         if ((format == FileFormat::ply ? text : start).starts_with(signature)) return format;
     }
     if (start.size() > 8 && start.substr(4).starts_with("ftyp")) return FileFormat::movie;
-    if (start.starts_with("#usda")) return is_own_usda_frame(start) ? FileFormat::usda_frame : FileFormat::unknown;
     if (is_houdini_text(text)) return FileFormat::houdini_json;
     return has_csv_header(start.substr(0, sniff_bytes)) ? FileFormat::csv : FileFormat::unknown;
 }
 
+std::string extension_of(const std::filesystem::path& name) {
+    const std::string last = lower_case(name.extension().string());
+    return last == ".sc" ? lower_case(name.stem().extension().string()) + last : last;
+}
+
 FileFormat format_of_name(const std::filesystem::path& name) {
-    const std::string extension = lower_case(name.extension().string());
+    const std::string extension = extension_of(name);
     for (const auto& [known, format] : format_extensions) {
         if (known == extension) return format;
     }
@@ -122,8 +146,10 @@ FileFormat format_of_name(const std::filesystem::path& name) {
 FileKind kind_of_format(FileFormat format) {
     switch (format) {
         case FileFormat::obj:
-        case FileFormat::stl:
-        case FileFormat::gltf: return FileKind::mesh;
+        case FileFormat::stl: return FileKind::mesh;
+        case FileFormat::alembic:
+        case FileFormat::usd:
+        case FileFormat::gltf: return FileKind::scene;
         case FileFormat::vdb: return FileKind::volume;
         case FileFormat::exr:
         case FileFormat::png:
@@ -138,15 +164,11 @@ FileKind kind_of_format(FileFormat format) {
 
 Error not_a_cache_error(std::string_view start, const std::filesystem::path& name) {
     if (start.empty()) return Error("is empty, so it is truncated or was never written");
-    if (start.starts_with("#usda")) {
-        if (start.substr(0, 512).find("string mote = \"stage\"") != std::string_view::npos)
-            return Error("is a stage of value clips; name its frames instead, as in name.####.usda");
-        return {"is USD that mote did not write, or is truncated; {}. {}", export_advice, known_formats};
-    }
     const FileFormat format = sniff_format(start);
     if (const FileKind kind = kind_of_format(format); kind == FileKind::image || kind == FileKind::movie)
         return {"is {}, not a point cache", kind == FileKind::movie ? "a movie" : "an image"};
-    if (format == FileFormat::vdb || format == FileFormat::gzip) return {"is gzipped; {}", unpack_advice};
+    if (format == FileFormat::vdb || format == FileFormat::gzip || is_scene_format(format))
+        return {"is gzipped; {}", unpack_advice};
 
     const std::string extension = lower_case(name.extension().string());
     const auto* foreign = std::ranges::find_if(foreign_formats, [&](const ForeignFormat& known) {

@@ -15,8 +15,10 @@ enum class FileFormat {
     houdini_json,
     prt1,
     prt2,
-    usda_frame,
+    houdini_blosc,
     csv,
+    alembic,
+    usd,
     gzip,
     vdb,
     exr,
@@ -32,7 +34,7 @@ enum class FileFormat {
     unknown
 };
 
-enum class FileKind { points, mesh, volume, image, movie, other };
+enum class FileKind { points, mesh, scene, volume, image, movie, other };
 
 /// Returns what a format holds. PLY counts as points and VDB as a volume, although either may hold something else.
 FileKind kind_of_format(FileFormat format);
@@ -40,8 +42,17 @@ FileKind kind_of_format(FileFormat format);
 /// The number of bytes at a file's start that suffice to identify its format.
 inline constexpr std::size_t sniff_bytes = std::size_t{1} << 18U;
 
+/// The number of bytes that suffice for a format that starts with a signature.
+inline constexpr std::size_t signature_bytes = 16;
+
 /// Identifies a format from a file's first bytes alone.
 FileFormat sniff_format(std::string_view start);
+
+/// True for Alembic, USD and glTF, which hold objects that move.
+inline bool is_scene_format(FileFormat format) { return kind_of_format(format) == FileKind::scene; }
+
+/// Returns a name's extension in lower case, with its dot. That of a .bgeo.sc has both its parts.
+std::string extension_of(const std::filesystem::path& name);
 
 /// Returns the format that a file's extension suggests, ignoring case. One version stands for all of a format's.
 FileFormat format_of_name(const std::filesystem::path& name);

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "core/runtime/parallel.hpp"
+#include "io/files/byte_source.hpp"
 
 namespace mote {
 namespace {
@@ -113,12 +114,8 @@ std::string read_file(const std::filesystem::path& path) {
 }
 
 SharedBytes read_bytes(const std::filesystem::path& path) {
-    const RegularFile file(path);
-    SharedBytes bytes = with_error_prefix(path.string(), [&] { return SharedBytes(file.size()); });
-    parallel_chunks(bytes.size(), std::size_t{1} << 23U, [&](std::size_t begin, std::size_t end) {
-        file.read(begin, bytes.as<char>().subspan(begin, end - begin));
-    });
-    return bytes;
+    const ByteSource source(path);
+    return with_error_prefix(path.string(), [&] { return source.bytes({0, source.size()}); });
 }
 
 std::string read_start(const std::filesystem::path& path, std::size_t size) {

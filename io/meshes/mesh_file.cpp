@@ -5,17 +5,26 @@
 #include "core/runtime/text.hpp"
 #include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
+#include "io/scenes/object_selection.hpp"
 
 namespace mote {
 
 TriangleMesh read_mesh_unchecked(const std::filesystem::path& path) {
     const std::string name = path.string();
-    switch (format_of_name(path)) {
+    if (is_scene_file(path)) {
+        const ObjectSelection meshes(open_scene_file(path), "", ObjectSelection::Use::mesh);
+        return mesh_at(meshes, meshes.start());
+    }
+    switch (format_of_name(lower_case(name).ends_with("geo.gz") ? path.stem() : path)) {
         case FileFormat::obj: return parse_obj(read_file(path), name);
         case FileFormat::ply: return parse_ply_mesh(read_file(path), name);
         case FileFormat::stl: return parse_stl(read_file(path), name);
-        case FileFormat::gltf: return parse_gltf(read_file(path), name);
-        default: throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .gltf or .glb", name);
+        case FileFormat::classic_bgeo:
+        case FileFormat::houdini_json:
+        case FileFormat::houdini_blosc: return parse_houdini_mesh(read_file(path), name);
+        default:
+            throw Error("{}: is not a known mesh format; use .obj, .ply, .stl, .bgeo.sc, .abc, .usd, .gltf or .glb",
+                        name);
     }
 }
 

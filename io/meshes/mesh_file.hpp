@@ -9,7 +9,8 @@
 
 namespace mote {
 
-/// Reads OBJ, PLY, STL or glTF, by extension. Throws an Error that names the file, the line and the cause.
+/// Reads OBJ, PLY, STL or Houdini's geometry, by extension, or all that a scene file first shows. Throws an Error that
+/// names the file, the line and the cause.
 TriangleMesh read_mesh_unchecked(const std::filesystem::path& path);
 /// Like `read_mesh_unchecked`, but also throws if no triangle has an area.
 TriangleMesh read_mesh(const std::filesystem::path& path);
@@ -18,8 +19,7 @@ TriangleMesh read_mesh(const std::filesystem::path& path);
 TriangleMesh parse_obj(std::string bytes, std::string_view name);
 TriangleMesh parse_ply_mesh(std::string bytes, std::string_view name);
 TriangleMesh parse_stl(std::string bytes, std::string_view name);
-/// Buffers in other files are found beside `name`.
-TriangleMesh parse_gltf(std::string bytes, std::string_view name);
+TriangleMesh parse_houdini_mesh(std::string bytes, std::string_view name);
 /// Returns the external files that a glTF file names and that are read with it.
 std::vector<std::filesystem::path> files_of_gltf(const std::filesystem::path& path);
 

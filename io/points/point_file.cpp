@@ -4,12 +4,14 @@
 
 #include "core/math/portable_math.hpp"
 #include "core/runtime/text.hpp"
+#include "io/files/compression.hpp"
 #include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 #include "io/points/attribute_names.hpp"
 #include "io/points/coordinates.hpp"
 #include "io/points/readers.hpp"
 #include "io/points/writers.hpp"
+#include "io/scenes/object_selection.hpp"
 #include "io/vdb/vdb_contents.hpp"
 
 namespace mote {
@@ -22,7 +24,10 @@ struct PointWriter {
 
 constexpr auto point_writers = std::to_array<PointWriter>({{".ply", write_ply},
                                                            {".bgeo", write_bgeo},
+                                                           {".bgeo.sc", write_compressed_bgeo},
+                                                           {".abc", write_alembic},
                                                            {".usda", write_usda},
+                                                           {".usdc", write_usdc},
                                                            {".prt", write_prt},
                                                            {".vdb", write_vdb_points},
                                                            {".csv", write_csv}});
@@ -38,9 +43,15 @@ PointTable first_vdb_points(const std::filesystem::path& path) {
     return table;
 }
 
+PointTable first_scene_points(SceneFilePtr file) {
+    const ObjectSelection points(std::move(file), "", ObjectSelection::Use::points);
+    return points_at(points, points.start());
+}
+
 }  // namespace
 
 PointTable read_points(const std::filesystem::path& path) {
+    if (is_scene_file(path)) return first_scene_points(open_scene_file(path));
     const std::string start = read_start(path, sniff_bytes);
     const FileFormat format = sniff_format(start);
     if (format == FileFormat::vdb) return first_vdb_points(path);
@@ -48,7 +59,11 @@ PointTable read_points(const std::filesystem::path& path) {
     if (format == FileFormat::unknown && !is_scan)
         with_error_prefix(path.string(), [&] { throw not_a_cache_error(start, path); });
     const SharedBytes bytes = read_bytes(path);
-    return with_error_prefix(path.string(), [&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
+    const auto named = [&](auto work) { return with_error_prefix(path.string(), work); };
+    if (format == FileFormat::gzip &&
+        sniff_format(named([&] { return gunzip_start(start, signature_bytes); })) == FileFormat::usd)
+        return first_scene_points(parse_scene_file(named([&] { return unpacked(bytes); }), path.string()));
+    return named([&] { return is_scan ? parse_scan(bytes.view()) : parse_points(bytes); });
 }
 
 PointTable read_points_in_scene_units(const std::filesystem::path& path, const WarningHandler& warn) {

@@ -7,7 +7,8 @@
 
 namespace mote {
 
-/// Reads any point cache, identified by content. Throws an Error that names the file.
+/// Reads any point cache, identified by content. Of a scene file it reads the first moment. Throws an Error that names
+/// the file.
 PointTable read_points(const std::filesystem::path& path);
 
 /// Like `read_points`, but converted to metres with Y up. `warn` gets the table's warnings.

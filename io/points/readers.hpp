@@ -12,16 +12,16 @@ PointTable parse_classic_bgeo(std::string_view bytes);
 PointTable parse_houdini_json(std::string_view bytes);
 PointTable parse_prt1(std::string_view bytes);
 PointTable parse_prt2(std::string_view bytes);
-PointTable parse_usda(std::string_view bytes);
 PointTable parse_csv(std::string_view bytes);
 /// Parses rows of numbers without a header line, as in a scanner's .xyz, .pts or .asc.
 PointTable parse_scan(std::string_view bytes);
 /// Whether some line of this start of a file names columns for a position.
 bool has_csv_header(std::string_view start);
-/// Whether this start of a .usda file is that of a frame that mote wrote.
-bool is_own_usda_frame(std::string_view start);
 
-/// Parses any of the formats above except a scan, identified by content, gzipped or not. The table always has a
+/// Undoes gzip, or the Blosc of a .bgeo.sc. Any other bytes are returned as they are.
+SharedBytes unpacked(const SharedBytes& bytes);
+
+/// Parses any of the formats above except a scan, identified by content, compressed or not. The table always has a
 /// position column, and keeps the bytes alive.
 PointTable parse_points(const SharedBytes& bytes);
 

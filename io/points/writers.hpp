@@ -66,18 +66,11 @@ std::string ply_properties(std::span<const StoredColumn> stored_columns);
 void write_ply(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_bgeo(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_usda(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_usdc(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_alembic(const PointTable& table, StagedFile& file, const WarningHandler& warn);
+void write_compressed_bgeo(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_prt(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_vdb_points(const PointTable& table, StagedFile& file, const WarningHandler& warn);
 void write_csv(const PointTable& table, StagedFile& file, const WarningHandler& warn);
-
-/// One frame's .usda file, as a value clip of a USD stage.
-struct UsdClip {
-    int frame;
-    std::string path;  ///< The path relative to the stage's folder.
-};
-
-/// Returns the text of a USD stage that plays .usda frames as value clips. They have the columns and metadata of
-/// `model`.
-std::string usd_stage_text(const PointTable& model, std::span<const UsdClip> clips, std::string_view own_name);
 
 }  // namespace mote

@@ -27,6 +27,13 @@ public:
     /// Returns the gas that it draws, if any.
     virtual std::optional<std::size_t> gas() const { return std::nullopt; }
 
+    /// The meshes that an `instances` look draws, and how it turns them.
+    struct Instancing {
+        std::vector<std::shared_ptr<const MeshSequence>> meshes;
+        bool follows_velocity;
+    };
+    virtual std::optional<Instancing> instancing() const { return std::nullopt; }
+
     virtual bool reads_sequence() const { return false; }
     /// Throws Error if a file that it needs for a frame cannot be read.
     virtual void check(int /*frame*/) const {}

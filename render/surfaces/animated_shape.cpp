@@ -8,21 +8,22 @@ namespace mote {
 
 /// The mesh stands halfway through the interval, relative to `origin`, and its time counts in intervals.
 struct AnimatedShape::ShadedInterval {
-    MeshSequence::FramePair frames;
+    MeshSequence::IntervalTime frames;
+    std::shared_ptr<const MeshTopology> topology;
     Vec3 origin{};
     ShadedMesh mesh;
     Buffer<CornerNormals> first_normals, last_normals;
     std::optional<RayBvh> tree;
 
-    ShadedInterval(const TriangleMesh& source, const MeshSequence::FramePair& pair, double crease_cosine)
-        : frames(pair) {
-        const auto vertices_of = [&](std::span<const Vec3f> frame) {
+    ShadedInterval(const MeshSequence::FramePair& pair, double crease_cosine) : frames(pair), topology(pair.topology) {
+        const TriangleMesh& source = topology->mesh();
+        const auto vertices_of = [&](const std::shared_ptr<const MeshSequence::Vertices>& frame) {
             std::vector<Vec3> vertices = source.vertices;
-            std::ranges::transform(frame, vertices.begin(), &Vec3f::as<double>);
+            if (frame) std::ranges::transform(*frame, vertices.begin(), &Vec3f::as<double>);
             return vertices;
         };
-        const std::vector<Vec3> first = vertices_of(frames.from);
-        const std::vector<Vec3> last = vertices_of(frames.to);
+        const std::vector<Vec3> first = vertices_of(pair.from);
+        const std::vector<Vec3> last = vertices_of(pair.to);
         Bounds bounds;
         for (const Vec3& vertex : first) bounds.add(vertex);
         // A mesh near its own origin stays there, so that round coordinates stay exact.
@@ -37,7 +38,9 @@ struct AnimatedShape::ShadedInterval {
         tree.emplace(mesh, frames.rate > 0 ? 0.5F : 0.0F);
     }
 
-    float own_time(double time) const { return static_cast<float>((time - frames.begin) * frames.rate - 0.5); }
+    float own_time(double time) const {
+        return static_cast<float>(std::clamp(frames.fraction_at(time), 0.0, 1.0) - 0.5);
+    }
 
     Corners normals(std::size_t triangle, float time) const {
         const auto at = [&](std::size_t corner) {
@@ -63,12 +66,12 @@ Bounds bounds_of(const ShadedIntervals& intervals) {
 /// One placed copy of a mesh. Any number of them share the mesh's hierarchy.
 class TracedMesh : public TransformedShape {
 public:
-    /// `intervals` must span the shutter interval, in order.
-    TracedMesh(ShadedIntervals intervals, const TriangleMesh& mesh, const Bitmap* paint, const Trajectory& trajectory,
+    /// `intervals` must be in order, and have the same faces. Beyond them the mesh holds still.
+    TracedMesh(ShadedIntervals intervals, const Bitmap* paint, const Trajectory& trajectory,
                const CameraShutter& shutter)
         : TransformedShape(trajectory, shutter, bounds_of(intervals)),
           intervals_(std::move(intervals)),
-          mesh_(mesh),
+          mesh_(intervals_[0]->topology->mesh()),
           paint_(paint) {
         const Pose& pose = motion_at(0).pose;
         is_only_moved_ =
@@ -187,19 +190,22 @@ std::shared_ptr<const RenderShape> AnimatedShape::shape_during(const CameraShutt
 
     const auto& mesh_geometry = std::get<MeshGeometry>(body_.geometry);
     const MeshSequence& meshes = *mesh_geometry.meshes;
-    // Creases start at 40°, but a level set has no creases of its own.
-    const double crease_cosine = mesh_geometry.is_solid ? 0 : 0.766;
+    // A level set has no creases of its own.
+    const double crease_cosine = mesh_geometry.is_solid ? 0 : mesh_crease_cosine;
     ShadedIntervals intervals;
     const double last = shutter.frame_time() + shutter.half_shutter() + time_tolerance;
-    for (double time = last - 2 * shutter.half_shutter(); intervals.empty() || time < last + shutter.frame_duration();
-         time += shutter.frame_duration()) {
-        const MeshSequence::FramePair frames = meshes.frames_at(min(time, last));
-        if (!intervals.empty() && frames.number == intervals.back()->frames.number) continue;
-        intervals.push_back(*intervals_->get(frames.number, [&] {
-            return std::make_shared<const ShadedInterval>(meshes.mesh(), frames, crease_cosine);
+    // A picture shows the faces of its own frame alone, since those of two frames would be a double exposure.
+    const int faces_frame = meshes.interval_time(shutter.frame_time() + time_tolerance).faces_frame;
+    const double step = meshes.deforms() ? meshes.interval_length() : shutter.frame_duration();
+    for (double time = last - 2 * shutter.half_shutter(); intervals.empty() || time < last + step; time += step) {
+        const MeshSequence::IntervalTime own = meshes.interval_time(min(time, last));
+        if (own.faces_frame != faces_frame || (!intervals.empty() && own.number == intervals.back()->frames.number))
+            continue;
+        intervals.push_back(*intervals_->get(own.number, [&] {
+            return std::make_shared<const ShadedInterval>(meshes.frames_at(min(time, last)), crease_cosine);
         }));
     }
-    return std::make_shared<TracedMesh>(std::move(intervals), meshes.mesh(), paint, body_.trajectory, shutter);
+    return std::make_shared<TracedMesh>(std::move(intervals), paint, body_.trajectory, shutter);
 }
 
 }  // namespace mote

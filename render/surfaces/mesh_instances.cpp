@@ -8,14 +8,6 @@
 namespace mote {
 namespace {
 
-/// Returns the rotation that points +Y along a velocity, and keeps +Z as nearly upward as it can.
-Quaternion heading_along(const Vec3& velocity) {
-    const Vec3 forward = normalized(velocity);
-    const Vec3 side = normalized(cross(forward, unit_y));
-    const Vec3 x_axis = side != Vec3{} ? side : Vec3{forward.y, 0, 0};
-    return Quaternion::of_axes(x_axis, forward, cross(x_axis, forward));
-}
-
 /// A mesh for each particle, under a hierarchy of their own. A ray that reaches one is taken into the coordinates of
 /// its mesh, so an instance costs the same whatever the size of that.
 class MeshInstances : public RenderShape {
@@ -125,11 +117,9 @@ private:
 
     Placed place(const RenderScene& scene, std::uint32_t row, bool follows_velocity, const Column* orient,
                  const Column* spin) const {
-        Quaternion rotation =
-            orient != nullptr ? Quaternion{orient->vector_at(row), orient->components[3].at(row)}.unit() : Quaternion{};
+        const Quaternion rotation = instance_rotation(frame_, orient, row, follows_velocity);
         Vec3 angular_velocity = spin != nullptr ? spin->vector_at(row) : Vec3{};
-        if (follows_velocity && frame_.velocity[row] != Vec3f{})
-            rotation = heading_along(frame_.velocity[row].as<double>());
+
         if (follows_velocity || !std::isfinite(length(angular_velocity))) angular_velocity = {};
         const StreakPath path = scene.streak_of(row);
         return {path.centre.as<float>(),
@@ -226,6 +216,16 @@ std::shared_ptr<const RenderShape> make_mesh_instances(const RenderScene& scene,
         frame.count, [&](std::size_t i) { return frame.radius[i] > 0 && frame.is_from(emitters, i); },
         [](std::size_t i) { return static_cast<std::uint32_t>(i); });
     return rows.empty() ? nullptr : std::make_shared<MeshInstances>(scene, rows, std::move(style));
+}
+
+Quaternion instance_rotation(const Frame& frame, const Column* orient, std::size_t row, bool follows_velocity) {
+    if (!follows_velocity || frame.velocity[row] == Vec3f{})
+        return orient != nullptr ? Quaternion{orient->vector_at(row), orient->components[3].at(row)}.unit()
+                                 : Quaternion{};
+    const Vec3 forward = normalized(frame.velocity[row].as<double>());
+    const Vec3 side = normalized(cross(forward, unit_y));
+    const Vec3 x_axis = side != Vec3{} ? side : Vec3{forward.y, 0, 0};
+    return Quaternion::of_axes(x_axis, forward, cross(x_axis, forward));
 }
 
 }  // namespace mote

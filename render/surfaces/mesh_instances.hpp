@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/math/hash.hpp"
+#include "core/math/quaternion.hpp"
 #include "render/render_scene.hpp"
 
 namespace mote {
@@ -20,5 +21,9 @@ inline std::size_t prototype_of(std::int32_t id, std::size_t count) {
 /// Makes one shape of a mesh for each of the chosen particles, or null if none has a size. The scene must outlive it.
 std::shared_ptr<const RenderShape> make_mesh_instances(const RenderScene& scene, const EmitterSet& emitters,
                                                        InstanceStyle style);
+
+/// Returns how a particle's mesh is turned: by the column `orient`, which may be null, or so that it points +Y along
+/// its velocity and keeps +Z as nearly upward as it can.
+Quaternion instance_rotation(const Frame& frame, const Column* orient, std::size_t row, bool follows_velocity);
 
 }  // namespace mote

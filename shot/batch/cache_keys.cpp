@@ -20,17 +20,23 @@ std::filesystem::path relative_scene_path(const Job& job) {
 
 std::string overrides_of(const CacheReplay& replay) {
     const Vec3f color = replay.color.value_or(Vec3f::all(-1));
-    return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z);
+    const FrameSource::Options& options = replay.source->options();
+    return fmt::format("{} {} {} {}", replay.radius.value_or(-1), color.x, color.y, color.z) +
+           (options.object.empty() && options.time_offset == 0
+                ? ""
+                : fmt::format(" {} {}", options.time_offset, options.object));
 }
 
 /// Identifies the replayed cache and its overrides. The result is empty for the scene's own complete cache without
 /// overrides, since replaying that gives the same files as simulating.
 std::string replay_version(const Job& job, const Digest& simulation) {
     const CacheReplay& replay = *job.replay;
-    const std::optional<FileRecord> record = find_record(FileSequence(replay.cache).at(job.frames.list().front()));
+    const std::optional<FileRecord> record = find_record(replay.source->files().at(job.frames.list().front()));
     if (!record || !record->shot)
-        return std::filesystem::absolute(replay.cache).lexically_normal().string() + overrides_of(replay);
-    const bool is_own = record->shot->whole_simulation == simulation && !replay.radius && !replay.color;
+        return std::filesystem::absolute(replay.source->files().given()).lexically_normal().string() +
+               overrides_of(replay);
+    const bool is_own = record->shot->whole_simulation == simulation && !replay.radius && !replay.color &&
+                        replay.source->options().time_offset == 0;
     return is_own ? "" : record->shot->digest + overrides_of(replay);
 }
 
@@ -58,17 +64,19 @@ CacheKeys::CacheKeys(const Job& job)
 }
 
 Digest CacheKeys::output_key(const Scene::NamedOutput& output) const {
-    return digest_of_all({simulation_, output.settings, output.output->layers() ? render_setup_ : ""});
+    return digest_of_all(
+        {simulation_, output.settings, output.output->layers() || output.output->look() ? render_setup_ : ""});
 }
 
 Digest CacheKeys::frame_key(const Scene::NamedOutput& output, int frame) const {
     std::vector<std::string> parts{output_key(output), std::to_string(frame)};
-    for (std::size_t i = 0; output.output->layers() && i < render_setup_sequences_.size(); ++i) {
+    for (std::size_t i = 0; (output.output->layers() || output.output->look()) && i < render_setup_sequences_.size();
+         ++i) {
         if (const auto file = nearest_file(render_setup_sequences_[i], frame))
             parts.push_back(input_digests_.of_file(*file));
     }
     if (const std::optional<CacheReplay>& replay = job_.replay) {
-        parts.push_back(input_digests_.of_file(FileSequence(replay->cache).at(frame)));
+        parts.push_back(input_digests_.of_file(replay->source->files().at(frame)));
         parts.push_back(overrides_of(*replay));
         for (const GasCache& gas : find_replayed_gases(job_, std::array{&output}, frame))
             parts.push_back(input_digests_.of_file(gas.file));

@@ -8,7 +8,7 @@ namespace mote {
 namespace {
 
 std::optional<std::filesystem::path> find_replayed_gas(const Job& job, const GasCache& needed, int frame) {
-    const std::filesystem::path cache = FileSequence(job.replay->cache).at(frame);
+    const std::filesystem::path cache = job.replay->source->files().at(frame);
     if (job.scene.world.emitters.empty() && job.scene.world.gases.size() == 1 && cache.extension() == ".vdb")
         return cache;
     // The output folder is the nearest that has records. A cache from another program has none, and its gases are the
@@ -61,7 +61,8 @@ std::vector<GasCache> find_replayed_gases(const Job& job, std::span<const Scene:
         throw Error(
             "frame {}: gas '{}' has no cache beside {}; the scene needs a 'gas' output with {}, which 'mote run' then "
             "writes",
-            frame, job.scene.world.gases[gas.gas].name, job.replay->cache.string(), join_words(names, "and"));
+            frame, job.scene.world.gases[gas.gas].name, job.replay->source->files().given().string(),
+            join_words(names, "and"));
     }
     return gases;
 }

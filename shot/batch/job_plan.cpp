@@ -47,7 +47,7 @@ void find_reusable_caches(JobPlan::Entry& entry, const Job& job, const CacheKeys
 }
 
 void find_replayed_caches(JobPlan::Entry& entry, const Job& job) {
-    entry.cache = FileSequence(job.replay->cache).at(entry.frame);
+    entry.cache = job.replay->source->files().at(entry.frame);
     entry.gas_caches = find_replayed_gases(job, outputs_of(entry, job), entry.frame);
     std::error_code ignored;
     if (std::ranges::any_of(entry.gas_caches, [&](const GasCache& gas) {
@@ -89,7 +89,7 @@ bool has_whole_movie(const Scene::NamedOutput& output, const Job& job, const Cac
 std::filesystem::path frame_file_path(const Scene::NamedOutput& output, int frame) {
     if (!output.output->is_single_file()) return output.path.at(frame);
     return std::filesystem::path(metadata_folder) / "movies" / digest_of(output.path.text()) /
-           fmt::format("{}.png", frame);
+           fmt::format("{}{}", frame, output.output->layers() ? ".png" : output.path.extension());
 }
 
 bool JobPlan::check_file(const Job& job, const OutputFolder& folder, const std::filesystem::path& file,

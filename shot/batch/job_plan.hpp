@@ -19,7 +19,7 @@ struct JobPlan {
         std::vector<GasCache> gas_caches{};  ///< If there is a `cache`, these hold the gases that the outputs draw.
     };
 
-    /// A movie to encode once its frames are written.
+    /// A movie, or an Alembic cache that is made like one, to join once its frames are written.
     struct Movie {
         std::size_t output;
         std::filesystem::path file;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "io/files/input_file.hpp"
-#include "io/images/mp4_reader.hpp"
 #include "shot/outputs/usd_stage.hpp"
 #include "shot/sequences/file_sequence.hpp"
 
@@ -96,12 +95,12 @@ private:
         const std::filesystem::path movie = folder_ / named.path.at(0);
         std::uint64_t before = 0;
         try {
-            before = read_movie_info(movie).frames;
+            before = named.output->frames_in(movie);
         } catch (const Error&) {  // A damaged movie may be replaced.
         }
         if (frames_.size() >= before) return;
-        refuse(fmt::format("output '{}': {} has {} frames, and this run would replace it with a movie of {}",
-                           named.name, movie.string(), before, frames_.size()),
+        refuse(fmt::format("output '{}': {} has {} frames, and this run would replace it with {} of {}", named.name,
+                           movie.string(), before, named.output->layers() ? "a movie" : "a cache", frames_.size()),
                "replace it");
     }
 

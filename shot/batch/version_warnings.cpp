@@ -68,7 +68,7 @@ std::vector<std::string> output_version_warnings(const Job& job) {
 std::vector<std::string> cache_version_warnings(const Job& job) {
     std::vector<std::string> warnings;
     if (!job.replay) return warnings;
-    const FileSequence cache(job.replay->cache);
+    const FileSequence& cache = job.replay->source->files();
     const std::vector<int> frames = job.frames.list();
     if (cache.has_frames()) {
         if (auto mixed = mixed_version_warning(cache, cache.frames())) warnings.push_back(std::move(*mixed));

@@ -51,9 +51,12 @@ void compare_pair(const DiffCriteria& criteria, PairResult& result) {
     }
     const FileKind kind = kind_of(*files.a);
     if (kind == FileKind::movie && kind == kind_of(*files.b)) return compare_movies(result);
-    if (kind != FileKind::other || kind != kind_of(*files.b) || !files.is_from_folder) {
-        const FileContents ours = read_contents(*files.a);
-        result.comparison = compare_contents(ours, read_contents(*files.b), criteria);
+    // USD without a frame number is a stage that plays the frames beside it, or else an input.
+    const bool is_stage = files.is_from_folder && !files.frame && format_of_name(files.name) == FileFormat::usd &&
+                          !is_point_cache(*files.a);
+    if (!is_stage && (kind != FileKind::other || kind != kind_of(*files.b) || !files.is_from_folder)) {
+        const FileContents ours = files.read(0);
+        result.comparison = compare_contents(ours, files.read(1), criteria);
         result.has_content = true;
         return;
     }

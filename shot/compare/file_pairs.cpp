@@ -74,6 +74,52 @@ void list_files(const fs::path& root, const fs::path& relative, const DiffInputs
     }
 }
 
+/// Returns what a scene file shows, if that has times.
+std::optional<ObjectSelection> timed_content_of(const FileSequence& side) {
+    std::optional<ObjectSelection> content = !side.has_frames() && is_scene_file(side.given())
+                                                 ? main_content_of(open_scene_file(side.given()))
+                                                 : std::nullopt;
+    return content && !content->times().is_empty() ? content : std::nullopt;
+}
+
+bool is_animated(const std::optional<ObjectSelection>& content) { return content && content->times().varies(); }
+
+/// Pairs the frames of two sides, each a sequence or a file with times.
+std::vector<FilePair> pair_frames(const std::array<FileSequence, 2>& sides,
+                                  const std::array<std::optional<ObjectSelection>, 2>& contents,
+                                  const std::string& series) {
+    std::map<int, FilePair> by_frame;
+    for (std::size_t side = 0; side < 2; ++side) {
+        const std::optional<ObjectSelection>& content = contents[side];
+        const FrameRate fps = content ? frame_rate_of(content->file()) : FrameRate{};
+        for (const int frame : content ? frames_within(*content, fps) : sides[side].frames()) {
+            const std::string name =
+                content ? fmt::format("{} at frame {}", series, frame) : sides[side].at(frame).filename().string();
+            FilePair& pair = by_frame.try_emplace(frame, FilePair{name, series, frame, {}, {}}).first->second;
+            (side == 0 ? pair.a : pair.b) = sides[side].at(frame);
+            if (content) pair.moments[side] = {*content, frame * fps.seconds / fps.frames};
+        }
+    }
+    std::vector<FilePair> pairs;
+    pairs.reserve(by_frame.size());
+    for (auto& [frame, pair] : by_frame) pairs.push_back(std::move(pair));
+    return pairs;
+}
+
+/// Returns a pair for each frame of two animated Alembic or glTF files in a folder, and otherwise the pair itself.
+std::vector<FilePair> frames_of_pair(const FilePair& pair) {
+    const FileFormat format = format_of_name(pair.name);
+    if (!pair.a || !pair.b || (format != FileFormat::alembic && format != FileFormat::gltf)) return {pair};
+    try {
+        const std::array sides{FileSequence(*pair.a), FileSequence(*pair.b)};
+        const std::array contents{timed_content_of(sides[0]), timed_content_of(sides[1])};
+        if (contents[0] && contents[1] && std::ranges::any_of(contents, is_animated))
+            return pair_frames(sides, contents, pair.name);
+    } catch (const Error&) {  // Comparing them reports it, along with any other faults.
+    }
+    return {pair};
+}
+
 std::vector<FilePair> pair_folders(const DiffInputs& inputs) {
     std::map<std::string, FilePair> by_name;
     for (const fs::path* root : {&inputs.a, &inputs.b}) {
@@ -86,23 +132,7 @@ std::vector<FilePair> pair_folders(const DiffInputs& inputs) {
         }
     }
     std::vector<FilePair> pairs;
-    pairs.reserve(by_name.size());
-    for (auto& [name, pair] : by_name) pairs.push_back(std::move(pair));
-    return pairs;
-}
-
-std::vector<FilePair> pair_sequences(const FileSequence& a, const FileSequence& b) {
-    std::map<int, FilePair> by_frame;
-    for (const FileSequence* side : {&a, &b}) {
-        for (const int frame : side->frames()) {
-            const FilePair fresh{side->at(frame).filename().string(), a.given().filename().string(), frame, {}, {}};
-            FilePair& pair = by_frame.try_emplace(frame, fresh).first->second;
-            (side == &a ? pair.a : pair.b) = side->at(frame);
-        }
-    }
-    std::vector<FilePair> pairs;
-    pairs.reserve(by_frame.size());
-    for (auto& [frame, pair] : by_frame) pairs.push_back(std::move(pair));
+    for (const auto& [name, pair] : by_name) std::ranges::move(frames_of_pair(pair), std::back_inserter(pairs));
     return pairs;
 }
 
@@ -137,12 +167,21 @@ std::string_view argument_kind(const FileSequence& argument) {
 }  // namespace
 
 std::vector<FilePair> pair_files(const DiffInputs& inputs) {
-    const FileSequence a(inputs.a);
-    const FileSequence b(inputs.b);
-    const std::string_view sort = argument_kind(a);
-    if (sort != argument_kind(b))
+    const std::array sides{FileSequence(inputs.a), FileSequence(inputs.b)};
+    std::array sorts{argument_kind(sides[0]), argument_kind(sides[1])};
+    std::array<std::optional<ObjectSelection>, 2> contents;
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (sorts[side] == "file") contents[side] = timed_content_of(sides[side]);
+    }
+    const bool has_frames =
+        std::ranges::any_of(contents, is_animated) || std::ranges::any_of(sides, &FileSequence::has_frames);
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (has_frames && contents[side]) sorts[side] = "sequence";
+    }
+    const std::string_view sort = sorts[0];
+    if (sort != sorts[1])
         throw Error("{} is a {} and {} is a {}; give two files, two sequences or two folders", inputs.a.string(), sort,
-                    inputs.b.string(), argument_kind(b));
+                    inputs.b.string(), sorts[1]);
     if (sort != "folder" && !inputs.excluded.empty()) throw Error("--exclude: only applies to folders");
     if (sort == "file") {
         if (inputs.frames) throw Error("--frames: only applies to sequences and folders");
@@ -152,7 +191,8 @@ std::vector<FilePair> pair_files(const DiffInputs& inputs) {
         pair.b = inputs.b;
         return {pair};
     }
-    std::vector<FilePair> pairs = sort == "folder" ? pair_folders(inputs) : pair_sequences(a, b);
+    std::vector<FilePair> pairs =
+        sort == "folder" ? pair_folders(inputs) : pair_frames(sides, contents, inputs.a.filename().string());
     if (inputs.frames) keep_frames(*inputs.frames, inputs, pairs);
     std::ranges::stable_sort(pairs, {}, [](const FilePair& pair) { return std::pair(!pair.frame, pair.frame); });
     if (pairs.empty())

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "io/file_contents.hpp"
 #include "shot/sequences/frame_selection.hpp"
+#include "shot/sequences/frame_source.hpp"
 
 namespace mote {
 
@@ -17,11 +19,19 @@ struct FilePair {
     std::optional<std::filesystem::path> a, b;  ///< A side is empty if its file is missing.
     /// True if the pair was found in a folder, where it need not be in a format that mote reads.
     bool is_from_folder = false;
+    /// For each side that is one frame of an animated file, which frame that is.
+    std::array<std::optional<FrameSource::Moment>, 2> moments{};
+
+    /// Side 0 is A.
+    FileContents read(std::size_t side) const {
+        return moments[side] ? contents_at(moments[side]->selection, moments[side]->seconds)
+                             : read_contents(side == 0 ? *a : *b);
+    }
 };
 
 /// The paths that `mote diff` compares, and the filters on their files.
 struct DiffInputs {
-    std::filesystem::path a, b;  ///< Two files, two sequences or two folders.
+    std::filesystem::path a, b;  ///< Two files, two folders, or two of sequences and animated files.
     std::optional<FrameSelection> frames{};
     std::vector<std::string> excluded{};  ///< Globs, of names or of paths within the folders.
     std::filesystem::path report_folder{};

@@ -92,8 +92,8 @@ std::string heat_caption(const DiffImage& diff_image) {
 std::string pictures_of(const PairResult& result, const DiffCriteria& criteria) {
     const ChannelDiff* const focus = most_significant_diff(result.comparison);
     DiffImage diff_image(focus != nullptr ? focus->name : "");
-    const FileContents ours = read_contents(*result.files.a);
-    compare_contents(ours, read_contents(*result.files.b), criteria, &diff_image);
+    const FileContents ours = result.files.read(0);
+    compare_contents(ours, result.files.read(1), criteria, &diff_image);
     if (diff_image.is_blank()) return "";
     const DisplayImage heat = diff_image.heat_map();
     return fmt::format(

@@ -6,7 +6,7 @@
 #include "io/meshes/mesh_writer.hpp"
 #include "io/vdb/vdb.hpp"
 #include "render/cloth_mesh.hpp"
-#include "shot/outputs/output.hpp"
+#include "shot/outputs/geometry_output.hpp"
 #include "volumes/field_attributes.hpp"
 #include "volumes/field_grids.hpp"
 #include "volumes/metaball_mesher.hpp"
@@ -14,7 +14,7 @@
 namespace mote {
 namespace {
 
-class MetaballOutput : public StatelessOutput {
+class MetaballOutput : public GeometryOutput {
 public:
     void declare(Fields& fields) override {
         fields
@@ -34,6 +34,7 @@ public:
     }
 
     void bind(const BindContext& context) override {
+        GeometryOutput::bind(context);
         if (metaballs.kernel == KernelType::liquid)
             std::ranges::copy_if(context.render_setup.obstacles, std::back_inserter(walls_),
                                  &RenderSetup::Obstacle::is_wall);
@@ -144,12 +145,14 @@ public:
         mesher_.declare(fields);
     }
 
-    std::vector<std::string_view> extensions() const override { return {".ply", ".obj"}; }
+    std::vector<std::string_view> extensions() const override { return mesh_extensions(); }
 
     void bind(const BindContext& context) override {
         MetaballOutput::bind(context);
-        is_ply_ = context.path.extension() == ".ply";
-        options = {.colors = is_ply_, .velocities = is_ply_, .can_recolor = is_ply_};
+        holds_attributes_ = extension() != ".obj";
+        options = {.colors = holds_attributes_, .velocities = holds_attributes_, .can_recolor = holds_attributes_};
+        if (index_path(context.path))
+            blank_.attributes = user_columns_of(blank_frame(context, MetaballOutput::attributes()));
         const Fields::ParsedMap& parsed = context.parsed;
         if (parsed.has("voxel_size")) return;
         topologies_ = parsed.context.scene.topologies;
@@ -171,19 +174,21 @@ public:
     }
 
     void write(const WriteContext& context) const override {
-        const ShadedMesh mesh = topologies_.empty()
-                                    ? mesher_.mesh_of(balls_of(context), voxel_size,
-                                                      is_ply_ ? user_columns_of(context.frame) : AttributeTable())
-                                    : ShadedMesh(ClothMesh(context.frame, topologies_, {}));
+        const ShadedMesh mesh =
+            topologies_.empty() ? mesher_.mesh_of(balls_of(context), voxel_size,
+                                                  holds_attributes_ ? user_columns_of(context.frame) : AttributeTable())
+                                : ShadedMesh(ClothMesh(context.frame, topologies_, {}));
         context.timings.charge(Phase::volume);
-        is_ply_ ? write_ply(mesh, context.file, context.warn) : write_obj(mesh, context.file);
+        write_mesh(mesh, context.frame.number, context.frame.fps, extension(), context.file, context.warn);
     }
 
 private:
     bool needs_voxels() const override { return false; }
+    UsdPrimToWrite usd_model() const override { return usd_mesh(blank_, !topologies_.empty(), ignore_warning); }
 
     MetaballMesher mesher_;
-    bool is_ply_ = false;
+    ShadedMesh blank_;
+    bool holds_attributes_ = false;
     ClothTopologies topologies_;  // This is empty unless the output writes cloth.
 };
 
@@ -194,10 +199,10 @@ TypeEntry<Output> volume_output_type() {
 }
 
 TypeEntry<Output> mesh_output_type() {
-    return {
-        "mesh",
-        "The metaballs' closed surface or, without a `voxel_size`, the triangles of cloth; as a `.ply` or an `.obj`.",
-        make_default<Output, MeshOutput>};
+    return {"mesh",
+            "The metaballs' closed surface or, without a `voxel_size`, the triangles of cloth; as `.ply`, `.obj`, "
+            "`.usda` or `.usdc`, or one `.abc` for the shot.",
+            make_default<Output, MeshOutput>};
 }
 
 }  // namespace mote

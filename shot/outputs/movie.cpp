@@ -1,4 +1,6 @@
+#include "io/files/input_file.hpp"
 #include "io/images/movie_writer.hpp"
+#include "io/images/mp4_reader.hpp"
 #include "io/images/png_writer.hpp"
 #include "shot/outputs/display_settings.hpp"
 #include "shot/outputs/output.hpp"
@@ -24,9 +26,15 @@ public:
     void write(const WriteContext& context) const override {
         context.file.write(encode_png(display_.show(context.picture, context.picture.plate, context.frame.time), true));
     }
-    void join(std::size_t count, const std::function<std::string(std::size_t)>& part, StagedFile& file) const override {
-        write_movie(count, part, fps_, quality_, file);
+    void join(std::span<const int> frames, const PartReader& read_part, StagedFile& file) const override {
+        const auto png_of = [&](std::size_t i) {
+            std::string png;
+            read_part(i, [&](const std::filesystem::path& part) { png = read_file(part); });
+            return png;
+        };
+        write_movie(frames.size(), png_of, fps_, quality_, file);
     }
+    std::size_t frames_in(const std::filesystem::path& file) const override { return read_movie_info(file).frames; }
 
 private:
     DisplaySettings display_;

@@ -70,13 +70,19 @@ public:
     /// Returns the gas that it writes, if it is a gas's cache.
     virtual std::optional<std::size_t> gas() const { return std::nullopt; }
 
+    /// Returns the index of the look whose particles it writes, if it names one.
+    virtual std::optional<std::size_t> look() const { return std::nullopt; }
+
     /// Whether it can write a frame that holds only a window of its rows at a time.
     virtual bool can_stream() const { return false; }
 
     /// True if all frames go into one file. The writer then writes a part per frame, and `join` combines the parts.
     virtual bool is_single_file() const { return false; }
-    virtual void join(std::size_t /*count*/, const std::function<std::string(std::size_t)>& /*part*/,
-                      StagedFile& /*file*/) const {}
+    /// Calls its second argument with the file of the part that its first counts to, and checks that part afterward.
+    using PartReader = std::function<void(std::size_t, const std::function<void(const std::filesystem::path&)>&)>;
+    virtual void join(std::span<const int> /*frames*/, const PartReader& /*read_part*/, StagedFile& /*file*/) const {}
+    /// Returns how many frames such a file holds. Throws Error if it is damaged.
+    virtual std::size_t frames_in(const std::filesystem::path& /*file*/) const { return 0; }
     /// True if the output cannot be made from a cache, so that `mote render` skips it.
     virtual bool needs_simulation() const { return false; }
 
@@ -127,13 +133,14 @@ TypeEntry<Output> points_output_type();
 TypeEntry<Output> volume_output_type();
 TypeEntry<Output> gas_output_type();
 TypeEntry<Output> mesh_output_type();
+TypeEntry<Output> instances_output_type();
 TypeEntry<Output> image_output_type();
 TypeEntry<Output> movie_output_type();
 TypeEntry<Output> paint_output_type();
 
 inline std::vector<TypeEntry<Output>> output_types() {
-    return {points_output_type(), volume_output_type(), gas_output_type(),  mesh_output_type(),
-            image_output_type(),  movie_output_type(),  paint_output_type()};
+    return {points_output_type(),    volume_output_type(), gas_output_type(),   mesh_output_type(),
+            instances_output_type(), image_output_type(),  movie_output_type(), paint_output_type()};
 }
 
 }  // namespace mote

@@ -84,6 +84,9 @@ public:
         const auto* const mesh_geometry = std::get_if<MeshGeometry>(&collider_entry->body.geometry);
         if (mesh_geometry == nullptr || mesh_geometry->is_solid)
             parsed.fail("collider", fmt::format("names '{}', which is not a mesh", collider_));
+        if (mesh_geometry->meshes->changes_topology())
+            parsed.fail("collider",
+                        fmt::format("names '{}', whose faces change, so paint has nothing to stay on", collider_));
         if (mesh_geometry->meshes->mesh().uvs.empty())
             parsed.fail("collider", fmt::format("names '{}', whose mesh has no UVs to paint in", collider_));
 

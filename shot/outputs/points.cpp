@@ -1,11 +1,8 @@
-#include <numeric>
-
 #include "core/runtime/text.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "render/cloth_mesh.hpp"
-#include "shot/outputs/output.hpp"
-#include "shot/outputs/usd_stage.hpp"
+#include "shot/outputs/geometry_output.hpp"
 #include "sim/particles/snapshot.hpp"
 
 namespace mote {
@@ -33,7 +30,7 @@ Schema Codec<AttributeChoice>::schema(const Range& /*range*/) {
 
 namespace {
 
-class PointsOutput : public StatelessOutput {
+class PointsOutput : public GeometryOutput {
 public:
     void declare(Fields& fields) override {
         fields.add(
@@ -45,49 +42,32 @@ public:
     std::vector<std::string_view> extensions() const override { return point_extensions(); }
     bool needs_simulation() const override { return true; }
     bool is_lossless_cache() const override {
-        return !chosen_ && (path_.extension() == ".ply" || path_.extension() == ".bgeo");
+        return !chosen_ && (extension() == ".ply" || extension().starts_with(".bgeo"));
     }
 
     bool can_stream() const override { return true; }
 
     void bind(const BindContext& context) override {
-        std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);
+        GeometryOutput::bind(context);
+        const std::vector<CustomColumn> custom = custom_columns(context.world, context.emitters);
         if (chosen_) {
             attributes_ = {Attribute::position};
             for (const Node& name : chosen_->names) choose(name, custom, context.parsed.context);
         } else if (has_cloth(context.parsed.context.scene.topologies, context.emitters)) {
             attributes_.add(ClothMesh::needed_attributes);
         }
-        path_ = context.path;
-        frames_ = context.world.clock.frames;
-        blank_.fps = context.world.clock.fps;
-        for (const World::NamedEmitter& emitter : context.world.emitters) blank_.emitter_names.push_back(emitter.name);
-        std::erase_if(custom, [&](const CustomColumn& column) { return !is_chosen(column.name); });
-        try {
-            add_columns(blank_, attributes_, custom);
-        } catch (const Error& error) {
-            context.parsed.fail(fmt::format("{}; list the 'attributes' that it should hold", error.what()));
-        }
+        blank_ = blank_frame(context, attributes_, std::bind_front(&PointsOutput::is_chosen, this));
     }
 
     AttributeSet attributes() const override { return attributes_; }
 
     void write(const WriteContext& context) const override {
-        write_points(chosen_columns(context.frame), path_.extension(), context.file, context.warn);
-    }
-
-    std::optional<std::filesystem::path> index_path(const FramePath& path) const override {
-        return usd_stage_path(path);
-    }
-
-    // The index lists all of the scene's frames, so that runs of different frames agree on it.
-    void write_index(const FramePath& path, StagedFile& file) const override {
-        std::vector<int> frames(static_cast<std::size_t>(frames_.count()));
-        std::iota(frames.begin(), frames.end(), frames_.first);
-        write_usd_stage(chosen_columns(blank_), path, frames, file);
+        write_points(chosen_columns(context.frame), extension(), context.file, context.warn);
     }
 
 private:
+    UsdPrimToWrite usd_model() const override { return usd_particles(chosen_columns(blank_), ignore_warning); }
+
     void choose(const Node& name, std::span<const CustomColumn> custom, const ParseContext& context) {
         if (std::ranges::count(custom, name.text, &CustomColumn::name) > 0) return attributes_.add_custom();
         if (const std::optional<Attribute> found = attribute_named(lower_case(name.text)))
@@ -113,15 +93,15 @@ private:
 
     std::optional<AttributeChoice> chosen_;
     AttributeSet attributes_ = AttributeSet::all();
-    FramePath path_;
-    FrameRange frames_;
     Frame blank_;
 };
 
 }  // namespace
 
 TypeEntry<Output> points_output_type() {
-    return {"points", "A point cache: `.ply`, `.bgeo`, `.usda`, `.prt`, `.vdb` or `.csv`.",
+    return {"points",
+            "A point cache: `.ply`, `.bgeo`, `.bgeo.sc`, `.usda`, `.usdc`, `.prt`, `.vdb` or `.csv`, or one `.abc` for "
+            "the shot.",
             make_default<Output, PointsOutput>};
 }
 

@@ -12,7 +12,7 @@
 namespace mote {
 
 void CacheReader::warn_of_cache(const std::string& message) const {
-    warn_(fmt::format("{}: {}", replay_.cache.string(), message));
+    warn_(fmt::format("{}: {}", replay_.source->files().given().string(), message));
 }
 
 void CacheReader::unload() {
@@ -30,16 +30,16 @@ void CacheReader::load_gases(std::span<const GasCache> caches, int frame) {
     }
 }
 
-void CacheReader::load(const std::filesystem::path& file) {
-    if (file == file_) return;
+void CacheReader::load(const std::filesystem::path& file, int frame) {
+    if (file == file_ && (file.empty() || !replay_.source || !replay_.source->has_frames())) return;
     unload();
     const WarningHandler warn = [&](const std::string& message) {
-        if (!replay_.cache.empty()) warn_of_cache(message);
+        if (replay_.source) warn_of_cache(message);
     };
-    table_ = read_points_in_scene_units(file, warn);
+    table_ = replay_.source ? replay_.source->points(frame, warn) : read_points_in_scene_units(file, warn);
     file_ = file;
     // The scene's own cache needs no emitter matching and no warnings.
-    if (replay_.cache.empty()) return table_.emitter_names.clear();
+    if (!replay_.source) return table_.emitter_names.clear();
     // Rows are sorted by id, because their order breaks ties in depth and fixes the order of sums.
     if (const auto rows = rows_by_id(table_)) table_ = gather_rows(table_, *rows);
     const double fps = scene_.world.clock.fps.per_second();

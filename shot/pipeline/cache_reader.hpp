@@ -14,7 +14,7 @@ public:
     CacheReader(const Job& job, std::function<void(const std::string&)> warn)
         : scene_(job.scene), replay_(job.replay.value_or(CacheReplay{})), warn_(std::move(warn)) {}
 
-    void load(const std::filesystem::path& file);
+    void load(const std::filesystem::path& file, int frame);
     void load_gases(std::span<const GasCache> caches, int frame);
     void unload();
 

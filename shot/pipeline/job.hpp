@@ -5,12 +5,13 @@
 
 #include "shot/scene/scene.hpp"
 #include "shot/sequences/frame_selection.hpp"
+#include "shot/sequences/frame_source.hpp"
 
 namespace mote {
 
 /// The settings for reading particles from a point cache instead of simulating them.
 struct CacheReplay {
-    std::filesystem::path cache;  ///< A sequence, or one file for all frames.
+    std::shared_ptr<const FrameSource> source;
     std::optional<float> radius{};
     std::optional<Vec3f> color{};  ///< If set, `radius` and `color` replace the cache's values.
 };

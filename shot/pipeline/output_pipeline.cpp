@@ -214,16 +214,15 @@ void OutputPipeline::publish(const std::filesystem::path& file, FileRecord recor
 
 void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem::path& file) {
     const std::vector<int> frames = job_.frames.list();
-    const auto part = [&](std::size_t i) {
-        std::string bytes = read_file(folder_ / frame_file_path(named, frames[i]));
+    const Output::PartReader part = [&](std::size_t i, const auto& read) {
+        read(folder_ / frame_file_path(named, frames[i]));
         if (!folder_.is_up_to_date(frame_file_path(named, frames[i]), cache_keys_.frame_key(named, frames[i])))
             throw Error("its frame {} has been replaced by a run of another scene", frames[i]);
-        return bytes;
     };
     FileRecord record = record_for(named, cache_keys_.movie_key(named, job_.frames));
     record.is_partial = !job_.has_all_frames();
     try {
-        publish(file, record, [&](StagedFile& staged) { named.output->join(frames.size(), part, staged); });
+        publish(file, record, [&](StagedFile& staged) { named.output->join(frames, part, staged); });
     } catch (const Error&) {
         // Another run of this shot may have finished the movie, and then removed the frames.
         const auto is_there = [&](int frame) { return folder_.has(frame_file_path(named, frame)); };
@@ -231,8 +230,8 @@ void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem
         return;
     }
     if (file != named.path.at(0))
-        warn_(fmt::format("{}: these frames are in {}, so that the movie of the whole shot stays", output_label(named),
-                          file.string()));
+        warn_(fmt::format("{}: these frames are in {}, so that the {} of the whole shot stays", output_label(named),
+                          file.string(), named.output->layers() ? "movie" : "cache"));
     // A partial movie's frames are kept, since they may yet go into the movie of the whole shot.
     if (record.is_partial) return;
     folder_.flush();

@@ -28,7 +28,7 @@ public:
 
     void check(const Simulation* simulation) {
         for (const std::filesystem::path& file : scene_.provenance.all_files()) inputs_.add(file);
-        if (job_.replay) check_cache(job_.replay->cache);
+        if (job_.replay) check_cache(*job_.replay->source);
         if (simulation != nullptr) forecast_size(simulation->world(), simulation->pools(), frames_.back(), errors_);
         if (simulation != nullptr) forecast_gases(scene_.world, frames_.back(), errors_);
         bool has_pictures = false;
@@ -65,8 +65,8 @@ private:
         }
     }
 
-    void check_cache(const std::filesystem::path& name) {
-        const FileSequence cache(name);
+    void check_cache(const FrameSource& cache) {
+        const std::filesystem::path& name = cache.files().given();
         if (!cache.has_frames()) {
             read_start(name, 0);
             return inputs_.add(name);
@@ -77,7 +77,7 @@ private:
         if (!missing.empty())
             throw Error("{}: has frames {}, but not {}; choose others with --frames, or change the scene's 'frames'",
                         name.string(), describe_frames(present), describe_frames(missing));
-        for (const int frame : present) inputs_.add(cache.at(frame));
+        for (const int frame : present) inputs_.add(cache.files().at(frame));
     }
 
     void check_edit(const ParticleEdit& edit, const EmitterSet& emitters) {

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/geometry/mesh/mesh_sequence.hpp"
-#include "core/runtime/memory.hpp"
 #include "core/runtime/parallel.hpp"
 #include "io/camera/chan.hpp"
 #include "io/files/file_format.hpp"
@@ -17,6 +16,7 @@
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "io/vdb/vdb.hpp"
+#include "shot/scene/animated_inputs.hpp"
 #include "shot/scene/gallery.hpp"
 #include "shot/sequences/frame_path.hpp"
 
@@ -25,71 +25,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A fraction of a frame that is only rounding.
-constexpr double frame_tolerance = 1e-6;
-
-int frame_before(double frame) { return static_cast<int>(std::clamp(std::floor(frame + frame_tolerance), -1e9, 1e9)); }
-int frame_after(double frame) { return -frame_before(-frame); }
-
-/// Returns the vertices of a sequence on each of `frames` of the shot. `files` hold those of the files in `range`.
-std::vector<MeshSequence::Vertices> resampled(const std::vector<MeshSequence::Vertices>& files, const FrameRange& range,
-                                              const FrameRange& frames, const SequenceTiming& timing) {
-    std::vector<MeshSequence::Vertices> result;
-    for (int frame = frames.first; frame <= frames.last; ++frame) {
-        const double place =
-            std::clamp<double>(timing.file_at(timing.shot.time_of(frame)), range.first, range.last) - range.first;
-        const MeshSequence::Vertices& before = files[frame_before(place)];
-        const MeshSequence::Vertices& after = files[frame_after(place)];
-        const auto fraction = static_cast<float>(place - frame_before(place));
-        std::ranges::transform(before, after, result.emplace_back(before.size()).begin(),
-                               [&](const Vec3f& a, const Vec3f& b) { return a + (b - a) * fraction; });
-    }
-    return result;
+void refuse_choice(const InputFile& file, const ObjectChoice& choice, bool has_objects) {
+    if (!has_objects && !choice.object.empty())
+        throw Error("{}: has no objects to pick; 'object' is for Alembic, USD and glTF", file.path.string());
+    if (choice.time_offset.seconds != 0)
+        throw Error("{}: has no times of its own; 'time_offset' is for one Alembic, USD or glTF file",
+                    file.path.string());
 }
 
-std::shared_ptr<const MeshSequence> read_mesh_sequence(const InputFile& file, const FrameRange& range) {
-    const auto path_of = [&](int number) { return path_at(file.path, number); };
-    const SequenceTiming& timing = file.timing;
-    // A mesh may grow from nothing, but its faces can only be triangulated on a frame where they have an area.
-    const int start = std::clamp(timing.own.frames.first, range.first, range.last);
-    int model = start;
-    TriangleMesh first = read_mesh_unchecked(path_of(model));
-    while (!first.has_area() && model < range.last) first = read_mesh_unchecked(path_of(++model));
-    if (!first.has_area())
-        throw Error("{}: holds no faces with an area, nor does any other frame", path_of(start).string());
-
-    // Colliders need a mesh to change course only on the shot's frames, so a shifted sequence is resampled onto those.
-    const int last = min(frame_after(timing.frame_of(range.last)), frame_after(timing.shot.last_simulated_frame() + 1));
-    const FrameRange frames{min(frame_before(timing.frame_of(range.first)), last), last};
-    const double bytes = (range.count() + (timing.is_shifted() ? frames.last + 1.0 - frames.first : 0)) *
-                         static_cast<double>(first.vertices.size() * sizeof(Vec3f));
-    if (bytes > memory_limit())
-        throw Error("{}: its sequence needs {}, more than {}", path_of(range.first).string(), describe_bytes(bytes),
-                    describe_memory_limit());
-
-    std::vector<MeshSequence::Vertices> files;
-    for (int frame = range.first; frame <= range.last; ++frame) {
-        const TriangleMesh mesh = read_mesh_unchecked(path_of(frame));
-        if (!mesh.has_topology_of(first)) {
-            throw Error(
-                "{}: has another topology ({} vertices, {} triangles) than {} ({} and {}); a sequence may only move "
-                "its vertices",
-                path_of(frame).string(), mesh.vertices.size(), mesh.triangles.size(),
-                path_of(model).filename().string(), first.vertices.size(), first.triangles.size());
-        }
-        std::ranges::transform(mesh.vertices, files.emplace_back(mesh.vertices.size()).begin(), &Vec3::as<float>);
-    }
-    if (!timing.is_shifted())
-        return std::make_shared<MeshSequence>(std::move(first), std::move(files), range.first, timing.shot);
-    return std::make_shared<MeshSequence>(std::move(first), resampled(files, range, frames, timing), frames.first,
-                                          timing.shot);
+/// Tells apart the ways in which a file is played.
+std::string variant_of(std::string_view use, const InputFile& file, const ObjectChoice& choice) {
+    return fmt::format("{} {} {}", use, file_seconds_at(file.timing, choice, 0), choice.object);
 }
 
-Frame read_emitter_points(const fs::path& path, const WarningHandler& warn) {
-    const WarningHandler warn_of_file = [&](const std::string& message) {
-        warn(fmt::format("{}: {}", path.string(), message));
-    };
-    PointTable table = read_points_in_scene_units(path, warn_of_file);
+Frame emitter_points(PointTable table, const fs::path& path, const WarningHandler& warn_of_file) {
     // A column that has a standard name but was not taken for that attribute would pose as it in the outputs.
     std::erase_if(table.columns,
                   [](const Column& column) { return !column.is_standard && is_standard_name(column.name); });
@@ -145,13 +94,34 @@ void FileAssets::release_unused() {
     kept_.clear();
 }
 
-std::shared_ptr<const MeshSequence> FileAssets::mesh(const InputFile& file) {
+SceneFilePtr FileAssets::scene_file(const fs::path& path) {
+    const std::optional<std::string_view> built_in = built_in_bytes(path);
+    // While it is held here, taking its digest does not open it again.
+    const SceneFilePtr file =
+        built_in ? parse_scene_file(SharedBytes::copy_of(*built_in), path.string()) : open_scene_file(path);
+    return load_once<SceneFile>(path, "scene", [&] { return file; });
+}
+
+std::shared_ptr<const MeshSequence> FileAssets::mesh(const InputFile& file, const ObjectChoice& choice) {
     if (is_sequence(file)) {
+        refuse_choice(file, choice, is_scene_file(file));
         const FrameRange range = files_of(file);
-        const std::string variant =
-            fmt::format("mesh {} {} {} {}", range.first, range.last, file.timing.frame_of(0), file.timing.frame_of(1));
-        return load_once<MeshSequence>(file.path, variant, [&] { return read_mesh_sequence(file, range); });
+        const std::string variant = fmt::format("mesh {} {} {} {} {}", range.first, range.last, file.timing.frame_of(0),
+                                                file.timing.frame_of(1), choice.object);
+        return load_once<MeshSequence>(file.path, variant,
+                                       [&] { return make_mesh_sequence(file, range, choice.object); });
     }
+    if (is_scene_file(file)) {
+        const ObjectSelection meshes(scene_file(file.path), choice.object, ObjectSelection::Use::mesh);
+        if (!meshes.unread_surface().empty())
+            warnings_.push_back(
+                fmt::format("{}: {} is no mesh, so it is left out", file.path.string(), meshes.unread_surface()));
+        const std::string variant =
+            meshes.motion().varies() ? variant_of("moving mesh", file, choice) : "mesh " + choice.object;
+        return load_once<MeshSequence>(file.path, variant,
+                                       [&] { return make_scene_mesh(meshes, file.timing, choice); });
+    }
+    refuse_choice(file, choice, false);
     return load_once<MeshSequence>(file.path, "mesh", [&] {
         const std::optional<std::string_view> built_in = built_in_bytes(file.path);
         return std::make_shared<const MeshSequence>(built_in ? parse_obj(std::string(*built_in), file.path.string())
@@ -177,11 +147,25 @@ std::shared_ptr<const VectorField> FileAssets::fog_velocity(const fs::path& path
     return load_once<VectorField>(path, "fog velocity " + grid, [&] { return read_fog_velocity(path, grid); });
 }
 
-std::shared_ptr<const Frame> FileAssets::points(const fs::path& path) {
-    return load_once<Frame>(path, "points", [&] {
-        return std::make_shared<const Frame>(
-            read_emitter_points(path, [&](const std::string& message) { warnings_.push_back(message); }));
+std::shared_ptr<const Frame> FileAssets::points(const InputFile& file, const ObjectChoice& choice) {
+    const SceneFilePtr scene = is_scene_file(file) ? scene_file(file.path) : nullptr;
+    if (!scene) refuse_choice(file, choice, false);
+    const WarningHandler warn = [&](const std::string& message) {
+        warnings_.push_back(fmt::format("{}: {}", file.path.string(), message));
+    };
+    return load_once<Frame>(file.path, scene ? variant_of("points", file, choice) : "points", [&] {
+        PointTable table = scene ? points_at({scene, choice.object, ObjectSelection::Use::points},
+                                             file_seconds_at(file.timing, choice, 0))
+                                 : read_points_in_scene_units(file.path, warn);
+        if (scene) std::ranges::for_each(table.warnings, warn);
+        return std::make_shared<const Frame>(emitter_points(std::move(table), file.path, warn));
     });
+}
+
+std::shared_ptr<const MeshSequence> FileAssets::point_paths(const InputFile& file, const ObjectChoice& choice) {
+    return is_scene_file(file) ? make_point_paths({scene_file(file.path), choice.object, ObjectSelection::Use::points},
+                                                  file.timing, choice)
+                               : nullptr;
 }
 
 std::shared_ptr<const Bitmap> FileAssets::bitmap(const fs::path& path) {
@@ -205,6 +189,12 @@ CameraTrack FileAssets::camera_track(const InputFile& file) {
     note_digest(file.path);
     return read_chan(file.path, file.timing.shot);
 }
+
+FileCamera FileAssets::file_camera(const InputFile& file, const ObjectChoice& choice) {
+    return make_file_camera({scene_file(file.path), choice.object, ObjectSelection::Use::camera}, file.timing, choice);
+}
+
+bool FileAssets::is_scene_file(const InputFile& file) const { return mote::is_scene_file(file.path); }
 
 TriangleMesh FileAssets::mesh_of(SparseGrid level_set) const { return mote::mesh_of(std::move(level_set)); }
 

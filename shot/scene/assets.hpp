@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/params/asset_resolver.hpp"
+#include "io/scenes/scene_file.hpp"
 #include "shot/scene/input_digests.hpp"
 
 namespace mote {
@@ -18,7 +19,7 @@ public:
     /// Until this is called every asset is kept, in case another setting names it. Afterward it lasts while in use.
     void release_unused();
 
-    std::shared_ptr<const MeshSequence> mesh(const InputFile& file) override;
+    std::shared_ptr<const MeshSequence> mesh(const InputFile& file, const ObjectChoice& choice) override;
     std::shared_ptr<const MeshSequence> level_set(const std::filesystem::path& path, const std::string& grid) override;
     std::shared_ptr<const PlacedGrid> fog(const std::filesystem::path& path, const std::string& grid) override;
     std::shared_ptr<const VectorField> vector_field(const std::filesystem::path& path,
@@ -26,11 +27,14 @@ public:
     std::shared_ptr<const VectorField> fog_velocity(const std::filesystem::path& path,
                                                     const std::string& grid) override;
     std::vector<Vec3> polyline(const std::filesystem::path& path) override;
-    std::shared_ptr<const Frame> points(const std::filesystem::path& path) override;
+    std::shared_ptr<const Frame> points(const InputFile& file, const ObjectChoice& choice) override;
+    std::shared_ptr<const MeshSequence> point_paths(const InputFile& file, const ObjectChoice& choice) override;
     std::shared_ptr<const Bitmap> bitmap(const std::filesystem::path& path) override;
     CameraTrack camera_track(const InputFile& file) override;
+    FileCamera file_camera(const InputFile& file, const ObjectChoice& choice) override;
     TriangleMesh mesh_of(SparseGrid level_set) const override;
 
+    bool is_scene_file(const InputFile& file) const override;
     bool is_sequence(const InputFile& file) const override;
     std::filesystem::path path_of(const InputFile& sequence, int number) const override;
     FrameRange files_of(const InputFile& sequence) const override;
@@ -42,6 +46,7 @@ private:
     /// Returns the asset that `load` makes of a file, or made before. `variant` tells the uses of one file apart.
     template <class Loaded, class Load>
     std::shared_ptr<const Loaded> load_once(const std::filesystem::path& path, const std::string& variant, Load load);
+    SceneFilePtr scene_file(const std::filesystem::path& path);
     void note_digest(const std::filesystem::path& path);
 
     /// One asset. Its own mutex lets other assets load meanwhile.
@@ -55,7 +60,8 @@ private:
     std::map<std::pair<std::filesystem::path, std::string>, Slot> slots_;
     bool keeps_all_ = true;
     std::vector<std::shared_ptr<const void>> kept_;
-    std::vector<std::string> warnings_;  // Only pictures and points have any. Those of a plate's frames are not shown.
+    std::vector<std::string>
+        warnings_;  // Only pictures, meshes and points have any. Those of a plate's frames are not shown.
 };
 
 /// Replaces any `####` in a file name with the frame. A path that exists as it is spelled is returned unchanged.

@@ -6,6 +6,7 @@
 #include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/scenes/scene_file.hpp"
 #include "shot/scene/assets.hpp"
 #include "shot/scene/gallery.hpp"
 #include "shot/sequences/file_sequence.hpp"
@@ -17,8 +18,11 @@ Digest InputDigests::of_file(const std::filesystem::path& file) {
     if (const std::lock_guard lock(mutex_); files_.contains(file)) return files_[file];
     std::error_code ignored;
     // A pipe can be read only once, and the next run's may hold anything.
-    const Digest content =
+    Digest content =
         std::filesystem::is_fifo(file, ignored) ? std::to_string(std::random_device()()) : digest_of_file(file);
+    // A stage also changes with the layers that it is composed of.
+    if (format_of_name(file) == FileFormat::usd && is_scene_file(file))
+        content = open_scene_file(file)->composed_digest.value_or(content);
     const std::lock_guard lock(mutex_);
     return files_.emplace(file, content).first->second;
 }

@@ -266,8 +266,8 @@ private:
         const EmitterSet& emitters = entry.settings.destination.filter.emitters;
         load_assets(output, node, context, assets_);
         const Fields::ParsedMap parsed{node, context};
-        try_parse([&] { check_output_path(path, output, scene_, parsed); });
         try_parse([&] { output.bind({parsed, path, emitters, scene_.world, scene_.render_setup}); });
+        try_parse([&] { check_output_path(path, output, scene_, parsed); });
         try_parse([&] { check_index_path(path, output, scene_, parsed); });
         warn_of_output_path(path, parsed);
         if (output.layers() && tree_.root().find("camera") == nullptr)
@@ -277,6 +277,11 @@ private:
         if (edit && output.affects_images()) parsed.fail(edit.where ? "where" : "edit", "does not apply to paint");
         for (const char* key : {"emitters", "where", "edit"}) {
             if (output.gas() && parsed.has(key)) parsed.fail(key, "does not apply to a gas");
+        }
+        if (const auto of_look = output.look() ? scene_.look_edits.find(*output.look()) : scene_.look_edits.end();
+            of_look != scene_.look_edits.end()) {
+            if (edit) parsed.fail(edit.where ? "where" : "edit", "cannot be added to those of its look");
+            edit = of_look->second;
         }
         std::string loaded = output.loaded_identity();
         for (const Script* script : {&edit.where, &edit.edit}) {

@@ -304,7 +304,13 @@ private:
 
     void check_pictures() const {
         const RenderSetup& render_setup = scene_.render_setup;
-        if (!render_setup.camera) return top().warn_if(true, {"render", "lights", "looks"}, " without a 'camera'");
+        if (!render_setup.camera) {
+            top().warn_if(
+                std::ranges::none_of(scene_.outputs,
+                                     [](const Scene::NamedOutput& named) { return named.output->look().has_value(); }),
+                {"looks"}, " without a 'camera'");
+            return top().warn_if(true, {"render", "lights"}, " without a 'camera'");
+        }
         const auto has_look = [&](Look::Shading shading) {
             return std::ranges::any_of(render_setup.looks,
                                        [&](const auto& applied) { return applied.look->shading() == shading; });

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/runtime/text.hpp"
+#include "io/files/file_format.hpp"
 
 namespace mote {
 namespace {
@@ -68,6 +69,6 @@ std::string FramePath::without_frame_number() const {
     return path;
 }
 
-std::string FramePath::extension() const { return lower_case(std::filesystem::path(at(0)).extension().string()); }
+std::string FramePath::extension() const { return extension_of(at(0)); }
 
 }  // namespace mote

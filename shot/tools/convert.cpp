@@ -7,14 +7,15 @@
 
 #include "core/runtime/text.hpp"
 #include "io/file_contents.hpp"
-#include "io/files/commit_queue.hpp"
 #include "io/files/input_file.hpp"
+#include "io/meshes/mesh_writer.hpp"
 #include "io/points/interpolation.hpp"
 #include "io/points/point_file.hpp"
 #include "shot/batch/version_warnings.hpp"
 #include "shot/outputs/usd_stage.hpp"
 #include "shot/pipeline/input_files.hpp"
-#include "shot/sequences/file_sequence.hpp"
+#include "shot/sequences/frame_source.hpp"
+#include "shot/tools/conversion_target.hpp"
 
 namespace mote {
 namespace {
@@ -26,47 +27,65 @@ class Converter {
 public:
     Converter(const Conversion& conversion, const WarningHandler& warn)
         : conversion_(conversion),
-          from_(conversion.from),
-          to_(conversion.to),
-          extension_(lower_case(conversion.to.extension().string())),
-          warn_(warn) {
-        const std::vector<std::string_view> known = point_extensions();
-        if (std::ranges::count(known, extension_) == 0)
-            throw Error("{}: must end in {}", conversion.to.string(), join_words(known));
-        if (from_.has_frames() != to_.has_frames()) {
-            const auto& [many, one] = from_.has_frames() ? std::tie(from_, to_) : std::tie(to_, from_);
-            throw Error("{} is a sequence, so {} needs #### for the frame number too", many.given().string(),
-                        one.given().string());
-        }
-        if (conversion.speed && !from_.has_frames())
-            throw Error("--speed: {} is not a sequence", conversion.from.string());
-        if (conversion.frames && !from_.has_frames())
-            throw Error("--frames: {} is not a sequence", conversion.from.string());
+          warn_(warn),
+          to_(conversion.to, std::bind_front(&Converter::warn_once, this)),
+          from_(conversion.from, {conversion.object, conversion.fps}),
+          has_frames_(from_.has_frames() || (from_.has_times() && to_.files().has_frames())) {
+        if (!has_frames_ && to_.files().has_frames()) throw needs_frame_number(conversion.to, conversion.from);
+        if (from_.files().has_frames() && !to_.files().has_frames() && !to_.is_one_file())
+            throw needs_frame_number(conversion.from, conversion.to);
+        if (conversion.speed && !has_frames_) throw Error("--speed: {} is not a sequence", conversion.from.string());
+        if (conversion.frames && !has_frames_) throw Error("--frames: {} is not a sequence", conversion.from.string());
     }
 
     std::size_t run() {
-        std::vector<int> frames = from_.has_frames() ? from_.frames() : std::vector{0};
+        std::vector<int> frames = has_frames_ ? from_.frames() : std::vector{0};
         if (conversion_.frames) std::erase_if(frames, [&](int frame) { return !conversion_.frames->contains(frame); });
         if (frames.empty()) throw Error("--frames: {} has none of them", conversion_.from.string());
-        const auto stage = usd_stage_path(to_.pattern());
         const std::vector<int> sources = std::exchange(frames, conversion_.speed ? retimed_frames(frames) : frames);
-        check_targets(frames, stage);
-        if (const auto mixed = mixed_version_warning(from_, sources)) warn_(*mixed);
-        for (const int frame : frames) write(conversion_.speed ? retimed(frame, sources) : read(frame), frame);
+        if (frames.size() > 1 && !to_.files().has_frames() && !to_.is_one_file())
+            throw Error("{} holds frames {}, so {} needs #### for the frame number, or --frames must pick one",
+                        conversion_.from.string(), describe_frames(sources), conversion_.to.string());
+        check_targets(frames);
+        if (const auto mixed =
+                from_.files().has_frames() ? mixed_version_warning(from_.files(), sources) : std::nullopt)
+            warn_(*mixed);
+        const bool is_mesh = converts_meshes(sources.front());
+        for (const int frame : frames) {
+            if (is_mesh) {
+                write_mesh_frame(frame);
+            } else {
+                to_.add(numbered(conversion_.speed ? retimed(frame, sources) : read(frame), frame), frame);
+            }
+        }
         warn_of_leftovers(frames);
-        commits_.flush();
-        if (!stage) return frames.size();
-        StagedFile file(to_.folder() / *stage);
-        write_usd_stage(model_, to_.pattern(), to_.frames(), file);
-        file.commit();
-        return frames.size() + 1;
+        return to_.finish();
     }
 
 private:
+    static Error needs_frame_number(const std::filesystem::path& many, const std::filesystem::path& one) {
+        return {"{} is a sequence, so {} needs #### for the frame number too", many.string(), one.string()};
+    }
+
+    /// The meshes of a scene file stay meshes where the target can hold them.
+    bool converts_meshes(int frame) const {
+        const std::optional<FrameSource::Moment> moment = from_.moment(frame);
+        const bool is_mesh = moment && to_.holds_meshes() &&
+                             (moment->selection.has(ObjectKind::mesh) ||
+                              (moment->selection.has(ObjectKind::instances) && !to_.holds_points()));
+        if (!is_mesh && !to_.holds_points())
+            throw Error("{}: must end in {}, since {} gives points", conversion_.to.string(),
+                        join_words(point_extensions()), conversion_.from.string());
+        if (is_mesh && conversion_.speed)
+            throw Error("--speed: only retimes points, and {} holds meshes", conversion_.from.string());
+        return is_mesh;
+    }
+
     /// Refuses targets that must not be replaced. Every input frame is protected, even if it is not converted.
-    void check_targets(const std::vector<int>& frames, const std::optional<std::filesystem::path>& stage) const {
+    void check_targets(const std::vector<int>& frames) const {
         InputFiles inputs;
-        for (const int frame : from_.has_frames() ? from_.frames() : frames) inputs.add(from_.at(frame));
+        for (const int frame : from_.files().has_frames() ? from_.frames() : std::vector{0})
+            inputs.add(from_.files().at(frame));
         const auto check = [&](const std::filesystem::path& target, auto is_replaceable, std::string_view objection) {
             with_error_prefix(target.string(), [&] { inputs.refuse_to_write(target); });
             std::error_code ignored;
@@ -75,13 +94,13 @@ private:
             throw Error("{}: {}; convert to another name, or pass --overwrite to replace it", target.string(),
                         objection);
         };
-        for (const int frame : frames) {
-            check(to_.at(frame), is_point_cache, "is there already, and is no point cache");
-            check(to_.at(frame), std::not_fn(matches_record), "is a frame that a run wrote");
+        for (const int frame : std::span(frames).first(to_.files().has_frames() ? frames.size() : 1)) {
+            check(to_.files().at(frame), is_point_cache, "is there already, and is no point cache");
+            check(to_.files().at(frame), std::not_fn(matches_record), "is a frame that a run wrote");
         }
-        if (stage)
+        if (const auto stage = to_.stage())
             check(
-                to_.folder() / *stage, [&](const auto& file) { return is_own_usd_stage(file, to_.pattern()); },
+                *stage, [&](const auto& file) { return is_own_usd_stage(file, to_.files().pattern()); },
                 "is the name of the frames' USD stage, but is not as mote wrote it");
     }
 
@@ -90,10 +109,13 @@ private:
     }
 
     PointTable read(int frame) {
-        source_ = from_.at(frame);
-        PointTable table = read_points_in_scene_units(source_, std::bind_front(&Converter::warn_once, this));
+        source_ = from_.files().at(frame);
+        PointTable table = from_.points(frame, std::bind_front(&Converter::warn_once, this));
         with_error_prefix(source_.string(), [&] { require_finite(table); });
         for (const std::string& what : table.skipped) warn_once("only points are converted, not " + what);
+        if (const auto moment = from_.files().has_frames() ? std::nullopt : from_.moment(frame);
+            moment && moment->selection.has(ObjectKind::mesh))
+            warn_once("only points are converted, not its faces");
         return table;
     }
 
@@ -146,47 +168,38 @@ private:
 
     /// Another speed gives another length, so frames of an earlier conversion may lie beyond this one's.
     void warn_of_leftovers(const std::vector<int>& frames) const {
-        std::vector<int> others = conversion_.speed ? to_.frames_if_any() : std::vector<int>();
+        std::vector<int> others =
+            conversion_.speed && to_.files().has_frames() ? to_.files().frames_if_any() : std::vector<int>();
         std::erase_if(others, [&](int frame) { return frame >= frames.front() && frame <= frames.back(); });
         if (!others.empty())
             warn_(fmt::format("{}: its frames {} were there before, and are not of this retiming",
                               conversion_.to.string(), describe_frames(others)));
     }
 
-    void write(PointTable table, int frame) {
-        if (from_.has_frames()) table.frame = frame;
+    PointTable numbered(PointTable table, int frame) const {
+        if (has_frames_) table.frame = frame;
         if (conversion_.fps) table.fps = conversion_.fps;
-        if (extension_ == ".usda" && !table.fps) warn_once("has no frame rate, so USD will take 24; --fps sets it");
-
-        auto file = std::make_unique<StagedFile>(to_.at(frame));
-        write_points(table, extension_, *file, std::bind_front(&Converter::warn_once, this));
-        commits_.add(std::move(file));
-        if (extension_ == ".usda") add_to_model(table);
+        return table;
     }
 
-    /// A USD stage must declare every attribute that any frame has. Empty frames may lack attributes, or their types.
-    void add_to_model(const PointTable& table) {
-        if (table.fps) model_.fps = table.fps;
-        if (!table.emitter_names.empty()) model_.emitter_names = table.emitter_names;
-        for (const Column& column : table.columns) {
-            const auto known = std::ranges::find(model_.columns, column.name, &Column::name);
-            if (known == model_.columns.end()) {
-                model_.columns.push_back(column);
-            } else if (table.count > 0) {
-                *known = column;
-            }
-        }
+    void write_mesh_frame(int frame) {
+        source_ = from_.files().at(frame);
+        const FrameSource::Moment moment = *from_.moment(frame);
+        const double seconds = from_.has_frames() ? moment.seconds : moment.selection.start();
+        PointTable vertices = points_at(moment.selection, seconds);
+        for (const std::string& what : vertices.skipped) warn_once("only meshes are converted, not " + what);
+        if (from_.has_times()) vertices.fps = from_.options().fps;
+        to_.add(shaded_mesh_of(mesh_at(moment.selection, seconds), vertices), numbered(vertices, frame), frame);
     }
 
     const Conversion& conversion_;
-    FileSequence from_, to_;
-    std::string extension_;
     const WarningHandler& warn_;
+    ConversionTarget to_;
+    FrameSource from_;
+    bool has_frames_;
     std::set<std::string> warned_;
     std::filesystem::path source_;  // The file that was read last.
     std::map<int, PointTable> sorted_sources_;
-    CommitQueue commits_;
-    PointTable model_;  // This has no rows, only the columns and metadata for the USD stage.
 };
 
 }  // namespace

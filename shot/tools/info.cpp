@@ -10,6 +10,7 @@
 #include "shot/json.hpp"
 #include "shot/scene/scene.hpp"
 #include "shot/sequences/file_sequence.hpp"
+#include "shot/sequences/frame_source.hpp"
 
 namespace mote {
 namespace {
@@ -157,6 +158,42 @@ Json json_of(const Scene& scene) {
     return json;
 }
 
+Json json_of(const SceneObject& object, const SceneFile& file, std::size_t index) {
+    Json json{{"path", object.path},
+              {"kind", object.kind == ObjectKind::other ? object.type : std::string(name_of(object.kind))}};
+    TimeRange times = object.motion;
+    times.add(file.point_times(index).motion());
+    if (times.varies()) json["seconds"] = {times.first, times.last};
+    if (object.changes_topology) json["changes_topology"] = true;
+    if (object.is_always_hidden || object.is_helper) json["hidden"] = true;
+    return json;
+}
+
+/// Meshes are described at their first moment, and points at their last, when a simulation has most of them.
+Json json_of(const SceneFilePtr& file) {
+    const std::optional<ObjectSelection> content = main_content_of(file);
+    const bool is_animated = content && content->times().varies();
+    Json json{{"kind", "objects"}, {"format", file->format}};
+    if (content)
+        json = json_of(contents_at(
+            *content, is_animated && !content->has(ObjectKind::mesh) ? content->times().last : content->start()));
+    if (file->fps) json["fps"] = frame_rate_of(*file).per_second();
+    if (is_animated) {
+        const std::vector<int> frames = frames_within(*content, frame_rate_of(*file));
+        json["first_frame"] = frames.front();
+        json["last_frame"] = frames.back();
+    }
+    if (file->coordinates != CoordinateConvention{}) {
+        json["metres_per_unit"] = file->coordinates.metres_per_unit;
+        json["up_axis"] = file->coordinates.is_z_up ? "Z" : "Y";
+    }
+    if (!content && file->objects.empty()) throw Error("{}: holds no objects, or is truncated", file->name);
+    json["objects"] = Json::array();
+    for (std::size_t i = 0; i < file->objects.size(); ++i)
+        json["objects"].push_back(json_of(file->objects[i], *file, i));
+    return json;
+}
+
 void widen(const Json& bounds, Bounds& all) {
     for (const Json& corner : bounds) all.add(Vec3{corner[0], corner[1], corner[2]});
 }
@@ -209,6 +246,14 @@ std::string flat_text(const Json& value) {
     return text;
 }
 
+void append_object_line(const Json& object, const std::string& indent, std::string& text) {
+    text += fmt::format("{}{}: {}", indent, flat_text(object["path"]), flat_text(object["kind"]));
+    if (object.contains("seconds"))
+        text += fmt::format(", from {} to {} s", flat_text(object["seconds"][0]), flat_text(object["seconds"][1]));
+    text += fmt::format("{}{}\n", object.contains("changes_topology") ? ", changing topology" : "",
+                        object.contains("hidden") ? ", hidden" : "");
+}
+
 void append_outline(const Json& object, const std::string& indent, std::string& text) {
     for (const auto& [key, value] : object.items()) {
         if (key == "attributes" && object.contains("types")) continue;
@@ -220,6 +265,10 @@ void append_outline(const Json& object, const std::string& indent, std::string& 
             continue;
         }
         text += '\n';
+        if (key == "objects") {
+            for (const Json& item : value) append_object_line(item, indent + "  ", text);
+            continue;
+        }
         if (value.is_object()) append_outline(value, indent + "  ", text);
         for (std::size_t i = 0; value.is_array() && i < value.size(); ++i) {
             const std::size_t start = text.size();
@@ -240,7 +289,7 @@ Json describe(const std::filesystem::path& path, const WarningHandler& warn) {
     const FileKind kind = kind_of(path);
     if (may_be_scene && kind == FileKind::other) return json_of(load_scene(path));
     if (kind == FileKind::movie) return json_of(read_movie_info(path));
-    return json_of(read_contents(path));
+    return kind == FileKind::scene ? json_of(open_scene_file(path)) : json_of(read_contents(path));
 }
 
 }  // namespace

@@ -165,6 +165,11 @@ public:
     virtual double velocity_jump(std::uint32_t /*face*/, const Vec3& /*position*/, const SweepInstant& /*now*/) const {
         return 0;
     }
+    /// Returns the face that holds a particle which stuck to `face`. It is another only if the faces come and go.
+    virtual std::uint32_t holding_face(std::uint32_t face, const Vec3& /*position*/,
+                                       const SweepInstant& /*now*/) const {
+        return face;
+    }
     /// Where a face takes a particle that is fixed to it.
     virtual Vec3 move_attached(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*from*/,
                                const SweepInstant& /*to*/) const {

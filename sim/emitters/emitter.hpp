@@ -69,6 +69,7 @@ public:
                         const Lanes<const ParentState*>& parents, MotionState& motion) const;
     /// Returns the time at which a particle dies, unless something kills it sooner. One that is held does not age.
     double death(const ParticleSeed& particle_seed) const {
+        if (settings_.shape->is_absent_at(particle_seed.birth)) return particle_seed.birth;
         return settings_.release ? cull_time(particle_seed.birth)
                                  : death_if_released(particle_seed, particle_seed.birth);
     }

@@ -107,10 +107,7 @@ ShapeSample Emitter::place(const ParticleSeed& particle_seed, const Vec3& scale,
                            std::size_t lane) const {
     const ShapeAtTime shape(*settings_.shape, particle_seed.birth);
     const ShapeSampler* const sampler = shape.sampler();
-    if (sampler == nullptr) {
-        const std::span<const Vec3> points = settings_.shape->points();
-        return {points[particle_seed.key % points.size()], unit_y};
-    }
+    if (sampler == nullptr) return settings_.shape->point_at(particle_seed.key, particle_seed.birth);
     const auto inside = [&](const Vec3& position) {
         return ShapeSample{
             position,

@@ -43,8 +43,9 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
                                                  SweepInstant::leaving(trial_step.step.begin_of(lane)),
                                                  SweepInstant::leaving(trial_step.step.end));
     trial_step.to.position.set(lane, position);
+    const SweepInstant end = SweepInstant::arriving(trial_step.step.end);
     trial_step.to.velocity.set(
-        lane, collider.contact_point(anchor.face, position, {}, SweepInstant::arriving(trial_step.step.end)).velocity);
+        lane, collider.contact_point(collider.holding_face(anchor.face, position, end), position, {}, end).velocity);
 }
 
 /// Kills a stuck particle whose path meets a `kill` collider. Only the collider that it is stuck to can move it, but

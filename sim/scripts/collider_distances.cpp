@@ -22,8 +22,7 @@ double ColliderDistances::measure(std::size_t collider, const Vec3& point, doubl
     std::optional<ColliderDistance::SurfaceDistance> found;
     for (double margin = max(max_component(bounds.size()), 1e-9) / 64; !found && margin < 1e30; margin *= 2)
         found = query_->near(point, outside + margin);
-    const bool is_inside =
-        entry_->body.meshes()->interior().open_edges() == 0 && solid_->contains(pose_.to_local(point));
+    const bool is_inside = solid_->is_closed() && solid_->contains(pose_.to_local(point));
     return found ? found->distance * (is_inside ? -1 : 1) : infinity;
 }
 

@@ -87,10 +87,9 @@ double SphSolver::choose_step(std::span<const LiquidBlock::Survey> surveys, cons
         longest = std::min(
             {longest, capillary_step(body.settings(), surveys[i].smallest), max_crossing / surveys[i].crossings});
         if (!(surveys[i].crossings < max_crossing * max_steps_per_second))
-            throw Error(
-                "the liquid of emitter '{}' has become too fast to solve; weaken the forces on it, or put a 'kill' "
-                "plane under it",
-                body.pool.emitter().name());
+            throw Error("the liquid of emitter '{}' has become too fast to solve; {}", body.pool.emitter().name(),
+                        unconverged_steps_ > 0 ? "obstacles squeeze it, and must leave it a way out"
+                                               : "weaken the forces on it, or put a 'kill' plane under it");
     }
     for (const ColliderDistance& obstacle : obstacles_) {
         if (!obstacle.moves()) continue;

@@ -2,35 +2,85 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
+
 namespace mote {
 
-MeshSequence::MeshSequence(TriangleMesh mesh, std::vector<Vertices> frames, int first_frame, const Clock& clock)
-    : mesh_(std::move(mesh)),
-      frames_(std::move(frames)),
-      order_(TriangleBvh::spatial_order(mesh_, {}, true)),
-      first_frame_(first_frame),
+const MeshInterior& MeshTopology::interior() const {
+    std::call_once(interior_once_, [this] { interior_.emplace(mesh_); });
+    return *interior_;
+}
+
+const std::vector<std::uint32_t>& MeshTopology::order() const {
+    std::call_once(order_once_, [this] { order_ = TriangleBvh::spatial_order(mesh_, {}, true); });
+    return order_;
+}
+
+MeshSequence::MeshSequence(TriangleMesh model, std::unique_ptr<const MeshSource> source, const Clock& clock)
+    : model_(std::make_shared<const MeshTopology>(std::move(model))),
+      source_(std::move(source)),
+      timing_(source_->timing()),
       clock_(clock) {}
 
-MeshSequence::FramePair MeshSequence::frames_at(double time) const {
+MeshSequence::IntervalTime MeshSequence::interval_time(double time) const {
     if (!deforms()) return {};
-    const double frame = std::floor((time - clock_.time_of(first_frame_)) * clock_.fps.per_second());
-    const int last = static_cast<int>(frames_.size()) - 1;
-    const int index = static_cast<int>(std::clamp<double>(frame, -1, last));
-    const bool is_held = index < 0 || index == last;
-    return {frames_[std::max(index, 0)], frames_[std::min(index + 1, last)], index,
-            clock_.time_of(first_frame_ + index), is_held ? 0 : clock_.fps.per_second()};
+    const auto [frames, divisions, changes] = timing_;
+    const double rate = clock_.fps.per_second() * divisions;
+    const double place = std::floor((time - clock_.time_of(frames.first)) * rate);
+    const int number = static_cast<int>(std::clamp<double>(place, -1, interval_count()));
+    const bool is_held = number < 0 || number == interval_count();
+    return {number, frames.first + (changes ? (max(number, 0) + divisions / 2) / divisions : 0),
+            clock_.time_of(frames.first + static_cast<double>(number) / divisions), is_held ? 0 : rate};
+}
+
+std::shared_ptr<const MeshTopology> MeshSequence::topology_of(int frame) const {
+    if (!changes_topology()) return model_;
+    return *topologies_.get(frame, [&] {
+        TriangleMesh mesh = source_->mesh_at(frame);
+        // A hierarchy needs a triangle, so a frame in which nothing shows gets one without an area.
+        if (mesh.triangles.empty()) mesh = {{Vec3{}}, {{0, 0, 0}}};
+        if (!model_->mesh().uvs.empty()) mesh.uvs.resize(mesh.triangles.size());
+        return std::make_shared<const MeshTopology>(std::move(mesh));
+    });
+}
+
+MeshSequence::FramePair MeshSequence::frames_at(double time) const {
+    const IntervalTime own = interval_time(time);
+    FramePair pair{own, topology_of(own.faces_frame)};
+    if (!deforms()) return pair;
+    const std::size_t count = pair.topology->mesh().vertices.size();
+    const auto vertices_at = [&](int boundary) {
+        // A boundary halfway between two frames has the vertices of each.
+        return vertices_.get(2 * boundary + (own.faces_frame - timing_.frames.first) % 2, [&] {
+            const double frame = timing_.frames.first + static_cast<double>(boundary) / timing_.divisions;
+            Vertices vertices = source_->vertices_at(frame, own.faces_frame);
+            if (count == 1) vertices.resize(1);
+            if (vertices.size() != count)
+                throw Error("a mesh has {} vertices at frame {:g}, where its faces need {}", vertices.size(), frame,
+                            count);
+            return vertices;
+        });
+    };
+    pair.from = vertices_at(max(own.number, 0));
+    pair.to = vertices_at(min(own.number + 1, interval_count()));
+    return pair;
 }
 
 MeshSequence::FrameInterval MeshSequence::interval_at(double time) const {
-    if (!deforms()) return {trees_.get(0, [&] { return TriangleBvh(mesh_, {}); })};
-    const FramePair pair = frames_at(time);
-    return {trees_.get(pair.number, [&] { return TriangleBvh(mesh_, order_, pair.from, pair.to); }), pair.number,
-            pair.begin, pair.rate};
+    return *intervals_.get(interval_time(time).number, [&] {
+        const FramePair pair = frames_at(time);
+        const MeshTopology& faces = *pair.topology;
+        return FrameInterval{
+            pair, pair.topology,
+            deforms() ? std::make_shared<const TriangleBvh>(faces.mesh(), faces.order(), *pair.from, *pair.to)
+                      : std::make_shared<const TriangleBvh>(faces.mesh(), Pose{})};
+    });
 }
 
 std::shared_ptr<const MeshSequence::SamplingData> MeshSequence::sampling_data_at(double time) const {
-    const FrameInterval interval = interval_at(time);
-    return sampling_data_.get(interval.number, [&] {
+    return sampling_data_.get(interval_time(time).number, [&] {
+        const FrameInterval interval = interval_at(time);
+        const MeshInterior& inside = interval.topology->interior();
         const TriangleBvh& tree = *interval.tree;
         SamplingData sampling_data{interval, {}};
         double area = 0;
@@ -38,20 +88,15 @@ std::shared_ptr<const MeshSequence::SamplingData> MeshSequence::sampling_data_at
             const auto [a, b, c] = tree.corners(i, 0.5);
             sampling_data.area_cdf.push_back(area += length(cross(b - a, c - a)));
             sampling_data.volume +=
-                interior().outward(tree.source(i)) * dot(a - tree.bounds().centre(), cross(b - a, c - a));
+                inside.outward(tree.source(i)) * dot(a - tree.bounds().centre(), cross(b - a, c - a));
             if (!tree.deforms()) continue;
             const auto count = static_cast<double>(tree.triangles().size());
             sampling_data.centre += blend(tree.triangles()[i].corners, Vec3::all(1.0 / 3)) / count;
             sampling_data.drift += blend(tree.shift(i), Vec3::all(1.0 / 3)) / count;
         }
-        if (interior().open_edges() == 0) sampling_data.grid = std::make_shared<const InteriorGrid>(tree, interior());
+        if (inside.open_edges() == 0) sampling_data.grid = std::make_shared<const InteriorGrid>(tree, inside);
         return sampling_data;
     });
-}
-
-const MeshInterior& MeshSequence::interior() const {
-    std::call_once(interior_once_, [this] { interior_.emplace(mesh_); });
-    return *interior_;
 }
 
 const RadialIndex& MeshSequence::radial_index() const {

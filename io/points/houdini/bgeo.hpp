@@ -4,6 +4,11 @@
 
 namespace mote {
 
+struct GeoValue;
+
+/// Adds a list of attributes from JSON geometry, which may be null, to a table that has their count.
+void add_geo_attributes(const GeoValue* list, std::size_t file_size, PointTable& table);
+
 /// The types of attribute in classic bgeo.
 enum class BgeoAttributeType : std::int32_t { real = 0, integer = 1, text = 4, vector = 5 };
 

@@ -114,7 +114,9 @@ std::vector<StridedView> components_of(const GeoValue& values, PointTable& table
     return components;
 }
 
-void add_attributes(const GeoValue* list, std::size_t file_size, PointTable& table) {
+}  // namespace
+
+void add_geo_attributes(const GeoValue* list, std::size_t file_size, PointTable& table) {
     if (list == nullptr) return;
     for (const GeoValue& attribute : list->items) {
         if (attribute.items.size() != 2) throw Error("has an attribute without a definition and values");
@@ -139,10 +141,8 @@ void add_attributes(const GeoValue* list, std::size_t file_size, PointTable& tab
     }
 }
 
-}  // namespace
-
 PointTable parse_houdini_json(std::string_view bytes) {
-    const auto tree = std::make_shared<const GeoTree>(bytes);
+    const auto tree = std::make_shared<const GeoTree>(bytes, GeoTree::Parts::points);
     const GeoValue& root = tree->root();
     PointTable table;
     table.storage.push_back(tree);
@@ -150,10 +150,10 @@ PointTable parse_houdini_json(std::string_view bytes) {
     table.count = count_in(root.at("pointcount"), "point count", 0, PointTable::max_points);
 
     const GeoValue& attributes = root.at("attributes");
-    add_attributes(attributes.find("pointattributes"), bytes.size(), table);
+    add_geo_attributes(attributes.find("pointattributes"), bytes.size(), table);
     PointTable details;
     details.count = 1;
-    add_attributes(attributes.find("globalattributes"), bytes.size(), details);
+    add_geo_attributes(attributes.find("globalattributes"), bytes.size(), details);
     apply_detail_attributes(details, table);
     if (const GeoValue* const primitives = root.find("primitivecount"); primitives != nullptr && primitives->number > 0)
         table.skipped.emplace_back("its primitives");

@@ -13,19 +13,23 @@ namespace {
 /// Builds the tree from the events of the text parser or the binary parser.
 class GeoBuilder {
 public:
+    explicit GeoBuilder(GeoTree::Parts parts) : parts_(parts) {}
+
     bool is_done() const { return is_done_; }
     GeoValue take_root() { return std::move(root_); }
     bool is_skipping() const { return skipped_ > 0; }
 
     void open() {
         if (open_.size() + skipped_ + flattened_ > 100) throw Error("is nested too deeply");
-        if (skipped_ > 0 || (open_.size() == 1 && last_key() != "attributes")) {
+        if (skipped_ > 0 || (open_.size() == 1 && !is_wanted(last_key()))) {
             ++skipped_;
         } else if (flattened_ > 0) {
             ++flattened_;
         } else {
-            constexpr auto bulk = std::to_array<std::string_view>({"tuples", "arrays", "rawpagedata"});
-            flattened_ = std::ranges::count(bulk, last_key());
+            constexpr auto bulk = std::to_array<std::string_view>(
+                {"tuples", "arrays", "rawpagedata", "nvertices", "n_v", "nvertices_rle", "r_v"});
+            const bool is_topology = open_.size() == 3 && last_key() == "indices";
+            flattened_ = is_topology ? 1 : std::ranges::count(bulk, last_key());
             open_.emplace_back();
         }
     }
@@ -74,6 +78,11 @@ public:
     }
 
 private:
+    bool is_wanted(std::string_view key) const {
+        return key == "attributes" ||
+               (parts_ == GeoTree::Parts::polygons && (key == "topology" || key == "primitives"));
+    }
+
     GeoValue& current() {
         if (open_.empty()) throw Error("is not Houdini geometry");
         return open_.back();
@@ -83,6 +92,7 @@ private:
         return open_.empty() || open_.back().items.size() % 2 == 0 ? "" : open_.back().items.back().text;
     }
 
+    GeoTree::Parts parts_;
     GeoValue root_;
     std::vector<GeoValue> open_;
     std::size_t skipped_ = 0;    // The nesting depth inside a skipped list.
@@ -238,8 +248,8 @@ const GeoValue& GeoValue::at(std::string_view key) const {
     throw Error("lacks a '{}' that Houdini geometry has", key);
 }
 
-GeoTree::GeoTree(std::string_view bytes) {
-    GeoBuilder builder;
+GeoTree::GeoTree(std::string_view bytes, Parts parts) {
+    GeoBuilder builder(parts);
     if (bytes.starts_with('\x7f')) {
         const GeoBinaryParser events(bytes, builder);
     } else {

@@ -29,11 +29,13 @@ struct GeoValue {
     const GeoValue& at(std::string_view key) const;
 };
 
-/// The parts of a Houdini JSON file that points need; the others are checked, but left empty.
+/// The parts of a Houdini JSON file that points or polygons need; the others are checked, but left empty.
 /// It views the bytes that it was given.
 class GeoTree {
 public:
-    explicit GeoTree(std::string_view bytes);
+    enum class Parts { points, polygons };
+
+    GeoTree(std::string_view bytes, Parts parts);
     const GeoValue& root() const { return root_; }
 
 private:

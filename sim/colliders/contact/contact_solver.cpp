@@ -60,8 +60,11 @@ ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, 
         const double end = state_.now.time + time_left_;
         state_.position =
             face.collider->move_attached(face.index, state_.position, state_.now, SweepInstant::leaving(end));
-        state_.velocity =
-            face.collider->contact_point(face.index, state_.position, {}, SweepInstant::arriving(end)).velocity;
+        const SweepInstant last = SweepInstant::arriving(end);
+        state_.velocity = face.collider
+                              ->contact_point(face.collider->holding_face(face.index, state_.position, last),
+                                              state_.position, {}, last)
+                              .velocity;
     }
     return {state_.position,
             state_.velocity,

@@ -24,7 +24,7 @@ public:
     }
 
 private:
-    PlacedMesh placed() const { return {*meshes_, *tree_, is_instanced_ ? pose_ : Pose{}}; }
+    PlacedMesh placed() const { return {meshes_->model(), *tree_, is_instanced_ ? pose_ : Pose{}}; }
     Triangle triangle_at(std::uint32_t index) const {
         return is_instanced_ ? placed().triangle(index) : tree_->triangles()[index];
     }

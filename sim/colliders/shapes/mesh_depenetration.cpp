@@ -1,5 +1,7 @@
 #include "sim/colliders/shapes/mesh_depenetration.hpp"
 
+#include "core/geometry/closest_point.hpp"
+
 namespace mote {
 namespace {
 
@@ -14,7 +16,7 @@ double side_at_birth(const PlacedMesh& mesh, const PenetratingParticle& particle
     if (!particle.leaves_sheet(normal, mesh_velocity)) {
         const auto is_enclosed = [&](const Vec3& way) {
             const Vec3 clear = particle.position + way * (2 * max_skin_at(particle.position));
-            return mesh.meshes.interior().starts_inside(mesh.tree, local_ray(mesh.pose, clear, way), mesh.share);
+            return mesh.topology.interior().starts_inside(mesh.tree, local_ray(mesh.pose, clear, way), mesh.share);
         };
         const bool front_is_inside = is_enclosed(normal);
         if (front_is_inside != is_enclosed(-normal)) return front_is_inside ? -1 : 1;
@@ -49,6 +51,51 @@ bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, PenetratingPa
         particle.position = exit + normal * std::copysign(skin_at(exit, normal), dot(normal, way));
     }
     return shortest < infinity;
+}
+
+MeshPoint nearest_on_mesh(const PlacedMesh& mesh, const Vec3& point) {
+    const Vec3 local = mesh.pose.to_local(point);
+    const Bounds bounds = mesh.pose.to_world(mesh.tree.bounds());
+    const double outside = length(max(max(bounds.low - point, point - bounds.high), Vec3{}));
+    thread_local std::vector<std::uint32_t> near;
+    MeshPoint nearest{0, point};
+    double least = infinity;
+    // The search widens from the mesh's bounds, since a long reach would bring all the triangles.
+    for (double margin = max(max_component(bounds.size()), 1e-9) / 256; margin < 1e30; margin *= 2) {
+        mesh.tree.find({local, local, Vec3::all(outside + margin) / mesh.pose.scale, mesh.share, mesh.share}, near);
+        for (const std::uint32_t index : near) {
+            const ClosestPoint found = closest_point(mesh.triangle(index), point, closest_feature);
+            if (!(found.distance < least)) continue;
+            least = found.distance;
+            nearest = {index, point - found.normal * found.distance};
+        }
+        if (least <= outside + margin) break;
+    }
+    return nearest;
+}
+
+bool keep_side(const PlacedMesh& before, const PlacedMesh& after, PenetratingParticle& particle) {
+    const Vec3 start = particle.position;
+    if (before.topology.interior().open_edges() == 0 && after.topology.interior().open_edges() == 0) {
+        constexpr int max_attempts = 8;
+        const bool was_inside = before.contains(start);
+        for (int attempt = 0; attempt < max_attempts; ++attempt) {
+            if (!cross_to_free_side(after, was_inside, particle, attempt)) break;
+        }
+        return particle.position != start;
+    }
+    // An open surface has passed the particle if its old and its new place lie on opposite sides, and face alike.
+    const MeshPoint ahead = nearest_on_mesh(after, start);
+    const Vec3 way = after.pose.to_local(ahead.position) - after.pose.to_local(start);
+    if (way == Vec3{}) return false;
+    const Ray back{after.pose.to_local(start), -normalized(way)};
+    const auto behind = before.tree.intersect(back, length(before.tree.bounds().size()) / 4, before.share);
+    if (!behind || after.tree.intersect(back, behind->distance, after.share, true) ||
+        before.tree.intersect({back.origin, -back.direction}, length(way), before.share, true) ||
+        dot(before.triangle(behind->triangle).normal, after.triangle(ahead.triangle).normal) <= 0)
+        return false;
+    particle.position = ahead.position + normalized(ahead.position - start) * max_skin_at(start);
+    return true;
 }
 
 }  // namespace mote

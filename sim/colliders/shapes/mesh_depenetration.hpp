@@ -10,12 +10,12 @@ namespace mote {
 
 /// A mesh with its pose at one instant. `share` is the fraction of the way from one frame of its sequence to the next.
 struct PlacedMesh {
-    const MeshSequence& meshes;
+    const MeshTopology& topology;
     const TriangleBvh& tree;
     Pose pose{};
     double share = 0;
 
-    bool contains(const Vec3& point) const { return meshes.interior().contains(tree, pose.to_local(point), share); }
+    bool contains(const Vec3& point) const { return topology.interior().contains(tree, pose.to_local(point), share); }
 
     Triangle triangle(std::size_t index) const {
         const Corners corners = tree.corners(index, share);
@@ -34,5 +34,18 @@ double free_side(const PlacedMesh& mesh, bool is_container, const Vec3& point, c
 /// If the particle is inside a closed mesh (for a container, outside it), moves it through the surface nearby and
 /// returns true. Once a flat face has pushed the particle back, it never moves toward that face.
 bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, PenetratingParticle& particle, int attempt);
+
+/// A point of a mesh's surface, and its triangle.
+struct MeshPoint {
+    std::uint32_t triangle;
+    Vec3 position;
+};
+
+/// Returns the mesh's nearest point, however far that is.
+MeshPoint nearest_on_mesh(const PlacedMesh& mesh, const Vec3& point);
+
+/// A mesh whose topology changes jumps from one surface to the next. If that has left the particle on its other side,
+/// this moves it back through, and returns true.
+bool keep_side(const PlacedMesh& before, const PlacedMesh& after, PenetratingParticle& particle);
 
 }  // namespace mote

@@ -23,11 +23,11 @@ public:
     double find_face_exit(std::uint32_t face, const SweepSegment& segment) const final;
 
     bool moves() const override { return trajectory_.moves(); }
-    double max_sweep_duration(const SweepInstant& now, double longest) const final;
-    bool teleports(const SweepInstant& now) const final;
+    double max_sweep_duration(const SweepInstant& now, double longest) const override;
+    bool teleports(const SweepInstant& now) const override;
     double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override;
     Vec3 move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,
-                       const SweepInstant& to) const final;
+                       const SweepInstant& to) const override;
 
 protected:
     /// The body and the particle's size at one instant.

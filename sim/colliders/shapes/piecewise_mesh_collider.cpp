@@ -23,32 +23,42 @@ public:
     bool moves() const override { return PiecewiseCollider::moves() || mesh_geometry_.meshes->deforms(); }
 
     void begin_frame(double time) override {
-        MeshSequence::FrameInterval next = mesh_geometry_.meshes->interval_at(time + time_tolerance);
-        if (next.tree != interval_.tree) earlier_ = std::exchange(interval_, std::move(next));
+        const MeshSequence& meshes = *mesh_geometry_.meshes;
+        if (!intervals_.empty() && meshes.interval_time(time + time_tolerance).number == intervals_.front().number)
+            return;
+        if (!intervals_.empty()) earlier_ = intervals_.back();
+        intervals_.clear();
+        for (int i = 0; i < meshes.divisions(); ++i) {
+            const double begin = time + i * meshes.interval_length() + time_tolerance;
+            if (i == 0 || meshes.interval_time(begin).number != intervals_.back().number)
+                intervals_.push_back(meshes.interval_at(begin));
+        }
+    }
+
+    double max_sweep_duration(const SweepInstant& now, double longest) const override {
+        if (const Interval& own = interval_at(now); &own != &intervals_.back()) {
+            const double left = std::next(&own)->begin - now.time;
+            if (left < longest - time_tolerance) longest = left;
+        }
+        return PiecewiseCollider::max_sweep_duration(now, longest);
+    }
+
+    bool teleports(const SweepInstant& now) const override {
+        return PiecewiseCollider::teleports(now) || changes_faces_at(now);
     }
 
     void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const override {
-        const Pose pose = trajectory().at(paths.begin, paths.begin - time_tolerance).pose;
-        const Bounds& own = interval_.tree->bounds();
-        const double arm = length(max(abs(own.low), abs(own.high)) * pose.scale);
-        const double margin =
-            trajectory().travel(paths.begin, paths.end(), arm) + 4 * max_skin_at(abs(pose.position) + Vec3::all(arm));
-        LaneFlags in_bounds{};
-        flag_in_bounds(paths, pose.to_world(own).padded(margin + largest_radius(paths)), in_bounds);
-        for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
-            if (flags[i] != 0) return;
-            const BezierArc hull = paths.hull(i);
-            const double reach = length(hull.chord_deviation()) + margin + (reads_radius() ? paths.radius[i] : 0);
-            interval_.tree->find({pose.to_local(hull.start), pose.to_local(hull.end), Vec3::all(reach) / pose.scale,
-                                  interval_.fraction_at(paths.begin), interval_.fraction_at(paths.end())},
-                                 found(), true);
-            flags[i] = found().empty() ? 0 : 1;
-        });
+        const Interval* const first = &interval_at(SweepInstant::leaving(paths.begin));
+        const Interval* const last = max(first, &interval_at(SweepInstant::arriving(paths.end())));
+        for (const Interval* interval = first; interval <= last; ++interval) flag_near(*interval, paths, flags);
     }
 
     bool depenetrate(PenetratingParticle& particle, int attempt) const override {
+        const Interval& interval = interval_at(particle.now);
         const PosedBody body = posed(particle.now);
         const PlacedMesh mesh = placed(body);
+        if (attempt == 0 && changes_faces_at(particle.now) && keep_side(placed(before(interval), body), mesh, particle))
+            return true;
         if (mesh_geometry_.is_solid && cross_to_free_side(mesh, is_container_, particle, attempt)) return true;
 
         // Move the particle off the triangle that it is deepest in. The next attempt handles the others.
@@ -78,7 +88,7 @@ public:
         const Vec3 goal = particle.position - deepest.normal * clearance(deepest, particle.position, body);
         const Vec3 from = body.pose.to_local(particle.position + deepest.normal * skin);
         const Vec3 way = body.pose.to_local(goal + deepest.normal * (2 * skin)) - from;
-        if (body.now.radius > 0 && interval_.tree->intersect({from, normalized(way)}, length(way), mesh.share, true)) {
+        if (body.now.radius > 0 && interval.tree->intersect({from, normalized(way)}, length(way), mesh.share, true)) {
             if (deepest.distance >= skin / 2) return false;
             particle.position += deepest.normal * (skin - deepest.distance);
         } else {
@@ -91,53 +101,128 @@ public:
         const std::uint32_t piece = face / feature_count;
         const Triangle triangle = placed(posed(now)).triangle(piece);
         const ClosestPoint nearest = closest_point(triangle, position, closest_feature);
-        const TriangleMesh& mesh = mesh_geometry_.meshes->mesh();
-        const auto& [a, b, c] = mesh.triangles[interval_.tree->source(piece)];
+        const Interval& interval = interval_at(now);
+        const TriangleMesh& mesh = interval.topology->mesh();
+        const auto& [a, b, c] = mesh.triangles[interval.tree->source(piece)];
         return blend({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]},
                      triangle.barycentrics(position - nearest.normal * nearest.distance));
     }
 
     bool encloses(const Vec3& point, const SweepInstant& now) const override {
-        return (mesh_geometry_.is_solid || mesh_geometry_.meshes->interior().open_edges() == 0) &&
+        return (mesh_geometry_.is_solid || interval_at(now).topology->interior().open_edges() == 0) &&
                placed(posed(now)).contains(point);
     }
 
-    /// Every frame of a mesh sequence changes the mesh's velocity. That either presses on a resting particle at once,
-    /// or lets it drop back later at the same speed.
+    /// Every interval of a mesh sequence changes the mesh's velocity. That either presses on a resting particle at
+    /// once, or lets it drop back later at the same speed.
     double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override {
         const double of_keys = PiecewiseCollider::velocity_jump(face, position, now);
-        if (!interval_.tree->deforms()) return of_keys;
+        const Interval& interval = interval_at(now);
+        const Interval& earlier = before(interval);
+        if (!interval.tree->deforms()) return of_keys;
         const std::uint32_t piece = face / feature_count;
         const PosedBody body = posed(now);
         const Vec3 weights = placed(body).triangle(piece).barycentrics(position);
-        const Vec3 change = blend(interval_.tree->shift(piece), weights) * interval_.rate -
-                            (earlier_.tree ? blend(earlier_.tree->shift(piece), weights) * earlier_.rate : Vec3{});
+        const Vec3 change =
+            blend(interval.tree->shift(piece), weights) * interval.rate -
+            (earlier.tree && !has_new_faces(interval) ? blend(earlier.tree->shift(piece), weights) * earlier.rate
+                                                      : Vec3{});
         const Vec3 normal = gap(piece, face % feature_count, position, body).normal;
         const double speed = dot(body.pose.rotate(change * body.pose.scale), normal);
-        return of_keys + (speed * (now.time - interval_.begin) <= 2 * skin_at(position, normal) ? std::abs(speed) : 0);
+        return of_keys + (speed * (now.time - interval.begin) <= 2 * skin_at(position, normal) ? std::abs(speed) : 0);
+    }
+
+    std::uint32_t holding_face(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override {
+        if (!mesh_geometry_.meshes->changes_topology()) return face;
+        return nearest_on_mesh(placed(posed(now)), position).triangle * feature_count + closest_feature;
+    }
+
+    /// Where the faces change, a stuck particle moves to the nearest point of the new ones, on the side that it was on.
+    Vec3 move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,
+                       const SweepInstant& to) const override {
+        if (!mesh_geometry_.meshes->changes_topology())
+            return PiecewiseCollider::move_attached(face, position, from, to);
+        const auto move = [&](const Vec3& start, const SweepInstant& begin, const SweepInstant& end) {
+            return PiecewiseCollider::move_attached(holding_face(face, start, begin), start, begin, end);
+        };
+        const Interval* last_before = &interval_at(from);
+        if (last_before->faces_frame == interval_at(to).faces_frame) return move(position, from, to);
+        while (std::next(last_before)->faces_frame == last_before->faces_frame) ++last_before;
+        const double change = std::next(last_before)->begin;
+        const Vec3 carried = move(position, from, SweepInstant::arriving(change));
+        const PlacedMesh old_mesh = placed(posed(SweepInstant::arriving(change)));
+        const PlacedMesh new_mesh = placed(posed(SweepInstant::leaving(change)));
+        const double height = old_mesh.triangle(nearest_on_mesh(old_mesh, carried).triangle).signed_distance(carried);
+        const MeshPoint foot = nearest_on_mesh(new_mesh, carried);
+        const Triangle triangle = new_mesh.triangle(foot.triangle);
+        if (!(triangle.twice_area() > 0)) return carried;
+        return move(foot.position + triangle.normal * height, SweepInstant::leaving(change), to);
     }
 
 private:
+    using Interval = MeshSequence::FrameInterval;
+
+    const Interval& interval_at(const SweepInstant& now) const {
+        return *std::prev(
+            std::ranges::upper_bound(intervals_.begin() + 1, intervals_.end(), now.side, {}, &Interval::begin));
+    }
+    /// The result has no tree at the start of the simulation.
+    const Interval& before(const Interval& interval) const {
+        return &interval == intervals_.data() ? earlier_ : *std::prev(&interval);
+    }
+    bool has_new_faces(const Interval& interval) const {
+        return &interval != intervals_.data() && before(interval).faces_frame != interval.faces_frame;
+    }
+    bool changes_faces_at(const SweepInstant& now) const {
+        const Interval& interval = interval_at(now);
+        return has_new_faces(interval) && now.time <= interval.begin + time_tolerance;
+    }
+
+    void flag_near(const Interval& interval, const BlockPaths& paths, LaneFlags& flags) const {
+        const Pose pose = trajectory().at(paths.begin, paths.begin - time_tolerance).pose;
+        const bool jumps = has_new_faces(interval) && paths.begin <= interval.begin + time_tolerance;
+        Bounds own = interval.tree->bounds();
+        if (jumps) own.add(before(interval).tree->bounds());
+        const double arm = length(max(abs(own.low), abs(own.high)) * pose.scale);
+        const double margin =
+            trajectory().travel(paths.begin, paths.end(), arm) + 4 * max_skin_at(abs(pose.position) + Vec3::all(arm));
+        const auto fraction_at = [&](double time) { return std::clamp(interval.fraction_at(time), 0.0, 1.0); };
+        LaneFlags in_bounds{};
+        flag_in_bounds(paths, pose.to_world(own).padded(margin + largest_radius(paths)), in_bounds);
+        for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
+            if (jumps) flags[i] = 1;
+            if (flags[i] != 0) return;
+            const BezierArc hull = paths.hull(i);
+            const double reach = length(hull.chord_deviation()) + margin + (reads_radius() ? paths.radius[i] : 0);
+            interval.tree->find({pose.to_local(hull.start), pose.to_local(hull.end), Vec3::all(reach) / pose.scale,
+                                 fraction_at(paths.begin), fraction_at(paths.end())},
+                                found(), true);
+            flags[i] = found().empty() ? 0 : 1;
+        });
+    }
+
     static std::vector<std::uint32_t>& found() {
         thread_local std::vector<std::uint32_t> triangles;
         return triangles;
     }
 
-    PlacedMesh placed(const PosedBody& body) const {
-        return {*mesh_geometry_.meshes, *interval_.tree, body.pose, interval_.fraction_at(body.now.time)};
+    static PlacedMesh placed(const Interval& interval, const PosedBody& body) {
+        return {*interval.topology, *interval.tree, body.pose, interval.fraction_at(body.now.time)};
     }
+    PlacedMesh placed(const PosedBody& body) const { return placed(interval_at(body.now), body); }
 
     PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
                       const PosedBody& body) const override {
-        const Triangle triangle = placed(body).triangle(piece);
+        const Interval& interval = interval_at(body.now);
+        const Triangle triangle = placed(interval, body).triangle(piece);
         PieceDistance gap{closest_point(triangle, point, feature)};
         const Vec3 nearest = point - gap.distance * gap.normal;
         gap.velocity = body.velocity_at(nearest);
-        if (interval_.rate == 0) return gap;
+        if (interval.rate == 0) return gap;
 
-        Corners velocities = interval_.tree->shift(piece);
+        Corners velocities = interval.tree->shift(piece);
         for (Vec3& velocity : velocities) {
-            velocity = body.pose.rotate(velocity * body.pose.scale) * interval_.rate;
+            velocity = body.pose.rotate(velocity * body.pose.scale) * interval.rate;
             gap.deformation_speed = max(gap.deformation_speed, length(velocity));
         }
         gap.velocity += blend(velocities, triangle.barycentrics(nearest));
@@ -159,24 +244,28 @@ private:
                                   .acceleration_at(length(segment.arc.start - first.pose.position)) *
                               square(segment.duration) / 8;
         const double reach = max(first.now.radius, last.now.radius) + swerve + 2 * max_skin_at(segment.arc.start);
-        interval_.tree->find(
+        const Interval& interval = interval_at(segment.start);
+        interval.tree->find(
             {from, to, abs(2 * middle - from - to) + Vec3::all(reach) / min(first.pose.scale, last.pose.scale),
-             interval_.fraction_at(first.now.time), interval_.fraction_at(last.now.time)},
+             interval.fraction_at(first.now.time), interval.fraction_at(last.now.time)},
             found());
         return found();
     }
 
     Vec3 deformed(std::uint32_t piece, const Vec3& local, const SweepInstant& from,
                   const SweepInstant& to) const override {
-        if (interval_.rate == 0) return local;
-        const Triangle first = interval_.tree->triangle(piece, interval_.fraction_at(from.time));
-        const Triangle last = interval_.tree->triangle(piece, interval_.fraction_at(to.time));
+        const Interval& begin = interval_at(from);
+        const Interval& end = interval_at(to);
+        if (begin.rate == 0 && end.rate == 0) return local;
+        const Triangle first = begin.tree->triangle(piece, begin.fraction_at(from.time));
+        const Triangle last = end.tree->triangle(piece, end.fraction_at(to.time));
         return blend(last.corners, first.barycentrics(local)) + last.normal * first.signed_distance(local);
     }
 
     MeshGeometry mesh_geometry_;
     bool is_container_;
-    MeshSequence::FrameInterval interval_, earlier_;
+    std::vector<Interval> intervals_;  // Those of the frame that is being stepped.
+    Interval earlier_;
 };
 
 }  // namespace

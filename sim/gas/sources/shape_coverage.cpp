@@ -182,14 +182,16 @@ void keep_greater(TileCoverage& tile, LazyTile shares) {
 }
 
 /// Returns the points of a shape that has neither an inside nor a surface. A cone's are spread over its disc.
-std::vector<Vec3> points_of(const GasSource& source, const SourceStep& step) {
+std::vector<Vec3> points_of(const GasSource& source, const SourceStep& step, double time) {
     const ShapeSampler* const sampler = source.shape->sampler();
-    if (sampler == nullptr) return {source.shape->points().begin(), source.shape->points().end()};
+    std::vector<Vec3> points;
+    for (std::size_t i = 0; i < source.shape->points().size(); ++i)
+        points.push_back(source.shape->point_at(i, time).position);
+    if (sampler == nullptr) return points;
     const double radius = length(sampler->sample_surface({}).position) *
                           max_component(source.transform.at(step.to).scale) / step.lattice.voxel_size();
     require_room_for(square(radius) / 64);
     const double count = std::ceil(32 * square(radius) + 1e-9);
-    std::vector<Vec3> points;
     for (std::size_t i = 0; static_cast<double>(i) < count; ++i) {
         const double turn = static_cast<double>(i) * std::numbers::phi;
         points.push_back(
@@ -205,11 +207,15 @@ Coverage cover_points(const GasSource& source, const SourceStep& step) {
     const Pose middle = trajectory.at(side, side).pose;
     const Pose last = trajectory.at(step.to, side).pose;
     std::vector<ParticlePath> paths;
-    for (const Vec3& point : points_of(source, step)) {
-        const Vec3 from = first.pose.to_world(point);
-        const Vec3 to = last.to_world(point);
-        paths.push_back({step.from, step.to, from, 2 * middle.to_world(point) - (from + to) / 2, to,
-                         first.velocity_at(from), step.from, infinity, 0, 0, false});
+    const std::vector<Vec3> starts = points_of(source, step, step.from);
+    const std::vector<Vec3> ends = points_of(source, step, step.to);
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        const Vec3 from = first.pose.to_world(starts[i]);
+        const Vec3 to = last.to_world(ends[i]);
+        const Vec3 own_velocity =
+            ends[i] == starts[i] ? Vec3{} : (first.pose.to_world(ends[i]) - from) / (step.to - step.from);
+        paths.push_back({step.from, step.to, from, 2 * middle.to_world((starts[i] + ends[i]) / 2) - (from + to) / 2, to,
+                         first.velocity_at(from) + own_velocity, step.from, infinity, 0, 0, false});
     }
     return cover_paths(std::array{std::span<const ParticlePath>(paths)},
                        source.radius.value_or(step.lattice.voxel_size()), source.inherit_velocity.has_value(), step);

@@ -21,4 +21,11 @@ const T& gltf_item(const std::vector<T>& items, int index, std::string_view kind
 /// normalised integers become fractions. Throws an Error that names no file.
 std::vector<double> read_accessor(const tinygltf::Model& model, int index, std::size_t width);
 
+/// Returns a member of one of `owner`'s extensions, or null if the extension or the member is absent.
+template <class Owner>
+const tinygltf::Value* extension_member(const Owner& owner, const char* extension, const char* member) {
+    const auto found = owner.extensions.find(extension);
+    return found != owner.extensions.end() && found->second.Has(member) ? &found->second.Get(member) : nullptr;
+}
+
 }  // namespace mote

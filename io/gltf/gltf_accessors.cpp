@@ -1,4 +1,4 @@
-#include "io/meshes/gltf_accessors.hpp"
+#include "io/gltf/gltf_accessors.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,95 @@
+#include "io/usd/usdcat.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <optional>
+
+#include "core/runtime/text.hpp"
+#include "io/files/subprocess.hpp"
+
+namespace mote {
+namespace {
+
+/// `usdcat` tells a file's format by its name, so it works in a temporary folder.
+class ScratchFolder {
+public:
+    ScratchFolder() {
+        std::error_code ignored;
+        std::string name = (std::filesystem::temp_directory_path(ignored) / "mote-usd-XXXXXX").string();
+        if (mkdtemp(name.data()) == nullptr)
+            throw Error("cannot make the temporary folder {}; set TMPDIR to one that can be written", name);
+        path_ = name;
+    }
+    ~ScratchFolder() {
+        std::error_code ignored;
+        std::filesystem::remove_all(path_, ignored);
+    }
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
+
+/// A reference that does not resolve is only a warning to OpenUSD, but would leave part of the scene out.
+bool reports_lost_part(std::string_view errors) {
+    return std::ranges::any_of(std::array{"Could not open asset", "Could not load sublayer", "Unresolved reference",
+                                          "Unresolved payload", "Cycle detected", "has cycles", "Unable to open clip"},
+                               [&](const char* words) { return errors.find(words) != std::string_view::npos; });
+}
+
+std::string run_usdcat(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), "usdcat");
+    std::optional<Subprocess> process;
+    try {
+        process.emplace(std::move(arguments));
+    } catch (const Error& error) {
+        throw Error("binary or composed USD {}; it comes with OpenUSD and with Houdini", error.what());
+    }
+    const Subprocess::Result result = process->finish();
+    if (result.has_succeeded && !reports_lost_part(result.errors)) return result.output;
+    std::string report;
+    for (std::string_view rest = result.errors; !rest.empty() && report.size() < 600;) {
+        // Each of OpenUSD's messages starts with its place in OpenUSD's own source.
+        std::string_view line = take_line(rest);
+        if (const std::size_t dashes = line.find(" -- "); dashes != std::string_view::npos)
+            line.remove_prefix(dashes + 4);
+        if (!trimmed(line).empty()) report += fmt::format("{}{}", report.empty() ? "" : " ", trimmed(line));
+    }
+    throw Error("usdcat cannot convert it whole: {}",
+                report.empty() ? "it gave no reason, so the file may be damaged or truncated" : report);
+}
+
+}  // namespace
+
+void require_usdcat() { run_usdcat({"--help"}); }
+
+// The open file outlives its folder.
+ByteSource flatten_usd(const std::filesystem::path& path) {
+    const ScratchFolder folder;
+    const std::filesystem::path flat = folder.path() / "flat.usda";
+    run_usdcat({"--flatten", "--skipSourceFileComment", "-o", flat.string(), std::filesystem::absolute(path).string()});
+    return ByteSource(flat);
+}
+
+std::string usd_layer_metadata(const std::filesystem::path& path) {
+    return run_usdcat({"--layerMetadata", std::filesystem::absolute(path).string()});
+}
+
+void write_usd_layer(std::string_view extension, StagedFile& file, const std::function<void(StagedFile&)>& write_text) {
+    if (extension != ".usdc") return write_text(file);
+    const ScratchFolder folder;
+    StagedFile text(folder.path() / "layer.usda", folder.path());
+    write_text(text);
+    text.commit_without_sync();
+    run_usdcat({"-o", (folder.path() / "layer.usdc").string(), text.target().string()});
+    const ByteSource binary(folder.path() / "layer.usdc");
+    file.append_chunks(binary.size(), std::size_t{1} << 20U, [&](std::size_t begin, std::size_t end) {
+        return binary.text({begin, end - begin});
+    });
+}
+
+}  // namespace mote
