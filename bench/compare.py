@@ -198,7 +198,7 @@ def time_copy(*files: Path) -> float:
 def writing(folder: Path) -> str:
     """The time that a run spends writing 5 million particles, with every attribute."""
     results = []
-    for extension in ("ply", "bgeo"):
+    for extension in ("ply", "bgeo", "abc"):
         scene = thrown_particles(5_000_000, 0) | {"outputs": {"points": {"path": f"p.{extension}"}}}
         times = []
         for _ in range(5):

@@ -1,6 +1,6 @@
-"""Loads a mote shot's VDB and PLY sequences into Blender.
+"""Loads a mote shot's volumes, points and meshes into Blender.
 
-    blender --python blender_import.py -- out/shot [--fps 24] [--save shot.blend]
+    blender --python blender_import.py -- out/shot [--fps 24] [--mote PROGRAM] [--save shot.blend]
 
 Each sequence becomes one object, turned from Y up to Z up. The script stays in the .blend as a text, because it is
 what reads a PLY on each change of frame: allow it to run when you open the file.
@@ -8,6 +8,8 @@ what reads a PLY on each change of frame: allow it to run when you open the file
 import argparse
 import math
 import re
+import shutil
+import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -19,6 +21,7 @@ import numpy as np
 TEXT_NAME = "mote_import.py"
 PLY_TYPES = {"float": "<f4", "int": "<i4", "double": "<f8"}
 TRIANGLE = np.dtype([("corners", "u1"), ("vertices", "<i4", 3)])
+CONVERTED = (".abc", ".usda", ".usdc", ".bgeo", ".bgeo.sc")  # Blender is often built without Alembic and USD.
 DEFAULT_RADIUS = 0.01
 EXTINCTION = BLACKBODY = 10.0  # Those of the look that mote gives a gas by default.
 COLOR = "Cd"  # Cycles keeps the name "color" for volumes.
@@ -220,23 +223,47 @@ def add_vdb(name: str, files: dict[int, Path]) -> None:
     skin.data.materials.append(new_material(name, "ShaderNodeBsdfPrincipled", "Surface")[0])
 
 
-def find_sequences(folder: Path) -> dict[str, dict[int, Path]]:
+def find_sequences(folder: Path, suffixes: tuple[str, ...]) -> dict[str, dict[int, Path]]:
     sequences: dict[str, dict[int, Path]] = defaultdict(dict)
-    for path in sorted(folder.resolve().rglob("*")):
+    for path in sorted(folder.rglob("*")):
         numbers = list(re.finditer(r"(?:(?<=[._])-)?\d+", path.stem))
-        if not numbers or path.suffix.lower() not in (".ply", ".vdb") or ".mote" in path.parts:
+        if not numbers or not path.name.lower().endswith(suffixes) or ".mote" in path.relative_to(folder).parts:
             continue
         # The frame is the last number that stands alone, unlike the 2 of v2.
         frame = max(numbers, key=lambda number: (not path.stem[:number.start()][-1:].isalpha(), number.start()))
         name = path.name[:frame.start()].rstrip("._-") + path.name[frame.end():]
-        sequences[str(path.parent.relative_to(folder.resolve()) / name)][int(frame[0])] = path
+        sequences[str(path.parent.relative_to(folder) / name)][int(frame[0])] = path
     return sequences
 
 
-def load_shot(folder: Path, fps: float | None = None) -> None:
-    sequences = find_sequences(folder)
+def convert_caches(folder: Path, mote: str) -> dict[str, dict[int, Path]]:
+    """Has mote turn the caches that are not PLY into PLY frames, in a folder that it then owns."""
+    target = folder / ".mote/blender"
+    shutil.rmtree(target, ignore_errors=True)
+    numbered = find_sequences(folder, CONVERTED)
+    archives = [path for path in sorted(folder.rglob("*.abc")) if ".mote" not in path.relative_to(folder).parts]
+    # An Alembic file holds its own frames, whatever number its name has.
+    alone = {path for path in archives if not any(len(files) > 1 and path in files.values()
+                                                  for files in numbered.values())}
+    jobs = [(path, f"{path.relative_to(folder)}.####.ply") for path in sorted(alone)]
+    # A USD stage may have a number in its name too.
+    jobs += [(path, f"{name}.{frame}.ply") for name, files in numbered.items() for frame, path in files.items()
+             if path not in alone and not any(str(path.relative_to(folder)) == other for other in numbered)]
+    for source, name in jobs:
+        try:
+            done = subprocess.run([mote, "convert", source, target / name], capture_output=True, text=True)
+        except OSError as error:
+            raise ValueError(f"{source} needs mote to convert it; put it on the PATH, or pass --mote") from error
+        if done.returncode != 0:
+            raise ValueError(done.stderr)
+    return find_sequences(target, (".ply",))
+
+
+def load_shot(folder: Path, fps: float | None = None, mote: str = "mote") -> None:
+    folder = folder.resolve()
+    sequences = find_sequences(folder, (".ply", ".vdb")) | convert_caches(folder, mote)
     if not sequences:
-        raise ValueError(f"{folder} holds no numbered .ply or .vdb files")
+        raise ValueError(f"{folder} holds no point caches, meshes or volumes")
     for name, files in sequences.items():
         if name.lower().endswith(".ply"):
             own_fps = add_ply(name, files)
@@ -266,6 +293,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="blender --python blender_import.py --", description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a shot's output folder")
     parser.add_argument("--fps", type=float, help="default: that of the point caches")
+    parser.add_argument("--mote", default="mote", metavar="PROGRAM", help="default: the one on the PATH")
     parser.add_argument("--save", type=Path, metavar="FILE", help="save the result as a .blend")
     arguments = parser.parse_args(sys.argv[sys.argv.index("--") + 1:] if "--" in sys.argv else [])
     if not arguments.folder.is_dir():
@@ -273,7 +301,7 @@ def main() -> None:
     if not bpy.data.filepath and "Cube" in bpy.data.objects:  # That of the start-up file would hide the shot.
         bpy.data.objects.remove(bpy.data.objects["Cube"])
     try:
-        load_shot(arguments.folder, arguments.fps)
+        load_shot(arguments.folder, arguments.fps, arguments.mote)
     except ValueError as error:
         parser.error(str(error))
     if arguments.save:

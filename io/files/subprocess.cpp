@@ -23,8 +23,8 @@ namespace {
 /// The file is in memory, so that a full disk cannot lose the message that reports it.
 std::FILE* open_capture_file() { return fdopen(memfd_create("mote", MFD_CLOEXEC), "r+"); }
 
-std::string start_of(std::FILE* file) {
-    std::string text(2000, '\0');
+std::string start_of(std::FILE* file, std::size_t size) {
+    std::string text(size, '\0');
     text.resize(static_cast<std::size_t>(max<ssize_t>(pread(fileno(file), text.data(), text.size(), 0), 0)));
     return std::string(trimmed(text));
 }
@@ -85,9 +85,9 @@ bool Subprocess::wait() {
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-Subprocess::Result Subprocess::finish() {
+Subprocess::Result Subprocess::finish(std::size_t kept) {
     const bool has_succeeded = wait() && is_reading_;
-    return {has_succeeded, start_of(output_.get()), start_of(errors_.get())};
+    return {has_succeeded, start_of(output_.get(), kept), start_of(errors_.get(), kept)};
 }
 
 std::string shell_quote(std::string_view text) {

@@ -13,7 +13,7 @@ namespace mote {
 /// command.
 class Subprocess {
 public:
-    /// How the process ended, with the first 2000 bytes of its standard output and standard error.
+    /// How the process ended, with the start of its standard output and standard error.
     struct Result {
         bool has_succeeded;  ///< True if it took all its input and exited with status 0.
         std::string output, errors;
@@ -28,8 +28,8 @@ public:
 
     /// Writes to the process's standard input. Returns false once the process no longer reads.
     bool send(std::string_view bytes);
-    /// Closes the process's input and waits for it to exit.
-    Result finish();
+    /// Closes the process's input and waits for it to exit. At most `kept` bytes of each of its outputs are returned.
+    Result finish(std::size_t kept = 2000);
 
 private:
     using CaptureFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;

@@ -89,14 +89,12 @@ private:
         }
     }
 
-    /// A soup lists the sizes of its faces, how many in a row have each, and their corners among its own vertices.
-    void add_soup(std::span<const std::int32_t> vertices, const GeoValue& info) {
+    /// A soup lists the sizes of its faces, how many in a row have each, and their corners.
+    void add_soup(const GeoValue& info) {
         if (info.items.size() != 3) throw Error("has a polygon soup without its faces");
         const std::vector<std::int32_t> sizes = indices_in(info.items[0]);
         const std::vector<std::int32_t> repeats = indices_in(info.items[1]);
-        std::vector<std::int32_t> corners = indices_in(info.items[2]);
-        for (std::int32_t& corner : corners)
-            corner = static_cast<std::size_t>(corner) < vertices.size() ? vertices[corner] : -1;
+        const std::vector<std::int32_t> corners = indices_in(info.items[2]);
         std::span<const std::int32_t> rest = corners;
         for (std::size_t i = 0; i < min(sizes.size(), repeats.size()); ++i) {
             for (std::int32_t left = repeats[i]; left > 0 && sizes[i] > 0; --left) {
@@ -115,7 +113,7 @@ private:
         if ((type != "Poly" && type != "PolySoup") || vertices == nullptr)
             throw Error("has primitives of the type {}; unpack them and convert them to polygons in Houdini",
                         in_quotes(type));
-        if (const GeoValue* const info = field("polyinfo")) return add_soup(indices_in(*vertices), *info);
+        if (const GeoValue* const info = field("polyinfo")) return add_soup(*info);
         if (const GeoValue* const closed = field("closed"); closed != nullptr && closed->number != 0)
             add_face(indices_in(*vertices));
     }

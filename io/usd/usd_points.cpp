@@ -82,7 +82,8 @@ void add_attribute(const UsdPrims& prims, const UsdNode& node, const UsdaPropert
     if (value == nullptr || value->is_none || property.type == "rel") return;
     const std::string spread = prims.layer().string_in(property.metadata, "interpolation");
     if (spread == "faceVarying" && property.type.starts_with("texCoord")) return;
-    if (spread == "faceVarying" || (spread == "uniform" && node.prim->type == "Mesh"))
+    if (spread == "faceVarying" || (spread == "uniform" && node.prim->type == "Mesh") ||
+        property.type.starts_with("uint64"))
         return table.skipped.push_back("the attribute " + in_quotes(property.name));
 
     PointTable own = column_of(prims, property, *value, *name);

@@ -69,8 +69,8 @@ public:
 
     PointTable points(std::size_t object, std::size_t sample) const override {
         const SampleTimes times = point_times(object);
-        PointTable table = usd_points(prims_, *nodes_[object], times.count > 0 ? times.time_of(sample) : 0);
-        if (!is_usd_shape(nodes_[object]->prim->type)) return table;
+        if (!is_usd_shape(nodes_[object]->prim->type))
+            return usd_points(prims_, *nodes_[object], times.count > 0 ? times.time_of(sample) : 0);
         return placeholder_vertices(usd_shape(prims_, *nodes_[object], 0).vertices.size());
     }
 

@@ -34,11 +34,20 @@ private:
     std::filesystem::path path_;
 };
 
-/// A reference that does not resolve is only a warning to OpenUSD, but would leave part of the scene out.
-bool reports_lost_part(std::string_view errors) {
-    return std::ranges::any_of(std::array{"Could not open asset", "Could not load sublayer", "Unresolved reference",
+/// A reference that does not resolve is only a warning to OpenUSD, but would leave part of the scene out. A MaterialX
+/// file holds nothing that mote reads.
+bool reports_lost_part(std::string_view line) {
+    const auto says = [&](const char* words) { return line.find(words) != std::string_view::npos; };
+    return !says(".mtlx@") &&
+           std::ranges::any_of(std::array{"Could not open asset", "Could not load sublayer", "Unresolved reference",
                                           "Unresolved payload", "Cycle detected", "has cycles", "Unable to open clip"},
-                               [&](const char* words) { return errors.find(words) != std::string_view::npos; });
+                               says);
+}
+
+/// Takes OpenUSD's own source file, and its addresses in memory, off one of its messages.
+std::string_view plain_message(std::string_view line) {
+    if (const std::size_t dashes = line.find(" -- "); dashes != std::string_view::npos) line.remove_prefix(dashes + 4);
+    return trimmed(line.substr(0, line.find(" (instantiating stage")));
 }
 
 std::string run_usdcat(std::vector<std::string> arguments) {
@@ -49,16 +58,14 @@ std::string run_usdcat(std::vector<std::string> arguments) {
     } catch (const Error& error) {
         throw Error("binary or composed USD {}; it comes with OpenUSD and with Houdini", error.what());
     }
-    const Subprocess::Result result = process->finish();
-    if (result.has_succeeded && !reports_lost_part(result.errors)) return result.output;
+    const Subprocess::Result result = process->finish(std::size_t{1} << 20U);
     std::string report;
-    for (std::string_view rest = result.errors; !rest.empty() && report.size() < 600;) {
-        // Each of OpenUSD's messages starts with its place in OpenUSD's own source.
-        std::string_view line = take_line(rest);
-        if (const std::size_t dashes = line.find(" -- "); dashes != std::string_view::npos)
-            line.remove_prefix(dashes + 4);
-        if (!trimmed(line).empty()) report += fmt::format("{}{}", report.empty() ? "" : " ", trimmed(line));
+    for (std::string_view rest = result.errors; !rest.empty() && report.size() < 400;) {
+        const std::string_view line = plain_message(take_line(rest));
+        if (result.has_succeeded ? reports_lost_part(line) : !line.empty())
+            report += fmt::format("{}{}", report.empty() ? "" : " ", line);
     }
+    if (result.has_succeeded && report.empty()) return result.output;
     throw Error("usdcat cannot convert it whole: {}",
                 report.empty() ? "it gave no reason, so the file may be damaged or truncated" : report);
 }

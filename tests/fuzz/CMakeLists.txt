@@ -1,5 +1,5 @@
 # scripts/fuzz builds these with Clang. Any other build only lists them, for the linter.
-foreach(name points assets scene checkpoint script)
+foreach(name points assets scene_files scene checkpoint script)
   if(MOTE_FUZZ)
     add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
     target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)

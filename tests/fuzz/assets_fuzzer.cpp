@@ -27,7 +27,7 @@ bool is_accepted(const std::function<void()>& parse) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace mote;
     const std::string bytes(reinterpret_cast<const char*>(data), size);
-    for (const auto parse : {parse_obj, parse_stl, parse_ply_mesh, parse_gltf})
+    for (const auto parse : {parse_obj, parse_stl, parse_ply_mesh, parse_houdini_mesh})
         is_accepted([&] { static_cast<void>(MeshInterior(parse(bytes, "fuzz")).open_edges()); });
     is_accepted([&] { parse_obj_polyline(bytes, "fuzz"); });
     is_accepted([&] { parse_hdr(bytes); });

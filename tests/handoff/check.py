@@ -31,6 +31,8 @@ SCENE: dict[str, Any] = {
                 "skin": {"type": "volume", "path": "skin/s.####.vdb", "voxel_size": 0.03, "grids": ["surface"]},
                 "gas": {"path": "fire/v.####.vdb"},
                 "mesh": {"path": "mesh/m.####.ply", "voxel_size": 0.03},
+                "abc": {"type": "points", "path": "abc/shot010.abc"},
+                "usd_mesh": {"type": "mesh", "path": "usd_mesh/m2.####.usda", "voxel_size": 0.03},
                 "image": {"path": MARKUP + ".####.exr"}}}
 
 
@@ -63,12 +65,18 @@ def check_meshio(shot: Path) -> Any:
 def check_usd(shot: Path, cache: Any, tools: Path) -> None:
     Path("extra.csv").write_text('x,y,z,nx,ny,nz,a_0,a_1,a_2,a_3,a_4,far,kind\n1,2,3,0,1,0,1,2,3,4,5,1e300,"a""\nb"\n')
     mote("convert", "extra.csv", "extra.usda")
-    for file in (shot / "usd/p@1.usda", shot / "usd/p@1.1006.usda", shot / "usd/p@1.1001.usda", "extra.usda"):
+    for file in (shot / "usd/p@1.usda", shot / "usd/p@1.1006.usda", shot / "usd/p@1.1001.usda", "extra.usda",
+                 shot / "usd_mesh/m2.usda", shot / "usd_mesh/m2.1006.usda"):
         assert "Success" in run(tools / "usdchecker", file)
     seen = reported(run(tools / "python3", HERE / "read_usd.py", shot / "usd/p@1.usda", 1006))
     assert (seen["fps"], seen["mote:emitterNames"], seen["ids"]) == (25, list(SCENE["emitters"]), list(range(40)))
     assert np.array_equal(np.array(seen["points"], np.float32), cache.points) and np.allclose(seen["widths"], 0.2)
     assert seen["primvars:displayColor"] == [[1, 0, 0]] * 40 and set(seen["interpolations"]) == {"vertex"}
+    os.environ["PATH"] += f":{tools}"
+    mote("convert", shot / "points/p.####.ply", "binary.####.usdc")
+    assert seen == reported(run(tools / "python3", HERE / "read_usd.py", "binary.usdc", 1006))
+    for stage in ("binary.####.usdc", "binary.usdc"):
+        mote("diff", shot / "points/p.####.ply", stage, "--frames=1002-1006")
     seen = reported(run(tools / "python3", HERE / "read_usd.py", "extra.usda", 1))
     assert (seen["primvars:kind"], seen["primvars:a"], seen["primvars:far"]) == (['a"\nb'], [1, 2, 3, 4, 5], [1e300])
 
@@ -76,9 +84,9 @@ def check_usd(shot: Path, cache: Any, tools: Path) -> None:
 def check_blender(shot: Path) -> None:
     """Each sequence is imported, saved, opened again and rendered, with a shutter of one frame and with none."""
     blender = ("blender", "-b", "--factory-startup", "--python-exit-code", 1)
-    for part in ("points", "fog", "fire", "skin", "mesh"):
+    for part in ("points", "fog", "fire", "skin", "mesh", "abc", "usd_mesh"):
         run(*blender, "-P", ROOT / "tools/blender_import.py", "--", shot / part, "--save", "shot.blend",
-            *(() if part == "points" else ("--fps", 25)))
+            "--mote", ROOT / "build/mote", *(() if part in ("points", "abc") else ("--fps", 25)))
         run(*blender, "--enable-autoexec", Path("shot.blend").resolve(), "-P", HERE / "render_blend.py")
         spans = []
         for shutter in ("sharp", "blurred"):
@@ -88,7 +96,7 @@ def check_blender(shot: Path) -> None:
             assert abs(rows.mean() - 49.5) < 3, f"{part} is not a metre up"
             spans.append((np.array([columns.min(), columns.max() + 1]) - 50) / 100)
         assert np.allclose(spans[0], [-0.15, 1.15], atol=0.12), f"{part} spans {spans[0]}"
-        if part == "points":
+        if part in ("points", "abc"):
             assert pixels[..., 0].max() > 0.9 and pixels[..., 1].max() < 0.1, "the points are not red"
         if part == "fire":  # Deep in it, the radiance is blackbody / extinction, and scattering adds to that.
             red, green, blue = pixels[50, 100, :3]

@@ -3,10 +3,12 @@
 
 #include "core/runtime/byte_order.hpp"
 #include "core/runtime/parallel.hpp"
+#include "io/files/file_format.hpp"
 #include "io/files/input_file.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "io/points/readers.hpp"
+#include "io/scenes/object_selection.hpp"
 #include "shot/compare/comparison.hpp"
 #include "tests/io/cache_samples.hpp"
 #include "tests/support/support.hpp"
@@ -14,7 +16,12 @@
 namespace mote::test {
 namespace {
 
-PointTable parsed(std::string_view bytes) { return parse_points(SharedBytes::copy_of(bytes)); }
+PointTable parsed(std::string_view bytes) {
+    if (!is_scene_format(sniff_format(bytes))) return parse_points(SharedBytes::copy_of(bytes));
+    const ObjectSelection points(parse_scene_file(SharedBytes::copy_of(bytes), "cache"), "",
+                                 ObjectSelection::Use::points);
+    return points_at(points, points.start());
+}
 
 const Column& column_of(const PointTable& table, std::string_view name) {
     return table.columns.at(std::ranges::find(table.columns, name, &Column::name) - table.columns.begin());
@@ -78,10 +85,8 @@ TEST(ForeignCaches, AreReadByContent) {
 }
 
 TEST(ForeignCaches, AreRefusedByNameWithAWayOut) {
-    EXPECT_TRUE(contains(error_of([] { parsed("scf1...."); }), "(.bgeo.sc); save it from Houdini as .bgeo"));
-    EXPECT_TRUE(contains(error_of([] { parsed("Ogawa..."); }), "is an Alembic archive; export"));
-    EXPECT_TRUE(contains(error_of([] { parsed("#usda 1.0\ndef Mesh \"a\" {}"); }), "USD that mote did not write"));
-    EXPECT_TRUE(contains(error_of([] { parsed("what"); }), "PLY, bgeo, JSON geo, PRT, VDB, CSV"));
+    EXPECT_TRUE(contains(error_of([] { parsed("FOR4...."); }), "is a Maya nCache; convert it to .bgeo"));
+    EXPECT_TRUE(contains(error_of([] { parsed("what"); }), "PLY, Houdini's geometry, PRT, VDB and CSV"));
     EXPECT_TRUE(contains(error_of([] { parsed(sample_prt2("zstd")); }), "compressed by 'zstd'"));
 }
 
@@ -110,6 +115,7 @@ TEST(OwnCaches, ReadBackExactlyInEveryFormat) {
     const std::vector<Frame> frames = simulate(sprays);
     ASSERT_GT(frames.back().count, 500U);
     for (const std::string_view extension : point_extensions()) {
+        if (extension == ".usdc") continue;
         for (const Frame* frame : {&frames.front(), &frames.back()}) {
             SCOPED_TRACE(extension);
             const PointTable table = table_of(*frame, AttributeSet::all());
@@ -128,6 +134,7 @@ TEST(OwnCaches, ReadBackExactlyInEveryFormat) {
 TEST(OwnCaches, AreTheSameBytesOnAnyThreadCount) {
     const Frame frame = last_frame(clock(0) + "emitters: {a: {shape: box, burst: 30000}}");
     for (const std::string_view extension : point_extensions()) {
+        if (extension == ".usdc") continue;
         std::array<std::string, 2> bytes;
         for (const int threads : {1, 5})
             with_threads(threads, [&] {
@@ -186,9 +193,10 @@ TEST(Conversion, KeepsUnknownAttributesAndSaysWhatItCannot) {
     EXPECT_EQ(column_of(table, "kind").string_at(0, 0), "=1+1, \"a\"");
     EXPECT_EQ(rewritten(table, ".csv").bytes, unknown_columns);
     using Lines = std::vector<std::string>;
-    for (const char* extension : {".usda", ".vdb"})
+    for (const char* extension : {".usda", ".vdb", ".bgeo.sc"})
         EXPECT_EQ(differences(table, rewritten(table, extension).table), Lines()) << extension;
-    EXPECT_EQ(differences(table, rewritten(table, ".prt").table), Lines{"attribute 'kind' is only in A"});
+    for (const char* extension : {".prt", ".abc"})
+        EXPECT_EQ(differences(table, rewritten(table, extension).table), Lines{"attribute 'kind' is only in A"});
 
     const Written ply = rewritten(table, ".ply");
     EXPECT_EQ(ply.warnings,
@@ -248,7 +256,7 @@ TEST(Csv, ErrorsNameTheLineAndTheCause) {
 std::vector<std::string> all_samples() {
     std::vector<std::string> samples = foreign_samples();
     const Frame frame = last_frame(clock(0) + "emitters: {a: {shape: box, burst: 3}}");
-    for (const char* extension : {".ply", ".bgeo", ".prt", ".usda"}) {
+    for (const char* extension : {".ply", ".bgeo", ".bgeo.sc", ".abc", ".prt", ".usda"}) {
         samples.push_back(rewritten(table_of(frame, AttributeSet::all()), extension).bytes);
         samples.push_back(rewritten(parsed(unknown_columns), extension).bytes);
     }

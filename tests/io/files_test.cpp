@@ -102,9 +102,10 @@ TEST(Gltf, PlacesMeshesByTheirNodesAndRefusesBrokenOnes) {
         EXPECT_DOUBLE_EQ(area_of(mesh), 6);
         EXPECT_TRUE(is_near(mesh.vertices[3], {-2, -3, 5}, 1e-12));
     }
-    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(3), "m"); }), "m: a face names vertex 3"));
-    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(9), "m"); }), "m: is truncated"));
-    EXPECT_TRUE(contains(error_of([&] { parse_gltf(glb(4).substr(0, 900), "m"); }), "m: is not a readable glTF file"));
+    EXPECT_TRUE(contains(error_of([&] { read_mesh(folder.write("m.glb", glb(3))); }), "m.glb: a face names vertex 3"));
+    EXPECT_TRUE(contains(error_of([&] { read_mesh(folder.write("m.glb", glb(9))); }), "m.glb: is truncated"));
+    EXPECT_TRUE(contains(error_of([&] { read_mesh(folder.write("m.glb", glb(4).substr(0, 900))); }),
+                         "m.glb: is not a readable glTF file"));
 }
 
 TEST(PlyMesh, ReadsTextAndBothByteOrdersAndRefusesHalfAFile) {

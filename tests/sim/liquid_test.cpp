@@ -164,5 +164,14 @@ TEST(LiquidSurface, IsFlatOnAPoolAndReachesIntoAVisibleWall) {
     EXPECT_LT(std::sqrt(mean(tops.size(), [&](std::size_t i) { return square(tops[i] - 0.06); })), 7e-4);
 }
 
+TEST(Liquid, ThatIsSqueezedWithNoWayOutSaysSo) {
+    const std::string scene =
+        clock(6) + gravity +
+        "planes: {lid: {normal: [0, -1, 0], point: {keys: {0: [0, 0.04, 0], 0.25: [0, 0.025, 0]}}}}\ncolliders: {t: "
+        "{shape: {type: box, size: [0.04, 0.1, 0.04]}, position: [0, 0.05, 0], inside: true}}\nemitters: {a: " +
+        lump(".04, .04, .04", "0, .02, 0", 0.005, "liquid: {}") + "}";
+    EXPECT_TRUE(contains(error_of([&] { simulate(scene); }), "obstacles squeeze it"));
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -268,8 +268,8 @@ TEST(MeshSequences, EmitFromWhereTheSurfaceIsAtBirth) {
 TEST(MeshSequences, FaultsNameTheFile) {
     const std::string scene = clock(24) + collider(sequence, "");
     FileMap files = sheets([](int /*frame*/) { return 0.0; });
-    files["s.07.obj"] = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 3 2 4\n";
-    EXPECT_TRUE(contains(scene_errors(scene, files), "s.07.obj: has another topology"));
+    files["s.07.obj"] = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0\nf 1 3 2 4\n";
+    EXPECT_TRUE(contains(scene_errors(scene, files), "s.07.obj:4: a vertex needs three"));
     files.erase("s.07.obj");
     EXPECT_TRUE(contains(scene_errors(scene, files), "s.07.obj: is missing"));
 }

@@ -86,6 +86,15 @@ TEST_P(EitherWater, FloatsItsFoam) {
     for (const std::size_t i : {0, 1, 2}) EXPECT_NEAR(frame.position[i].y, 0.1, i < 2 ? 0.008 : 0.02) << i;
 }
 
+// The fill has eight columns each way, where the tank has room for nine.
+TEST(Water, ClosesTheGapsBetweenItsFillAndItsTank) {
+    const Frame frame = last_frame(clock(36) + gravity +
+                                   "colliders: {tank: {shape: {type: box, size: [0.09, 0.6, 0.09]}, position: [0, 0.3, "
+                                   "0], inside: true}}\nemitters: {a: " +
+                                   lump(".088, .16, .088", "0, .08, 0", 0.01, "matter: water") + "}");
+    EXPECT_NEAR(2 * average(frame.position).y / (static_cast<double>(frame.count) * 1e-6 / square(0.09)), 1, 0.05);
+}
+
 INSTANTIATE_TEST_SUITE_P(Solvers, EitherWater,
                          testing::Values("matter: {type: water, bulk_modulus: 1e5}", "liquid: {}"),
                          [](const auto& water) { return water.index == 0 ? "Mpm" : "Sph"; });
