@@ -3,7 +3,7 @@
 file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
 set(entries "")
 foreach(name ${names})
-  if(NOT name MATCHES "\\.(yaml|obj|png|jpg|hdr|exr)$")
+  if(NOT name MATCHES "\\.(yaml|obj|png|jpg|hdr|exr|usda)$")
     continue()
   endif()
   file(READ ${FOLDER}/${name} hex HEX)

@@ -48,8 +48,6 @@ public:
 
     /// Returns the most steps into which it has divided a substep for all its particles at once.
     virtual std::uint64_t divisions() const { return 1; }
-    /// Returns what has gone wrong in the frames so far and did not stop it, or an empty string.
-    virtual std::string warning() const { return ""; }
 
     /// Writes the attributes that the solver owns for some lanes of a block, each into its row of the frame.
     virtual void fill_columns(const ParticleBlock& /*block*/, LaneRange /*lanes*/, const Lanes<std::size_t>& /*rows*/,

@@ -80,12 +80,17 @@ double BodyDistance::travel(double from, double to, const Bounds& region) const 
     return body_.trajectory.travel(from, to, arm) + deforming_speed_ * max_component(pose.scale) * (to - from);
 }
 
+bool BodyDistance::changes_faces_within(double from, double to) const {
+    const auto* const mesh_geometry = std::get_if<MeshGeometry>(&body_.geometry);
+    return mesh_geometry != nullptr && mesh_geometry->meshes->changes_faces_within(from, to);
+}
+
 std::optional<BodyDistance::SurfaceDistance> BodyDistance::near(const Vec3& point, double reach) const {
     const Pose& pose = motion_.pose;
     SurfaceDistance found{pose.y_axis, dot(pose.y_axis, point - pose.position), {}, {}};
     if (interval_.tree) {
         // Search a short reach first: a near triangle rules out most of those that the whole reach would bring.
-        if (!bounds_.padded(reach).overlaps({point, point})) return std::nullopt;
+        if (interval_.topology->is_absent() || !bounds_.padded(reach).overlaps({point, point})) return std::nullopt;
         const std::optional<SurfaceDistance> close = near_mesh(point, reach / 3);
         return close ? close : near_mesh(point, reach);
     }

@@ -41,6 +41,8 @@ public:
     void move_to(double time);
     /// Bounds how far the surface moves between two times. For a plane, only the part within `region` counts.
     double travel(double from, double to, const Bounds& region) const;
+    /// True if a mesh jumps to other faces between two times, which `travel` does not count.
+    bool changes_faces_within(double from, double to) const;
 
     /// Finds the nearest surface point. Returns nothing if `point` is farther outside than `reach`.
     std::optional<SurfaceDistance> near(const Vec3& point, double reach) const;

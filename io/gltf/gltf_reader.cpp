@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "core/runtime/memory.hpp"
 #include "core/runtime/text.hpp"
 #include "io/gltf/gltf_mesh.hpp"
 #include "io/gltf/gltf_nodes.hpp"
@@ -187,8 +186,7 @@ private:
                 meshes_.try_emplace(part.mesh, model_, gltf_item(model_.meshes, part.mesh, "mesh")).first->second;
             numbers_ += static_cast<double>(part.copies.size()) *
                         static_cast<double>(3 * mesh.vertex_count() + mesh.faces().indices.size());
-            if (16 * numbers_ > memory_limit() || numbers_ > 4e9)
-                throw Error("has so many copies of its meshes that they need more than {}", describe_memory_limit());
+            require_room_for_copies(16 * numbers_);
         }
         objects.push_back(std::move(object));
         parts_.push_back(std::move(part));

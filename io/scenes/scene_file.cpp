@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/runtime/memory.hpp"
 #include "io/files/file_format.hpp"
 
 namespace mote {
@@ -60,6 +61,13 @@ SceneFilePtr open_scene_file(const std::filesystem::path& path) {
 
 SceneFilePtr parse_scene_file(const SharedBytes& bytes, const std::string& name) {
     return read_scene(ByteSource(bytes), name, std::nullopt);
+}
+
+void require_room_for_copies(double bytes) {
+    constexpr double most_bytes = 32e9;
+    if (bytes > min(memory_limit(), most_bytes))
+        throw Error("has so many copies of its meshes that they need more than {}",
+                    memory_limit() < most_bytes ? describe_memory_limit() : describe_bytes(most_bytes));
 }
 
 }  // namespace mote

@@ -99,6 +99,9 @@ std::shared_ptr<SceneFile> read_usd(const ByteSource& source, const std::optiona
 /// Buffers in other files are found beside `name`.
 std::shared_ptr<SceneFile> read_gltf(std::string_view bytes, std::string_view name);
 
+/// Throws Error if the copies that a file's instances ask for would take too many bytes to hold or to index.
+void require_room_for_copies(double bytes);
+
 /// Whether some text of a layer's metadata marks it as a frame that mote wrote.
 inline bool is_own_usd_frame(std::string_view metadata) {
     return metadata.find(R"(string mote = "frame")") != std::string_view::npos;

@@ -1,6 +1,5 @@
 // Reads the meshes of an ObjectSelection.
 
-#include "core/runtime/memory.hpp"
 #include "io/scenes/object_selection.hpp"
 
 namespace mote {
@@ -33,8 +32,7 @@ TriangleMesh mesh_at(const ObjectSelection& meshes, double seconds) {
         const std::vector<Vec3> vertices = scene_vertices(file, object, seconds, seconds);
         Polygons faces = file.faces(object, seconds);
         const auto size = static_cast<double>(mesh.vertices.size() + mesh.triangles.size() / 2 + vertices.size());
-        if (bytes_per_vertex * size / 2 > memory_limit() || size > 2e9)
-            throw Error("has so many copies of its meshes that they need more than {}", describe_memory_limit());
+        require_room_for_copies(bytes_per_vertex * size / 2);
         faces.is_clockwise = faces.is_clockwise != (file.carriers(object, seconds).front().determinant() < 0);
         faces.add_to(mesh, vertices);
     });

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/runtime/memory.hpp"
 #include "core/runtime/text.hpp"
+#include "io/scenes/scene_file.hpp"
 
 namespace mote {
 namespace {
@@ -12,11 +12,6 @@ namespace {
 constexpr int max_instancer_depth = 6;
 constexpr auto topology_attributes =
     std::to_array<std::string_view>({"faceVertexIndices", "faceVertexCounts", "protoIndices", "invisibleIds", "ids"});
-
-void require_room_for_copies(double numbers) {
-    if (8 * numbers > memory_limit() || numbers > 2e9)
-        throw Error("has so many copies of its meshes that they need more than {}", describe_memory_limit());
-}
 
 }  // namespace
 
@@ -190,7 +185,7 @@ Polygons UsdGeometry::instance_faces(double seconds) const {
     for (const auto& [prototype, transform] : instances(shapes.size(), seconds, seconds)) {
         all.append(shapes[prototype].first, first_vertex, transform.determinant() < 0);
         first_vertex += shapes[prototype].second;
-        require_room_for_copies(3.0 * static_cast<double>(all.indices.size()));
+        require_room_for_copies(8 * 3.0 * static_cast<double>(all.indices.size()));
     }
     return all;
 }
@@ -208,7 +203,7 @@ std::vector<Vec3> UsdGeometry::instance_vertices(double seconds, double faces_se
     const std::vector<Instance> copies = instances(shapes.size(), seconds, faces_seconds);
     double count = 0;
     for (const Instance& copy : copies) count += static_cast<double>(shapes[copy.prototype].size());
-    require_room_for_copies(12 * count);
+    require_room_for_copies(8 * 12 * count);
     const Affine to_stage = prims_.world_transform(&node_, seconds);
     std::vector<Vec3> all;
     for (const auto& [prototype, transform] : copies) {

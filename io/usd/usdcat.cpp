@@ -66,7 +66,7 @@ std::string run_usdcat(std::vector<std::string> arguments) {
             report += fmt::format("{}{}", report.empty() ? "" : " ", line);
     }
     if (result.has_succeeded && report.empty()) return result.output;
-    throw Error("usdcat cannot convert it whole: {}",
+    throw Error("usdcat cannot read or write all of it: {}",
                 report.empty() ? "it gave no reason, so the file may be damaged or truncated" : report);
 }
 

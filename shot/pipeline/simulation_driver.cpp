@@ -136,9 +136,6 @@ void SimulationDriver::count_particles() {
             listener_.warn(
                 fmt::format("emitter '{}' has reached its 'max_particles', so births are skipped", counts.name));
         stats_.particle_steps += pool.particle_steps();
-        if (const std::string warning = simulation_->current().solver_of(pool.emitter().index()).warning();
-            !warning.empty())
-            warn_once(warning);
     }
 }
 
@@ -146,12 +143,11 @@ void SimulationDriver::count_gases() {
     stats_.gases.clear();
     for (const auto& gas : simulation_->current().gases()) {
         stats_.gases.push_back({gas->name(), gas->voxels(), gas->statistics()});
-        for (const std::string& warning : gas->warnings()) warn_once(fmt::format("gas '{}': {}", gas->name(), warning));
+        for (const std::string& warning : gas->warnings()) {
+            const std::string message = fmt::format("gas '{}': {}", gas->name(), warning);
+            if (gas_warnings_.insert(message).second) listener_.warn(fmt::format("frame {}: {}", frame(), message));
+        }
     }
-}
-
-void SimulationDriver::warn_once(const std::string& message) {
-    if (given_warnings_.insert(message).second) listener_.warn(fmt::format("frame {}: {}", frame(), message));
 }
 
 }  // namespace mote

@@ -37,7 +37,6 @@ private:
     void try_to_save();
     void count_particles();
     void count_gases();
-    void warn_once(const std::string& message);
 
     const Job& job_;
     std::unique_ptr<RetimedSimulation> simulation_;
@@ -47,7 +46,7 @@ private:
     RunStats& stats_;
     CheckpointTimer timer_;
     CheckpointStore::Frames resumable_frames_;
-    std::set<std::string> given_warnings_;
+    std::set<std::string> gas_warnings_;
     bool is_at_start_ = true;
     bool has_unsaved_frame_ = false;  // True if the simulation is between frames, and past its last checkpoint.
 };

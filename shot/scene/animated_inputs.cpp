@@ -172,7 +172,7 @@ std::shared_ptr<const MeshSequence> make_scene_mesh(ObjectSelection meshes, cons
 std::shared_ptr<const MeshSequence> make_point_paths(ObjectSelection points, const SequenceTiming& timing,
                                                      const ObjectChoice& choice) {
     if (!points.motion().varies() || points.changes_topology() || points.has(ObjectKind::instances)) return nullptr;
-    const double seconds = file_seconds_at(timing, choice, 0);
+    const double seconds = file_seconds_at(timing, choice, timing.delay);
     TriangleMesh model{vertices_at(points, seconds, seconds), {}};
     if (model.vertices.empty()) return nullptr;
     auto source = std::make_unique<SceneMeshSource>(std::move(points), timing, choice);

@@ -35,7 +35,7 @@ void refuse_choice(const InputFile& file, const ObjectChoice& choice, bool has_o
 
 /// Tells apart the ways in which a file is played.
 std::string variant_of(std::string_view use, const InputFile& file, const ObjectChoice& choice) {
-    return fmt::format("{} {} {}", use, file_seconds_at(file.timing, choice, 0), choice.object);
+    return fmt::format("{} {} {}", use, file_seconds_at(file.timing, choice, file.timing.delay), choice.object);
 }
 
 Frame emitter_points(PointTable table, const fs::path& path, const WarningHandler& warn_of_file) {

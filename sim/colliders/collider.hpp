@@ -170,6 +170,10 @@ public:
                                        const SweepInstant& /*now*/) const {
         return face;
     }
+    /// Returns true if the faces that a particle is stuck to disappear between two instants.
+    virtual bool lets_go(const Vec3& /*position*/, const SweepInstant& /*from*/, const SweepInstant& /*to*/) const {
+        return false;
+    }
     /// Where a face takes a particle that is fixed to it.
     virtual Vec3 move_attached(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*from*/,
                                const SweepInstant& /*to*/) const {

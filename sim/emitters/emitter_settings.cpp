@@ -183,6 +183,16 @@ void EmitterSettings::declare(Fields& fields) {
         if (!springs || fill || timing.burst || timing.rate) return;
         if (ShapePtr vertices = shape->vertices()) shape = std::move(vertices);
     });
+    fields.on_load([this](const Fields::LoadContext& loading) {
+        // The stored velocities are the first frame's, so points that follow their file give their motion as it is
+        // then.
+        if (!shape->deforms() || shape->cache() == nullptr || velocity) return;
+        if (!loading.has("inherit_velocity")) {
+            if (!timing.rate && !timing.burst && !timing.start) return;
+            inherit_velocity = UniformRange<double>::exactly(1);
+        }
+        velocity = UniformRange<Vec3>::exactly({});
+    });
     fields.rule([this](const Fields::ParsedMap& parsed) { check_timing(*this, parsed); });
     fields.on_load([this](const Fields::LoadContext& loading) { check_shape(*this, loading); });
 }

@@ -123,8 +123,10 @@ void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep
 
 double GridBoundary::max_travel_until(double end) {
     double most = 0;
-    for (const ColliderDistance& grid_collider : distance_queries_)
+    for (const ColliderDistance& grid_collider : distance_queries_) {
         most = max(most, grid_collider.travel(time_, end, material_bounds_.padded(block_side * cell_size_)));
+        if (grid_collider.changes_faces_within(time_, end)) most = infinity;
+    }
     epoch_travel_ += most;
     return most;
 }

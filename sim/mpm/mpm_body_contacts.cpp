@@ -57,6 +57,7 @@ bool project_out_of_planes(ColliderSpan colliders, MpmBody::MoveResult& move_res
 // The grid holds material back only to within a cell. This function keeps every particle on its own side of a surface.
 MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin,
                                                   double seconds, std::optional<double> collider_travel) const {
+    if (collider_travel == infinity) collider_travel.reset();
     const auto stick_distance = [&](const ColliderDistance& grid_collider) {
         return grid_collider.surface().response == CollisionResponse::stick ? stick_cells * cell_size_ : 0;
     };

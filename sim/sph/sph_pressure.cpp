@@ -77,7 +77,7 @@ public:
           plain_(free.size()),
           ahead_(free.size()) {}
 
-    PressureSolution run(const Convergence& convergence) {
+    Buffer<SphVector> run(const Convergence& convergence) {
         particles_.for_each_chunk([&](const SphChunk& chunk) {
             for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
                 moves_[i] = free_[i];
@@ -103,7 +103,7 @@ public:
             if (errors.sum > 1.1 * std::exchange(last_error, errors.sum)) run_length = -1;
             apply(is_done || run_length < 0);
         }
-        return {std::move(moves_), iteration < convergence.max_iterations};
+        return std::move(moves_);
     }
 
 private:
@@ -174,7 +174,7 @@ private:
 }  // namespace
 
 void find_shifts(SphParticles& particles, const SphDensities& densities, Buffer<SphVector>& shifts) {
-    shifts = PressureSolve(particles, densities, shifts, true).run(shift_convergence).moves;
+    shifts = PressureSolve(particles, densities, shifts, true).run(shift_convergence);
     particles.for_each_chunk([&](SphChunk& chunk) {
         for (std::size_t i = chunk.begin; i < chunk.end; ++i)
             shifts[i].vector *=
@@ -185,7 +185,8 @@ void find_shifts(SphParticles& particles, const SphDensities& densities, Buffer<
     });
 }
 
-PressureSolution solve_pressure(SphParticles& particles, const SphDensities& densities, const Buffer<SphVector>& free) {
+Buffer<SphVector> solve_pressure(SphParticles& particles, const SphDensities& densities,
+                                 const Buffer<SphVector>& free) {
     return PressureSolve(particles, densities, free, false).run(velocity_convergence);
 }
 

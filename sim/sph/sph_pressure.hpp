@@ -9,14 +9,8 @@ namespace mote {
 /// small nudges.
 void find_shifts(SphParticles& particles, const SphDensities& densities, Buffer<SphVector>& shifts);
 
-/// What a pressure solve finds.
-struct PressureSolution {
-    Buffer<SphVector> moves;
-    bool has_converged;
-};
-
 /// Returns the velocities under which no particle is compressed in the step, each with its pressure as its value. Each
 /// of `free` is a velocity without that constraint, under the pressure that is its value.
-PressureSolution solve_pressure(SphParticles& particles, const SphDensities& densities, const Buffer<SphVector>& free);
+Buffer<SphVector> solve_pressure(SphParticles& particles, const SphDensities& densities, const Buffer<SphVector>& free);
 
 }  // namespace mote

@@ -13,9 +13,6 @@ constexpr double max_crossing = 0.6;
 
 constexpr double max_density_ratio = 20;
 
-/// An impact may leave the pressure unconverged for a few steps. This many in a row show that it has no solution.
-constexpr int squeezed_steps = 20;
-
 /// The longest step that follows the shortest capillary waves (Brackbill et al. 1992).
 double capillary_step(const LiquidSettings& liquid, double spacing) {
     return 0.2 * std::sqrt(liquid.density * spacing * square(spacing) / liquid.surface_tension);
@@ -58,12 +55,6 @@ SphSolver::SphSolver(const SolverContext& context) {
     }
 }
 
-std::string SphSolver::warning() const {
-    return unconverged_steps_ < squeezed_steps
-               ? ""
-               : "obstacles squeeze the liquid and leave it no way out, so it is compressed and slow to solve";
-}
-
 bool SphSolver::owns(std::size_t emitter) const {
     return std::ranges::any_of(bodies_, [&](const LiquidBody& body) { return body.pool.emitter().index() == emitter; });
 }
@@ -88,8 +79,9 @@ double SphSolver::choose_step(std::span<const LiquidBlock::Survey> surveys, cons
             {longest, capillary_step(body.settings(), surveys[i].smallest), max_crossing / surveys[i].crossings});
         if (!(surveys[i].crossings < max_crossing * max_steps_per_second))
             throw Error("the liquid of emitter '{}' has become too fast to solve; {}", body.pool.emitter().name(),
-                        unconverged_steps_ > 0 ? "obstacles squeeze it, and must leave it a way out"
-                                               : "weaken the forces on it, or put a 'kill' plane under it");
+                        std::ranges::any_of(obstacles_, &ColliderDistance::moves)
+                            ? "if obstacles squeeze it, leave it a way out, or else weaken the forces on it"
+                            : "weaken the forces on it, or put a 'kill' plane under it");
     }
     for (const ColliderDistance& obstacle : obstacles_) {
         if (!obstacle.moves()) continue;
@@ -127,8 +119,7 @@ void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
         if (whole.count > 0 && next - time > time_tolerance) {
             parallel_for(blocks_.size(),
                          [&](std::size_t i) { blocks_[i]->begin_step(time, next, obstacles_, travel); });
-            const bool has_converged = solve_liquid_step(blocks_, surveys, whole, obstacles_, time, next, particles_);
-            if (unconverged_steps_ < squeezed_steps) unconverged_steps_ = has_converged ? 0 : unconverged_steps_ + 1;
+            solve_liquid_step(blocks_, surveys, whole, obstacles_, time, next, particles_);
             travel = 0;
             for (const ColliderDistance& obstacle : obstacles_)
                 travel = max(travel, obstacle.travel(time, next, whole.bounds));

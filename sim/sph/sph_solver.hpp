@@ -27,7 +27,6 @@ public:
     SpawnEvents end_frame(const FrameSteps& steps) override;
 
     std::uint64_t divisions() const override { return divisions_; }
-    std::string warning() const override;
     void serialize(Archive& archive) override;
 
 private:
@@ -38,7 +37,6 @@ private:
     std::vector<ColliderDistance> obstacles_;
     std::vector<LiquidBody> bodies_;
     std::uint64_t divisions_ = 1;
-    int unconverged_steps_ = 0;
 
     // These last from `begin_frame` to `end_frame`.
     std::vector<std::unique_ptr<LiquidBlock>> blocks_;

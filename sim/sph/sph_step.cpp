@@ -34,7 +34,7 @@ public:
         pascals_ = density_ * square(unit_ / seconds_);
     }
 
-    bool run(std::span<const ColliderDistance> obstacles) {
+    void run(std::span<const ColliderDistance> obstacles) {
         sort_and_search();
         particles_.for_each_chunk([&](SphChunk& chunk) { list_walls(obstacles, chunk); });
         const SphDensities densities = find_densities(particles_);
@@ -43,9 +43,7 @@ public:
             throw too_crowded(static_cast<std::size_t>(std::to_address(most) - densities.fraction.data()));
         const Buffer<SphVector> free = apply_forces(particles_, read_velocities());
         shift(densities);
-        const PressureSolution solution = solve_pressure(particles_, densities, free);
-        write_velocities(free, solution.moves);
-        return solution.has_converged;
+        write_velocities(free, solve_pressure(particles_, densities, free));
     }
 
 private:
@@ -230,10 +228,10 @@ private:
 
 }  // namespace
 
-bool solve_liquid_step(std::span<const std::unique_ptr<LiquidBlock>> blocks,
+void solve_liquid_step(std::span<const std::unique_ptr<LiquidBlock>> blocks,
                        std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole,
                        std::span<const ColliderDistance> obstacles, double begin, double end, SphParticles& particles) {
-    return SphStep(blocks, surveys, whole, begin, end, particles).run(obstacles);
+    SphStep(blocks, surveys, whole, begin, end, particles).run(obstacles);
 }
 
 }  // namespace mote

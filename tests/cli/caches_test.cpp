@@ -114,7 +114,7 @@ TEST_F(Caches, AreNotConvertedOntoThemselvesOrByHalves) {
     EXPECT_TRUE(
         contains(mote({"convert", "live/p.0010.ply", "live/../live/p.0010.ply"}).errors, "would overwrite the input"));
     EXPECT_TRUE(contains(mote({"convert", "live/p.####.ply", "one.csv"}).errors, "one.csv needs ####"));
-    EXPECT_TRUE(contains(mote({"convert", "live/p.0010.ply", "p.abc"}).errors, "must end in .ply, .bgeo"));
+    EXPECT_TRUE(contains(mote({"convert", "live/p.0010.ply", "p.xyz9"}).errors, "must end in .ply, .bgeo"));
     EXPECT_TRUE(contains(mote({"convert", "live/v.0010.vdb", "p.csv"}).errors, "no points in it"));
     folder.write("cut.ply", folder.files("live").at("p.0011.ply").substr(0, 2000));
     const CommandResult cut = mote({"convert", "cut.ply", "p.csv"});

@@ -50,24 +50,64 @@ TEST(SceneInputs, AMeshWhoseFacesChangeLiftsAndHoldsParticles) {
     }
 }
 
-// Without velocities the surface jumps from one frame's faces to the next one's.
-TEST(SceneInputs, ASequenceWhoseFacesChangeKeepsParticlesOnTheirSide) {
+/// A slab without velocities, whose top rises by 0.05 a frame and is divided differently on every other one.
+FileMap rising_slab(bool is_closed) {
+    FileMap files;
+    for (int frame = 0; frame <= 6; ++frame) {
+        std::string obj;
+        for (int corner = 0; corner < 8; ++corner)
+            obj += fmt::format("v {} {} {}\n", corner / 4 * 4 - 2, (corner & 2) != 0 ? 0.05 * frame : -1,
+                               corner % 2 * 4 - 2);
+        obj += frame % 2 == 0 ? "f 3 4 8 7\n" : "f 3 4 7\nf 4 8 7\n";
+        files[fmt::format("s.{}.obj", frame)] =
+            obj + (is_closed ? "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 1 3 7 5\nf 2 6 8 4\n" : "");
+    }
+    return files;
+}
+
+TEST(SceneInputs, ASequenceWhoseFacesChangeKeepsParticlesAndMatterOnTheirSide) {
+    const std::string slab =
+        clock(6, 3) + gravity + "colliders: {c: {restitution: 0, shape: {type: mesh, file: 's.#.obj'}}}\n";
     for (const bool is_closed : {false, true}) {
-        FileMap files;
-        for (int frame = 0; frame <= 6; ++frame) {
-            std::string obj;
-            for (int corner = 0; corner < 8; ++corner)
-                obj += fmt::format("v {} {} {}\n", corner / 4 * 4 - 2, (corner & 2) != 0 ? 0.05 * frame : -1,
-                                   corner % 2 * 4 - 2);
-            obj += frame % 2 == 0 ? "f 3 4 8 7\n" : "f 3 4 8\nf 3 8 7\n";
-            files[fmt::format("s.{}.obj", frame)] =
-                obj + (is_closed ? "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 1 3 7 5\nf 2 6 8 4\n" : "");
+        const Frame dust = last_frame(slab + "emitters: {a: {burst: 100, shape: rectangle, position: [0, 0.01, 0]}}",
+                                      rising_slab(is_closed));
+        EXPECT_NEAR(quantile(dust, 1, 0), 0.3, 1e-3) << is_closed;
+        const Frame sand = last_frame(slab + "mpm: {cell_size: 0.04}\nemitters: {a: " +
+                                          lump(".16, .08, .16", "0, .05, 0", 0.02, "matter: sand") + "}",
+                                      rising_slab(is_closed));
+        EXPECT_GT(quantile(sand, 1, 0), 0.299) << is_closed;
+    }
+}
+
+/// Two cubes of side 1, of which the one at the origin hides at 0.5 s.
+constexpr const char* blinking_cubes = R"(#usda 1.0
+(
+metersPerUnit = 1
+timeCodesPerSecond = 10
+)
+def Cube "near" {
+double size = 1
+token visibility.timeSamples = {0: "inherited", 5: "invisible"}
+}
+def Cube "far" {
+double size = 1
+double3 xformOp:translate = (10, 0, 0)
+uniform token[] xformOpOrder = ["xformOp:translate"]
+}
+)";
+
+TEST(SceneInputs, WhatIsOnOrInAPartThatHidesFallsStraightDown) {
+    for (const char* object : {"", ", object: /near"}) {
+        for (const char* height : {"0.55", "0.1"}) {
+            const Frame frame = last_frame(
+                clock(12, 2, 10) + gravity +
+                    fmt::format("emitters: {{a: {{burst: 1, radius: 0.02, position: [0, {}, 0]}}}}\ncolliders: {{c: "
+                                "{{response: stick, shape: {{type: mesh, file: b.usda{}}}}}}}",
+                                height, object),
+                {{"b.usda", blinking_cubes}});
+            EXPECT_NEAR(frame.position[0].x, 0, 1e-4) << object << height;
+            EXPECT_NEAR(frame.velocity[0].y, -9.81 * 0.75, 0.01) << object << height;
         }
-        const Frame frame = last_frame(clock(6, 3) + gravity +
-                                           "emitters: {a: {burst: 100, shape: rectangle, position: [0, 0.01, "
-                                           "0]}}\ncolliders: {c: {shape: {type: mesh, file: 's.#.obj'}}}",
-                                       files);
-        EXPECT_NEAR(quantile(frame, 1, 0), 0.3, 1e-3) << is_closed;
     }
 }
 
@@ -81,13 +121,14 @@ TEST(SceneInputs, AnObjectEmitsOnlyWhileItShows) {
 }
 
 TEST(SceneInputs, PointsEmitFromWhereTheyAreAtBirth) {
-    const Frame frame = last_frame(
-        clock(6) +
-            "emitters: {a: {start: 0.25, inherit_velocity: 1, shape: {type: points, file: set.abc, object: /copy}}}",
-        studio_files());
-    ASSERT_EQ(frame.count, 4);
-    EXPECT_TRUE(is_near(frame.position[1], {10 + 3 / std::numbers::sqrt2, 3 / std::numbers::sqrt2, -3}, 1e-3));
-    EXPECT_TRUE(is_near(frame.velocity[1], Vec3{-1, 1, 0} * (3 * pi / std::numbers::sqrt2), 0.15));
+    for (const char* more : {"", ", inherit_velocity: 1"}) {
+        const Frame frame = last_frame(
+            clock(6) + "emitters: {a: {start: 0.25, shape: {type: points, file: set.abc, object: /copy}" + more + "}}",
+            studio_files());
+        ASSERT_EQ(frame.count, 4);
+        EXPECT_TRUE(is_near(frame.position[1], {10 + 3 / std::numbers::sqrt2, 3 / std::numbers::sqrt2, -3}, 1e-3));
+        EXPECT_TRUE(is_near(frame.velocity[1], Vec3{-1, 1, 0} * (3 * pi / std::numbers::sqrt2), 0.15));
+    }
 }
 
 // At 72 mm a point 10 m away is 2 × 200 / 10 pixels off for each metre. The film offset moves all by 20 and 10 pixels.
@@ -102,7 +143,7 @@ TEST(SceneInputs, ACameraBringsItsZoomAndItsFilmOffsetToSpritesAndSurfaces) {
         Vec3 sum{};
         for (int y = 0; y < 100; ++y) {
             for (int x = 0; x < 200; ++x)
-                sum += Vec3{x + 0.5, y + 0.5, 1} * static_cast<double>(image.pixels[y * 200 + x][3]);
+                sum += Vec3{x + 0.5, y + 0.5, 1} * static_cast<double>(image.pixels[y * 200 + x][0]);
         }
         EXPECT_TRUE(is_near(sum / sum.z, {120, 40, 1}, 0.1)) << thing;
     }

@@ -75,7 +75,8 @@ std::string clock(int last_frame, int substeps, int fps) {
 }
 
 std::vector<Frame> simulate(const std::string& scene, const FileMap& files) {
-    const World world = load(TempFolder(), scene, files).world;
+    const TempFolder folder;
+    const World world = load(folder, scene, files).world;
     std::vector<Frame> frames;
     for (RetimedSimulation simulation(world); simulation.next_frame() <= world.clock.frames.last;) {
         simulation.advance();
@@ -86,7 +87,8 @@ std::vector<Frame> simulate(const std::string& scene, const FileMap& files) {
 }
 
 Frame last_frame(const std::string& scene, const FileMap& files) {
-    return run_to_end(load(TempFolder(), scene, files).world);
+    const TempFolder folder;
+    return run_to_end(load(folder, scene, files).world);
 }
 
 Image picture(const std::string& scene, const FileMap& files, const AovSet& layers) {

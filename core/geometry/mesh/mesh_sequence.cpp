@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/geometry/mesh/placed_mesh.hpp"
+#include "core/runtime/parallel_algorithms.hpp"
 
 namespace mote {
 
@@ -54,7 +56,7 @@ MeshSequence::FramePair MeshSequence::frames_at(double time) const {
         return vertices_.get(2 * boundary + (own.faces_frame - timing_.frames.first) % 2, [&] {
             const double frame = timing_.frames.first + static_cast<double>(boundary) / timing_.divisions;
             Vertices vertices = source_->vertices_at(frame, own.faces_frame);
-            if (count == 1) vertices.resize(1);
+            if (pair.topology->is_absent()) vertices.resize(1);
             if (vertices.size() != count)
                 throw Error("a mesh has {} vertices at frame {:g}, where its faces need {}", vertices.size(), frame,
                             count);
@@ -66,9 +68,32 @@ MeshSequence::FramePair MeshSequence::frames_at(double time) const {
     return pair;
 }
 
+void MeshSequence::estimate_motion(FramePair& pair) const {
+    // This is in frames after the one whose faces the interval has.
+    const double begin = timing_.frames.first - pair.faces_frame + static_cast<double>(pair.number) / timing_.divisions;
+    const std::shared_ptr<const MeshTopology> other = topology_of(pair.faces_frame + (begin < 0 ? -1 : 1));
+    const TriangleMesh& mesh = pair.topology->mesh();
+    if (!mesh.has_area() || !other->mesh().has_area() || mesh.vertices == other->mesh().vertices) return;
+    const TriangleBvh own_tree(mesh, Pose{});
+    const TriangleBvh other_tree(other->mesh(), Pose{});
+    const Buffer<Vec3> moves = parallel_map(mesh.vertices.size(), [&](std::size_t i) {
+        const Vec3& vertex = mesh.vertices[i];
+        return follow_surface({*pair.topology, own_tree}, {*other, other_tree}, vertex).value_or(vertex) - vertex;
+    });
+    const auto moved_by = [&](double frames) {
+        Vertices vertices(moves.size());
+        for (std::size_t i = 0; i < moves.size(); ++i)
+            vertices[i] = (mesh.vertices[i] + moves[i] * std::abs(frames)).as<float>();
+        return std::make_shared<const Vertices>(std::move(vertices));
+    };
+    pair.from = moved_by(begin);
+    pair.to = moved_by(begin + 1.0 / timing_.divisions);
+}
+
 MeshSequence::FrameInterval MeshSequence::interval_at(double time) const {
     return *intervals_.get(interval_time(time).number, [&] {
-        const FramePair pair = frames_at(time);
+        FramePair pair = frames_at(time);
+        if (changes_topology() && pair.rate > 0 && *pair.from == *pair.to) estimate_motion(pair);
         const MeshTopology& faces = *pair.topology;
         return FrameInterval{
             pair, pair.topology,

@@ -20,6 +20,8 @@ public:
     explicit MeshTopology(TriangleMesh mesh) : mesh_(std::move(mesh)) {}
 
     const TriangleMesh& mesh() const { return mesh_; }
+    /// True for a frame in which nothing shows.
+    bool is_absent() const { return mesh_.vertices.size() == 1; }
     const MeshInterior& interior() const;
     /// The order of the triangles in every hierarchy of the deforming mesh.
     const std::vector<std::uint32_t>& order() const;
@@ -76,12 +78,18 @@ public:
     const MeshInterior& interior() const { return model_->interior(); }
     bool deforms() const { return source_ != nullptr; }
     bool changes_topology() const { return timing_.changes_topology; }
+    /// True if the faces change at a time from `from` to `to`.
+    bool changes_faces_within(double from, double to) const {
+        return changes_topology() &&
+               interval_time(from - time_tolerance).faces_frame != interval_time(to + time_tolerance).faces_frame;
+    }
     int divisions() const { return timing_.divisions; }
     double interval_length() const { return clock_.duration_of(1.0 / timing_.divisions); }
 
     IntervalTime interval_time(double time) const;
     // These results are computed on first use, and shared by all users of the mesh.
     FramePair frames_at(double time) const;
+    /// Where the faces change and nothing says how they move, the interval takes them toward the next frame's surface.
     FrameInterval interval_at(double time) const;
     std::shared_ptr<const SamplingData> sampling_data_at(double time) const;
     /// The mesh must be closed, and must not deform.
@@ -90,6 +98,7 @@ public:
 private:
     int interval_count() const { return (timing_.frames.count() - 1) * timing_.divisions; }
     std::shared_ptr<const MeshTopology> topology_of(int frame) const;
+    void estimate_motion(FramePair& pair) const;
     std::size_t cache_size() const { return static_cast<std::size_t>(timing_.divisions) + 3; }
 
     std::shared_ptr<const MeshTopology> model_;

@@ -58,8 +58,10 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
     if (final_response == CollisionResponse::stick) {
         const double end = state_.now.time + time_left_;
+        const bool is_let_go = face.collider->lets_go(state_.position, state_.now, SweepInstant::leaving(end));
         state_.position =
             face.collider->move_attached(face.index, state_.position, state_.now, SweepInstant::leaving(end));
+        if (is_let_go) return outcome();
         const SweepInstant last = SweepInstant::arriving(end);
         state_.velocity = face.collider
                               ->contact_point(face.collider->holding_face(face.index, state_.position, last),

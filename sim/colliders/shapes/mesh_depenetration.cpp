@@ -1,7 +1,5 @@
 #include "sim/colliders/shapes/mesh_depenetration.hpp"
 
-#include "core/geometry/closest_point.hpp"
-
 namespace mote {
 namespace {
 
@@ -53,32 +51,13 @@ bool cross_to_free_side(const PlacedMesh& mesh, bool is_container, PenetratingPa
     return shortest < infinity;
 }
 
-MeshPoint nearest_on_mesh(const PlacedMesh& mesh, const Vec3& point) {
-    const Vec3 local = mesh.pose.to_local(point);
-    const Bounds bounds = mesh.pose.to_world(mesh.tree.bounds());
-    const double outside = length(max(max(bounds.low - point, point - bounds.high), Vec3{}));
-    thread_local std::vector<std::uint32_t> near;
-    MeshPoint nearest{0, point};
-    double least = infinity;
-    // The search widens from the mesh's bounds, since a long reach would bring all the triangles.
-    for (double margin = max(max_component(bounds.size()), 1e-9) / 256; margin < 1e30; margin *= 2) {
-        mesh.tree.find({local, local, Vec3::all(outside + margin) / mesh.pose.scale, mesh.share, mesh.share}, near);
-        for (const std::uint32_t index : near) {
-            const ClosestPoint found = closest_point(mesh.triangle(index), point, closest_feature);
-            if (!(found.distance < least)) continue;
-            least = found.distance;
-            nearest = {index, point - found.normal * found.distance};
-        }
-        if (least <= outside + margin) break;
-    }
-    return nearest;
-}
-
 bool keep_side(const PlacedMesh& before, const PlacedMesh& after, PenetratingParticle& particle) {
+    if (after.topology.is_absent()) return false;
     const Vec3 start = particle.position;
     if (before.topology.interior().open_edges() == 0 && after.topology.interior().open_edges() == 0) {
         constexpr int max_attempts = 8;
         const bool was_inside = before.contains(start);
+        if (was_inside && has_vanished(before, after, start)) return false;
         for (int attempt = 0; attempt < max_attempts; ++attempt) {
             if (!cross_to_free_side(after, was_inside, particle, attempt)) break;
         }

@@ -137,26 +137,29 @@ public:
         return nearest_on_mesh(placed(posed(now)), position).triangle * feature_count + closest_feature;
     }
 
+    bool lets_go(const Vec3& position, const SweepInstant& from, const SweepInstant& to) const override {
+        const std::optional<double> change = change_of_faces(from, to);
+        return change && has_vanished(placed(posed(SweepInstant::arriving(*change))),
+                                      placed(posed(SweepInstant::leaving(*change))),
+                                      move_on_nearest(position, from, SweepInstant::arriving(*change)));
+    }
+
     /// Where the faces change, a stuck particle moves to the nearest point of the new ones, on the side that it was on.
     Vec3 move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,
                        const SweepInstant& to) const override {
         if (!mesh_geometry_.meshes->changes_topology())
             return PiecewiseCollider::move_attached(face, position, from, to);
-        const auto move = [&](const Vec3& start, const SweepInstant& begin, const SweepInstant& end) {
-            return PiecewiseCollider::move_attached(holding_face(face, start, begin), start, begin, end);
-        };
-        const Interval* last_before = &interval_at(from);
-        if (last_before->faces_frame == interval_at(to).faces_frame) return move(position, from, to);
-        while (std::next(last_before)->faces_frame == last_before->faces_frame) ++last_before;
-        const double change = std::next(last_before)->begin;
-        const Vec3 carried = move(position, from, SweepInstant::arriving(change));
-        const PlacedMesh old_mesh = placed(posed(SweepInstant::arriving(change)));
-        const PlacedMesh new_mesh = placed(posed(SweepInstant::leaving(change)));
+        const std::optional<double> change = change_of_faces(from, to);
+        if (!change) return move_on_nearest(position, from, to);
+        const Vec3 carried = move_on_nearest(position, from, SweepInstant::arriving(*change));
+        if (lets_go(position, from, to)) return carried;
+        const PlacedMesh old_mesh = placed(posed(SweepInstant::arriving(*change)));
+        const PlacedMesh new_mesh = placed(posed(SweepInstant::leaving(*change)));
         const double height = old_mesh.triangle(nearest_on_mesh(old_mesh, carried).triangle).signed_distance(carried);
         const MeshPoint foot = nearest_on_mesh(new_mesh, carried);
         const Triangle triangle = new_mesh.triangle(foot.triangle);
         if (!(triangle.twice_area() > 0)) return carried;
-        return move(foot.position + triangle.normal * height, SweepInstant::leaving(change), to);
+        return move_on_nearest(foot.position + triangle.normal * height, SweepInstant::leaving(*change), to);
     }
 
 private:
@@ -178,7 +181,20 @@ private:
         return has_new_faces(interval) && now.time <= interval.begin + time_tolerance;
     }
 
+    /// Returns the time at which the faces change between two instants of a frame, if they do.
+    std::optional<double> change_of_faces(const SweepInstant& from, const SweepInstant& to) const {
+        const Interval* interval = &interval_at(from);
+        const int faces_frame = interval->faces_frame;
+        if (faces_frame >= interval_at(to).faces_frame) return std::nullopt;
+        while (interval->faces_frame == faces_frame) ++interval;
+        return interval->begin;
+    }
+    Vec3 move_on_nearest(const Vec3& position, const SweepInstant& from, const SweepInstant& to) const {
+        return PiecewiseCollider::move_attached(holding_face(0, position, from), position, from, to);
+    }
+
     void flag_near(const Interval& interval, const BlockPaths& paths, LaneFlags& flags) const {
+        if (interval.topology->is_absent()) return;
         const Pose pose = trajectory().at(paths.begin, paths.begin - time_tolerance).pose;
         const bool jumps = has_new_faces(interval) && paths.begin <= interval.begin + time_tolerance;
         Bounds own = interval.tree->bounds();
@@ -234,6 +250,8 @@ private:
     }
 
     std::span<const std::uint32_t> candidates(const SweepSegment& segment) const override {
+        const Interval& interval = interval_at(segment.start);
+        if (interval.topology->is_absent()) return {};
         const PosedBody first = posed(segment.start);
         const PosedBody last = posed(segment.at(1));
         const Vec3 from = first.pose.to_local(segment.arc.start);
@@ -244,7 +262,6 @@ private:
                                   .acceleration_at(length(segment.arc.start - first.pose.position)) *
                               square(segment.duration) / 8;
         const double reach = max(first.now.radius, last.now.radius) + swerve + 2 * max_skin_at(segment.arc.start);
-        const Interval& interval = interval_at(segment.start);
         interval.tree->find(
             {from, to, abs(2 * middle - from - to) + Vec3::all(reach) / min(first.pose.scale, last.pose.scale),
              interval.fraction_at(first.now.time), interval.fraction_at(last.now.time)},

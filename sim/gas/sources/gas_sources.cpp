@@ -243,7 +243,7 @@ void GasSourceSet::check_surroundings(const GasGeometry& geometry, PressureSolve
                 "source '{}' has an 'expansion', but is sealed in by obstacles or by the domain's walls, so the air "
                 "has nowhere to go; leave an opening of at least two voxels, or list a side in 'domain.open'",
                 source.name);
-        if (in_air == 0 && source.shape && !source.transform.varies())
+        if (in_air == 0 && source.shape && !source.transform.varies() && !source.shape->deforms())
             warn(fmt::format("source '{}' is sealed inside an obstacle or lies outside the domain, so it gives nothing",
                              source.name));
     }
