@@ -182,13 +182,15 @@ def mpm_scale(folder: Path) -> str:
             f"{near:.1f} for near blocks, {far:.1f} for far ones")
 
 
-def time_copy(*files: Path) -> float:
-    """cp, to new files: the median of five."""
+def time_copy(*files: Path, synced: bool = False) -> float:
+    """cp, to new files, and with `synced` the wait until they are on the disk: the median of five."""
     times = []
     for _ in range(5):
         start = time.perf_counter()
         for file in files:
             subprocess.run(["cp", "--reflink=never", file, f"{file}.copy"], check=True)
+            if synced:
+                subprocess.run(["sync", "--data", f"{file}.copy"], check=True)
         times.append(time.perf_counter() - start)
         for file in files:
             Path(f"{file}.copy").unlink()
@@ -205,8 +207,12 @@ def writing(folder: Path) -> str:
             (folder / f"out/p.{extension}").unlink(missing_ok=True)
             run_mote(folder, scene, "--stats", "s.json")
             times.append(json.loads((folder / "s.json").read_text())["seconds"]["write"])
-        ours, copy = statistics.median(times), time_copy(folder / f"out/p.{extension}")
-        results.append(f"{extension} {ours:.2f} s, cp {copy:.2f} s: {ours / copy:.1f} times the cost")
+        ours, file = statistics.median(times), folder / f"out/p.{extension}"
+        copy, synced = time_copy(file), time_copy(file, synced=True)
+        results.append(
+            f"{extension} {ours:.2f} s, cp {copy:.2f} s, cp and sync {synced:.2f} s: "
+            f"{ours / copy:.1f} and {ours / synced:.1f} times the cost"
+        )
     return "; ".join(results)
 
 

@@ -102,7 +102,10 @@ void StagedFile::write(std::string_view bytes, std::uint64_t offset) {
         if (count <= 0) fail(count < 0 ? errno : ENOSPC);
         bytes.remove_prefix(static_cast<std::size_t>(count));
         offset += static_cast<std::uint64_t>(count);
-        written_ += static_cast<std::uint64_t>(count);
+        constexpr std::uint64_t sync_interval = std::uint64_t{16} << 20U;
+        const std::uint64_t before = written_.fetch_add(static_cast<std::uint64_t>(count));
+        if (syncs_while_writing_ && before % sync_interval + static_cast<std::uint64_t>(count) >= sync_interval)
+            start_sync();
     }
 }
 

@@ -44,6 +44,8 @@ public:
 
     /// Starts writing the file back to the disk, and returns at once.
     void start_sync() const;
+    /// Has a large file written back to the disk while it is still being made, which shortens the wait in `sync`.
+    void sync_while_writing() { syncs_while_writing_ = true; }
     /// Waits until the file is on the disk, and closes it, still under its temporary name.
     void sync();
     void commit();
@@ -62,6 +64,7 @@ private:
     std::filesystem::path temporary_;
     std::filesystem::path temporary_folder_;
     int descriptor_ = -1;
+    bool syncs_while_writing_ = false;
     std::atomic<std::uint64_t> written_ = 0;
 };
 

@@ -24,6 +24,8 @@ FileStatus OutputFolder::status(const std::filesystem::path& file, const Digest&
 std::uint64_t OutputFolder::publish(const std::filesystem::path& file, FileRecord record,
                                     const std::function<void(StagedFile&)>& write) const {
     auto staged = std::make_unique<StagedFile>(path_ / file, staging());
+    const bool is_part = *file.begin() == metadata_folder;
+    if (!is_part) staged->sync_while_writing();
     write(*staged);
     const std::uint64_t size = staged->size();
     record.build = build_digest();
@@ -31,7 +33,7 @@ std::uint64_t OutputFolder::publish(const std::filesystem::path& file, FileRecor
     record.file = file;
     auto staged_record = std::make_unique<StagedFile>(record_path(path_, file), staging());
     staged_record->write(record.text());
-    if (*file.begin() == metadata_folder) {
+    if (is_part) {
         staged_record->commit_without_sync();
         staged->commit_without_sync();
     } else {

@@ -35,7 +35,7 @@ void refuse_choice(const InputFile& file, const ObjectChoice& choice, bool has_o
 
 /// Tells apart the ways in which a file is played.
 std::string variant_of(std::string_view use, const InputFile& file, const ObjectChoice& choice) {
-    return fmt::format("{} {} {}", use, file_seconds_at(file.timing, choice, file.timing.delay), choice.object);
+    return fmt::format("{} {} {} {}", use, file.timing.delay, file_seconds_at(file.timing, choice, 0), choice.object);
 }
 
 Frame emitter_points(PointTable table, const fs::path& path, const WarningHandler& warn_of_file) {
@@ -155,7 +155,7 @@ std::shared_ptr<const Frame> FileAssets::points(const InputFile& file, const Obj
     };
     return load_once<Frame>(file.path, scene ? variant_of("points", file, choice) : "points", [&] {
         PointTable table = scene ? points_at({scene, choice.object, ObjectSelection::Use::points},
-                                             file_seconds_at(file.timing, choice, 0))
+                                             file_seconds_at(file.timing, choice, file.timing.delay))
                                  : read_points_in_scene_units(file.path, warn);
         if (scene) std::ranges::for_each(table.warnings, warn);
         return std::make_shared<const Frame>(emitter_points(std::move(table), file.path, warn));

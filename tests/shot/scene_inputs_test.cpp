@@ -106,7 +106,7 @@ TEST(SceneInputs, WhatIsOnOrInAPartThatHidesFallsStraightDown) {
                                 height, object),
                 {{"b.usda", blinking_cubes}});
             EXPECT_NEAR(frame.position[0].x, 0, 1e-4) << object << height;
-            EXPECT_NEAR(frame.velocity[0].y, -9.81 * 0.75, 0.01) << object << height;
+            EXPECT_NEAR(frame.velocity[0].y, -7.5, 0.01) << object << height;
         }
     }
 }
@@ -129,6 +129,16 @@ TEST(SceneInputs, PointsEmitFromWhereTheyAreAtBirth) {
         EXPECT_TRUE(is_near(frame.position[1], {10 + 3 / std::numbers::sqrt2, 3 / std::numbers::sqrt2, -3}, 1e-3));
         EXPECT_TRUE(is_near(frame.velocity[1], Vec3{-1, 1, 0} * (3 * pi / std::numbers::sqrt2), 0.15));
     }
+}
+
+TEST(SceneInputs, AnEffectsDelayDoesNotChangeWhichPointsItReads) {
+    FileMap files = studio_files();
+    files["e.yaml"] =
+        clock(2, 1, 8) + "emitters: {a: {shape: {type: points, file: set.abc, object: /sea, time_offset: 0.5}}}";
+    const Frame prompt = last_frame(clock(0, 1, 8) + "effects: {e: {file: e.yaml}}", files);
+    const Frame late = last_frame(clock(4, 1, 8) + "effects: {e: {file: e.yaml, delay: 4f}}", files);
+    ASSERT_EQ(late.count, prompt.count);
+    EXPECT_TRUE(is_near(late.position[0], prompt.position[0].as<double>(), 1e-6));
 }
 
 // At 72 mm a point 10 m away is 2 × 200 / 10 pixels off for each metre. The film offset moves all by 20 and 10 pixels.
