@@ -24,7 +24,7 @@ SceneFilePtr read_scene(const ByteSource& source, const std::string& name,
         if (const std::string first = source.text({0, min<std::size_t>(source.size(), 64)});
             first.starts_with("version https://git-lfs"))
             throw not_a_cache_error(first, name);
-        const std::shared_ptr<SceneFile> file =
+        std::shared_ptr<SceneFile> file =
             format == FileFormat::alembic
                 ? read_alembic(source)
                 : (format == FileFormat::gltf ? read_gltf(source.text({0, source.size()}), name)

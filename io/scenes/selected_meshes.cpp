@@ -31,7 +31,8 @@ TriangleMesh mesh_at(const ObjectSelection& meshes, double seconds) {
     meshes.for_each_shown(seconds, [&](std::size_t object) {
         const std::vector<Vec3> vertices = scene_vertices(file, object, seconds, seconds);
         Polygons faces = file.faces(object, seconds);
-        const auto size = static_cast<double>(mesh.vertices.size() + mesh.triangles.size() / 2 + vertices.size());
+        const auto size = static_cast<double>(mesh.vertices.size() + vertices.size()) +
+                          static_cast<double>(mesh.triangles.size()) / 2;
         require_room_for_copies(bytes_per_vertex * size / 2);
         faces.is_clockwise = faces.is_clockwise != (file.carriers(object, seconds).front().determinant() < 0);
         faces.add_to(mesh, vertices);

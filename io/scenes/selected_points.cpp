@@ -17,7 +17,7 @@ constexpr double half_difference = 1e-3;
 template <class ValueOf>
 void set_column(PointTable& table, std::string_view name, bool is_standard, ValueOf value_of) {
     using Value = decltype(value_of(std::size_t{0}));
-    constexpr std::size_t width = sizeof(Value) / sizeof(double);
+    constexpr std::size_t width = std::is_same_v<Value, double> ? 1 : (std::is_same_v<Value, Vec3> ? 3 : 4);
     const std::span<float> values = table.allocate<float>(width);
     for (std::size_t row = 0; row < table.count; ++row) {
         const auto numbers = std::bit_cast<std::array<double, width>>(value_of(row));

@@ -97,9 +97,9 @@ void FileAssets::release_unused() {
 SceneFilePtr FileAssets::scene_file(const fs::path& path) {
     const std::optional<std::string_view> built_in = built_in_bytes(path);
     // While it is held here, taking its digest does not open it again.
-    const SceneFilePtr file =
+    SceneFilePtr file =
         built_in ? parse_scene_file(SharedBytes::copy_of(*built_in), path.string()) : open_scene_file(path);
-    return load_once<SceneFile>(path, "scene", [&] { return file; });
+    return load_once<SceneFile>(path, "scene", [&] { return std::move(file); });
 }
 
 std::shared_ptr<const MeshSequence> FileAssets::mesh(const InputFile& file, const ObjectChoice& choice) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view end_mark = "1fcs";
 constexpr std::size_t header_size = 12;
-constexpr std::size_t chunk_size = std::size_t{1} << 20U;
+constexpr std::size_t blosc_chunk_size = std::size_t{1} << 20U;
 constexpr std::size_t chunks_at_once = 16;
 /// No codec in Blosc packs more than this into a byte.
 constexpr std::size_t max_ratio = 40'000;
@@ -53,13 +53,14 @@ BloscStreamWriter::BloscStreamWriter(StagedFile& file) : file_(file) {
 
 void BloscStreamWriter::append(std::string_view bytes) {
     waiting_ += bytes;
-    if (waiting_.size() > chunks_at_once * chunk_size) compress((waiting_.size() - 1) / chunk_size * chunk_size);
+    if (waiting_.size() > chunks_at_once * blosc_chunk_size)
+        compress((waiting_.size() - 1) / blosc_chunk_size * blosc_chunk_size);
 }
 
 void BloscStreamWriter::compress(std::size_t size) {
-    std::vector<std::string> chunks(chunk_count(size, chunk_size));
-    parallel_chunks(size, chunk_size, [&](std::size_t begin, std::size_t end) {
-        std::string& chunk = chunks[begin / chunk_size];
+    std::vector<std::string> chunks(chunk_count(size, blosc_chunk_size));
+    parallel_chunks(size, blosc_chunk_size, [&](std::size_t begin, std::size_t end) {
+        std::string& chunk = chunks[begin / blosc_chunk_size];
         chunk.resize(end - begin + BLOSC_MAX_OVERHEAD);
         const int packed = blosc_compress_ctx(5, BLOSC_SHUFFLE, 4, end - begin, &waiting_[begin], chunk.data(),
                                               chunk.size(), BLOSC_LZ4_COMPNAME, 0, 1);
@@ -70,13 +71,13 @@ void BloscStreamWriter::compress(std::size_t size) {
         if (file_.size() > header_size) append_big_endian(index_, file_.size() - header_size);
         file_.append(chunk);
     }
-    last_size_ = (size - 1) % chunk_size + 1;
+    last_size_ = (size - 1) % blosc_chunk_size + 1;
     waiting_.erase(0, size);
 }
 
 void BloscStreamWriter::finish() {
     compress(waiting_.size());
-    append_big_endian(index_, std::uint64_t{chunk_size});
+    append_big_endian(index_, std::uint64_t{blosc_chunk_size});
     append_big_endian(index_, last_size_);
     append_big_endian(index_, std::uint64_t{index_.size()});
     file_.append(index_ + std::string(end_mark));
