@@ -46,10 +46,12 @@ TEST(CustomAttributes, ReachEveryFormatWithThoseOfAnEmittersCache) {
 outputs:
   some: {type: points, path: some.ply, attributes: [wetness, Radius]}
 )";
-    for (const std::string_view extension : point_extensions())
+    std::vector<std::string_view> extensions = point_extensions();
+    std::erase(extensions, ".usdc");  // It is the .usda, converted by a program that need not be installed.
+    for (const std::string_view extension : extensions)
         scene += fmt::format("  {0}: {{type: points, path: p.{0}}}\n", extension.substr(1));
     run_scene(folder, scene);
-    for (const std::string_view extension : point_extensions()) {
+    for (const std::string_view extension : extensions) {
         const PointTable table = read_points(folder.path() / fmt::format("out/p{}", extension));
         EXPECT_EQ(custom_values(table, "wetness"), (std::vector{0.25, 0.75, 5.0})) << extension;
         EXPECT_EQ(custom_values(table, "part"), (std::vector<double>{16777217, 2, 0})) << extension;

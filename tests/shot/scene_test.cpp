@@ -93,7 +93,7 @@ TEST(Scenes, EveryMistakeNamesItsPlaceAndCause) {
         {replaced(clean, "sphere", "\"sphere"), "shot.yaml:4:12: this quote is not closed"},
         {replaced(clean, "[0, 2]", "[2, 0]"), "shot.yaml:1:16: 'time.frames' runs backward"},
         {replaced(clean, ".####", ""), "shot.yaml:8:31: 'path' in output 'cache' needs ####"},
-        {replaced(clean, "ply", "abc"), "must end in .ply"},
+        {replaced(clean, "ply", "doc"), "must end in .ply"},
         {clean + "  again: {type: points, path: ./p.%04d.ply}",
          "shot.yaml:9:31: 'path' in output 'again' is also the path of output 'cache'"},
         {clean + "  image: {path: i.$F4.exr}", "the scene has no 'camera'"},
