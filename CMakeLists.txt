@@ -29,7 +29,7 @@ mote_layer(sim USES mote_forces mote_integrators PRIVATE Eigen3::Eigen)
 mote_layer(render USES mote_volumes PRIVATE Eigen3::Eigen)
 mote_layer(io USES mote_core
   PRIVATE yaml-cpp PkgConfig::OpenEXR OpenVDB::openvdb PkgConfig::xxhash PkgConfig::tinygltf PkgConfig::blosc
-    PkgConfig::OpenColorIO PkgConfig::png PkgConfig::jpeg PkgConfig::lz4 ZLIB::ZLIB
+    PkgConfig::OpenColorIO PkgConfig::png PkgConfig::jpeg PkgConfig::turbojpeg PkgConfig::lz4 ZLIB::ZLIB
     PkgConfig::freetype PkgConfig::exif PkgConfig::lcms)
 target_include_directories(mote_io SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
 target_compile_definitions(mote_io PRIVATE MOTE_FONT="${MOTE_FONT}")

@@ -182,10 +182,10 @@ def mpm_scale(folder: Path) -> str:
             f"{near:.1f} for near blocks, {far:.1f} for far ones")
 
 
-def time_copy(*files: Path, synced: bool = False) -> float:
-    """cp, to new files, and with `synced` the wait until they are on the disk: the median of five."""
+def time_copy(*files: Path, synced: bool = False, runs: int = 5) -> float:
+    """cp, to new files, and with `synced` the wait until they are on the disk: the median of `runs`."""
     times = []
-    for _ in range(5):
+    for _ in range(runs):
         start = time.perf_counter()
         for file in files:
             subprocess.run(["cp", "--reflink=never", file, f"{file}.copy"], check=True)
@@ -198,21 +198,20 @@ def time_copy(*files: Path, synced: bool = False) -> float:
 
 
 def writing(folder: Path) -> str:
-    """The time that a run spends writing 5 million particles, with every attribute."""
+    """The time that a run spends writing 5 million particles, with every attribute. The disk's speed drifts, so each
+    run is followed by its own copies, and the ratios are the medians of seven such pairs."""
     results = []
     for extension in ("ply", "bgeo", "abc"):
         scene = thrown_particles(5_000_000, 0) | {"outputs": {"points": {"path": f"p.{extension}"}}}
-        times = []
-        for _ in range(5):
-            (folder / f"out/p.{extension}").unlink(missing_ok=True)
+        file, rows = folder / f"out/p.{extension}", []
+        for _ in range(7):
+            file.unlink(missing_ok=True)
+            os.sync()
             run_mote(folder, scene, "--stats", "s.json")
-            times.append(json.loads((folder / "s.json").read_text())["seconds"]["write"])
-        ours, file = statistics.median(times), folder / f"out/p.{extension}"
-        copy, synced = time_copy(file), time_copy(file, synced=True)
-        results.append(
-            f"{extension} {ours:.2f} s, cp {copy:.2f} s, cp and sync {synced:.2f} s: "
-            f"{ours / copy:.1f} and {ours / synced:.1f} times the cost"
-        )
+            ours = json.loads((folder / "s.json").read_text())["seconds"]["write"]
+            rows.append((ours, ours / time_copy(file, synced=True, runs=1), ours / time_copy(file, runs=1)))
+        seconds, to_disk, to_memory = (statistics.median(column) for column in zip(*rows))
+        results.append(f"{extension} {seconds:.2f} s, {to_disk:.1f} times cp and sync, {to_memory:.1f} times cp alone")
     return "; ".join(results)
 
 

@@ -9,11 +9,11 @@ namespace {
 /// A guide draws at most this many of a mesh's triangles or of a list's points.
 constexpr std::size_t max_parts = 1500;
 
-/// Draws one guide's shape into an image as antialiased lines.
-class WireframeRenderer {
+/// Adds the lines of one guide's shape to a list.
+class WireframeBuilder {
 public:
-    WireframeRenderer(const CameraView& view, const Pose& pose, const Vec3f& color, Image& image)
-        : view_(view), pose_(pose), color_(with_alpha(color, 1)), image_(image) {}
+    WireframeBuilder(const CameraView& view, const Pose& pose, const Vec3f& color, std::vector<GuideLine>& lines)
+        : view_(view), pose_(pose), color_(color), lines_(lines) {}
 
     void draw(const Shape* shape, double time) {
         if (shape == nullptr) return draw_grid();
@@ -35,26 +35,7 @@ private:
     }
 
     void draw_line(const Vec3& from, const Vec3& to) {
-        const Streak streak(view_, pose_.to_world(from), view_, pose_.to_world(to), 0);
-        const TimeInterval visible = streak.within({0, 0, 1.0 * view_.width, 1.0 * view_.height});
-        if (visible.is_empty()) return;
-        const Vec3 first{streak.at(visible.from).x, streak.at(visible.from).y, 0};
-        const Vec3 last{streak.at(visible.to).x, streak.at(visible.to).y, 0};
-        // Each step along the major axis splits its coverage between two pixels along the minor axis.
-        const int major = largest_axis(abs(last - first));
-        const Vec3 size{1.0 * view_.width, 1.0 * view_.height, 0};
-        const PixelSpan span((first[major] + last[major]) / 2, std::abs(last[major] - first[major]) / 2, 0,
-                             static_cast<int>(size[major]));
-        for (int step = span.begin; step < span.end; ++step) {
-            const double minor =
-                lerp(first, last, (step + 0.5 - first[major]) / (last[major] - first[major]))[1 - major] - 0.5;
-            for (const double row : {std::floor(minor), std::floor(minor) + 1}) {
-                if (!(row >= 0 && row < size[1 - major])) continue;
-                Float4& pixel =
-                    major == 0 ? image_.at(step, static_cast<int>(row)) : image_.at(static_cast<int>(row), step);
-                pixel = lerp(pixel, color_, static_cast<float>(1 - std::abs(row - minor)));
-            }
-        }
+        lines_.push_back({pose_.to_world(from), pose_.to_world(to), color_});
     }
 
     /// Draws the closed curve that `point(cosine, sine)` traces over one turn.
@@ -127,17 +108,45 @@ private:
 
     const CameraView& view_;
     Pose pose_;
-    Float4 color_;
-    Image& image_;
+    Vec3f color_;
+    std::vector<GuideLine>& lines_;
 };
+
+void draw_antialiased(const GuideLine& line, const CameraView& view, Image& image) {
+    const Streak streak(view, line.from, view, line.to, 0);
+    const TimeInterval visible = streak.within({0, 0, 1.0 * view.width, 1.0 * view.height});
+    if (visible.is_empty()) return;
+    const Vec3 first{streak.at(visible.from).x, streak.at(visible.from).y, 0};
+    const Vec3 last{streak.at(visible.to).x, streak.at(visible.to).y, 0};
+    // Each step along the major axis splits its coverage between two pixels along the minor axis.
+    const int major = largest_axis(abs(last - first));
+    const Vec3 size{1.0 * view.width, 1.0 * view.height, 0};
+    const PixelSpan span((first[major] + last[major]) / 2, std::abs(last[major] - first[major]) / 2, 0,
+                         static_cast<int>(size[major]));
+    for (int step = span.begin; step < span.end; ++step) {
+        const double minor =
+            lerp(first, last, (step + 0.5 - first[major]) / (last[major] - first[major]))[1 - major] - 0.5;
+        for (const double row : {std::floor(minor), std::floor(minor) + 1}) {
+            if (!(row >= 0 && row < size[1 - major])) continue;
+            Float4& pixel = major == 0 ? image.at(step, static_cast<int>(row)) : image.at(static_cast<int>(row), step);
+            pixel = lerp(pixel, with_alpha(line.color, 1), static_cast<float>(1 - std::abs(row - minor)));
+        }
+    }
+}
 
 }  // namespace
 
-void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image) {
-    const double time = shutter.frame_time();
+std::vector<GuideLine> guide_lines(std::span<const Guide> guides, const CameraView& view, double time) {
+    std::vector<GuideLine> lines;
     for (const Guide& guide : guides)
-        WireframeRenderer(shutter.centre(), guide.trajectory.at(time, time + time_tolerance).pose, guide.color, image)
+        WireframeBuilder(view, guide.trajectory.at(time, time + time_tolerance).pose, guide.color, lines)
             .draw(guide.shape.get(), time);
+    return lines;
+}
+
+void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image) {
+    for (const GuideLine& line : guide_lines(guides, shutter.centre(), shutter.frame_time()))
+        draw_antialiased(line, shutter.centre(), image);
 }
 
 }  // namespace mote

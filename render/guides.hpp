@@ -15,6 +15,15 @@ struct Guide {
     Vec3f color;
 };
 
+/// One line of a guide's wireframe, in the world.
+struct GuideLine {
+    Vec3 from, to;
+    Vec3f color;
+};
+
+/// Returns the wireframes at a time. The marks of points and cones have a fixed size in the view.
+std::vector<GuideLine> guide_lines(std::span<const Guide> guides, const CameraView& view, double time);
+
 /// Draws the guides over everything in the image, without motion blur or depth of field.
 void draw_guides(std::span<const Guide> guides, const CameraShutter& shutter, Image& image);
 

@@ -47,6 +47,7 @@ void set_memory_exceeded(bool is_exceeded) { is_memory_exceeded = is_exceeded; }
 
 void throw_if_interrupted() {
     if (received_signal != 0 && monotonic_seconds() >= received_at + thread_policy.seconds) throw Interrupted();
+    if (thread_policy.cancellation != nullptr && thread_policy.cancellation->stop_requested()) throw Interrupted();
     if (is_memory_exceeded && !thread_policy.ignores_memory) throw std::bad_alloc();
 }
 

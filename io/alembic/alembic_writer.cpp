@@ -167,7 +167,6 @@ void AlembicWriter::add_mesh(const ShadedMesh& mesh, int frame, const WarningHan
 
 void AlembicWriter::copy_sample(const AlembicArchive& archive, const std::string& parent,
                                 const AlembicProperty& property) {
-    constexpr std::size_t piece = std::size_t{1} << 18U;
     const ByteSource& source = archive.ogawa().source();
     const ByteSource::Extent extent = archive.sample(property, 0);
     AlembicTracks::Track& track = tracks_.track(parent, property);
@@ -178,12 +177,7 @@ void AlembicWriter::copy_sample(const AlembicArchive& archive, const std::string
         return tracks_.add(track, source.text({extent.offset + alembic_key_size, sample.size}));
     if (!track.samples.empty() && track.samples.back().key == sample.key)
         return track.samples.push_back(track.samples.back());
-    sample.data = out_.reserve_data(extent.size);
-    parallel_chunks(extent.size, piece, [&](std::size_t begin, std::size_t end) {
-        Buffer<char> bytes(end - begin);
-        source.read(extent.offset + begin, bytes);
-        out_.fill(sample.data, begin, {bytes.data(), bytes.size()});
-    });
+    sample.data = out_.copy_data(*source.file(), extent);
     track.samples.push_back(sample);
 }
 

@@ -43,6 +43,7 @@ OgawaRef OgawaWriter::reserve_data(std::uint64_t size) {
     if (size == 0) return ogawa_data_flag;
     std::string stored;
     append_little_endian(stored, size);
+    file_.preallocate(end_, 8 + size);
     file_.write(stored, end_);
     return std::exchange(end_, end_ + 8 + size) | ogawa_data_flag;
 }
@@ -50,6 +51,12 @@ OgawaRef OgawaWriter::reserve_data(std::uint64_t size) {
 OgawaRef OgawaWriter::add_data(std::string_view bytes) {
     const OgawaRef data = reserve_data(bytes.size());
     fill(data, 0, bytes);
+    return data;
+}
+
+OgawaRef OgawaWriter::copy_data(const RegularFile& source, const ByteSource::Extent& extent) {
+    const OgawaRef data = reserve_data(extent.size);
+    file_.copy_from(source, extent.offset, extent.size, end_ - extent.size);
     return data;
 }
 

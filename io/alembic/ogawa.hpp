@@ -38,6 +38,8 @@ public:
     void fill(OgawaRef data, std::uint64_t offset, std::string_view bytes) const {
         file_.write(bytes, (data & ~ogawa_data_flag) + 8 + offset);
     }
+    /// Adds data that is a copy of some bytes of a file.
+    OgawaRef copy_data(const RegularFile& source, const ByteSource::Extent& extent);
     OgawaRef add_group(std::span<const OgawaRef> children);
     void finish(OgawaRef root);
 

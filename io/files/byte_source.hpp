@@ -19,6 +19,8 @@ public:
     explicit ByteSource(const std::filesystem::path& path) : file_(std::make_shared<const RegularFile>(path)) {}
     explicit ByteSource(SharedBytes bytes) : memory_(std::move(bytes)) {}
 
+    /// Returns null for bytes in memory.
+    const RegularFile* file() const { return file_.get(); }
     std::size_t size() const { return file_ ? file_->size() : memory_.size(); }
     Digest digest() const { return file_ ? file_->digest(size()) : digest_of(memory_.view()); }
 

@@ -20,6 +20,7 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     std::size_t size() const { return size_; }
+    int descriptor() const { return descriptor_; }
     void read(std::size_t offset, std::span<char> out) const;
     /// Returns the digest of the file's first `size` bytes.
     Digest digest(std::size_t size) const;

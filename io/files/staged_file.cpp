@@ -1,6 +1,7 @@
 #include "io/files/staged_file.hpp"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,11 +13,15 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/runtime/interruption.hpp"
 #include "core/runtime/parallel.hpp"
+#include "io/files/input_file.hpp"
 #include "io/files/staging.hpp"
 
 namespace mote {
 namespace {
+
+constexpr std::uint64_t sync_interval = std::uint64_t{16} << 20U;
 
 bool on_one_file_system(const std::filesystem::path& a, const std::filesystem::path& b) {
     struct stat first {};
@@ -102,11 +107,31 @@ void StagedFile::write(std::string_view bytes, std::uint64_t offset) {
         if (count <= 0) fail(count < 0 ? errno : ENOSPC);
         bytes.remove_prefix(static_cast<std::size_t>(count));
         offset += static_cast<std::uint64_t>(count);
-        constexpr std::uint64_t sync_interval = std::uint64_t{16} << 20U;
-        const std::uint64_t before = written_.fetch_add(static_cast<std::uint64_t>(count));
-        if (syncs_while_writing_ && before % sync_interval + static_cast<std::uint64_t>(count) >= sync_interval)
-            start_sync();
+        count_bytes(static_cast<std::uint64_t>(count));
     }
+}
+
+// This is only advice: a full disk is reported by the write that meets it.
+void StagedFile::preallocate(std::uint64_t offset, std::uint64_t size) const {
+    constexpr std::uint64_t least_worthwhile = std::uint64_t{1} << 20U;
+    if (size >= least_worthwhile) fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size));
+}
+
+void StagedFile::copy_from(const RegularFile& source, std::uint64_t begin, std::uint64_t size, std::uint64_t offset) {
+    if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail(errno);
+    for (auto position = static_cast<off_t>(begin); size > 0;) {
+        throw_if_interrupted();
+        const ssize_t count = sendfile(descriptor_, source.descriptor(), &position, std::min(size, sync_interval));
+        if (count < 0 && errno == EINTR) continue;
+        if (count <= 0) fail(count < 0 ? errno : EIO);
+        size -= static_cast<std::uint64_t>(count);
+        count_bytes(static_cast<std::uint64_t>(count));
+    }
+}
+
+void StagedFile::count_bytes(std::uint64_t count) {
+    const std::uint64_t before = written_.fetch_add(count);
+    if (syncs_while_writing_ && before % sync_interval + count >= sync_interval) start_sync();
 }
 
 void StagedFile::append_chunks(std::size_t count, std::size_t chunk_size,

@@ -10,6 +10,8 @@
 
 namespace mote {
 
+class RegularFile;
+
 /// The subfolder of an output folder that holds temporary files and bookkeeping.
 inline constexpr std::string_view metadata_folder = ".mote";
 
@@ -28,6 +30,11 @@ public:
 
     /// Several threads may write at once. In the end each byte must have been written exactly once.
     void write(std::string_view bytes, std::uint64_t offset = 0);
+
+    /// Has the file system set a range aside at once, which makes writing it quicker.
+    void preallocate(std::uint64_t offset, std::uint64_t size) const;
+    /// Copies bytes of another file within the kernel. Only one thread may do so at a time.
+    void copy_from(const RegularFile& source, std::uint64_t begin, std::uint64_t size, std::uint64_t offset);
 
     /// Writes after all the bytes written so far.
     void append(std::string_view bytes) { write(bytes, written_); }
@@ -57,6 +64,7 @@ public:
 
 private:
     [[noreturn]] void fail(int error_number) const;
+    void count_bytes(std::uint64_t count);
     void close_and_check();
     void make_folder(const std::filesystem::path& folder) const;
 

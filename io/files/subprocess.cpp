@@ -11,10 +11,12 @@
 #include <csignal>
 #include <filesystem>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/math/portable_math.hpp"
+#include "core/runtime/interruption.hpp"
 #include "core/runtime/text.hpp"
 
 namespace mote {
@@ -86,6 +88,13 @@ bool Subprocess::wait() {
 }
 
 Subprocess::Result Subprocess::finish(std::size_t kept) {
+    shutdown(input_, SHUT_WR);
+    // A program that never ends must not outlast an interruption. The destructor then kills it.
+    for (siginfo_t ended{};
+         waitid(P_PID, static_cast<id_t>(id_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;) {
+        throw_if_interrupted();
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     const bool has_succeeded = wait() && is_reading_;
     return {has_succeeded, start_of(output_.get(), kept), start_of(errors_.get(), kept)};
 }

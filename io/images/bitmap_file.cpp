@@ -10,27 +10,6 @@
 namespace mote {
 namespace {
 
-/// Returns the display window's pixels as stored, with no colour conversion. Without an alpha channel, the data window
-/// is opaque.
-Bitmap stored_colors(const ImageFile::Part& part) {
-    check_bitmap_size(part.display.width(), part.display.height());
-    Bitmap picture = Bitmap::blank(part.display.width(), part.display.height());
-    const bool is_grey = part.find("R") == nullptr;
-    parallel_for(static_cast<std::size_t>(picture.height), [&](std::size_t y) {
-        std::vector<double> row(static_cast<std::size_t>(picture.width));
-        const int top = part.display.top + static_cast<int>(y);
-        for (std::size_t i = 0; i < 4; ++i) {
-            const ImageFile::Channel* const channel = part.find(is_grey && i < 3 ? "Y" : std::string(1, "RGBA"[i]));
-            if (channel != nullptr) part.read_row(*channel, part.display.left, top, row);
-            for (int x = 0; x < picture.width; ++x) {
-                const double fallback = i == 3 && part.data.contains(part.display.left + x, top) ? 1 : 0;
-                picture.at(x, static_cast<int>(y))[i] = static_cast<float>(channel != nullptr ? row[x] : fallback);
-            }
-        }
-    });
-    return picture;
-}
-
 /// Decodes sRGB or `gamma` by table. Every 8-bit level is also a 16-bit level, so one table serves both.
 void make_linear(Bitmap& picture, std::optional<double> gamma) {
     constexpr double levels = 65535;
@@ -81,7 +60,8 @@ void convert_primaries(Bitmap& picture, const Chromaticities& primaries) {
 
 Bitmap bitmap_of(const ImageFile& image, const WarningHandler& warn) {
     const ImageFile::Part& part = image.parts.front();
-    Bitmap picture = stored_colors(part);
+    Bitmap picture = part.find("R") != nullptr ? stored_channels(part, {"R", "G", "B", "A"})
+                                               : stored_channels(part, {"Y", "Y", "Y", "A"});
     const std::optional<ColorProfile> profile = ColorProfile::parse(image.icc_profile);
     if (!profile && !image.icc_profile.empty()) warn("has an ICC profile that cannot be read, so it is taken as sRGB");
     if (image.is_linear) {
@@ -99,6 +79,24 @@ Bitmap bitmap_of(const ImageFile& image, const WarningHandler& warn) {
 }
 
 }  // namespace
+
+Bitmap stored_channels(const ImageFile::Part& part, const std::array<std::string, 4>& names) {
+    check_bitmap_size(part.display.width(), part.display.height());
+    Bitmap picture = Bitmap::blank(part.display.width(), part.display.height());
+    parallel_for(static_cast<std::size_t>(picture.height), [&](std::size_t y) {
+        std::vector<double> row(static_cast<std::size_t>(picture.width));
+        const int top = part.display.top + static_cast<int>(y);
+        for (std::size_t i = 0; i < 4; ++i) {
+            const ImageFile::Channel* const channel = part.find(names[i]);
+            if (channel != nullptr) part.read_row(*channel, part.display.left, top, row);
+            for (int x = 0; x < picture.width; ++x) {
+                const double fallback = i == 3 && part.data.contains(part.display.left + x, top) ? 1 : 0;
+                picture.at(x, static_cast<int>(y))[i] = static_cast<float>(channel != nullptr ? row[x] : fallback);
+            }
+        }
+    });
+    return picture;
+}
 
 Bitmap read_bitmap(const std::filesystem::path& path, const WarningHandler& warn) {
     return parse_bitmap(read_file(path), path.string(), warn);

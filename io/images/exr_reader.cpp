@@ -163,6 +163,7 @@ ImageFile parse_exr(const std::string& bytes, bool only_color) {
         stream.str(bytes);
         Imf::MultiPartInputFile file(stream);
         ImageFile image{"OpenEXR", true, {}};
+        if (Imf::hasFramesPerSecond(file.header(0))) image.fps = double{Imf::framesPerSecond(file.header(0))};
         if (only_color) image.parts.push_back(read_color(file, bytes));
         for (int index = 0; !only_color && index < file.parts(); ++index) {
             const bool has_samples = is_deep(file.header(index));

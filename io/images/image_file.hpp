@@ -59,6 +59,7 @@ struct ImageFile {
     std::vector<Part> parts;
     std::optional<double> gamma{};  ///< If set, the exponent that decodes non-linear values in place of sRGB's curve.
     std::string icc_profile{};  ///< The bytes of an embedded ICC profile, which overrides `gamma` and the primaries.
+    std::optional<double> fps{};
 };
 
 /// Reads EXR, Radiance HDR, PNG or JPEG, identified by content. Throws an Error that names the file.

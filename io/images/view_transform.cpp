@@ -78,6 +78,7 @@ std::string enter_config(const ocio::Config& config, const std::string& colorspa
 
 struct ViewTransform::Processor {
     ocio::ConstCPUProcessorRcPtr cpu;
+    std::vector<std::filesystem::path> files;
 };
 
 ViewTransform::ViewTransform(const std::filesystem::path& config_file, const Choice& choice) {
@@ -97,8 +98,12 @@ ViewTransform::ViewTransform(const std::filesystem::path& config_file, const Cho
             to_display->setDisplay(display.c_str());
             to_display->setView(view.c_str());
             chain->appendTransform(to_display);
+            const ocio::ConstProcessorRcPtr processor = config->getProcessor(chain);
+            const ocio::ConstProcessorMetadataRcPtr tables = processor->getProcessorMetadata();
+            std::vector<std::filesystem::path> files{config_file};
+            for (int i = 0; i < tables->getNumFiles(); ++i) files.emplace_back(tables->getFile(i));
             processor_ = std::make_shared<Processor>(
-                Processor{config->getProcessor(chain)->getOptimizedCPUProcessor(ocio::OPTIMIZATION_LOSSLESS)});
+                Processor{processor->getOptimizedCPUProcessor(ocio::OPTIMIZATION_LOSSLESS), std::move(files)});
         } catch (const ocio::Exception& error) {
             throw Error("OpenColorIO {} cannot use it: {}", ocio::GetVersion(), error.what());
         }
@@ -113,5 +118,11 @@ void ViewTransform::apply(std::span<Float4> pixels) const {
 }
 
 std::string ViewTransform::identity() const { return processor_ ? processor_->cpu->getCacheID() : ""; }
+
+std::vector<std::filesystem::path> ViewTransform::files() const {
+    return processor_ ? processor_->files : std::vector<std::filesystem::path>();
+}
+
+void ViewTransform::forget_files() { ocio::ClearAllCaches(); }
 
 }  // namespace mote

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/simd/float4.hpp"
 
@@ -29,6 +30,10 @@ public:
     void apply(std::span<Float4> pixels) const;
     /// Returns a text that changes whenever the transform does, and is empty for the default.
     std::string identity() const;
+    /// Returns the config and the tables that the transform was read from.
+    std::vector<std::filesystem::path> files() const;
+    /// Makes later transforms read their tables again.
+    static void forget_files();
 
 private:
     /// OpenColorIO's processor, which is kept out of this header.

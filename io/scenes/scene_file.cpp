@@ -34,6 +34,16 @@ SceneFilePtr read_scene(const ByteSource& source, const std::string& name,
     });
 }
 
+struct OpenSceneFiles {
+    std::mutex mutex;
+    std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, std::weak_ptr<const SceneFile>> files;
+};
+
+OpenSceneFiles& open_scene_files() {
+    static OpenSceneFiles open;
+    return open;
+}
+
 }  // namespace
 
 bool is_scene_file(const std::filesystem::path& path) {
@@ -43,9 +53,7 @@ bool is_scene_file(const std::filesystem::path& path) {
 }
 
 SceneFilePtr open_scene_file(const std::filesystem::path& path) {
-    static std::mutex mutex;
-    static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, std::weak_ptr<const SceneFile>>
-        open_files;
+    auto& [mutex, open_files] = open_scene_files();
     const ByteSource source(path);
     const std::pair key(std::filesystem::absolute(path), std::filesystem::last_write_time(path));
     {
@@ -57,6 +65,11 @@ SceneFilePtr open_scene_file(const std::filesystem::path& path) {
     const std::scoped_lock lock(mutex);
     open_files[key] = file;
     return file;
+}
+
+void forget_open_scene_files() {
+    const std::scoped_lock lock(open_scene_files().mutex);
+    open_scene_files().files.clear();
 }
 
 SceneFilePtr parse_scene_file(const SharedBytes& bytes, const std::string& name) {

@@ -88,6 +88,8 @@ using SceneFilePtr = std::shared_ptr<const SceneFile>;
 bool is_scene_file(const std::filesystem::path& path);
 /// Opens the file, or returns it if it is open already. Throws an Error that names it.
 SceneFilePtr open_scene_file(const std::filesystem::path& path);
+/// Makes `open_scene_file` read each file again, since those that it names may have changed.
+void forget_open_scene_files();
 /// Reads a file that is in memory. It cannot be USD that needs `usdcat`.
 SceneFilePtr parse_scene_file(const SharedBytes& bytes, const std::string& name);
 

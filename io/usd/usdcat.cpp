@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/runtime/text.hpp"
+#include "io/files/file_format.hpp"
 #include "io/files/subprocess.hpp"
 
 namespace mote {
@@ -70,6 +71,18 @@ std::string run_usdcat(std::vector<std::string> arguments) {
                 report.empty() ? "it gave no reason, so the file may be damaged or truncated" : report);
 }
 
+/// Returns nothing for a layer that cannot be read. Loading its stage reports why.
+std::string layer_text(const std::filesystem::path& layer) {
+    try {
+        if (read_start(layer, 5) == "#usda") return read_file(layer);
+        const ScratchFolder folder;
+        run_usdcat({"-o", (folder.path() / "layer.usda").string(), std::filesystem::absolute(layer).string()});
+        return read_file(folder.path() / "layer.usda");
+    } catch (const Error&) {
+        return "";
+    }
+}
+
 }  // namespace
 
 void require_usdcat() { run_usdcat({"--help"}); }
@@ -80,6 +93,24 @@ ByteSource flatten_usd(const std::filesystem::path& path) {
     const std::filesystem::path flat = folder.path() / "flat.usda";
     run_usdcat({"--flatten", "--skipSourceFileComment", "-o", flat.string(), std::filesystem::absolute(path).string()});
     return ByteSource(flat);
+}
+
+// An asset path stands between two @ on one line.
+std::vector<std::filesystem::path> usd_layer_files(const std::filesystem::path& root) {
+    constexpr std::size_t max_layers = 1000;
+    std::vector<std::filesystem::path> layers{root.lexically_normal()};
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+        const std::string text = layer_text(layers[i]);
+        for (std::size_t begin = text.find('@'); begin != std::string::npos && layers.size() < max_layers;) {
+            const std::size_t end = text.find_first_of("@\n", begin + 1);
+            const std::filesystem::path named =
+                (layers[i].parent_path() / text.substr(begin + 1, end - begin - 1)).lexically_normal();
+            if (is_scene_format(format_of_name(named)) && std::ranges::count(layers, named) == 0)
+                layers.push_back(named);
+            begin = end == std::string::npos ? end : text.find('@', end + 1);
+        }
+    }
+    return layers;
 }
 
 std::string usd_layer_metadata(const std::filesystem::path& path) {

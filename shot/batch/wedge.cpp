@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "core/geometry/bounds.hpp"
 #include "core/runtime/interruption.hpp"
 #include "io/files/input_file.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/images/png_writer.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
+#include "render/framing.hpp"
 #include "shot/batch/contact_sheet.hpp"
 #include "shot/batch/overwrite_check.hpp"
 #include "shot/json.hpp"
@@ -68,18 +68,12 @@ Frame particles_in(const std::filesystem::path& cache) {
     return frame_of(read_points(cache), {Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity});
 }
 
-/// Renders a thumbnail for a scene without a camera: points, seen from the front and a little above.
+/// Renders a thumbnail for a scene without a camera.
 Bitmap render_default_view(Frame frame, const Bounds& bounds) {
-    const double reach = bounds.is_empty() ? 1 : max(length(bounds.high - bounds.low) / 2, 0.01);
-    const Vec3 centre = bounds.is_empty() ? Vec3{} : (bounds.low + bounds.high) / 2;
     RenderSetup render_setup;
-    render_setup.camera.emplace();
-    render_setup.camera->position = centre + normalized(Vec3{0.3, 0.3, 1}) * (4.2 * reach);
-    render_setup.camera->look_at = centre;
-    render_setup.camera->resolution = {640, 480};
-    render_setup.camera->shutter = 0.0;
+    render_setup.camera = framing_camera(bounds, {640, 480});
     render_setup.looks.push_back({"points", points_look_type().make(), {}});
-    for (float& radius : frame.radius) radius = max(radius, static_cast<float>(reach / 400));
+    for (float& radius : frame.radius) radius = max(radius, static_cast<float>(framing_radius(bounds) / 400));
     return render(render_setup, frame, {});
 }
 
@@ -204,12 +198,8 @@ private:
         const auto still_of = [&](const Variant& variant) { return wedge_.folder / variant.name / variant.still; };
         Bounds bounds;  // All variants share one view, so that they can be compared.
         for (const Variant& variant : variants_) {
-            if (!variant.failure.empty() || variant.still.extension() != ".ply") continue;
-            const Frame frame = particles_in(still_of(variant));
-            for (std::size_t i = 0; i < frame.count; ++i) {
-                for (const float side : {-1.0F, 1.0F})
-                    bounds.add((frame.position[i] + Vec3f::all(side * frame.radius[i])).as<double>());
-            }
+            if (variant.failure.empty() && variant.still.extension() == ".ply")
+                bounds.add(bounds_of(particles_in(still_of(variant))));
         }
         for (std::size_t i = 0; i < variants_.size(); ++i) {
             const Variant& variant = variants_[i];

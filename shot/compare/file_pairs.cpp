@@ -201,4 +201,8 @@ std::vector<FilePair> pair_files(const DiffInputs& inputs) {
     return pairs;
 }
 
+std::vector<FilePair> list_frames(const fs::path& path) {
+    return argument_kind(FileSequence(path)) == "folder" ? pair_folders({path, path}) : pair_files({path, path});
+}
+
 }  // namespace mote

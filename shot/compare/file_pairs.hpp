@@ -37,6 +37,9 @@ struct DiffInputs {
     std::filesystem::path report_folder{};
 };
 
+/// Returns the files and frames of a folder, a sequence or a file, as side A of pairs. An empty folder gives none.
+std::vector<FilePair> list_frames(const std::filesystem::path& path);
+
 /// Returns the pairs by frame and then by name; those without a frame come last. Throws Error if there are none.
 std::vector<FilePair> pair_files(const DiffInputs& inputs);
 

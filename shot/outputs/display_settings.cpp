@@ -41,8 +41,7 @@ void DisplaySettings::declare(Fields& fields) {
 }
 
 DisplayImage DisplaySettings::show(const Bitmap& picture, const Bitmap& plate, double time) const {
-    return apply_view_transform(picture, exposure_.at(time), view_ ? view_->transform : ViewTransform(),
-                                plate.pixels.empty() ? nullptr : &plate);
+    return apply_view_transform(picture, exposure_at(time), view(), plate.pixels.empty() ? nullptr : &plate);
 }
 
 }  // namespace mote

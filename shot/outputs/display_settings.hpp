@@ -25,7 +25,9 @@ class DisplaySettings {
 public:
     void declare(Fields& fields);
 
-    std::string view_identity() const { return view_ ? view_->transform.identity() : ""; }
+    ViewTransform view() const { return view_ ? view_->transform : ViewTransform(); }
+    double exposure_at(double time) const { return exposure_.at(time); }
+    std::string view_identity() const { return view().identity(); }
     /// Lays the picture over a `plate` of its size, unless that is empty.
     DisplayImage show(const Bitmap& picture, const Bitmap& plate, double time) const;
 

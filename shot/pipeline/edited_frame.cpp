@@ -3,6 +3,7 @@
 #include "core/geometry/neighbour_grid.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 #include "core/script/machine.hpp"
+#include "shot/pipeline/velocity_units.hpp"
 #include "sim/emitters/copies.hpp"
 #include "sim/scripts/collider_distances.hpp"
 #include "sim/scripts/link_scripts.hpp"
@@ -220,6 +221,9 @@ Frame edited_frame(const Frame& frame, const ParticleEdit& edit, const World& wo
     return edited;
 }
 
+namespace {
+
+/// Returns a frame that holds each look's own variant of its particles, and points the looks of `setup` at them.
 Frame frame_for_looks(const Frame& frame, const Scene& scene, RenderSetup& setup) {
     // Variant 0 is the frame as it is, if some look draws that.
     std::vector<Frame> variants(1);
@@ -246,6 +250,15 @@ Frame frame_for_looks(const Frame& frame, const Scene& scene, RenderSetup& setup
     join_columns(variants, orient_column, 4, all);
     join_columns(variants, angular_velocity_column, 3, all);
     return all;
+}
+
+}  // namespace
+
+Image render_with_edits(const Frame& frame, const Scene& scene, RenderSetup setup, const AovSet& layers,
+                        const PaintTextures& paint_textures, const ProgressHandler& progress) {
+    Frame shown = in_simulation_seconds(frame);
+    if (!scene.look_edits.empty()) shown = frame_for_looks(shown, scene, setup);
+    return render(setup, shown, layers, paint_textures, progress);
 }
 
 }  // namespace mote

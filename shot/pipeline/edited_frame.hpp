@@ -11,7 +11,9 @@ void check_particle_edit(const ParticleEdit& edit, const World& world, const Emi
 /// Returns the particles of `emitters` that `where` picks, as `edit` leaves them. The frame needs all its attributes.
 Frame edited_frame(const Frame& frame, const ParticleEdit& edit, const World& world, const EmitterSet& emitters = {});
 
-/// Returns a frame that holds each look's own variant of its particles, and points the looks of `setup` at them.
-Frame frame_for_looks(const Frame& frame, const Scene& scene, RenderSetup& setup);
+/// Renders a frame of the shot with `setup`, which is the scene's own or a variation of it. Each look draws its own
+/// variant of its particles.
+Image render_with_edits(const Frame& frame, const Scene& scene, RenderSetup setup, const AovSet& layers,
+                        const PaintTextures& paint_textures, const ProgressHandler& progress);
 
 }  // namespace mote

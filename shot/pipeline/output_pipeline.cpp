@@ -171,10 +171,8 @@ void OutputPipeline::render_and_write(const Frame& frame, std::span<const std::s
     PaintTextures paint_textures;
     for (const auto& writer : writers_) writer->add_to(paint_textures);
     with_output_context(outputs_[pending.outputs.front()], frame.number, [&] {
-        RenderSetup setup = job_.scene.render_setup;
-        Frame shown = in_simulation_seconds(frame);
-        if (!job_.scene.look_edits.empty()) shown = frame_for_looks(shown, job_.scene, setup);
-        pending.picture = render(setup, shown, layers, paint_textures, std::bind_front(progress_, frame.number));
+        pending.picture = render_with_edits(frame, job_.scene, job_.scene.render_setup, layers, paint_textures,
+                                            std::bind_front(progress_, frame.number));
     });
     timings.charge(Phase::render);
 }

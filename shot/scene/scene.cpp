@@ -333,11 +333,7 @@ private:
     std::map<const MeshSequence*, const AnimatedShape*> shape_by_mesh_;
 };
 
-}  // namespace
-
-Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides) {
-    Diagnostics diagnostics;
-    const SceneTree tree = load_scene_tree(path, overrides, diagnostics);
+Scene build_scene(const SceneTree& tree, Diagnostics& diagnostics) {
     SceneContext context{diagnostics};
     SceneDescription description = describe_scene(tree, context);
     Scene scene = SceneBuilder(tree, description, context).build();
@@ -345,6 +341,18 @@ Scene load_scene(const std::filesystem::path& path, std::span<const std::string>
     warn_of_unused_settings(tree.root(), description, scene, diagnostics);
     scene.warnings = diagnostics.warnings();
     return scene;
+}
+
+}  // namespace
+
+Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides) {
+    Diagnostics diagnostics;
+    return build_scene(load_scene_tree(path, overrides, diagnostics), diagnostics);
+}
+
+Scene parse_scene(std::string_view text) {
+    Diagnostics diagnostics;
+    return build_scene(parse_scene_tree(text, diagnostics), diagnostics);
 }
 
 }  // namespace mote

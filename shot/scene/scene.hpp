@@ -53,4 +53,7 @@ struct Scene {
 /// Reads a scene and the files that it names. `overrides` are `PATH=VALUE`. Throws one Error that lists every problem.
 Scene load_scene(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 
+/// Works like `load_scene`, for the text of a scene whose paths are relative to the working folder.
+Scene parse_scene(std::string_view text);
+
 }  // namespace mote

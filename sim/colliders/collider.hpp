@@ -179,6 +179,17 @@ public:
                                const SweepInstant& /*to*/) const {
         return position;
     }
+    /// Where a stuck particle is at the end of a step, and its velocity there unless its faces have disappeared.
+    struct Carried {
+        Vec3 position;
+        std::optional<Vec3> velocity;
+    };
+    Carried carry_stuck(std::uint32_t face, const Vec3& start, const SweepInstant& from, double end) const {
+        const Vec3 position = move_attached(face, start, from, SweepInstant::leaving(end));
+        if (lets_go(start, from, SweepInstant::leaving(end))) return {position, std::nullopt};
+        const SweepInstant last = SweepInstant::arriving(end);
+        return {position, contact_point(holding_face(face, position, last), position, {}, last).velocity};
+    }
 
 protected:
     /// Returns `now`, with its radius and growth zeroed if this collider touches only the centres of particles.

@@ -184,8 +184,7 @@ void EmitterSettings::declare(Fields& fields) {
         if (ShapePtr vertices = shape->vertices()) shape = std::move(vertices);
     });
     fields.on_load([this](const Fields::LoadContext& loading) {
-        // The stored velocities are the first frame's, so points that follow their file give their motion as it is
-        // then.
+        // The stored velocities are only the first frame's, so points that follow their file hand on their motion.
         if (!shape->deforms() || shape->cache() == nullptr || velocity) return;
         if (!loading.has("inherit_velocity")) {
             if (!timing.rate && !timing.burst && !timing.start) return;

@@ -234,7 +234,7 @@ float MpmBody::place_newborn(std::size_t index, LaneRange lanes, double time, Mi
                           (flight / (1 + loads.accumulator.drag[lane] * flight));
         MoveResult moved{block.motion.position[lane], block.motion.velocity[lane] + gain / 2, 0, {}};
         if (flight > 0)
-            moved = move_with_collisions(slot, moved.position, moved.velocity, block.birth[lane], flight, std::nullopt);
+            moved = move_with_collisions(slot, moved.position, moved.velocity, block.birth[lane], flight, infinity);
         if (moved.death) {
             kill(slot, block.birth[lane] + moved.death->time, *moved.death);
             continue;

@@ -41,10 +41,10 @@ public:
     void serialize(Archive& archive, std::uint32_t stored_version);
 
     /// Moves a particle in a straight line, as far as colliders allow. The grid colliders are posed at `begin`, and
-    /// move up to `collider_travel` meanwhile; it is empty for a newborn, for which they are not posed. This and
+    /// move up to `collider_travel` meanwhile; it is infinite for a newborn, for which they are not posed. This and
     /// `write_back` may be called from several threads.
     MoveResult move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin, double seconds,
-                                    std::optional<double> collider_travel) const;
+                                    double collider_travel) const;
     void write_back(std::uint32_t slot, const Vec3& position, const Vec3& velocity) const;
     void kill(std::uint32_t slot, double time, const Impact& impact);
     /// Queues a material point for the grid, with its momentum and the scene's forces.

@@ -56,8 +56,7 @@ bool project_out_of_planes(ColliderSpan colliders, MpmBody::MoveResult& move_res
 
 // The grid holds material back only to within a cell. This function keeps every particle on its own side of a surface.
 MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin,
-                                                  double seconds, std::optional<double> collider_travel) const {
-    if (collider_travel == infinity) collider_travel.reset();
+                                                  double seconds, double collider_travel) const {
     const auto stick_distance = [&](const ColliderDistance& grid_collider) {
         return grid_collider.surface().response == CollisionResponse::stick ? stick_cells * cell_size_ : 0;
     };
@@ -74,8 +73,7 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
         physics_.reads_radius
             ? emitter().radius({particle_seed, begin - block.birth[slot % block_size], length(velocity)})
             : 0;
-    const double reach =
-        length(velocity) * seconds + collider_travel.value_or(infinity) + radius + 2 * max_skin_at(from);
+    const double reach = length(velocity) * seconds + collider_travel + radius + 2 * max_skin_at(from);
     MoveResult move_result{from + velocity * seconds, velocity, infinity, {}};
     bool is_clear = true;
     const ColliderDistance* sunk_in = nullptr;
@@ -87,7 +85,7 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
         const double clearance = distance - reach;
         const bool keeps_margin = matter().is_liquid() &&
                                   grid_collider.surface().response == CollisionResponse::bounce &&
-                                  collider_travel.has_value();
+                                  collider_travel < infinity;
         const double margin = keeps_margin ? liquid_margin_cells * cell_size_ : stick_distance(grid_collider);
         move_result.clearance = min(move_result.clearance, max(clearance - margin, 0.0));
         if (keeps_margin && clearance < margin) {
@@ -103,8 +101,7 @@ MpmBody::MoveResult MpmBody::move_with_collisions(std::uint32_t slot, const Vec3
 
     // The grid keeps positions as floats, and over many steps their rounding would take a resting particle through the
     // skin.
-    const auto sunk =
-        sunk_in != nullptr && collider_travel.has_value() ? sunk_in->near(from, cell_size_) : std::nullopt;
+    const auto sunk = sunk_in != nullptr && collider_travel < infinity ? sunk_in->near(from, cell_size_) : std::nullopt;
     const Vec3 start = sunk && sunk->distance > 0 ? from + sunk->normal * (skin_at(from, {}) / 2) : from;
     std::vector<Impact> impacts;
     const ContactSolver::Outcome outcome =

@@ -38,19 +38,13 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
     trial_step.to.copy_lane(lane, trial_step.from, lane);
     const StickAnchor anchor = block_.anchor_of(lane);
     if (anchor.collider == StickAnchor::none) return;
-    const Collider& collider = *physics_.colliders[anchor.collider];
-    const Vec3 start = trial_step.from.position[lane];
-    const SweepInstant from = SweepInstant::leaving(trial_step.step.begin_of(lane));
-    const SweepInstant to = SweepInstant::leaving(trial_step.step.end);
-    const Vec3 position = collider.move_attached(anchor.face, start, from, to);
+    const auto [position, velocity] = physics_.colliders[anchor.collider]->carry_stuck(
+        anchor.face, trial_step.from.position[lane], SweepInstant::leaving(trial_step.step.begin_of(lane)),
+        trial_step.step.end);
     trial_step.to.position.set(lane, position);
-    if (collider.lets_go(start, from, to)) {
-        block_.support_state[lane] = airborne;
-        return block_.set_anchor(lane, {});
-    }
-    const SweepInstant end = SweepInstant::arriving(trial_step.step.end);
-    trial_step.to.velocity.set(
-        lane, collider.contact_point(collider.holding_face(anchor.face, position, end), position, {}, end).velocity);
+    if (velocity) return trial_step.to.velocity.set(lane, *velocity);
+    block_.support_state[lane] = airborne;
+    block_.set_anchor(lane, {});
 }
 
 /// Kills a stuck particle whose path meets a `kill` collider. Only the collider that it is stuck to can move it, but

@@ -42,7 +42,8 @@ struct SectionScopes {
 struct SceneRequest {
     fs::path path;
     std::span<const Override> removals, changes;
-    std::vector<fs::path> chain{};  ///< The files that extend it.
+    std::vector<fs::path> chain{};           ///< The files that extend it.
+    std::optional<std::string_view> text{};  ///< If set, this stands for the file's content.
 };
 
 /// A newer scene would only give misleading complaints about unknown keys.
@@ -54,8 +55,9 @@ void refuse_newer_version(const Node& root) {
     }
 }
 
-Node parse_scene_file(const fs::path& path, Diagnostics& diagnostics) {
-    const std::optional<std::string_view> built_in = built_in_bytes(path);
+Node parse_scene_file(const SceneRequest& request, Diagnostics& diagnostics) {
+    const fs::path& path = request.path;
+    const std::optional<std::string_view> built_in = request.text ? request.text : built_in_bytes(path);
     const auto source = std::make_shared<const SourceFile>(
         SourceFile{path.string(), path.parent_path(), true,
                    decode_text(built_in ? std::string(*built_in) : read_file(path), path.string())});
@@ -153,7 +155,7 @@ public:
     }
 
     Node read(SceneRequest request, const SectionScopes& scopes) {
-        Node root = parse_scene_file(request.path, diagnostics_);
+        Node root = parse_scene_file(request, diagnostics_);
         if (!built_in_bytes(request.path) && std::ranges::count(files_, request.path) == 0)
             files_.push_back(request.path);
         request.chain.push_back(request.path);
@@ -316,6 +318,10 @@ SceneTree load_scene_tree(const fs::path& path, std::span<const std::string> ove
     std::vector<Override> changes;
     for (const std::string& assignment : overrides) changes.push_back(Override::of_flag(assignment, diagnostics));
     return SceneTreeLoader(diagnostics).load({path, {}, changes});
+}
+
+SceneTree parse_scene_tree(std::string_view text, Diagnostics& diagnostics) {
+    return SceneTreeLoader(diagnostics).load({"scene", {}, {}, {}, text});
 }
 
 }  // namespace mote

@@ -32,5 +32,7 @@ struct SceneTree {
 /// `overrides` are `PATH=VALUE`. Throws Error if a file, an override or an effect cannot be used.
 SceneTree load_scene_tree(const std::filesystem::path& path, std::span<const std::string> overrides,
                           Diagnostics& diagnostics);
+/// Works like `load_scene_tree`, for the text of a scene whose paths are relative to the working folder.
+SceneTree parse_scene_tree(std::string_view text, Diagnostics& diagnostics);
 
 }  // namespace mote

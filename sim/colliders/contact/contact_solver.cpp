@@ -57,16 +57,11 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
     if (final_response == CollisionResponse::stick) {
-        const double end = state_.now.time + time_left_;
-        const bool is_let_go = face.collider->lets_go(state_.position, state_.now, SweepInstant::leaving(end));
-        state_.position =
-            face.collider->move_attached(face.index, state_.position, state_.now, SweepInstant::leaving(end));
-        if (is_let_go) return outcome();
-        const SweepInstant last = SweepInstant::arriving(end);
-        state_.velocity = face.collider
-                              ->contact_point(face.collider->holding_face(face.index, state_.position, last),
-                                              state_.position, {}, last)
-                              .velocity;
+        const auto [position, velocity] =
+            face.collider->carry_stuck(face.index, state_.position, state_.now, state_.now.time + time_left_);
+        state_.position = position;
+        if (!velocity) return outcome();
+        state_.velocity = *velocity;
     }
     return {state_.position,
             state_.velocity,
