@@ -34,28 +34,22 @@ mote_layer(io USES mote_core
 target_include_directories(mote_io SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
 target_compile_definitions(mote_io PRIVATE MOTE_FONT="${MOTE_FONT}")
 mote_layer(shot USES mote_sim mote_render mote_io PRIVATE mote_gallery)
+mote_layer(view USES mote_shot PRIVATE mote_page PkgConfig::httplib)
 
-# The scenes that `mote init` writes.
-set(generated ${PROJECT_BINARY_DIR}/generated)
-file(GLOB gallery_files CONFIGURE_DEPENDS scenes/*.*)
-add_custom_command(OUTPUT ${generated}/gallery.cpp DEPENDS ${gallery_files} cmake/EmbedGallery.cmake
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/scenes -DOUTPUT=${generated}/gallery.cpp
-    -P ${PROJECT_SOURCE_DIR}/cmake/EmbedGallery.cmake VERBATIM)
-add_library(mote_gallery STATIC ${generated}/gallery.cpp)
-target_include_directories(mote_gallery PRIVATE ${PROJECT_SOURCE_DIR})
-set_target_properties(mote_gallery PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+mote_embed(gallery shot/scene/gallery.hpp scenes "yaml|obj|png|jpg|hdr|exr|usda")
+mote_embed(page view/server/page_files.hpp view/page "html|css|js|svg")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mote ${cli_sources})
 mote_unite(mote ${cli_sources})
 # OpenVDB first: the loader looks for its 50,000 symbols in every library that comes before it.
 target_link_options(mote PRIVATE LINKER:--push-state,--no-as-needed $<TARGET_LINKER_FILE:OpenVDB::openvdb> LINKER:--pop-state)
-target_link_libraries(mote PRIVATE mote_shot CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(mote PRIVATE mote_view CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(mote PRIVATE MOTE_VERSION="${PROJECT_VERSION}")
 
 # In a unity build a folder is one unit, so its headers are parsed once and its files inline one another. io is left
 # out, because OpenVDB would take too much memory.
-set_target_properties(mote mote_shot mote_sim mote_render mote_volumes mote_core PROPERTIES UNITY_BUILD ${MOTE_UNITY})
+set_target_properties(mote mote_view mote_shot mote_sim mote_render mote_volumes mote_core PROPERTIES UNITY_BUILD ${MOTE_UNITY})
 target_compile_options(mote PRIVATE -O1)
 
 include(cmake/Package.cmake)

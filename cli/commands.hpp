@@ -8,6 +8,9 @@ class App;
 
 namespace mote {
 
+/// After a signal, the exit status is this plus its number.
+inline constexpr int exit_signalled = 128;
+
 /// Writes to standard output, and throws Error if that fails.
 void print_result(std::string_view text);
 
@@ -18,6 +21,7 @@ void add_threads_option(CLI::App& command, int& threads);
 
 /// Each function below adds a subcommand, whose callback does the work and throws if it fails.
 void add_run_command(CLI::App& app);
+void add_view_command(CLI::App& app);
 void add_render_command(CLI::App& app);
 void add_diff_command(CLI::App& app, bool& has_found_difference);
 void add_info_command(CLI::App& app);

@@ -14,7 +14,6 @@ namespace {
 
 constexpr int exit_difference = 1;
 constexpr int exit_error = 2;
-constexpr int exit_signalled = 128;
 
 /// Returns standard output. `std::cout` is redirected to standard error, because libraries such as OpenVDB log to it.
 std::ostream& result_stream() {
@@ -26,8 +25,9 @@ int run_command_line(int argc, char** argv) {
     CLI::App app("mote simulates particles, and writes them as point caches, volumes and images.", "mote");
     app.set_version_flag("--version", "mote " MOTE_VERSION);
     app.require_subcommand(0, 1);
-    app.footer("Example:\n  mote init sparks\n  mote run sparks.yaml --preview --only movie");
+    app.footer("Example:\n  mote init sparks\n  mote view sparks.yaml\n  mote run sparks.yaml --preview --only movie");
     mote::add_init_command(app);
+    mote::add_view_command(app);
     mote::add_run_command(app);
     mote::add_render_command(app);
     bool has_found_difference = false;
@@ -55,7 +55,7 @@ int report_failure(const std::exception& error) {
     // Whatever failed after a signal, such as an ffmpeg that got it too, failed because of it.
     if (const int number = mote::stop_signal()) {
         spdlog::error("stopped by {}; every file that was written is whole", number == SIGINT ? "SIGINT" : "SIGTERM");
-        return exit_signalled + number;
+        return mote::exit_signalled + number;
     }
     const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     spdlog::error("{}", lacks_memory ? "this needs more than " + mote::describe_memory_limit() : error.what());

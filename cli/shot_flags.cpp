@@ -18,13 +18,17 @@ void ShotFlags::add_shot_options(CLI::App& command) {
     command.add_option("--only", only, "Write only this output. Repeatable.")
         ->type_name("OUTPUT")
         ->allow_extra_args(false);
-    command.add_option("--set", overrides, "Override a setting with a YAML value; null removes it. Repeatable.")
-        ->type_name("PATH=VALUE")
-        ->allow_extra_args(false);
+    add_set_option(command, overrides);
     command.add_flag("--preview", preview,
                      "Render at a quarter of the width and height, with few samples, into preview/.");
     command.add_flag("--guides", guides,
                      "Draw emitters, obstacles and force regions over the pictures, into preview/.");
+}
+
+void add_set_option(CLI::App& command, std::vector<std::string>& overrides) {
+    command.add_option("--set", overrides, "Override a setting with a YAML value; null removes it. Repeatable.")
+        ->type_name("PATH=VALUE")
+        ->allow_extra_args(false);
 }
 
 void add_memory_option(CLI::App& command, std::string& memory) {

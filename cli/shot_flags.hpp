@@ -39,6 +39,7 @@ struct ShotFlags {
     void run_job(Job job, RunStats& counts) const;
 };
 
+void add_set_option(CLI::App& command, std::vector<std::string>& overrides);
 void add_memory_option(CLI::App& command, std::string& memory);
 void add_any_build_flag(CLI::App& command, BatchOptions& options);
 void add_overwrite_flag(CLI::App& command, BatchOptions& options);

@@ -34,3 +34,16 @@ function(mote_layer folder)
   target_link_libraries(mote_${folder} PUBLIC mote_options ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
   target_precompile_headers(mote_${folder} PRIVATE ${MOTE_COMMON_HEADERS})
 endfunction()
+
+# Makes the library mote_<name>, whose function <name>_files, declared in `header`, returns some files of a folder.
+function(mote_embed name header folder extensions)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.*)
+  list(FILTER files INCLUDE REGEX "\\.(${extensions})$")
+  set(source ${PROJECT_BINARY_DIR}/generated/${name}.cpp)
+  add_custom_command(OUTPUT ${source} DEPENDS ${files} cmake/EmbedFiles.cmake
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=${source} -DHEADER=${header} -DFUNCTION=${name}_files
+      -P ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake VERBATIM)
+  add_library(mote_${name} STATIC ${source})
+  target_include_directories(mote_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(mote_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+endfunction()

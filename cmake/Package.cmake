@@ -2,6 +2,8 @@
 
 include(GNUInstallDirs)
 
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
 add_custom_command(TARGET mote POST_BUILD
   COMMAND mote man > ${generated}/mote.1
   COMMAND gzip -9nf ${generated}/mote.1

@@ -17,7 +17,8 @@ const std::map<std::string, std::set<std::string_view>> may_include{
     {"render", {"core", "volumes"}},
     {"io", {"core", "yaml-cpp", "OpenEXR", "openvdb", "OpenColorIO"}},
     {"shot", {"core", "forces", "integrators", "sim", "volumes", "render", "io"}},
-    {"cli", {"core", "forces", "integrators", "sim", "volumes", "render", "io", "shot", "CLI", "spdlog"}}};
+    {"view", {"core", "forces", "integrators", "sim", "volumes", "render", "io", "shot"}},
+    {"cli", {"core", "forces", "integrators", "sim", "volumes", "render", "io", "shot", "view", "CLI", "spdlog"}}};
 
 bool is_restricted(std::string_view name) {
     return name == "cli" ||

@@ -68,4 +68,12 @@ Frame frame_of(const PointTable& table, AttributeSet attributes) {
     return frame;
 }
 
+void add_default_columns(Frame& frame, AttributeSet attributes) {
+    frame.for_each_slot([&]<class T>(Attribute attribute, AttributeSlot<T>& slot) {
+        if (!attributes.has(attribute) || frame.find(name_of(attribute)) != nullptr) return;
+        frame.add_slot(attribute, slot);
+        std::ranges::fill(slot, uniform_value<T>(default_of(attribute)));
+    });
+}
+
 }  // namespace mote

@@ -12,4 +12,7 @@ PointTable table_of(const Frame& frame, AttributeSet attributes);
 /// become 0, and opacities are clamped to [0, 1]. Throws Error if a value is not finite.
 Frame frame_of(const PointTable& table, AttributeSet attributes);
 
+/// Gives a frame those of the standard `attributes` that it lacks, with their defaults.
+void add_default_columns(Frame& frame, AttributeSet attributes);
+
 }  // namespace mote

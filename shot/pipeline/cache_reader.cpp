@@ -79,11 +79,7 @@ Frame CacheReader::frame_from(const PointTable& table, int number, AttributeSet 
     if (attributes.has(Attribute::cloth_vertex) && frame.count > 0 && frame.cloth_vertex.empty())
         throw Error("{}: has no 'cloth_vertex' attribute, which cloth needs", name);
 
-    frame.for_each_slot([&]<class T>(Attribute attribute, AttributeSlot<T>& slot) {
-        if (!attributes.has(attribute) || frame.find(name_of(attribute)) != nullptr) return;
-        frame.add_slot(attribute, slot);
-        std::ranges::fill(slot, uniform_value<T>(default_of(attribute)));
-    });
+    add_default_columns(frame, attributes);
     if (table.find("id") == nullptr) std::iota(frame.id.begin(), frame.id.end(), 0);
     if (replay_.radius) std::ranges::fill(frame.radius, *replay_.radius);
     if (replay_.color) std::ranges::fill(frame.color, *replay_.color);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <exception>
+#include <vector>
+
+#include "core/params/diagnostics.hpp"
+
+namespace mote {
+
+/// Returns the faults of a failure, for the page. One that has no place in a scene has no source.
+std::vector<Diagnostic> faults_of(const std::exception& failure);
+
+}  // namespace mote
