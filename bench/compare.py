@@ -19,6 +19,7 @@ import numpy as np
 import pyopenvdb
 import scaling
 import vectors
+import viewing
 from workloads import (BUILD, Scene, ball_of_points, block_of_metaballs, pool, ratio, read_picture, require, run_mote,
                        thrown_particles, time_blender, time_mote, time_peer, water_block, write_cloud)
 
@@ -279,6 +280,7 @@ CASES: dict[str, Callable[[Path], str]] = {
     "diff_memory": diff_memory,
     "write": writing,
     "diff": diffing,
+    "view": viewing.saves,
     "threads": scaling.threads,
     "tenfold": scaling.tenfold,
     "hundred_million": scaling.hundred_million,

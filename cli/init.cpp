@@ -21,7 +21,7 @@ void list_gallery() {
 void start_from_gallery(const InitFlags& flags) {
     const auto paths = write_gallery_scene(flags.name, flags.folder, flags.replaces);
     for (const std::filesystem::path& path : paths) print_result(path.string() + "\n");
-    spdlog::info("to see it quickly: mote run {} --preview --only movie", shell_quote(paths.front().string()));
+    spdlog::info("to see it as you edit it: mote view {}", shell_quote(paths.front().string()));
 }
 
 }  // namespace

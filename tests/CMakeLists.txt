@@ -25,3 +25,7 @@ add_test(NAME Manual.ExamplesRunAndLinksLead
   COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples.py $<TARGET_FILE:mote>)
 add_test(NAME Schema.AcceptsEverySceneAndRefusesMistakes
   COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/batch/schema.py $<TARGET_FILE:mote>)
+add_test(NAME Viewer.Server
+  COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/view/server.py $<TARGET_FILE:mote>)
+add_test(NAME Viewer.PageInChromium
+  COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/view/page.py $<TARGET_FILE:mote>)

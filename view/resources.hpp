@@ -41,7 +41,8 @@ public:
 
     double for_frames() const { return share_ * memory_limit() / 4; }
     double for_layers() const { return share_ * memory_limit() / 8; }
-    double for_jpegs() const { return share_ * memory_limit() / 16; }
+    /// JPEGs are what plays, and are small, so some are always kept.
+    double for_jpegs() const { return (1 + share_) * memory_limit() / 32; }
 
     /// Makes room after some work has run out of memory. Returns false if there is no more to give up.
     bool tighten() { return share_.exchange(share_ == 1 ? 0.25 : 0) > 0; }

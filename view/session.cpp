@@ -206,7 +206,8 @@ void Session::render(const PictureTask& task, bool is_stand_in, std::unique_lock
                                  controls.display.layer};
     const std::uint64_t id = task.quality ? ++last_id_ : pictures_.find(task.frame, controls)->id;
     const std::stop_token cancelled = running_.emplace(Running{task}).cancellation.get_token();
-    progress_due_ = began;
+    progress_due_ = began + progress_interval;
+    resources_.changes.notify();
     lock.unlock();
 
     const std::string key = source->key_of(task.frame);

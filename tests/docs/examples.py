@@ -16,9 +16,11 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
 
-# The real program, but with small pictures; and a Slurm that takes every job and runs none.
+# The real program, but with small pictures, and a viewer that stops once it has an address;
+# and a Slurm that takes every job and runs none.
 STAND_INS = {"mote": """case $1 in
 run | render | wedge) grep -qE '^(camera|extends):' "$2" && set -- "$@" --set 'camera.resolution=[32, 16]' ;;
+view) {{ timeout 1 {program} "$@" || true; }} | grep http://127.0.0.1; exit ;;
 esac
 exec {program} "$@" """, "sbatch": "cat >/dev/null; echo 1"}
 PREPARE = "mote run shot.yaml && cp -r out/shot approved && mote convert out/shot/cache/sparks.0009.bgeo scan.prt"

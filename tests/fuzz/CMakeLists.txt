@@ -1,10 +1,10 @@
 # scripts/fuzz builds these with Clang. Any other build only lists them, for the linter.
-foreach(name points assets scene_files scene checkpoint script)
+foreach(name points assets scene_files scene checkpoint script controls)
   if(MOTE_FUZZ)
     add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
     target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   else()
     add_library(${name}_fuzzer OBJECT EXCLUDE_FROM_ALL ${name}_fuzzer.cpp)
   endif()
-  target_link_libraries(${name}_fuzzer PRIVATE mote_shot)
+  target_link_libraries(${name}_fuzzer PRIVATE mote_view)
 endforeach()

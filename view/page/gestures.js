@@ -134,7 +134,9 @@ export class CameraControl {
     const {controls, state} = this.model;
     const listed = this.model.pictures.get(this.model.playhead);
     if (!shown || !shown.viewpoint || !state.outline) return;
-    const isOwn = listed && listed.id === shown.id && !shown.isFree && !state.isLoading;
+    const {sequence, sequences} = state.outline;
+    const isChosen = sequence === controls.sequence || !sequences.includes(controls.sequence);
+    const isOwn = listed && listed.id === shown.id && !shown.isFree && isChosen;
     if (!state.outline.hasCamera && !controls.camera && isOwn && shown.viewpoint.hasSubject)
       this.model.change({camera: this.camera()});
 

@@ -5,7 +5,7 @@ import {qualityNames} from "./model.js";
 
 /** @param {Diagnostic} diagnostic */
 function makeMessage({place, message}) {
-  return make("article", "", make("p", "", place && make("span", "place", place), message));
+  return make("article", "", make("p", "", place && make("span", "place", `${place} `), message));
 }
 
 /** @param {Diagnostic} diagnostic */

@@ -19,9 +19,13 @@ export class Model {
     /** @type {Map<number, Listed>} */
     this.pictures = new Map();
     this.onChange = onChange;
+    /** How many changes of the controls the page has made, and how many of them the server has had. */
+    this.changes = {made: 0, answered: 0};
     this.send = coalesced(async () => {
+      const {made} = this.changes;
       const reply = await requestJson("controls", {}, {method: "POST", body: JSON.stringify(this.controls)});
       if (reply) this.receive(reply);
+      this.changes.answered = made;
     });
     this.receive(state);
     if (state.controls.isPlaying) this.send();
@@ -44,6 +48,9 @@ export class Model {
     const {outline} = state;
     const hasSameFrames = outline && this.state.outline && String(outline.frames) === String(this.state.outline.frames);
     this.state = state;
+    // Another page may have changed the controls.
+    const isSettled = this.changes.made === this.changes.answered && !this.controls.isPlaying;
+    if (isSettled && !state.controls.isPlaying) Object.assign(this.controls, state.controls);
     this.pictures = new Map(state.pictures.map((listed) => [listed.frame, listed]));
     if (outline) {
       if (!hasSameFrames || this.frames.length === 0) {
@@ -61,6 +68,7 @@ export class Model {
   /** @param {Partial<Controls>} changes */
   change(changes) {
     Object.assign(this.controls, changes);
+    ++this.changes.made;
     this.send();
     this.onChange();
   }

@@ -67,7 +67,8 @@ export class Timeline {
       const x = (index + 0.5) * cell;
       const half = context.measureText(`${frames[index]}`).width / 2;
       context.fillRect(Math.round(x), stripTop - 6, 1, 4);
-      if (x > half && x < this.canvas.clientWidth - half)
+      const isCovered = Math.abs(index - this.model.indexOf(this.model.playhead)) * cell < 2 * half + 12;
+      if (!isCovered && x > half && x < this.canvas.clientWidth - half)
         context.fillText(`${frames[index]}`, x, 0.26 * this.canvas.clientHeight);
     }
   }

@@ -104,7 +104,7 @@ export class Toolbar {
       model.onChange();
     });
     bind(this.layer, (layer) => model.change({layer}));
-    bind(this.sequence, (sequence) => model.change({sequence}));
+    bind(this.sequence, (sequence) => model.change({sequence, camera: null}));
     bind(this.quality, (quality) => model.change({quality: Number(quality)}));
     bind(this.frame, (frame) => model.seek(model.indexOf(Number(frame))));
     bind(this.focalLength, (millimetres) => {
@@ -136,7 +136,7 @@ export class Toolbar {
     press("guides", hasGuides);
     press("wipe", hasWipe);
     find("shot-camera", HTMLButtonElement).disabled = !outline || !outline.hasCamera;
-    byId("guides").hidden = outline !== null && state.simulation === null;
+
     this.sequence.hidden = !outline || outline.sequences.length === 0;
     if (outline)
       showMenu(this.sequence, outline.sequences,

@@ -45,7 +45,7 @@ interface State {
   before: Listed[];
   latest: Listed | null;
   work: { frame: number; quality: number; share: number } | null;
-  simulation: { key: string; held: Runs; reached: number | null; counted: number; isBusy: boolean } | null;
+  simulation: { key: string; held: Runs; reached: number | null; counted: number; steps: number; isBusy: boolean } | null;
   errors: Diagnostic[];
   warnings: Diagnostic[];
 }

@@ -142,6 +142,7 @@ Json json_of(const SessionState& state, const std::string& title) {
                                          {"held", runs_of(status.held)},
                                          {"reached", status.reached ? Json(*status.reached) : Json()},
                                          {"counted", status.counted},
+                                         {"steps", status.steps},
                                          {"isBusy", status.is_busy}}
                                   : Json()},
         {"errors", json_of_diagnostics(state.errors)},

@@ -26,7 +26,7 @@ bool is_level_set(const VoxelGrid& grid) { return grid.grid_class == "level set"
 
 Json neutral_stage() {
     return Json::parse(R"({
-        "lights": {"sun": {"direction": [0.5, -0.75, -0.45], "intensity": 1.9}, "environment": {"color": [0.2, 0.22, 0.26]}},
+        "lights": {"sun": {"direction": [0.5, -0.75, -0.45], "intensity": 3.6}, "environment": {"color": [0.36, 0.39, 0.45]}},
         "render": {"samples": 8, "background": 0.04},
         "looks": {}})");
 }
@@ -76,33 +76,48 @@ std::optional<PointTable> points_in(const FileContents& contents) {
     return table != nullptr ? std::optional(to_scene_coordinates(*table)) : std::nullopt;
 }
 
+Bounds bounds_of(const FileContents& contents) {
+    if (const std::optional<PointTable> points = points_in(contents)) {
+        // A lone particle is framed by its own size.
+        const Column* const radius = points->find("radius");
+        return points->count > 0 && radius != nullptr ? bounds_of(*points).padded(radius->components[0].at(0))
+                                                      : bounds_of(*points);
+    }
+    if (const auto* const mesh = std::get_if<MeshFile>(&contents)) return bounds_of(mesh->vertices);
+    const VoxelGrid* const grid = main_grid(contents);
+    return grid != nullptr ? grid->bounds : Bounds{};
+}
+
+std::vector<GuideLine> bounding_box_lines(const FileContents& contents, const CameraView& view) {
+    const Bounds bounds = bounds_of(contents);
+    if (bounds.is_empty()) return {};
+    const Transform transform{{bounds.centre(), {}}, {}, Scale{max(bounds.size(), Vec3::all(near_clip))}};
+    return guide_lines(std::array{Guide{box_type().make(), Trajectory(transform), Vec3f::all(0.5F)}}, view, 0);
+}
+
 Rendering render_file(const FilePair& file, const FileContents& contents, double extinction,
                       const PictureRequest& request, const ProgressHandler& progress) {
     Json stage = neutral_stage();
     Frame frame;
-    Bounds bounds;
     if (const std::optional<PointTable> points = points_in(contents)) {
         const AttributeSet drawn{Attribute::position, Attribute::radius, Attribute::color, Attribute::opacity};
         frame = with_error_prefix(file.name, [&] { return frame_of(*points, drawn); });
         add_default_columns(frame, drawn);
-        bounds = bounds_of(frame);
-        stage["looks"]["points"] = {{"blend", "over"}, {"lit", true}, {"intensity", 2.5}};
+        stage["looks"]["points"] = {{"blend", "over"}, {"lit", true}, {"intensity", 1.4}};
     } else if (const auto* const mesh = std::get_if<MeshFile>(&contents)) {
-        for (const Vec3& vertex : mesh->mesh.vertices) bounds.add(vertex);
         Json shape{{"type", "mesh"}, {"file", file.a->string()}};
         if (file.moments[0]) shape["time_offset"] = file.moments[0]->seconds;
         stage["time"] = {{"frames", {0, 0}}};
         if (mesh->mesh.has_area())
             stage["colliders"]["mesh"] = {{"shape", shape}, {"material", {{"color", 0.6}, {"specular", 0.4}}}};
     } else if (const VoxelGrid* const grid = main_grid(contents)) {
-        bounds = grid->bounds;
         if (grid->active_voxels > 0)
             stage["looks"]["grid"] = look_of_grid(file, std::get<VdbContents>(contents), *grid, extinction);
     } else {
         throw Error("{}: holds no points, mesh or grid of numbers to draw", file.name);
     }
     Scene scene = parse_scene(json_text(stage));
-    const Viewpoint viewpoint = fit_to_request(scene.render_setup, request, bounds, 0);
+    const Viewpoint viewpoint = fit_to_request(scene.render_setup, request, bounds_of(contents), 0);
     make_visible(frame, scene.render_setup.camera->view_at(0));
     const AovSet aovs{.depth = request.layer == "depth"};
     return {std::make_shared<const LayerSet>(layers_of(render(scene.render_setup, frame, aovs, {}, progress))),

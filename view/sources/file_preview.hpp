@@ -13,6 +13,9 @@ std::optional<double> fitting_extinction(const FilePair& file, const FileContent
 /// Returns the points of a file in metres with Y up, or nothing if it is no point cache.
 std::optional<PointTable> points_in(const FileContents& contents);
 
+Bounds bounds_of(const FileContents& contents);
+std::vector<GuideLine> bounding_box_lines(const FileContents& contents, const CameraView& view);
+
 Rendering render_file(const FilePair& file, const FileContents& contents, double extinction,
                       const PictureRequest& request, const ProgressHandler& progress);
 

@@ -94,6 +94,10 @@ public:
         return points ? std::make_shared<const PointTable>(*points) : nullptr;
     }
 
+    std::vector<GuideLine> guides(int frame, const CameraView& view) const override {
+        return files_.contains(frame) ? bounding_box_lines(*contents_of(frame), view) : std::vector<GuideLine>();
+    }
+
 private:
     std::string key_in(int frame) const { return keys_.contains(frame) ? keys_.at(frame) : ""; }
 

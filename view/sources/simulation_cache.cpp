@@ -141,6 +141,7 @@ void SimulationCache::step(Run& run) {
 
     const std::scoped_lock lock(mutex_);
     status_.reached = number;
+    ++status_.steps;
     if (frames_.emplace(number, simulated).second) bytes_ += simulated->bytes;
     if (number == scene_->world.clock.frames.first + static_cast<int>(status_.counted))
         count(run.simulation.current(), simulated->frame);

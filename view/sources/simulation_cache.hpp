@@ -32,6 +32,7 @@ public:
         std::vector<int> held{};
         std::optional<int> reached{};  ///< The last frame to be simulated, which may lie in the preroll.
         std::size_t counted = 0;       ///< How many of the shot's frames have been simulated at all.
+        std::uint64_t steps = 0;       ///< The frames simulated so far, with any that were done again.
         bool is_busy = false;
         std::optional<int> failed_at{};  ///< The first frame that cannot be had.
         std::vector<Diagnostic> errors{}, warnings{};

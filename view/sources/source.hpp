@@ -33,7 +33,7 @@ public:
     virtual std::optional<Rendering> render(const PictureRequest& request, const ProgressHandler& progress) const = 0;
     /// Returns null if there are none to be had just now.
     virtual std::shared_ptr<const AttributeTable> particles(int frame) const = 0;
-    virtual std::vector<GuideLine> guides(int /*frame*/, const CameraView& /*view*/) const { return {}; }
+    virtual std::vector<GuideLine> guides(int frame, const CameraView& view) const = 0;
 };
 
 /// Loads a scene. It goes on with the simulation of `previous`, which may be null, if nothing that decides that has
