@@ -22,4 +22,10 @@ public:
 /// A callback for something that the user should know, but that does not stop the work.
 using WarningHandler = std::function<void(const std::string&)>;
 
+/// An Error that would not happen if the process held less memory.
+class MemoryError : public Error {
+public:
+    using Error::Error;
+};
+
 }  // namespace mote

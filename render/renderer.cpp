@@ -99,7 +99,7 @@ std::vector<Medium> clone_media(const RenderScene& scene) {
     std::vector<Medium> copies;
     for (const Medium& medium : scene.media) {
         if (static_cast<double>(medium.bricks.size() * sizeof(Medium::Brick)) > available_memory())
-            throw Error(
+            throw MemoryError(
                 "without 'render.bounces', the layers 'albedo' and 'lights' need a copy of the volumes each, which is "
                 "more than {}",
                 describe_memory_limit());

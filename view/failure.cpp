@@ -10,4 +10,9 @@ std::vector<Diagnostic> faults_of(const std::exception& failure) {
     return {{{}, lacks_memory ? "this needs more than " + describe_memory_limit() : failure.what()}};
 }
 
+bool is_lack_of_memory(const std::exception& failure) {
+    return dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ||
+           dynamic_cast<const MemoryError*>(&failure) != nullptr;
+}
+
 }  // namespace mote

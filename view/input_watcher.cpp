@@ -32,8 +32,12 @@ void InputWatcher::watch(const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
         Stamps scan = loaded_;
         for (auto& [file, stamp] : scan) stamp = FileStamp::of(file);
-        // A file that has just changed again is still being written.
-        const bool is_changed = (scan != loaded_ && scan == last_scan) || sequence != loaded_sequence;
+        // A file that has just changed again is still being written. A busy folder must not keep cancelling the load.
+        const auto calls_for_load = [&](const auto& entry) {
+            const auto& [file, stamp] = entry;
+            return stamp != loaded_[file] && (stamp.is_folder ? !is_loading_ : stamp == last_scan[file]);
+        };
+        const bool is_changed = std::ranges::any_of(scan, calls_for_load) || sequence != loaded_sequence;
         const bool loads = is_changed || (retry_due_ && began >= *retry_due_);
         lock.unlock();
         const auto scan_time = SteadyClock::now() - began;
@@ -44,9 +48,11 @@ void InputWatcher::watch(const std::stop_token& stop) {
             retry_due_.reset();
             lock.unlock();
             loaded_sequence = sequence;
+            is_loading_ = true;
             if (is_changed) session_.begin_loading();
             loader_ = std::jthread([this, sequence](const std::stop_token& own) {
                 with_threads(resources_.threads, [&] { load(own, sequence); });
+                is_loading_ = false;
             });
         }
         last_scan = std::move(scan);
@@ -64,7 +70,7 @@ void InputWatcher::load(const std::stop_token& stop, const std::string& sequence
         watch_files(source->inputs(), began, false);
     } catch (const std::exception& failure) {
         if (stop.stop_requested() || stop_signal() != 0) return;
-        if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) resources_.budget.tighten();
+        if (is_lack_of_memory(failure)) resources_.budget.tighten();
         const std::vector<Diagnostic> faults = faults_of(failure);
         session_.set_load_errors(faults);
         std::vector<std::filesystem::path> files;

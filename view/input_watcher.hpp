@@ -29,6 +29,7 @@ private:
     std::mutex mutex_;
     Stamps loaded_;  // As the files were when the last load began.
     std::optional<SteadyClock::time_point> retry_due_ = SteadyClock::time_point();
+    std::atomic<bool> is_loading_ = false;
     std::jthread loader_, watcher_;
 };
 

@@ -45,11 +45,21 @@ public:
     double for_jpegs() const { return (1 + share_) * memory_limit() / 32; }
 
     /// Makes room after some work has run out of memory. Returns false if there is no more to give up.
-    bool tighten() { return share_.exchange(share_ == 1 ? 0.25 : 0) > 0; }
+    bool tighten() {
+        const std::scoped_lock lock(mutex_);
+        // One excess interrupts all the threads, and counts once.
+        if (SteadyClock::now() < tightened_at_ + settling_time) return true;
+        if (share_ == 0) return false;
+        share_ = share_ == 1 ? 0.25 : 0;
+        tightened_at_ = SteadyClock::now();
+        return true;
+    }
     void reset() { share_ = 1; }
 
 private:
+    std::mutex mutex_;
     std::atomic<double> share_ = 1;
+    SteadyClock::time_point tightened_at_;
 };
 
 /// What all parts of a viewer share.

@@ -9,10 +9,9 @@ Quality after(Quality quality) { return static_cast<Quality>(static_cast<int>(qu
 
 }  // namespace
 
-// A lower number comes sooner.
-int Scheduler::urgency(const PictureTask& task) const {
-    if (task.frame == controls.frame && (!controls.is_playing || task.quality == first_quality())) return 0;
-    return task.quality ? 2 + static_cast<int>(*task.quality) : 1;
+Scheduler::Urgency Scheduler::urgency(const PictureTask& task) const {
+    const bool is_awaited = task.frame == controls.frame && (!controls.is_playing || task.quality == first_quality());
+    return {.can_wait = !is_awaited, .quality = is_awaited ? std::nullopt : task.quality};
 }
 
 std::optional<Schedule> Scheduler::for_playhead() const {
@@ -20,14 +19,17 @@ std::optional<Schedule> Scheduler::for_playhead() const {
     const PicturePtr picture = pictures.find(frame, controls);
     const FrameState state = state_of(frame);
     if (state == FrameState::failed || (picture && controls.is_playing)) return std::nullopt;
-    // Even a finished picture needs its particles, for picking.
-    if (state == FrameState::awaited) return Schedule{{}, frame, true};
-    if (!picture) return Schedule{PictureTask{frame, first_quality()}, frame, true};
-    const Quality quality = picture->request.quality;
-    if (quality < last_quality()) return Schedule{PictureTask{frame, after(quality)}, frame, true};
-    // It also needs its layers, for the values of its pixels.
-    if (!picture->has_layer(controls.display.layer)) return Schedule{PictureTask{frame, quality}, frame, true};
-    return std::nullopt;
+    std::optional<Quality> wanted;
+    if (!picture) {
+        wanted = first_quality();
+    } else if (picture->request.quality < last_quality()) {
+        wanted = after(picture->request.quality);
+    } else if (!picture->has_layer(controls.display.layer)) {
+        wanted = picture->request.quality;  // The values of its pixels have been dropped.
+    }
+    // Even a finished picture needs its particles for picking, unless that would leave no memory for other frames.
+    if (state == FrameState::awaited && (wanted || budget.for_frames() > 0)) return Schedule{{}, frame, true};
+    return wanted ? std::optional(Schedule{PictureTask{frame, wanted}, frame, true}) : std::nullopt;
 }
 
 std::vector<int> Scheduler::frames_ahead() const {
@@ -40,7 +42,7 @@ std::vector<int> Scheduler::frames_ahead() const {
     for (const PicturePtr& picture : pictures.all(controls, PictureCache::Version::current))
         largest = max(largest, picture->jpeg ? static_cast<double>(picture->jpeg->size()) : 0);
     // The margin keeps a picture from being dropped as soon as it is made.
-    const double room = jpeg_budget / 2 / max(largest, 1.0);
+    const double room = budget.for_jpegs() / 2 / max(largest, 1.0);
     for (std::size_t i = 0; i < min(frames.size(), max_frames) && static_cast<double>(i + 1) < room; ++i) {
         const int frame = frames[(start + i) % frames.size()];
         if (state_of(frame) != FrameState::failed) ahead.push_back(frame);

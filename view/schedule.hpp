@@ -28,16 +28,24 @@ public:
     const PictureCache& pictures;
     const Controls& controls;
     std::function<FrameState(int)> state_of;
-    double jpeg_budget;
+    const MemoryBudget& budget;
 
     Schedule next() const;
     /// Returns true if the work on a task should be given up for what is `next`. A draft never is.
     bool should_abandon(const PictureTask& task) const;
 
 private:
+    /// The lesser comes sooner. Encoding has no quality, and so comes before any rendering that can wait.
+    struct Urgency {
+        bool can_wait;
+        std::optional<Quality> quality;
+
+        friend auto operator<=>(const Urgency&, const Urgency&) = default;
+    };
+
     Quality first_quality() const { return outline.is_flat ? Quality::full : Quality::draft; }
     Quality last_quality() const { return outline.is_flat ? Quality::full : controls.quality; }
-    int urgency(const PictureTask& task) const;
+    Urgency urgency(const PictureTask& task) const;
     std::optional<Schedule> for_playhead() const;
     std::vector<int> frames_ahead() const;
 };

@@ -40,7 +40,10 @@ void Session::begin_loading() {
 void Session::set_source(std::shared_ptr<const Source> source) {
     const std::scoped_lock lock(mutex_);
     source_.swap(source);
-    if (source && source->simulation() && source->simulation() != source_->simulation()) source->simulation()->cancel();
+    if (source && source->simulation() != source_->simulation()) {
+        source->simulation()->cancel();
+        resources_.budget.reset();
+    }
     if (source && running_ && source->key_of(running_->task.frame) != source_->key_of(running_->task.frame))
         abandon_task();
     if (source && source->outline().sequence != source_->outline().sequence) {
@@ -51,7 +54,6 @@ void Session::set_source(std::shared_ptr<const Source> source) {
     is_loading_ = false;
     load_errors_.clear();
     render_errors_.clear();
-    resources_.budget.reset();
     stand_in_due_ = SteadyClock::now() + stand_in_delay;
     settle_controls();
     resources_.changes.notify();
@@ -70,7 +72,7 @@ void Session::set_controls(Controls controls) {
     if (!source_) return;
     settle_controls();
     const bool has_new_view = old.camera != controls_.camera || old.display.layer != controls_.display.layer;
-    if (has_new_view) render_errors_.clear();
+    if (has_new_view || old.quality != controls_.quality) render_errors_.clear();
     if (controls_.camera) pictures_.keep_free_camera(*controls_.camera);
     if (old.frame != controls_.frame) stand_in_due_ = SteadyClock::now() + stand_in_delay;
     if (running_) {
@@ -117,8 +119,13 @@ SessionState Session::state() const {
         state.work = {running_->task.frame, *running_->task.quality, running_->share};
     if (source_ && source_->simulation()) state.simulation = source_->simulation()->status();
     state.errors = !load_errors_.empty() ? load_errors_ : state.simulation.errors;
-    const auto failed = render_errors_.find(controls_.frame.value_or(0));
-    if (state.errors.empty() && failed != render_errors_.end()) state.errors = failed->second;
+    for (const auto& [frame, errors] : render_errors_) state.failed.push_back(frame);
+    if (state.errors.empty() && !render_errors_.empty()) {
+        const int playhead = controls_.frame.value_or(0);
+        const int frame = render_errors_.contains(playhead) ? playhead : state.failed.front();
+        state.errors = render_errors_.at(frame);
+        for (Diagnostic& error : state.errors) error.message = fmt::format("frame {}: {}", frame, error.message);
+    }
     return state;
 }
 
@@ -154,7 +161,7 @@ Scheduler Session::scheduler() const {
         return !is_simulated || std::ranges::binary_search(status.held, frame) ? FrameState::available
                                                                                : FrameState::awaited;
     };
-    return {source_->outline(), pictures_, controls_, state_of, resources_.budget.for_jpegs()};
+    return {source_->outline(), pictures_, controls_, state_of, resources_.budget};
 }
 
 /// Returns a draft of the frame that the simulation has reached, if the artist has waited long for the playhead's.
@@ -226,7 +233,7 @@ void Session::render(const PictureTask& task, bool is_stand_in, std::unique_lock
     } catch (const Interrupted&) {
         made.reset();
     } catch (const std::exception& failure) {
-        const bool may_retry = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr && resources_.budget.tighten();
+        const bool may_retry = is_lack_of_memory(failure) && resources_.budget.tighten();
         if (!may_retry) errors = faults_of(failure);
         if (may_retry) make_room();
     }
@@ -239,7 +246,9 @@ void Session::render(const PictureTask& task, bool is_stand_in, std::unique_lock
         stand_in_due_ =
             SteadyClock::now() + std::max<SteadyClock::duration>(stand_in_delay, 4 * (SteadyClock::now() - began));
     if (key != source_->key_of(task.frame)) return;
-    if (!errors.empty() && !is_stand_in && controls.camera == controls_.camera) render_errors_[task.frame] = errors;
+    if (!errors.empty() && !is_stand_in && controls.camera == controls_.camera &&
+        request.layer == controls_.display.layer)
+        render_errors_[task.frame] = errors;
     if (!made) return;
     if (is_stand_in || task.frame == controls.frame) latest_ = made;
     if (request.camera == controls_.camera && std::ranges::binary_search(source_->outline().frames, task.frame))

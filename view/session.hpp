@@ -28,6 +28,7 @@ struct SessionState {
     /// that the simulation has passed on its way.
     std::optional<Listed> latest;
     std::optional<Work> work;
+    std::vector<int> failed;  ///< The frames that could not be rendered, apart from those that could not be simulated.
     SimulationCache::Status simulation;
     std::vector<Diagnostic> errors;
 };

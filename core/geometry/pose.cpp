@@ -1,32 +1,24 @@
 #include "core/geometry/pose.hpp"
 
-#include <Eigen/Core>
-
 #include "core/math/portable_math.hpp"
 
 namespace mote {
-namespace {
 
-// Eigen::AngleAxis is avoided because it calls the C library's sine, which varies by processor.
-Eigen::Matrix3d rotation_about(int axis, double degrees) {
-    const auto [sin, cos] = portable::sin_cos_degrees(degrees);
-    const int from = (axis + 1) % 3;
-    const int to = (axis + 2) % 3;
-    Eigen::Matrix3d rotation = Eigen::Matrix3d::Identity();
-    rotation(from, from) = rotation(to, to) = cos;
-    rotation(to, from) = sin;
-    rotation(from, to) = -sin;
-    return rotation;
-}
-
-}  // namespace
-
+// This is the product of the rotations about Z, Y and X, written out.
 Pose rotation_by(const Vec3& degrees) {
     if (degrees == Vec3{}) return {};
-    const Eigen::Matrix3d turn =
-        rotation_about(2, degrees.z) * rotation_about(1, degrees.y) * rotation_about(0, degrees.x);
-    const auto column = [&](int i) { return Vec3{turn(0, i), turn(1, i), turn(2, i)}; };
-    return {.x_axis = column(0), .y_axis = column(1), .z_axis = column(2)};
+    const auto turn = [](double angle) {
+        return angle == 0 ? portable::SinCos{0, 1} : portable::sin_cos_degrees(angle);
+    };
+    const portable::SinCos x = turn(degrees.x);
+    const portable::SinCos y = turn(degrees.y);
+    const portable::SinCos z = turn(degrees.z);
+    const Vec3 second{-z.sin, z.cos, 0};
+    const Vec3 third{z.cos * y.sin, z.sin * y.sin, y.cos};
+    // Adding 0 turns a negative zero into a plain one.
+    return {.x_axis = Vec3{z.cos * y.cos, z.sin * y.cos, -y.sin} + Vec3{},
+            .y_axis = second * x.cos + third * x.sin + Vec3{},
+            .z_axis = third * x.cos - second * x.sin + Vec3{}};
 }
 
 }  // namespace mote

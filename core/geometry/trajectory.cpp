@@ -1,6 +1,7 @@
 #include "core/geometry/trajectory.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/geometry/direction_sampling.hpp"
 
@@ -11,6 +12,8 @@ constexpr double radians_per_degree = pi / 180;
 
 /// The number of cubics between two keys of a non-polynomial ease; they follow it to about a millionth.
 constexpr int pieces_per_ease = 32;
+
+std::atomic<std::uint64_t> last_span_serial = 0;
 
 void add_breaks(const KeyframeTrack* track, std::vector<double>& breaks) {
     if (track == nullptr) return;
@@ -91,6 +94,7 @@ void Trajectory::fit(const Animated<Vec3>& position, const Animated<Rotation>& o
                 are_one(parent->span_begin(span.middle()), begin))
                 span.teleports = true;
         }
+        span.serial = ++last_span_serial;
         spans_.push_back(span);
     }
     fixed_ = evaluate(spans_.front(), 0);
@@ -101,7 +105,18 @@ const Trajectory::Span& Trajectory::span_at(double side) const {
 }
 
 KinematicState Trajectory::at(double time, double side) const {
-    return moves() ? evaluate(span_at(side), time) : fixed_;
+    if (!moves()) return fixed_;
+    // All the particles of a step ask for its two ends, and each asks for the moments of its own path many times.
+    struct Recent {
+        std::uint64_t span = 0;
+        double time = 0;
+        KinematicState state;
+    };
+    thread_local std::array<Recent, 32> recent;
+    const Span& span = span_at(side);
+    Recent& slot = recent[((std::bit_cast<std::uint64_t>(time) + span.serial) * 0x9E3779B97F4A7C15U) >> 59U];
+    if (slot.span != span.serial || slot.time != time) slot = {span.serial, time, evaluate(span, time)};
+    return slot.state;
 }
 
 KinematicState Trajectory::evaluate(const Span& span, double time) const {

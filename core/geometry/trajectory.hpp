@@ -78,6 +78,7 @@ private:
         double origin;  // The time at which the cubics' parameter is 0.
         Cubic position, orientation, scale;
         bool teleports = false;
+        std::uint64_t serial = 0;  // This tells it from every other span, but for its copies.
 
         /// Returns a moment that is clear of both ends.
         double middle() const {

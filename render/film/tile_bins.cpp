@@ -48,7 +48,7 @@ TileBins::TileBins(int width, int height, std::size_t particles, const FindTileR
     const std::size_t total = starts_.back();
     const double bytes = static_cast<double>(total) * sizeof(std::uint32_t);
     if (bytes > 1e6 && bytes > available_memory()) {
-        throw Error(
+        throw MemoryError(
             "the points cover so much of the picture that sorting them needs {}; lower their 'radius' or the 'shutter'",
             describe_bytes(bytes));
     }

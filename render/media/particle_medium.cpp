@@ -145,7 +145,7 @@ private:
         return std::move(medium_);
     }
 
-    static Error out_of_memory_error() {
+    static MemoryError out_of_memory_error() {
         return {"the volume needs more than {}; raise its 'voxel_size'", describe_memory_limit()};
     }
 

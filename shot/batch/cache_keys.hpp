@@ -12,6 +12,9 @@ public:
     explicit CacheKeys(const Job& job);
 
     const Digest& simulation_key() const { return simulation_; }
+    /// These two decide the pictures of a given simulation. Each sequence gives a frame only its own file.
+    const Digest& render_setup_key() const { return render_setup_; }
+    const std::vector<InputFile>& render_setup_sequences() const { return render_setup_sequences_; }
     /// Returns the frame-independent key of an output, used for its checkpointed state and its index file.
     Digest output_key(const Scene::NamedOutput& output) const;
     Digest frame_key(const Scene::NamedOutput& output, int frame) const;

@@ -116,7 +116,19 @@ render: {samples: 4096, bounces: 8}""")
         edit("rate: 48,", 'rate: 48, each_step: "if (t > 0.76) { position.x = 1 / (t - t) }",')
         self.start("shot.yaml")
         self.assertIn("dust", wait_for(self.errors))
-        self.finished_state(19)
+        self.assertEqual(self.finished_state(19)["failed"], [[19, 24]])
+
+    def test_only_the_pictures_that_a_save_changes_are_rendered_again(self) -> None:
+        run_mote("run", "shot.yaml", "-o", "plates")
+        edit("outputs:", 'render: {plate: "plates/beauty.####.exr"}\noutputs:')
+        self.start("shot.yaml")
+        old = {picture["id"] for picture in self.finished_state(25)["pictures"]}
+        edit('path: "beauty', 'path: "renamed')
+        Path("plates/beauty.0020.exr").unlink()
+        self.assertIn("frame 20: ", wait_for(self.errors))
+        state = self.finished_state(24)
+        self.assertEqual(state["failed"], [[20, 20]])
+        self.assertLess({picture["id"] for picture in state["pictures"]}, old)
 
     def test_drops_frames_to_stay_within_the_memory_limit(self) -> None:
         edit("rate: 48,", "burst: 200000,")

@@ -28,6 +28,7 @@ export class CameraControl {
     /** @type {Sketch | null} */
     this.sketch = null;
     this.sketchedPicture = 0;
+    this.lackedCamera = false;
     /**
      * Since when the picture has waited for the camera, and which picture that is.
      * @type {{ since: number, picture: number } | null}
@@ -134,6 +135,8 @@ export class CameraControl {
     const {controls, state} = this.model;
     const listed = this.model.pictures.get(this.model.playhead);
     if (!shown || !shown.viewpoint || !state.outline) return;
+    if (state.outline.hasCamera && this.lackedCamera) this.model.change({camera: null});
+    this.lackedCamera = !state.outline.hasCamera;
     const {sequence, sequences} = state.outline;
     const isChosen = sequence === controls.sequence || !sequences.includes(controls.sequence);
     const isOwn = listed && listed.id === shown.id && !shown.isFree && isChosen;

@@ -89,6 +89,25 @@ export class Model {
     return low;
   }
 
+  /** @param {number} frame */
+  hasFailed(frame) {
+    return !this.pictures.has(frame) && this.state.failed.some(([first, last]) => first <= frame && frame <= last);
+  }
+
+  /**
+   * Returns the frame that plays after this one: the next that has not failed, or else the first.
+   * @param {number} frame
+   */
+  frameAfter(frame) {
+    const {frames} = this;
+    const start = this.indexOf(frame);
+    for (let steps = 1; steps < frames.length; ++steps) {
+      const next = frames[(start + steps) % frames.length];
+      if (!this.hasFailed(next)) return next;
+    }
+    return frame;
+  }
+
   get playhead() {
     return this.controls.frame || 0;
   }

@@ -101,15 +101,13 @@ export class Player {
    */
   play(now, period) {
     const {model} = this;
-    /** @param {number} steps */
-    const ahead = (steps) => model.frames[(model.indexOf(model.playhead) + steps) % model.frames.length];
     // A page that was hidden does not make up for the time.
     let due = this.frameDue !== null && now - this.frameDue < period + 1000 ? this.frameDue : now;
     let picture = this.decoded(model.pictures.get(model.playhead));
     while (now - due >= period) {
-      const isWaiting = !model.pictures.has(model.playhead);
+      const isWaiting = !model.pictures.has(model.playhead) && !model.hasFailed(model.playhead);
       due = isWaiting ? now : due + period;
-      if (!isWaiting) model.controls.frame = ahead(1);
+      if (!isWaiting) model.controls.frame = model.frameAfter(model.playhead);
       picture = this.decoded(model.pictures.get(model.playhead)) || picture;
     }
     this.frameDue = due;
@@ -121,8 +119,8 @@ export class Player {
     }
 
     if (!model.pictures.has(model.playhead)) picture = this.decoded(this.wanted) || picture;
-    for (let steps = 0; steps < framesAhead; ++steps) {
-      const listed = model.pictures.get(ahead(steps)) || (steps === 0 ? this.wanted : null);
+    for (let steps = 0, frame = model.playhead; steps < framesAhead; ++steps, frame = model.frameAfter(frame)) {
+      const listed = model.pictures.get(frame) || (steps === 0 ? this.wanted : null);
       for (const one of [listed, this.listedBefore(listed)]) {
         if (one && this.store.loading.size < maxFetches)
           this.store.load(one, this.look()).then((late) => this.showIfLate(late));

@@ -110,21 +110,26 @@ export class Stage {
    */
   drawPicture(picture, before, picked) {
     this.within(picture, (context, scale) => {
-      /** @param {ImageBitmap} bitmap */
-      const draw = (bitmap) => {
+      /** @param {Picture} drawn */
+      const draw = ({bitmap, width, height}) => {
         // A finished picture that is zoomed in shows its pixels as they are.
         context.imageSmoothingEnabled = !this.zoom || bitmap.width < picture.width || scale * devicePixelRatio < 2;
         context.imageSmoothingQuality = bitmap.width > 2 * scale * devicePixelRatio * picture.width ? "medium" : "low";
-        context.drawImage(bitmap, 0, 0, picture.width, picture.height);
+        // A picture from before a change of resolution keeps its shape.
+        const fit = Math.min(picture.width / width, picture.height / height);
+        context.drawImage(bitmap, (picture.width - fit * width) / 2, (picture.height - fit * height) / 2, fit * width,
+                          fit * height);
       };
-      draw(picture.bitmap);
+      draw(picture);
       if (before) {
         context.save();
         context.beginPath();
         context.rect(0, 0, Math.max((this.wipe * this.canvas.clientWidth - this.placement().left) / scale, 0),
                      picture.height);
         context.clip();
-        draw(before.bitmap);
+        context.fillStyle = themeValue("stage");
+        context.fill();
+        draw(before);
         context.restore();
       }
       if (picture.viewpoint && picture.guides) this.drawGuides(context, picture.viewpoint, picture.guides);

@@ -41,6 +41,7 @@ export class Timeline {
     for (const [first, last] of state.simulation ? state.simulation.held : []) {
       if (last >= frames[0]) mark(first, last, themeValue("simulated"));
     }
+    for (const [first, last] of state.failed) mark(first, last, themeValue("error"));
     const colors = qualityNames.map(themeValue);
     for (const {frame, quality} of state.pictures) mark(frame, frame, colors[quality]);
 

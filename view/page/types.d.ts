@@ -42,6 +42,7 @@ interface State {
   outline: Outline | null;
   controls: Controls;
   pictures: Listed[];
+  failed: Runs;
   before: Listed[];
   latest: Listed | null;
   work: { frame: number; quality: number; share: number } | null;

@@ -55,8 +55,15 @@ void PictureCache::keep_free_camera(const FreeCamera& camera) {
 }
 
 void PictureCache::fit(const MemoryBudget& budget, const Controls& controls) {
+    // The lesser is kept longer.
+    struct Rank {
+        bool may_drop, is_old, is_other_view, is_behind_playhead;
+        int frame;
+
+        auto operator<=>(const Rank&) const = default;
+    };
     struct Entry {
-        std::tuple<bool, bool, bool, bool, int> order;
+        Rank rank;
         Picture* picture;
     };
     const int playhead = controls.frame.value_or(0);
@@ -69,13 +76,13 @@ void PictureCache::fit(const MemoryBudget& budget, const Controls& controls) {
                                picture.get()});
         }
     }
-    std::ranges::sort(entries, {}, &Entry::order);
+    std::ranges::sort(entries, {}, &Entry::rank);
     double layer_bytes = 0;
     double jpeg_bytes = 0;
-    for (const auto& [order, picture] : entries) {
+    for (const auto& [rank, picture] : entries) {
         layer_bytes += picture->rendering.layers ? picture->rendering.layers->bytes() : 0;
         jpeg_bytes += picture->jpeg ? static_cast<double>(picture->jpeg->size()) : 0;
-        if (!std::get<0>(order)) continue;
+        if (!rank.may_drop) continue;
         if (layer_bytes > budget.for_layers() || jpeg_bytes > budget.for_jpegs()) picture->rendering.layers.reset();
         if (jpeg_bytes > budget.for_jpegs()) picture->jpeg.reset();
     }

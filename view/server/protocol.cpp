@@ -126,8 +126,11 @@ Json json_of(const SessionState& state, const std::string& title) {
     const auto simulation = state.source ? state.source->simulation() : nullptr;
     std::vector<Diagnostic> warnings = state.source ? state.source->outline().warnings : std::vector<Diagnostic>();
     std::ranges::copy(status.warnings, std::back_inserter(warnings));
+    Json failed = runs_of(state.failed);
+    if (status.failed_at) failed.push_back({*status.failed_at, state.source->outline().frames.back()});
     return {
         {"revision", state.revision},
+        {"failed", failed},
         {"title", title},
         {"isLoading", state.is_loading},
         {"outline", state.source ? json_of_outline(*state.source) : Json()},

@@ -15,7 +15,8 @@ using Sequence = std::map<int, FilePair>;
 std::optional<int> playing_rank(const FilePair& file) {
     const FileFormat format = format_of_name(*file.a);
     const FileKind kind = kind_of_format(format);
-    if (kind == FileKind::movie || kind == FileKind::other) return std::nullopt;
+    const bool is_hidden = file.is_from_folder && file.a->filename().string().starts_with('.');
+    if (kind == FileKind::movie || kind == FileKind::other || is_hidden) return std::nullopt;
     return (file.frame ? 0 : 3) + (format == FileFormat::exr ? 0 : (kind == FileKind::image ? 1 : 2));
 }
 
@@ -23,6 +24,7 @@ std::optional<int> playing_rank(const FilePair& file) {
 struct SequenceTraits {
     int frame = 0;
     std::string key;
+    std::size_t frame_count = 0;
     std::optional<double> fps;
     std::vector<std::string> layers{std::string(color_layer), "alpha", "depth"};
     bool is_flat = false;
@@ -38,6 +40,8 @@ public:
         for (FilePair& file : list_frames(path_)) {
             const std::optional<int> rank = playing_rank(file);
             if (!rank) continue;
+            // Of a.01.exr and a.001.exr, the second is listed by itself.
+            if (sequences[file.series].contains(file.frame.value_or(1))) file.series = file.name;
             ranks[file.series] = *rank;
             sequences[file.series].emplace(file.frame.value_or(1), std::move(file));
         }
@@ -52,17 +56,21 @@ public:
             outline_.frames.push_back(frame);
             keys_[frame] = file.name + FileStamp::of(*file.a).text();
         }
-        const bool is_known = previous != nullptr && !previous->traits_.key.empty() &&
-                              key_in(previous->traits_.frame) == previous->traits_.key;
-        if (is_known) traits_ = previous->traits_;
-        if (!is_known) learn_traits();
+        // A sequence that is being written is looked at again each time that it has grown by half.
+        if (previous != nullptr && !previous->traits_.key.empty() &&
+            key_in(previous->traits_.frame) == previous->traits_.key &&
+            2 * files_.size() < 3 * previous->traits_.frame_count) {
+            traits_ = previous->traits_;
+        } else {
+            learn_traits();
+        }
         outline_.fps = fps.value_or(traits_.fps.value_or(FrameRate{}.per_second()));
         outline_.layers = traits_.layers;
         outline_.is_flat = traits_.is_flat;
     }
 
     const Outline& outline() const override { return outline_; }
-    std::string key_of(int frame) const override { return key_in(frame); }
+    std::string key_of(int frame) const override { return fmt::format("{} {}", key_in(frame), traits_.extinction); }
 
     std::vector<fs::path> inputs() const override {
         std::vector<fs::path> paths{path_};
@@ -135,6 +143,7 @@ private:
         if (file.moments[0]) traits_.fps = frame_rate_of(file.moments[0]->selection.file()).per_second();
         traits_.extinction = fitting_extinction(file, contents).value_or(1);
         traits_.frame = frame;
+        traits_.frame_count = files_.size();
         traits_.key = key_in(frame);
     }
 

@@ -9,7 +9,8 @@ FileStamp FileStamp::of(const std::filesystem::path& path) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) return {};
     return {status.st_ino, status.st_size,
-            std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec)};
+            std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec),
+            S_ISDIR(status.st_mode)};
 }
 
 std::string FileStamp::text() const { return fmt::format("{} {} {}", inode, size, changed.count()); }

@@ -9,6 +9,7 @@ struct FileStamp {
     std::uint64_t inode = 0;
     std::int64_t size = 0;
     std::chrono::nanoseconds changed{};  ///< Since the epoch.
+    bool is_folder = false;
 
     static FileStamp of(const std::filesystem::path& path);
     std::string text() const;

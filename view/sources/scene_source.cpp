@@ -7,6 +7,7 @@
 #include "shot/pipeline/edited_frame.hpp"
 #include "shot/pipeline/preflight.hpp"
 #include "shot/scene/assets.hpp"
+#include "view/sources/file_stamp.hpp"
 #include "view/sources/source.hpp"
 
 namespace mote {
@@ -20,15 +21,19 @@ public:
         const Job job{*scene_, FrameSelection(clock.frames), {}};
         check_job(job, nullptr);
         const CacheKeys keys(job);
-        key_ = keys.fingerprint();
+        key_ = digest_of_all({keys.simulation_key(), keys.render_setup_key()});
+        sequences_ = keys.render_setup_sequences();
         std::vector<std::string> simulated{keys.simulation_key()};
         for (const Scene::NamedOutput& named : scene_->outputs) {
             if (named.output->affects_images()) simulated.push_back(named.settings);
             if (display_ == nullptr) display_ = named.output->display();
         }
         if (previous != nullptr) simulation_ = previous->simulation();
-        // A simulation that failed is tried again, since its messages point into the old text.
-        if (!simulation_ || simulation_->key() != digest_of_all(simulated) || simulation_->status().failed_at)
+        // A scene that was refused before its first step is checked again, since those messages point into the old
+        // text.
+        const auto has_place = [](const Diagnostic& error) { return error.where.source != nullptr; };
+        if (!simulation_ || simulation_->key() != digest_of_all(simulated) ||
+            std::ranges::any_of(simulation_->status().errors, has_place))
             simulation_ = std::make_shared<SimulationCache>(scene_, digest_of_all(simulated), resources);
 
         outline_ = {job.frames.list(), clock.fps.per_second(), {}};
@@ -38,7 +43,14 @@ public:
     }
 
     const Outline& outline() const override { return outline_; }
-    std::string key_of(int /*frame*/) const override { return key_; }
+    std::string key_of(int frame) const override {
+        const DisplaySettings display = display_ != nullptr ? *display_ : DisplaySettings();
+        std::string key = fmt::format("{} {} {}", key_, display.view_identity(),
+                                      display.exposure_at(scene_->world.clock.simulated_time(frame)));
+        for (const InputFile& sequence : sequences_)
+            key += FileStamp::of(nearest_file(sequence, frame).value_or("")).text();
+        return key;
+    }
     std::shared_ptr<SimulationCache> simulation() const override { return simulation_; }
 
     std::vector<std::filesystem::path> inputs() const override {
@@ -96,6 +108,7 @@ private:
     std::vector<std::pair<std::string, AovSet>> layers_;
     const DisplaySettings* display_ = nullptr;  // That of the scene's first PNG or movie.
     Digest key_;
+    std::vector<InputFile> sequences_;
     std::shared_ptr<SimulationCache> simulation_;
     Outline outline_{};
 };

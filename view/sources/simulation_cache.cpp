@@ -26,7 +26,7 @@ double bytes_of(const SimulatedFrame& simulated) {
         for (const PlacedGrid& grid : gas->scalars) bytes += grid.leaves.size() * sizeof(SparseGrid::Leaf);
     }
     for (const auto& [collider, texture] : simulated.paint) bytes += texture.pixels.size() * sizeof(Float4);
-    constexpr std::size_t bookkeeping = 4096;
+    constexpr std::size_t bookkeeping = 6144;
     return static_cast<double>(bytes + bookkeeping);
 }
 
@@ -83,10 +83,10 @@ bool SimulationCache::lacks_needed() const {
 
 bool SimulationCache::has_work(const Run* run) const {
     if (lacks_needed()) return true;
-    if (!demand_.may_run_ahead || run == nullptr || frames_.empty()) return false;
+    if (!demand_.may_run_ahead || run == nullptr) return false;
     const FrameRange range = scene_->world.clock.frames;
     return run->next_frame() == range.first + static_cast<int>(status_.counted) && run->next_frame() <= range.last &&
-           bytes_ + 2 * frames_.rbegin()->second->bytes < resources_.budget.for_frames();
+           bytes_ + 2 * last_frame_bytes_ < resources_.budget.for_frames();
 }
 
 void SimulationCache::serve(const std::stop_token& stop) {
@@ -134,24 +134,37 @@ void SimulationCache::step(Run& run) {
         painter->accumulate(marks, scene_->world.clock.simulated_time(number));
         painter->add_to(textures);
     }
+    std::unique_lock lock(mutex_);
+    status_.reached = number;
+    ++status_.steps;
+    if (number == scene_->world.clock.frames.first + static_cast<int>(status_.counted)) count(run.simulation.current());
+    drop_far_frames();
+    if (frames_.contains(number) || (!has_room() && !is_pinned(number))) return;
+    lock.unlock();
+
     const auto simulated = std::make_shared<SimulatedFrame>();
     simulated->frame = run.simulation.snapshot(everything_in(scene_->world));
     for (const auto& [collider, texture] : textures) simulated->paint[collider] = *texture;
     simulated->bytes = bytes_of(*simulated);
 
-    const std::scoped_lock lock(mutex_);
-    status_.reached = number;
-    ++status_.steps;
-    if (frames_.emplace(number, simulated).second) bytes_ += simulated->bytes;
-    if (number == scene_->world.clock.frames.first + static_cast<int>(status_.counted))
-        count(run.simulation.current(), simulated->frame);
+    lock.lock();
+    frames_[number] = simulated;
+    bytes_ += last_frame_bytes_ = simulated->bytes;
     drop_far_frames();
 }
 
-void SimulationCache::count(const Simulation& simulation, const Frame& frame) {
+bool SimulationCache::has_room() const { return 3 * last_frame_bytes_ < resources_.budget.for_frames(); }
+
+bool SimulationCache::is_pinned(int frame) const {
+    return frame == demand_.needed || (frame == demand_.playhead && resources_.budget.for_frames() > 0) ||
+           (frame == status_.reached && has_room());
+}
+
+void SimulationCache::count(const Simulation& simulation) {
     ++status_.counted;
     for (Series& one : series_) one.counts.push_back(0);
-    for (const std::int32_t emitter : frame.emitter) ++series_[emitter].counts.back();
+    for (const ParticlePool& pool : simulation.pools())
+        series_[pool.emitter().settings().original.value_or(pool.emitter().index())].counts.back() += pool.alive();
     for (std::size_t i = 0; i < simulation.gases().size(); ++i) {
         const GasSolver& gas = *simulation.gases()[i];
         series_[scene_->world.emitters.size() + i].counts.back() = gas.voxels();
@@ -164,7 +177,7 @@ void SimulationCache::count(const Simulation& simulation, const Frame& frame) {
 }
 
 void SimulationCache::fail(const std::exception& failure, int frame) {
-    const bool may_retry = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr && resources_.budget.tighten();
+    const bool may_retry = is_lack_of_memory(failure) && resources_.budget.tighten();
     {
         const std::scoped_lock lock(mutex_);
         drop_far_frames();
@@ -179,10 +192,9 @@ void SimulationCache::fail(const std::exception& failure, int frame) {
 
 void SimulationCache::drop_far_frames() {
     const auto remoteness = [&](const auto& entry) {
-        if (entry.first == demand_.needed || entry.first == demand_.playhead || entry.first == status_.reached)
-            return 0;
+        if (is_pinned(entry.first)) return 0;
         return entry.first < scene_->world.clock.frames.first ? std::numeric_limits<int>::max()
-                                                              : std::abs(entry.first - demand_.playhead);
+                                                              : 1 + std::abs(entry.first - demand_.playhead);
     };
     while (!frames_.empty()) {
         const bool has_preroll = remoteness(*frames_.begin()) == std::numeric_limits<int>::max();

@@ -65,7 +65,10 @@ private:
     bool has_work(const Run* run) const;
     void start(std::unique_ptr<Run>& run);
     void step(Run& run);
-    void count(const Simulation& simulation, const Frame& frame);
+    void count(const Simulation& simulation);
+    /// True if the budget holds a few frames. Otherwise only those that are asked for are copied out of the simulation.
+    bool has_room() const;
+    bool is_pinned(int frame) const;
     void fail(const std::exception& failure, int frame);
     void drop_far_frames();
 
@@ -77,7 +80,7 @@ private:
     std::condition_variable_any demand_changed_;
     Demand demand_;
     std::map<int, std::shared_ptr<const SimulatedFrame>> frames_;
-    double bytes_ = 0;
+    double bytes_ = 0, last_frame_bytes_ = 0;
     Status status_;
     std::vector<Series> series_;
     std::jthread thread_;

@@ -30,6 +30,26 @@ bool clearly_misses(const Ray& ray, const Corners& corners, double margin) {
     return min_component(sides) < -tolerance && max_component(sides) > tolerance;
 }
 
+/// True if the triangle's normal, or that of one of its edges, separates it from a swept box. `extent` returns the
+/// least and the greatest height of the triangle along an axis, above a point.
+template <class Extent>
+bool is_separated(const TriangleBvh::SweptBox& box, const Corners& corners, const Vec3& normal, Extent extent) {
+    const Vec3 along = box.to - box.from;
+    const auto separates = [&](const Vec3& axis) {
+        const auto [low, high] = extent(axis, box.from);
+        const double travel = dot(axis, along);
+        const double reach = dot(abs(axis), box.reach);
+        return low > max(travel, 0.0) + reach || high < min(travel, 0.0) - reach;
+    };
+    return separates(normal) || separates(cross(normal, corners[1] - corners[0])) ||
+           separates(cross(normal, corners[2] - corners[1])) || separates(cross(normal, corners[0] - corners[2]));
+}
+
+std::pair<double, double> extent_along(const Corners& corners, const Vec3& axis, const Vec3& origin) {
+    const Vec3 heights{dot(axis, corners[0] - origin), dot(axis, corners[1] - origin), dot(axis, corners[2] - origin)};
+    return {min_component(heights), max_component(heights)};
+}
+
 }  // namespace
 
 /// A depth-first traversal for a ray or a swept box, with slab tests on eight boxes at once. The tests are in single
@@ -71,7 +91,7 @@ public:
             const Float8 exit = min(min(far.x, far.y), min(far.z, broadcast(limit)));
             path[level] = {entry, index, movemask(entry <= exit)};
             // Only the lowest levels are prefetched, since the upper ones stay in the cache.
-            for (unsigned met = path[level].waiting; IsRay && level < 3 && met != 0;)
+            for (unsigned met = path[level].waiting; level < 3 && met != 0;)
                 prefetch_child(level, 8 * index + static_cast<std::uint32_t>(pop_lowest_lane(met)));
         };
         for (enter(0); level < tree_.levels_.size() && limit >= 0;) {
@@ -103,8 +123,12 @@ public:
     MOTE_KERNEL static void collect(const TriangleBvh& tree, const SweptBox& swept_box,
                                     std::vector<std::uint32_t>& found, bool any) {
         float limit = 1.000001F;
+        SweptBox widened = swept_box;
+        widened.reach +=
+            Vec3::all(1e-12 * max_component(abs(swept_box.from) + abs(swept_box.to) + tree.bounds_.size()));
         Traversal(tree, swept_box, swept_box.to - swept_box.from)
             .template traverse<false>(limit, [&](std::uint32_t triangle) {
+                if (misses(tree, widened, triangle)) return;
                 found.push_back(triangle);
                 if (any) limit = -1;
             });
@@ -133,6 +157,24 @@ public:
     }
 
 private:
+    /// A deforming triangle stays within the hull of its first and its last corners.
+    static bool misses(const TriangleBvh& tree, const SweptBox& swept_box, std::uint32_t index) {
+        if constexpr (!Deforms) {
+            const Triangle& triangle = tree.triangles_[index];
+            return is_separated(
+                swept_box, triangle.corners, triangle.normal,
+                [&](const Vec3& axis, const Vec3& origin) { return extent_along(triangle.corners, axis, origin); });
+        }
+        const Corners first = tree.corners(index, swept_box.begin_fraction);
+        const Corners last = tree.corners(index, swept_box.end_fraction);
+        return is_separated(swept_box, first, cross(first[1] - first[0], first[2] - first[0]),
+                            [&](const Vec3& axis, const Vec3& origin) {
+                                const auto [early_low, early_high] = extent_along(first, axis, origin);
+                                const auto [late_low, late_high] = extent_along(last, axis, origin);
+                                return std::pair(min(early_low, late_low), max(early_high, late_high));
+                            });
+    }
+
     template <bool Spreads>
     Node node_at(std::size_t level, std::uint32_t index) const {
         const Node& node = tree_.levels_[level][index];
@@ -214,17 +256,39 @@ Triangle TriangleBvh::triangle(std::size_t index, double fraction) const {
     return Triangle::through(a, b, c);
 }
 
+Bounds TriangleBvh::swept_bounds(std::size_t index) const {
+    Bounds box;
+    for (int end = 0; end <= (deforms() ? 1 : 0); ++end) {
+        for (const Vec3& corner : corners(index, end)) box.add(corner);
+    }
+    return box;
+}
+
+// A small hierarchy is as quick as the grid. The margin covers the rounding of deformed corners and of queries.
+void TriangleBvh::fill_occupancy() {
+    constexpr std::size_t least_triangles = 512;
+    if (triangles_.size() <= least_triangles) return;
+    const double margin = 1e-7 * max_component(abs(bounds_.low) + abs(bounds_.high));
+    const auto of_chunk = [&](std::size_t begin, std::size_t end) {
+        OccupancyGrid part(bounds_);
+        for (std::size_t i = begin; i < end; ++i) part.add(swept_bounds(i).padded(margin));
+        return part;
+    };
+    occupancy_ = OccupancyGrid(bounds_);
+    for (const OccupancyGrid& part : parallel_map_chunks(triangles_.size(), triangles_per_task, of_chunk))
+        occupancy_.add(part);
+}
+
 void TriangleBvh::build() {
     if (triangles_.empty()) return;
     const auto parts =
         parallel_map_chunks(triangles_.size(), triangles_per_task, [&](std::size_t begin, std::size_t end) {
             Bounds part;
-            for (std::size_t i = 2 * begin; i < 2 * end; ++i) {
-                for (const Vec3& corner : corners(i / 2, static_cast<double>(i % 2))) part.add(corner);
-            }
+            for (std::size_t i = begin; i < end; ++i) part.add(swept_bounds(i));
             return part;
         });
     for (const Bounds& part : parts) bounds_.add(part);
+    fill_occupancy();
     levels_ = boxes_at(0);
     if (!deforms()) return;
     level_shifts_ = boxes_at(1);
@@ -264,10 +328,9 @@ TriangleBvh::Levels TriangleBvh::boxes_at(double fraction) const {
     return levels;
 }
 
-void TriangleBvh::find(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any) const {
-    found.clear();
+void TriangleBvh::traverse(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any) const {
     const auto& [from, to, reach, begin_fraction, end_fraction] = swept_box;
-    if (!bounds_.overlaps({min(from, to) - reach, max(from, to) + reach}) || triangles_.empty()) return;
+
     // The reach is capped, or the boxes of absent children would be met too.
     const SweptBox bounded{from, to, min(reach, Vec3::all(1e30)), begin_fraction, end_fraction};
     deforms() ? Traversal<true>::collect(*this, bounded, found, any)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/geometry/bounds.hpp"
+#include "core/geometry/mesh/occupancy_grid.hpp"
 #include "core/geometry/mesh/triangle_mesh.hpp"
 #include "core/geometry/pose.hpp"
 #include "core/geometry/ray.hpp"
@@ -52,7 +53,12 @@ public:
     const Bounds& bounds() const { return bounds_; }
 
     /// Replaces `found` with every triangle that may touch the swept box; with `any`, with one of them.
-    void find(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any = false) const;
+    void find(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any = false) const {
+        found.clear();
+        const Bounds box{min(swept_box.from, swept_box.to) - swept_box.reach,
+                         max(swept_box.from, swept_box.to) + swept_box.reach};
+        if (bounds_.overlaps(box) && !occupancy_.is_clear(box) && !triangles_.empty()) traverse(swept_box, found, any);
+    }
 
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
     std::optional<RayHit> intersect(const Ray& ray, double limit, double fraction = 0, bool any = false) const;
@@ -68,6 +74,9 @@ private:
     class Traversal;
 
     void build();
+    Bounds swept_bounds(std::size_t index) const;
+    void fill_occupancy();
+    void traverse(const SweptBox& swept_box, std::vector<std::uint32_t>& found, bool any) const;
     Levels boxes_at(double fraction) const;
 
     std::vector<std::uint32_t> sources_;
@@ -76,6 +85,7 @@ private:
     Levels levels_;
     Levels level_shifts_;  // How each box changes from fraction 0 to 1.
     Bounds bounds_;
+    OccupancyGrid occupancy_;
 };
 
 }  // namespace mote

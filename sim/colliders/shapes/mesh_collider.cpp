@@ -46,7 +46,7 @@ std::span<const std::uint32_t> MeshCollider::candidates(const BezierArc& arc, bo
     return found;
 }
 
-void MeshCollider::flag_candidates(const BlockPaths& paths, LaneFlags& flags) const {
+[[gnu::flatten]] void MeshCollider::flag_candidates(const BlockPaths& paths, LaneFlags& flags) const {
     LaneFlags in_bounds{};
     flag_in_bounds(paths, bounds_.padded(reach_), in_bounds);
     for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {

@@ -227,8 +227,8 @@ private:
     }
     PlacedMesh placed(const PosedBody& body) const { return placed(interval_at(body.now), body); }
 
-    PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
-                      const PosedBody& body) const override {
+    [[gnu::flatten]] PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
+                                       const PosedBody& body) const override {
         const Interval& interval = interval_at(body.now);
         const Triangle triangle = placed(interval, body).triangle(piece);
         PieceDistance gap{closest_point(triangle, point, feature)};
