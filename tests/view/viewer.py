@@ -31,7 +31,7 @@ outputs:
 
 def wait_for(condition: Callable[[], T | None]) -> T:
     """The limit only ends a test that would hang. It measures no speed."""
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 120
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError("the viewer did not get there")

@@ -161,24 +161,44 @@ void PiecewiseCollider::find_resting_faces(const Vec3& position, const SweepInst
     }
 }
 
+// The particle leaves only once the nearest feature's distance differs from its own face's. Otherwise one that slides
+// along a border would leave again and again.
+std::optional<double> PiecewiseCollider::overshoot(std::uint32_t face, const Vec3& point, const PosedBody& body) const {
+    const PieceDistance nearest = gap(face / feature_count, closest_feature, point, body);
+    if (nearest.feature == face % feature_count) return std::nullopt;
+    // Between its ends the arc may stray from the face, so the test is made at the face's level.
+    const PieceDistance own = gap(face / feature_count, face % feature_count, point, body);
+    const double stray = clearance(own, point, body);
+    const double height = own.distance - stray;
+    const double excess =
+        std::abs(gap(face / feature_count, closest_feature, point - stray * own.normal, body).distance - height);
+    const double threshold = skin_at(point, own.normal) / 16;
+    if (!(excess > threshold)) return std::nullopt;
+    // By Pythagoras this is the way gone past an edge, over that at the threshold. So it grows evenly along an arc.
+    return std::sqrt(excess * (excess + 2 * std::abs(height)) / (threshold * (threshold + 2 * std::abs(height))));
+}
+
+// The secant through the last two points beyond the face finds its border in a few steps. Bisection guards it.
 double PiecewiseCollider::find_face_exit(std::uint32_t face, const SweepSegment& segment) const {
-    // The particle leaves only once the nearest feature's distance differs from its own face's. Otherwise one that
-    // slides along a border would leave again and again.
-    const auto has_left = [&](double u) {
-        const Vec3 point = segment.arc.at(u);
-        const PosedBody body = posed(segment.at(u));
-        const PieceDistance nearest = gap(face / feature_count, closest_feature, point, body);
-        if (nearest.feature == face % feature_count) return false;
-        // Between its ends the arc may stray from the face, so the test is made at the face's level.
-        const PieceDistance own = gap(face / feature_count, face % feature_count, point, body);
-        const double stray = clearance(own, point, body);
-        const PieceDistance level = gap(face / feature_count, closest_feature, point - stray * own.normal, body);
-        return std::abs(level.distance - (own.distance - stray)) > skin_at(point, own.normal) / 16;
-    };
-    if (!has_left(1)) return no_hit;
+    constexpr double resolution = 0x1p-24;
+    constexpr double aimed_overshoot = 1.05;
+    constexpr double accepted_overshoot = 1.1;
+    constexpr int max_secant_steps = 8;
+    const auto overshoot_at = [&](double u) { return overshoot(face, segment.arc.at(u), posed(segment.at(u))); };
+    std::optional<double> beyond = overshoot_at(1);
+    if (!beyond) return no_hit;
     double low = 0;
     double high = 1;
-    for (int halving = 0; halving < 24; ++halving) (has_left((low + high) / 2) ? high : low) = (low + high) / 2;
+    double slope = 0;
+    for (int secant_steps = 0; high - low > resolution && *beyond > accepted_overshoot;) {
+        const bool takes_secant = slope > 0 && ++secant_steps <= max_secant_steps;
+        const double u =
+            takes_secant ? max(high - (*beyond - aimed_overshoot) / slope, low + resolution / 2) : (low + high) / 2;
+        const std::optional<double> here = overshoot_at(u);
+        slope = here ? (*beyond - *here) / (high - u) : 0;
+        (here ? high : low) = u;
+        if (here) beyond = here;
+    }
     return high;
 }
 

@@ -74,6 +74,9 @@ protected:
 private:
     class ConservativeAdvancement;
 
+    /// Returns nothing while a point is over a face, and otherwise a measure above 1 of how far it has left it.
+    std::optional<double> overshoot(std::uint32_t face, const Vec3& point, const PosedBody& body) const;
+
     Trajectory trajectory_;
 };
 
