@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*
 # and a Slurm that takes every job and runs none.
 STAND_INS = {"mote": """case $1 in
 run | render | wedge) grep -qE '^(camera|extends):' "$2" && set -- "$@" --set 'camera.resolution=[32, 16]' ;;
-view) {{ timeout 1 {program} "$@" || true; }} | grep http://127.0.0.1; exit ;;
+view) [ "$2" = --help ] || {{ timeout 2 {program} "$@" | grep -m 1 http://127.0.0.1; exit; }} ;;
 esac
 exec {program} "$@" """, "sbatch": "cat >/dev/null; echo 1"}
 PREPARE = "mote run shot.yaml && cp -r out/shot approved && mote convert out/shot/cache/sparks.0009.bgeo scan.prt"

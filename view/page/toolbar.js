@@ -149,7 +149,7 @@ export class Toolbar {
 
     const fps = outline ? Number(outline.fps.toFixed(3)) : 0;
     const isSlow = controls.isPlaying && this.player.rate() > 0 && this.player.rate() < 0.95 * Math.min(fps, 60);
-    setText(byId("rate"), !outline ? "" : `${isSlow ? `${this.player.rate().toFixed(1)} of ` : ""}${fps} fps`);
+    setText(byId("rate"), !outline ? "" : `${isSlow ? this.player.rate().toFixed(1) : fps} fps`);
     byId("rate").classList.toggle("slow", isSlow);
 
     byId("camera-panel").hidden = !controls.camera;
