@@ -5,11 +5,10 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import]
 from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.ui import Select
 from viewer import SCENE, ViewerTest, edit, run_mote, wait_for
 
 MARKUP = "<img src=x onerror=document.title=1><b>&amp;"
@@ -25,7 +24,7 @@ class PageTest(ViewerTest):
 
     @classmethod
     def setUpClass(cls) -> None:
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()
         for flag in ("--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
                      "--disable-dev-shm-usage", "--no-proxy-server", "--window-size=1280,900"):
             options.add_argument(flag)
@@ -57,12 +56,18 @@ class PageTest(ViewerTest):
         levels: list[int] = self.browser.execute_script(COLOR_AT, across)[:3]
         return "black" if max(levels) < 20 else ["red", "green", "blue"][levels.index(max(levels))]
 
+    def actions(self) -> Any:
+        return webdriver.ActionChains(self.browser, duration=0)  # type: ignore[no-untyped-call]
+
     def press(self, key: str) -> None:
-        ActionChains(self.browser).send_keys(key).perform()
+        self.actions().send_keys(key).perform()
+
+    def choose(self, menu: str, value: str) -> None:
+        self.element(menu).find_element("css selector", f'[value="{value}"]').click()
 
     def point_at(self, name: str, across: int = 0, down: int = 0) -> Any:
         """The offset is from the element's middle."""
-        return ActionChains(self.browser, duration=0).move_to_element_with_offset(self.element(name), across, down)
+        return self.actions().move_to_element_with_offset(self.element(name), across, down)
 
     def test_a_save_shows_and_can_be_wiped(self) -> None:
         self.open()
@@ -132,7 +137,7 @@ class PageTest(ViewerTest):
         self.press("[[[[")
         self.wait_for_text("stops", "-2.00")
         wait_for(lambda: self.browser.execute_script(COLOR_AT, 0)[0] < 0.7 * level)
-        Select(self.element("layer")).select_by_value("depth")
+        self.choose("layer", "depth")
         self.point_at("stage").perform()
         self.wait_for_text("pixel", "Z 4")
 
@@ -170,7 +175,7 @@ class PageTest(ViewerTest):
         self.press(" ")
         wait_for(lambda: int(self.element("stage").get_attribute("data-frame")) > 14)
         self.point_at("timeline").click().perform()
-        Select(self.element("sequence")).select_by_value("p.####.ply")
+        self.choose("sequence", "p.####.ply")
         wait_for(self.element("camera-yaml").is_displayed)
         self.wait_for_frame(12)
         self.point_at("stage").click().perform()

@@ -10,11 +10,10 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 MOTE = str(Path(sys.argv.pop(1)).resolve())
 FULL = 2
-T = TypeVar("T")
 
 # One red disc crosses the picture at 1 m/s, and is in its middle on frame 12. A metre is 100 pixels.
 SCENE = """\
@@ -29,7 +28,7 @@ outputs:
 """
 
 
-def wait_for(condition: Callable[[], T | None]) -> T:
+def wait_for(condition: Callable[[], Any]) -> Any:
     """The limit only ends a test that would hang. It measures no speed."""
     deadline = time.monotonic() + 120
     while not (value := condition()):
