@@ -1,4 +1,5 @@
-#include "CLI/CLI.hpp"
+#include <CLI/CLI.hpp>
+
 #include "cli/shot_flags.hpp"
 #include "core/runtime/interruption.hpp"
 #include "view/viewer.hpp"

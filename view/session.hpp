@@ -33,8 +33,8 @@ struct SessionState {
     std::vector<Diagnostic> errors;
 };
 
-/// One running viewer: its source, the artist's controls, and the thread that renders what they call for. Any thread
-/// may call it.
+/// One running viewer: its source, the artist's controls, and the thread that renders what they call for.
+/// Any thread may call its methods.
 class Session {
 public:
     Session(ViewResources& resources, Controls controls);

@@ -5,11 +5,6 @@
 #include "core/runtime/parallel.hpp"
 
 namespace mote {
-namespace {
-
-std::uint8_t byte_of(float level) { return static_cast<std::uint8_t>(std::lrint(255 * min(max(level, 0.0F), 1.0F))); }
-
-}  // namespace
 
 DisplayImage apply_view_transform(const Bitmap& picture, double exposure, const ViewTransform& view,
                                   const Bitmap* plate) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,6 +21,11 @@ struct DisplayImage {
         return std::span(bytes).subspan((static_cast<std::size_t>(y) * width + x) * size, size);
     }
 };
+
+/// Rounds a level from 0 to 1 to 8 bits. Any other is clamped, and NaN becomes 0.
+inline std::uint8_t byte_of(float level) {
+    return static_cast<std::uint8_t>(std::lrint(255 * min(max(level, 0.0F), 1.0F)));
+}
 
 /// Lays the picture over a `plate` of its size, if there is one, and applies a view after `exposure` stops. Alpha is
 /// dropped.

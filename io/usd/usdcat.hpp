@@ -14,8 +14,8 @@ void require_usdcat();
 
 /// Returns the text of the stage that has this root layer, with all its composition resolved.
 ByteSource flatten_usd(const std::filesystem::path& path);
-/// Returns the layers that a stage is composed of, from its root layer on, as far as they can be read. Some may not
-/// exist.
+/// Returns the layers that a stage is composed of, from its root layer on, as far as they can be read.
+/// A layer that is named but missing is listed too.
 std::vector<std::filesystem::path> usd_layer_files(const std::filesystem::path& root);
 /// Returns the text of a layer's own metadata.
 std::string usd_layer_metadata(const std::filesystem::path& path);

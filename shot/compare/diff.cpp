@@ -6,7 +6,7 @@
 #include "core/runtime/parallel.hpp"
 #include "core/runtime/text.hpp"
 #include "io/files/input_file.hpp"
-#include "io/images/mp4_reader.hpp"
+#include "io/movies/mp4_reader.hpp"
 
 namespace mote {
 namespace {

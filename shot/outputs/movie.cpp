@@ -1,7 +1,7 @@
 #include "io/files/input_file.hpp"
-#include "io/images/movie_writer.hpp"
-#include "io/images/mp4_reader.hpp"
 #include "io/images/png_writer.hpp"
+#include "io/movies/movie_writer.hpp"
+#include "io/movies/mp4_reader.hpp"
 #include "shot/outputs/display_settings.hpp"
 #include "shot/outputs/output.hpp"
 

@@ -5,7 +5,7 @@
 #include "core/geometry/mesh/mesh_interior.hpp"
 #include "core/runtime/text.hpp"
 #include "io/file_contents.hpp"
-#include "io/images/mp4_reader.hpp"
+#include "io/movies/mp4_reader.hpp"
 #include "shot/batch/version_warnings.hpp"
 #include "shot/json.hpp"
 #include "shot/scene/scene.hpp"

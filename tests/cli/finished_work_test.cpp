@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "io/files/staging.hpp"
-#include "io/images/mp4_reader.hpp"
+#include "io/movies/mp4_reader.hpp"
 #include "shot/batch/file_record.hpp"
 #include "tests/cli/batch_fixture.hpp"
 

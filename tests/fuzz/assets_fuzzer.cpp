@@ -6,8 +6,8 @@
 #include "core/error.hpp"
 #include "core/geometry/mesh/mesh_interior.hpp"
 #include "io/images/image_file.hpp"
-#include "io/images/mp4_reader.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/movies/mp4_reader.hpp"
 #include "io/vdb/vdb_grid_selection.hpp"
 
 namespace {

@@ -3,8 +3,8 @@
 #include "core/geometry/mesh/mesh_interior.hpp"
 #include "core/math/color.hpp"
 #include "io/images/bitmap_file.hpp"
-#include "io/images/mp4_reader.hpp"
 #include "io/meshes/mesh_file.hpp"
+#include "io/movies/mp4_reader.hpp"
 #include "tests/render/pictures.hpp"
 
 namespace mote::test {

@@ -18,8 +18,7 @@ DisplayImage map_pixels(const Bitmap& values, LevelOf level_of) {
         for (std::size_t i = begin; i < end; ++i) {
             const Float4 levels = level_of(values.pixels[i]);
             for (std::size_t channel = 0; channel < 3; ++channel)
-                shown.bytes[3 * i + channel] =
-                    static_cast<std::uint8_t>(levels[channel] > 0 ? std::lrint(255 * min(levels[channel], 1.0F)) : 0);
+                shown.bytes[3 * i + channel] = byte_of(levels[channel]);
         }
     });
     return shown;

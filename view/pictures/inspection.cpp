@@ -1,6 +1,13 @@
 #include "view/pictures/inspection.hpp"
 
 namespace mote {
+namespace {
+
+std::int64_t id_in(const Column* ids, std::size_t row) {
+    return ids != nullptr ? ids->components[0].at<std::int64_t>(row) : static_cast<std::int64_t>(row);
+}
+
+}  // namespace
 
 std::optional<std::size_t> pick_particle(const AttributeTable& particles, const CameraView& view, double x, double y,
                                          double reach) {
@@ -22,16 +29,12 @@ std::optional<std::size_t> pick_particle(const AttributeTable& particles, const 
     return picked;
 }
 
-std::int64_t id_of(const AttributeTable& particles, std::size_t row) {
-    const Column* const id = particles.find("id");
-    return id != nullptr ? id->components[0].at<std::int64_t>(row) : static_cast<std::int64_t>(row);
-}
+std::int64_t id_of(const AttributeTable& particles, std::size_t row) { return id_in(particles.find("id"), row); }
 
 std::optional<std::size_t> row_with_id(const AttributeTable& particles, std::int64_t id) {
     const Column* const ids = particles.find("id");
     for (std::size_t row = 0; row < particles.count; ++row) {
-        if ((ids != nullptr ? ids->components[0].at<std::int64_t>(row) : static_cast<std::int64_t>(row)) == id)
-            return row;
+        if (id_in(ids, row) == id) return row;
     }
     return std::nullopt;
 }

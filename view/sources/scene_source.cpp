@@ -29,12 +29,12 @@ public:
             if (display_ == nullptr) display_ = named.output->display();
         }
         if (previous != nullptr) simulation_ = previous->simulation();
-        // A scene that was refused before its first step is checked again, since those messages point into the old
-        // text.
+        // Errors with a place point into the old text, so a scene that has them is checked again.
+        const Digest simulation_key = digest_of_all(simulated);
         const auto has_place = [](const Diagnostic& error) { return error.where.source != nullptr; };
-        if (!simulation_ || simulation_->key() != digest_of_all(simulated) ||
+        if (!simulation_ || simulation_->key() != simulation_key ||
             std::ranges::any_of(simulation_->status().errors, has_place))
-            simulation_ = std::make_shared<SimulationCache>(scene_, digest_of_all(simulated), resources);
+            simulation_ = std::make_shared<SimulationCache>(scene_, simulation_key, resources);
 
         outline_ = {job.frames.list(), clock.fps.per_second(), {}};
         for (const auto& [name, aovs] : layers_) outline_.layers.push_back(name);

@@ -1,6 +1,6 @@
 // The ISO base media file format is a tree of boxes, each with its length and a name of four letters.
 
-#include "io/images/mp4_reader.hpp"
+#include "io/movies/mp4_reader.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "io/images/movie_writer.hpp"
+#include "io/movies/movie_writer.hpp"
 
 #include "core/error.hpp"
 #include "core/runtime/interruption.hpp"
