@@ -198,21 +198,29 @@ def time_copy(*files: Path, synced: bool = False, runs: int = 5) -> float:
     return statistics.median(times)
 
 
+def writing_beside_copies(folder: Path, extension: str, syncs: tuple[bool, ...]) -> list[float]:
+    """The seconds that a run spends writing 5 million particles, with every attribute, and their ratios to copies with
+    and without a wait for the disk. Its speed drifts, so each run has its own copies, and these are medians of seven."""
+    scene = thrown_particles(5_000_000, 0) | {"outputs": {"points": {"path": f"p.{extension}"}}}
+    file, rows = folder / f"out/p.{extension}", []
+    for _ in range(7):
+        os.sync()
+        run_mote(folder, scene, "--stats", "s.json")
+        ours = json.loads((folder / "s.json").read_text())["seconds"]["write"]
+        rows.append([ours, *(ours / time_copy(file, synced=synced, runs=1) for synced in syncs)])
+        file.unlink()
+    return [statistics.median(column) for column in zip(*rows)]
+
+
 def writing(folder: Path) -> str:
-    """The time that a run spends writing 5 million particles, with every attribute. The disk's speed drifts, so each
-    run is followed by its own copies, and the ratios are the medians of seven such pairs."""
+    """mote always waits for the disk. In a file system in memory neither side waits, which shows its own work."""
     results = []
     for extension in ("ply", "bgeo", "abc"):
-        scene = thrown_particles(5_000_000, 0) | {"outputs": {"points": {"path": f"p.{extension}"}}}
-        file, rows = folder / f"out/p.{extension}", []
-        for _ in range(7):
-            file.unlink(missing_ok=True)
-            os.sync()
-            run_mote(folder, scene, "--stats", "s.json")
-            ours = json.loads((folder / "s.json").read_text())["seconds"]["write"]
-            rows.append((ours, ours / time_copy(file, synced=True, runs=1), ours / time_copy(file, runs=1)))
-        seconds, to_disk, to_memory = (statistics.median(column) for column in zip(*rows))
-        results.append(f"{extension} {seconds:.2f} s, {to_disk:.1f} times cp and sync, {to_memory:.1f} times cp alone")
+        seconds, both_wait, one_waits = writing_beside_copies(folder, extension, (True, False))
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+            _, neither_waits = writing_beside_copies(Path(memory), extension, (False,))
+        results.append(f"{extension} {seconds:.2f} s: {both_wait:.1f} times cp and sync, {one_waits:.1f} times cp "
+                       f"alone, {neither_waits:.1f} times cp in memory")
     return "; ".join(results)
 
 

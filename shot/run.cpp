@@ -61,6 +61,7 @@ public:
 
     void execute() {
         try {
+            pipeline_.start(plan_);
             job_.options.only_checkpoints ? write_checkpoints() : write_frames();
             if (driver_) driver_->save_if_affordable();
             pipeline_.finish(plan_);

@@ -127,7 +127,8 @@ std::string AlembicTracks::samplings(const FrameRate& fps) const {
     return bytes;
 }
 
-void AlembicTracks::finish(std::string_view name, std::string_view schema, const FrameRate& fps) {
+void AlembicTracks::finish(std::string_view name, std::string_view schema, const FrameRate& fps,
+                           std::string_view more_metadata) {
     const std::string times = samplings(fps);
     std::vector<std::string> content{times};
     Compound geometry;
@@ -159,12 +160,13 @@ void AlembicTracks::finish(std::string_view name, std::string_view schema, const
         object_header(fmt::format("{}Shape", name), fmt::format("{};schemaObjTitle={}:.geom", shape_tags, schema)));
     const OgawaRef top = add_object(
         {}, transform, object_header(name, "schema=AbcGeom_Xform_v3;schemaObjTitle=AbcGeom_Xform_v3:.xform"));
-    const std::array root{out_.add_data(bytes_of(std::int32_t{0})),
-                          out_.add_data(bytes_of(library_version)),
-                          top,
-                          out_.add_data(fmt::format("_ai_Application=mote;_ai_DCC_FPS={}", fps.per_second())),
-                          out_.add_data(times),
-                          ogawa_data_flag};
+    const std::array root{
+        out_.add_data(bytes_of(std::int32_t{0})),
+        out_.add_data(bytes_of(library_version)),
+        top,
+        out_.add_data(fmt::format("_ai_Application=mote;_ai_DCC_FPS={}{}", fps.per_second(), more_metadata)),
+        out_.add_data(times),
+        ogawa_data_flag};
     out_.finish(out_.add_group(root));
 }
 

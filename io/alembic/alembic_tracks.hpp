@@ -35,7 +35,7 @@ public:
     void add(Track& track, std::string_view values);
 
     /// Writes the object under a transform of the same name. `schema` is such as AbcGeom_Points_v1.
-    void finish(std::string_view name, std::string_view schema, const FrameRate& fps);
+    void finish(std::string_view name, std::string_view schema, const FrameRate& fps, std::string_view more_metadata);
 
 private:
     /// A compound property that is being put together.

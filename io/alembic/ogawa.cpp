@@ -43,7 +43,6 @@ OgawaRef OgawaWriter::reserve_data(std::uint64_t size) {
     if (size == 0) return ogawa_data_flag;
     std::string stored;
     append_little_endian(stored, size);
-    file_.preallocate(end_, 8 + size);
     file_.write(stored, end_);
     return std::exchange(end_, end_ + 8 + size) | ogawa_data_flag;
 }

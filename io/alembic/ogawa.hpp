@@ -11,6 +11,10 @@ using OgawaRef = std::uint64_t;
 inline constexpr OgawaRef ogawa_data_flag = OgawaRef{1} << 63U;
 inline constexpr std::string_view ogawa_magic = "Ogawa";
 
+/// Returns where the bytes of some data start, after their size.
+inline std::uint64_t ogawa_offset_of(OgawaRef data) { return (data & ~ogawa_data_flag) + 8; }
+inline OgawaRef ogawa_data_at(const ByteSource::Extent& bytes) { return (bytes.offset - 8) | ogawa_data_flag; }
+
 /// Reads an Ogawa file. Every count and size is checked against the file's own.
 class OgawaReader {
 public:
@@ -36,7 +40,7 @@ public:
     /// Adds data that `fill` must then give all its bytes, in any order and from any threads.
     OgawaRef reserve_data(std::uint64_t size);
     void fill(OgawaRef data, std::uint64_t offset, std::string_view bytes) const {
-        file_.write(bytes, (data & ~ogawa_data_flag) + 8 + offset);
+        file_.write(bytes, ogawa_offset_of(data) + offset);
     }
     /// Adds data that is a copy of some bytes of a file.
     OgawaRef copy_data(const RegularFile& source, const ByteSource::Extent& extent);

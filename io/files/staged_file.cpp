@@ -111,12 +111,6 @@ void StagedFile::write(std::string_view bytes, std::uint64_t offset) {
     }
 }
 
-// This is only advice: a full disk is reported by the write that meets it.
-void StagedFile::preallocate(std::uint64_t offset, std::uint64_t size) const {
-    constexpr std::uint64_t least_worthwhile = std::uint64_t{1} << 20U;
-    if (size >= least_worthwhile) fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size));
-}
-
 void StagedFile::copy_from(const RegularFile& source, std::uint64_t begin, std::uint64_t size, std::uint64_t offset) {
     if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail(errno);
     for (auto position = static_cast<off_t>(begin); size > 0;) {

@@ -31,8 +31,6 @@ public:
     /// Several threads may write at once. In the end each byte must have been written exactly once.
     void write(std::string_view bytes, std::uint64_t offset = 0);
 
-    /// Has the file system set a range aside at once, which makes writing it quicker.
-    void preallocate(std::uint64_t offset, std::uint64_t size) const;
     /// Copies bytes of another file within the kernel. Only one thread may do so at a time.
     void copy_from(const RegularFile& source, std::uint64_t begin, std::uint64_t size, std::uint64_t offset);
 

@@ -21,19 +21,21 @@ FileStatus OutputFolder::status(const std::filesystem::path& file, const Digest&
     }
 }
 
-std::uint64_t OutputFolder::publish(const std::filesystem::path& file, FileRecord record,
-                                    const std::function<void(StagedFile&)>& write) const {
+std::unique_ptr<StagedFile> OutputFolder::stage(const std::filesystem::path& file) const {
     auto staged = std::make_unique<StagedFile>(path_ / file, staging());
-    const bool is_part = *file.begin() == metadata_folder;
-    if (!is_part) staged->sync_while_writing();
-    write(*staged);
+    if (*file.begin() != metadata_folder) staged->sync_while_writing();
+    return staged;
+}
+
+std::uint64_t OutputFolder::publish(const std::filesystem::path& file, FileRecord record,
+                                    std::unique_ptr<StagedFile> staged) const {
     const std::uint64_t size = staged->size();
     record.build = build_digest();
     record.content = digest_of_file(staged->temporary());
     record.file = file;
     auto staged_record = std::make_unique<StagedFile>(record_path(path_, file), staging());
     staged_record->write(record.text());
-    if (is_part) {
+    if (*file.begin() == metadata_folder) {
         staged_record->commit_without_sync();
         staged->commit_without_sync();
     } else {

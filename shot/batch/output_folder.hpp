@@ -35,10 +35,12 @@ public:
         return status(file, cache_key) == FileStatus::up_to_date;
     }
 
-    /// Calls `write` on a temporary file, completes its record, and returns its size. A file in the metadata folder is
-    /// renamed into place at once; any other follows once it has been synced to disk.
+    /// Returns a temporary file to write and then to publish.
+    std::unique_ptr<StagedFile> stage(const std::filesystem::path& file) const;
+    /// Completes the file's record, and returns its size. A file in the metadata folder is renamed into place at once;
+    /// any other follows once it has been synced to disk.
     std::uint64_t publish(const std::filesystem::path& file, FileRecord record,
-                          const std::function<void(StagedFile&)>& write) const;
+                          std::unique_ptr<StagedFile> staged) const;
     /// Waits until all published files are in place.
     void flush() const { commits_.flush(); }
 

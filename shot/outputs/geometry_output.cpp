@@ -34,8 +34,16 @@ Frame GeometryOutput::blank_frame(const BindContext& context, AttributeSet attri
 void GeometryOutput::join(std::span<const int> frames, const PartReader& read_part, StagedFile& file) const {
     AlembicWriter writer(file);
     for (std::size_t i = 0; i < frames.size(); ++i)
-        read_part(i, [&](const std::filesystem::path& part) { writer.copy_frame(part, frames[i]); });
+        read_part(i, [&](const std::filesystem::path& part) { writer.copy_frame(AlembicPart(part), frames[i]); });
     writer.finish(clock_.fps);
+}
+
+bool GeometryOutput::is_part_intact(const std::filesystem::path& part) const {
+    try {
+        return !is_single_file() || AlembicPart(part).has_intact_arrays();
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 std::size_t GeometryOutput::frames_in(const std::filesystem::path& file) const {

@@ -13,6 +13,7 @@ public:
 
     bool is_single_file() const override { return extension() == ".abc" && !path_.has_frame_number(); }
     void join(std::span<const int> frames, const PartReader& read_part, StagedFile& file) const override;
+    bool is_part_intact(const std::filesystem::path& part) const override;
     std::size_t frames_in(const std::filesystem::path& file) const override;
 
     std::optional<std::filesystem::path> index_path(const FramePath& frames) const override;

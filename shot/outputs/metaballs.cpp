@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/runtime/digest.hpp"
+#include "io/alembic/alembic_writer.hpp"
 #include "io/meshes/mesh_writer.hpp"
 #include "io/vdb/vdb.hpp"
 #include "render/cloth_mesh.hpp"
@@ -179,6 +180,7 @@ public:
                                                   holds_attributes_ ? user_columns_of(context.frame) : AttributeTable())
                                 : ShadedMesh(ClothMesh(context.frame, topologies_, {}));
         context.timings.charge(Phase::volume);
+        if (context.alembic != nullptr) return context.alembic->add_mesh(mesh, context.frame.number, context.warn);
         write_mesh(mesh, context.frame.number, context.frame.fps, extension(), context.file, context.warn);
     }
 

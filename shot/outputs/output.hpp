@@ -16,6 +16,7 @@
 
 namespace mote {
 
+class AlembicWriter;
 class DisplaySettings;
 
 /// What an output is given for one frame.
@@ -26,6 +27,7 @@ struct WriteContext {
     StagedFile& file;
     Timings& timings;  ///< Time that is not charged to anything else counts as writing.
     std::function<void(const std::string&)> warn;
+    AlembicWriter* alembic = nullptr;  ///< If this is set, it takes the frame in place of `file`.
 };
 
 /// Writes an output's files during one run, and holds any state that lasts from frame to frame.
@@ -81,6 +83,8 @@ public:
     /// Calls its second argument with the file of the part that its first counts to, and checks that part afterward.
     using PartReader = std::function<void(std::size_t, const std::function<void(const std::filesystem::path&)>&)>;
     virtual void join(std::span<const int> /*frames*/, const PartReader& /*read_part*/, StagedFile& /*file*/) const {}
+    /// False if a part, which has passed its own checksum, refers to data that is lost or damaged.
+    virtual bool is_part_intact(const std::filesystem::path& /*part*/) const { return true; }
     /// Returns how many frames such a file holds. Throws Error if it is damaged.
     virtual std::size_t frames_in(const std::filesystem::path& /*file*/) const { return 0; }
     /// True if the output cannot be made from a cache, so that `mote render` skips it.

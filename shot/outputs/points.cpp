@@ -1,4 +1,5 @@
 #include "core/runtime/text.hpp"
+#include "io/alembic/alembic_writer.hpp"
 #include "io/points/frame_conversion.hpp"
 #include "io/points/point_file.hpp"
 #include "render/cloth_mesh.hpp"
@@ -62,7 +63,9 @@ public:
     AttributeSet attributes() const override { return attributes_; }
 
     void write(const WriteContext& context) const override {
-        write_points(chosen_columns(context.frame), extension(), context.file, context.warn);
+        const PointTable table = chosen_columns(context.frame);
+        if (context.alembic != nullptr) return context.alembic->add_points(table, context.frame.number, context.warn);
+        write_points(table, extension(), context.file, context.warn);
     }
 
 private:

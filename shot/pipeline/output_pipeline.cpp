@@ -43,12 +43,27 @@ OutputPipeline::OutputPipeline(const Job& job, const CacheKeys& cache_keys, cons
       folder_(folder),
       stats_(stats),
       warn_(std::move(warn)),
-      progress_(std::move(progress)) {
+      progress_(std::move(progress)),
+      growing_(outputs_.size()) {
     for (const Scene::NamedOutput& named : outputs_) {
         with_output_context(named, {}, [&] {
             writers_.push_back(named.output->make_writer());
             if (named.output->is_stateful() && available_memory() < 0) throw std::bad_alloc();
             if (named.is_written) const StagedFile trial(folder_ / named.path.at(job.frames.last()), folder_.staging());
+        });
+    }
+}
+
+void OutputPipeline::start(const JobPlan& plan) {
+    for (const JobPlan::Movie& movie : plan.movies) {
+        const Scene::NamedOutput& named = outputs_[movie.output];
+        const auto writes_it = [&](const JobPlan::Entry& entry) {
+            return std::ranges::count(entry.outputs, movie.output) > 0;
+        };
+        if (named.output->layers() || std::ranges::count_if(plan.entries, writes_it) != std::ssize(job_.frames.list()))
+            continue;
+        with_output_context(named, {}, [&] {
+            growing_[movie.output] = GrowingCache::start(folder_, movie.file, frame_file_path(named, 0).parent_path());
         });
     }
 }
@@ -191,10 +206,22 @@ void OutputPipeline::write_output(std::size_t output, const Frame& frame, const 
     with_output_context(named, frame.number, [&] {
         publish(frame_file_path(named, frame.number), record_for(named, cache_keys_.frame_key(named, frame.number)),
                 [&](StagedFile& file) {
-                    writers_[output]->write({frame, picture, file, timings, warn});
+                    const WriteContext context{frame, picture, file, timings, warn};
+                    growing_[output] ? grow(output, context) : writers_[output]->write(context);
                 });
     });
     timings.charge(Phase::write);
+}
+
+// A frame that fails or is written again ends the growing, and the cache is then joined from its parts.
+void OutputPipeline::grow(std::size_t output, WriteContext context) {
+    std::unique_ptr<GrowingCache> cache = std::move(growing_[output]);
+    if (cache->has_reached(context.frame.number)) return writers_[output]->write(context);
+    cache->add_frame(context.frame.number, context.frame.fps, context.file, [&](AlembicWriter& writer) {
+        context.alembic = &writer;
+        writers_[output]->write(context);
+    });
+    growing_[output] = std::move(cache);
 }
 
 FileRecord OutputPipeline::record_for(const Scene::NamedOutput& named, const Digest& cache_key) const {
@@ -203,14 +230,22 @@ FileRecord OutputPipeline::record_for(const Scene::NamedOutput& named, const Dig
 
 void OutputPipeline::publish(const std::filesystem::path& file, FileRecord record,
                              const std::function<void(StagedFile&)>& write) {
-    const std::uint64_t size = folder_.publish(file, std::move(record), write);
+    std::unique_ptr<StagedFile> staged = folder_.stage(file);
+    write(*staged);
+    publish(file, std::move(record), std::move(staged));
+}
+
+void OutputPipeline::publish(const std::filesystem::path& file, FileRecord record, std::unique_ptr<StagedFile> staged) {
+    const std::uint64_t size = folder_.publish(file, std::move(record), std::move(staged));
     if (*file.begin() == metadata_folder) return;
     const std::lock_guard lock(stats_mutex_);
     ++stats_.files_written;
     stats_.bytes_written += size;
 }
 
-void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem::path& file) {
+void OutputPipeline::join(std::size_t output, const std::filesystem::path& file) {
+    const Scene::NamedOutput& named = outputs_[output];
+    const std::unique_ptr<GrowingCache> grown = std::move(growing_[output]);
     const std::vector<int> frames = job_.frames.list();
     const Output::PartReader part = [&](std::size_t i, const auto& read) {
         read(folder_ / frame_file_path(named, frames[i]));
@@ -220,7 +255,11 @@ void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem
     FileRecord record = record_for(named, cache_keys_.movie_key(named, job_.frames));
     record.is_partial = !job_.has_all_frames();
     try {
-        publish(file, record, [&](StagedFile& staged) { named.output->join(frames, part, staged); });
+        if (grown) {
+            publish(file, record, grown->finish(job_.scene.world.clock.fps));
+        } else {
+            publish(file, record, [&](StagedFile& staged) { named.output->join(frames, part, staged); });
+        }
     } catch (const Error&) {
         // Another run of this shot may have finished the movie, and then removed the frames.
         const auto is_there = [&](int frame) { return folder_.has(frame_file_path(named, frame)); };
@@ -234,6 +273,7 @@ void OutputPipeline::join(const Scene::NamedOutput& named, const std::filesystem
     if (record.is_partial) return;
     folder_.flush();
     for (const int frame : frames) folder_.remove(frame_file_path(named, frame));
+    remove_unused_arrays(folder_ / frame_file_path(named, 0).parent_path());
 }
 
 void OutputPipeline::finish(const JobPlan& plan) {
@@ -245,7 +285,7 @@ void OutputPipeline::finish(const JobPlan& plan) {
         });
     }
     for (const JobPlan::Movie& movie : plan.movies)
-        with_output_context(outputs_[movie.output], {}, [&] { join(outputs_[movie.output], movie.file); });
+        with_output_context(outputs_[movie.output], {}, [&] { join(movie.output, movie.file); });
     folder_.flush();
     stats_.timings.charge(Phase::write);
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "io/files/checkpoint_file.hpp"
+#include "shot/batch/growing_cache.hpp"
 #include "shot/batch/job_plan.hpp"
 #include "sim/retimed_simulation.hpp"
 
@@ -24,6 +25,8 @@ public:
     OutputPipeline(const Job& job, const CacheKeys& cache_keys, const OutputFolder& folder, RunStats& stats,
                    WarningHandler warn, RenderProgress progress);
 
+    /// Starts the Alembic caches of which the plan writes every frame.
+    void start(const JobPlan& plan);
     /// Feeds the stateful outputs. Call it after every simulated frame.
     void accumulate(RetimedSimulation& simulation);
     /// Returns a serializer for each stateful output, in scene order.
@@ -56,9 +59,11 @@ private:
     void render_and_write(const Frame& frame, std::span<const std::size_t> group, PendingImage& pending,
                           Timings& timings);
     void write_output(std::size_t output, const Frame& frame, const Image& picture, Timings& timings);
-    void join(const Scene::NamedOutput& named, const std::filesystem::path& file);
+    void grow(std::size_t output, WriteContext context);
+    void join(std::size_t output, const std::filesystem::path& file);
     FileRecord record_for(const Scene::NamedOutput& named, const Digest& cache_key) const;
     void publish(const std::filesystem::path& file, FileRecord record, const std::function<void(StagedFile&)>& write);
+    void publish(const std::filesystem::path& file, FileRecord record, std::unique_ptr<StagedFile> staged);
 
     const Job& job_;
     const std::vector<Scene::NamedOutput>& outputs_;
@@ -68,6 +73,7 @@ private:
     WarningHandler warn_;
     RenderProgress progress_;
     std::vector<std::unique_ptr<OutputWriter>> writers_;
+    std::vector<std::unique_ptr<GrowingCache>> growing_;  // Each output has one, which is usually null.
     std::optional<PendingImage> pending_;
     bool last_frame_was_fast_ = false;  // True if the last frame rendered in under 3 s, so the next may overlap it.
     std::mutex stats_mutex_;

@@ -27,4 +27,6 @@ camera: {position: [0, 1.2, 6], look_at: [0, 0.8, 0], resolution: [96, 54]}
 outputs:
   cache: {type: points, path: "cache/p.####.bgeo"}
   stage: {type: points, path: "usd/p.####.usda", emitters: [shells]}
+  alembic: {type: points, path: p.abc}
+  blosc: {type: points, path: "cache/p.####.bgeo.sc", emitters: [sparks]}
   image: {path: "i.####.exr", layers: [depth]}

@@ -19,3 +19,4 @@ colliders:
 outputs:
   cache: {type: points, path: "p.####.ply"}
   mesh: {path: "cloth.####.obj"}
+  alembic: {type: mesh, path: cloth.abc}

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "io/meshes/mesh_file.hpp"
 #include "io/points/point_file.hpp"
 #include "io/scenes/object_selection.hpp"
@@ -73,6 +75,41 @@ TEST_F(Interchange, AnAlembicIsTheSameFromAFarmAndIsNotReplacedByAPart) {
     EXPECT_TRUE(
         contains(expect_failure({"run", "spray.yaml", "-o", "b", "--only", "abc", "--set", "time.frames=[1001, 1002]"}),
                  "has 6 frames"));
+}
+
+TEST_F(Interchange, AnAlembicIsWrittenOnceAndItsFramesOutlastItsRun) {
+    const auto run_caches = [&](const char* out, const std::vector<const char*>& more) {
+        return run(joined({"spray.yaml", "-o", out, "--only", "abc", "--only", "skin_abc", "--set",
+                           "emitters.a={burst: 20000, start: 0.06, direction: random, speed: 2, radius: 0.02}"},
+                          more));
+    };
+    const auto arrays_in = [&](const char* out) {
+        std::vector<fs::path> files;
+        for (const auto& file : fs::recursive_directory_iterator(folder.path() / out / ".mote"))
+            if (file.path().extension() == ".arrays") files.push_back(file.path());
+        return files;
+    };
+    run_caches("grown", {});
+    run_caches("joined", {"--defer-movies"});
+    run_caches("joined", {"--resume"});
+    EXPECT_TRUE(folder.files("grown") == folder.files("joined"));
+    EXPECT_TRUE(arrays_in("grown").empty());
+
+    // The frames of a part of the shot stay, as a killed run's do, and refer to the file into which they were written.
+    for (const char* out : {"kept", "damaged"}) {
+        run_caches(out, {"--frames", "1002-1006"});
+        ASSERT_EQ(arrays_in(out).size(), 2);
+        for (const char* file : {"p.abc", "m.abc"}) fs::remove(folder.path() / out / file);
+    }
+    for (const fs::path& file : arrays_in("damaged"))
+        std::fstream(file, std::ios::in | std::ios::out).seekp(static_cast<std::streamoff>(fs::file_size(file) / 2))
+            << "damage";
+    EXPECT_EQ(run_caches("kept", {"--resume"})["particle_steps"], 0);
+    EXPECT_GT(run_caches("damaged", {"--resume"})["particle_steps"], 0);
+    for (const char* out : {"kept", "damaged"}) {
+        EXPECT_TRUE(folder.files("grown") == folder.files(out)) << out;
+        EXPECT_TRUE(arrays_in(out).empty()) << out;
+    }
 }
 
 TEST_F(Interchange, InstancesAreTheLooksMeshesOnItsParticles) {
