@@ -44,8 +44,8 @@ void convert(const ConvertFlags& flags) {
 
 void add_convert_command(CLI::App& app) {
     const auto flags = std::make_shared<ConvertFlags>();
-    CLI::App& command =
-        *app.add_subcommand("convert", "Convert a point cache, or a sequence of them, to another format or speed.");
+    CLI::App& command = *app.add_subcommand(
+        "convert", "Convert a point cache or a mesh, or a sequence of them, to another format or speed.");
     command.add_option("IN", flags->from, "A cache in any format that mote reads.")->required()->type_name("");
     command
         .add_option("OUT", flags->to,

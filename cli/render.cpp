@@ -41,8 +41,8 @@ void render_from_cache(const RenderFlags& flags) {
 
 void add_render_command(CLI::App& app) {
     const auto flags = std::make_shared<RenderFlags>();
-    CLI::App& command =
-        *app.add_subcommand("render", "Write a scene's images, movies, volumes and meshes from a point cache.");
+    CLI::App& command = *app.add_subcommand(
+        "render", "Write a scene's images, movies, volumes, meshes and instances from a point cache.");
     command
         .add_option("--from", flags->cache,
                     "A sequence such as cache/sparks.####.bgeo, an animated file such as sparks.abc, or one file for "

@@ -22,7 +22,7 @@ void ShotFlags::add_shot_options(CLI::App& command) {
     command.add_flag("--preview", preview,
                      "Render at a quarter of the width and height, with few samples, into preview/.");
     command.add_flag("--guides", guides,
-                     "Draw emitters, obstacles and force regions over the pictures, into preview/.");
+                     "Draw emitters, gases, obstacles and force regions over the pictures, into preview/.");
 }
 
 void add_set_option(CLI::App& command, std::vector<std::string>& overrides) {

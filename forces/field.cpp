@@ -82,6 +82,8 @@ public:
     }
     double quadratic_drag(double time) const override { return drag_model_.quadratic(time); }
 
+    bool is_aerodynamic() const override { return mode_ == FieldMode::wind; }
+
     void add_to(const ForceInput& input, ForceAccumulator& accumulator) const override {
         Vec3Lanes value;
         sample(input, value);

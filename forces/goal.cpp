@@ -82,8 +82,10 @@ private:
         ForceScriptHost(input).read(attribute_, input.lanes, targets.position);
         const Pose pose = placement_.at(input.time);
         for (std::size_t i = input.lanes.begin; i < input.lanes.end; ++i) {
-            targets.position.set(i, pose.to_world(targets.position[i]));
-            targets.velocity.set(i, {});
+            const Vec3 local = targets.position[i];
+            targets.position.set(i, pose.to_world(local));
+            targets.velocity.set(
+                i, placement_.moves() ? transform_.velocity_of(local, input.time, Transform::Side::after) : Vec3{});
         }
     }
 

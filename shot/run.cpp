@@ -245,7 +245,7 @@ void keep_replayable_outputs(Scene& scene, const std::vector<std::string>& asked
                          [](const Scene::NamedOutput& named) { return named.output->gas().has_value(); });
     std::erase_if(scene.outputs, [](const Scene::NamedOutput& named) { return named.output->needs_simulation(); });
     if (scene.outputs.empty())
-        throw Error("the scene has no image, movie, volume or mesh output to write from a cache");
+        throw Error("the scene has no image, movie, volume, mesh or instances output to write from a cache");
 }
 
 void run_shot(const Job& job, RunListener& listener, RunStats& stats) {

@@ -50,7 +50,7 @@ std::optional<RunawayDetector> make_runaway_detector(std::size_t emitter, const 
 
 }  // namespace
 
-Simulation::Simulation(const World& world, const std::function<Solvers(const SolverContext&)>& solver_factory)
+Simulation::Simulation(const World& world)
     : own_world_(std::make_shared<const World>(with_copies(with_whitewater(world)))),
       clock_(world.clock),
       graph_(world_.emitters) {
@@ -65,7 +65,7 @@ Simulation::Simulation(const World& world, const std::function<Solvers(const Sol
         earliest = std::min(earliest, pools_.back().emitter().schedule().start());
     }
     for (const World::NamedGas& gas : world_.gases) earliest = std::min(earliest, gas.settings.start);
-    solvers_ = solver_factory({world_, pools_, colliders_, warnings_});
+    solvers_ = make_solvers({world_, pools_, colliders_, warnings_});
     assign_solvers();
     has_whitewater_ = std::ranges::any_of(
         world.emitters, [](const World::NamedEmitter& one) { return one.settings.whitewater.has_value(); });
@@ -116,13 +116,12 @@ void Simulation::assign_solvers() {
     order_ = SolverOrder(solvers_, world_, graph_);
     owners_.resize(pools_.size());
     has_deferred_births_.resize(pools_.size());
-    for (const SolverGroup& group : std::views::join(order_.stages)) {
+    for (const auto& solver : solvers_) {
         for (std::size_t i = 0; i < pools_.size(); ++i) {
-            const auto owner = std::ranges::find_if(group, [&](const Solver* solver) { return solver->owns(i); });
-            if (owner == group.end()) continue;
-            owners_[i] = *owner;
+            if (!solver->owns(i)) continue;
+            owners_[i] = solver.get();
             if (!pools_[i].has_cap()) continue;
-            has_deferred_births_[i] = group.size() == 1 && owners_[i]->defers_capped_births();
+            has_deferred_births_[i] = owners_[i]->defers_capped_births();
             // A solver that admits births before it steps learns of kills and children only at the end of its steps.
             if (!has_deferred_births_[i] &&
                 (pools_[i].can_be_killed() || graph_.has_parents(i) || pools_[i].emitter().settings().release))
@@ -171,14 +170,11 @@ void Simulation::advance_steps(const FrameSteps& steps, bool ends_frame) {
     if (has_whitewater_) carry_whitewater(pools_, steps);
 
     for (std::size_t stage = 0; stage < order_.stages.size(); ++stage) {
-        const std::vector<SolverGroup>& groups = order_.stages[stage_ = stage];
-        std::vector<Solver::SpawnEvents> by_group(groups.size());
-        parallel_for(groups.size(), [&](std::size_t i) {
-            by_group[i] =
-                groups[i].size() == 1 ? groups[i][0]->advance_frame(steps) : advance_together(groups[i], steps);
-        });
+        const std::vector<Solver*>& solvers = order_.stages[stage_ = stage];
+        std::vector<Solver::SpawnEvents> by_solver(solvers.size());
+        parallel_for(solvers.size(), [&](std::size_t i) { by_solver[i] = solvers[i]->advance_frame(steps); });
         Solver::SpawnEvents spawn_events;
-        for (Solver::SpawnEvents& own : by_group) std::ranges::move(own, std::back_inserter(spawn_events));
+        for (Solver::SpawnEvents& own : by_solver) std::ranges::move(own, std::back_inserter(spawn_events));
         advance_births(std::move(spawn_events), steps);
     }
     finish_steps(steps, ends_frame && !has_waiting_scripts_);
@@ -241,14 +237,16 @@ void Simulation::advance_through(const FrameSteps& steps) {
             if (takes_substeps_as_frames_) advance_steps({{from, to}, steps.length}, i + 1 == steps.count());
             gases_.end_substep(from, to);
         }
+    } catch (const MemoryError& error) {
+        throw MemoryError("frame {}: {}", next_frame_, error.what());
     } catch (const Error& error) {
         throw Error("frame {}: {}", next_frame_, error.what());
     } catch (const std::bad_alloc&) {
         if (pools_.empty()) throw;
         const auto size_of = [](const ParticlePool& pool) { return pool.blocks().size(); };
         const Emitter& largest = std::ranges::max_element(pools_, {}, size_of)->emitter();
-        throw Error("frame {}: emitter '{}' needs more than {}; {}", next_frame_, largest.name(),
-                    describe_memory_limit(), largest.count_advice());
+        throw MemoryError("frame {}: emitter '{}' needs more than {}; {}", next_frame_, largest.name(),
+                          describe_memory_limit(), largest.count_advice());
     }
 }
 

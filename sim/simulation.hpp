@@ -20,8 +20,7 @@ namespace mote {
 /// of time. Ids are assigned last, in an order that does not depend on threads.
 class Simulation {
 public:
-    explicit Simulation(const World& world,
-                        const std::function<Solvers(const SolverContext&)>& solver_factory = make_solvers);
+    explicit Simulation(const World& world);
 
     /// Returns the frame that the next `advance` reaches. The first is the last whole frame at or before the earliest
     /// emitter's start, which may precede the scene's frame range.

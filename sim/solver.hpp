@@ -21,9 +21,6 @@ struct SolverContext {
 
 /// Moves the particles of one or more emitters: those from earlier frames, and the emitters' own births. Other children
 /// of events fly freely to the end of the steps in which they are born; see `SolverOrder`.
-///
-/// A frame is `begin_frame`, `substep` for each substep in order, and `end_frame`. Solvers that feel one another take
-/// each substep in turn. Any other gets the whole frame at once, through `advance_frame`.
 class Solver {
 public:
     /// The spawn events of a frame, in an order that does not depend on threads.
@@ -34,14 +31,8 @@ public:
     /// Returns what it solves, for messages, such as "springs".
     virtual std::string_view subject() const = 0;
     virtual bool owns(std::size_t emitter) const = 0;
-    /// Whether it reads the state of `other` within a frame, so that the two must share substeps.
-    virtual bool feels(const Solver& /*other*/) const { return false; }
 
-    virtual void begin_frame(const FrameSteps& steps) = 0;
-    virtual void substep(const FrameSteps& steps, std::size_t index) = 0;
-    virtual SpawnEvents end_frame(const FrameSteps& steps) = 0;
-    /// A solver may override this with a quicker way to the same result.
-    virtual SpawnEvents advance_frame(const FrameSteps& steps);
+    virtual SpawnEvents advance_frame(const FrameSteps& steps) = 0;
     /// Whether `advance_frame` leaves an emitter's own births under `max_particles` to the simulation, which admits
     /// them in order of time with the children.
     virtual bool defers_capped_births() const { return false; }
@@ -59,12 +50,18 @@ public:
 
 using Solvers = std::vector<std::unique_ptr<Solver>>;
 
-/// Solvers that feel one another, directly or through others, in the simulation's order.
-using SolverGroup = std::vector<Solver*>;
+/// A solver whose particles act on one another, so that all of them take each substep together.
+class SubstepSolver : public Solver {
+public:
+    SpawnEvents advance_frame(const FrameSteps& steps) final {
+        begin_frame(steps);
+        for (std::size_t index = 0; index < steps.count(); ++index) substep(steps, index);
+        return end_frame(steps);
+    }
 
-std::vector<SolverGroup> group_solvers(const Solvers& solvers);
-
-/// Takes a group through a frame, a substep at a time.
-Solver::SpawnEvents advance_together(const SolverGroup& group, const FrameSteps& steps);
+    virtual void begin_frame(const FrameSteps& steps) = 0;
+    virtual void substep(const FrameSteps& steps, std::size_t index) = 0;
+    virtual SpawnEvents end_frame(const FrameSteps& steps) = 0;
+};
 
 }  // namespace mote

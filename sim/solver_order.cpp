@@ -8,23 +8,20 @@ SolverOrder::SolverOrder(const Solvers& solvers, const World& world, const Event
     : stage_of(world.emitters.size()) {
     const std::size_t count = world.emitters.size();
     const auto is_continuum = [&](std::size_t emitter) { return world.emitters[emitter].settings.is_continuum(); };
-    const auto owns = [](const SolverGroup& group, std::size_t emitter) {
-        return std::ranges::any_of(group, [&](const Solver* solver) { return solver->owns(emitter); });
-    };
-    std::map<std::size_t, std::vector<SolverGroup>> by_depth;
-    for (SolverGroup& group : group_solvers(solvers)) {
+    std::map<std::size_t, std::vector<Solver*>> by_depth;
+    for (const auto& solver : solvers) {
         std::size_t depth = 0;
         for (std::size_t i = 0; i < count; ++i) {
-            if (is_continuum(i) && graph.has_parents(i) && owns(group, i)) depth = max(depth, graph.depth(i));
+            if (is_continuum(i) && graph.has_parents(i) && solver->owns(i)) depth = max(depth, graph.depth(i));
         }
-        by_depth[depth].push_back(std::move(group));
+        by_depth[depth].push_back(solver.get());
     }
-    for (auto& [depth, groups] : by_depth) {
+    for (auto& [depth, stage] : by_depth) {
         for (std::size_t i = 0; i < count; ++i) {
-            if (std::ranges::any_of(groups, [&](const SolverGroup& group) { return owns(group, i); }))
+            if (std::ranges::any_of(stage, [&](const Solver* solver) { return solver->owns(i); }))
                 stage_of[i] = stages.size();
         }
-        stages.push_back(std::move(groups));
+        stages.push_back(std::move(stage));
     }
     last_stage_of = stage_of;
     for (std::size_t child = 0; child < count; ++child) {

@@ -16,7 +16,7 @@ struct SessionState {
     struct Work {
         int frame;
         Quality quality;
-        double share = 0;  ///< Of its present stage.
+        double share = 0;  ///< How much of its present stage is done.
     };
 
     std::uint64_t revision = 0;

@@ -42,9 +42,10 @@ public:
     void add_balls(std::size_t rank, std::vector<FittedBall>& balls) const {
         double fraction = fraction_at(rank, widest_);
         const double alone = kernel_scale / (widest_ * square(widest_));
-        const double company = std::clamp((fraction - alone) / (0.9 * sheet_fraction / widest_ - alone), 0.0, 1.0);
-        const double reach = lerp(lone_reach, widest_, company * (2 - company));
-        if (company < 1) fraction = fraction_at(rank, reach);
+        const double neighbour_weight =
+            std::clamp((fraction - alone) / (0.9 * sheet_fraction / widest_ - alone), 0.0, 1.0);
+        const double reach = lerp(lone_reach, widest_, neighbour_weight * (2 - neighbour_weight));
+        if (neighbour_weight < 1) fraction = fraction_at(rank, reach);
         // The fraction that the middle of a thin part must have, for it to fall to a half at the surface.
         const double falling = 1 - square(half_thickness / reach);
         const double wanted = 0.5 / (falling * square(falling) * std::sqrt(falling));

@@ -130,7 +130,7 @@ private:
 
     const RegularFile& file_;
     bool has_sections_;
-    std::map<std::string, Section, std::less<>> sections_;  // Those that are not yet read.
+    std::map<std::string, Section, std::less<>> sections_;  // These are not yet read.
     std::size_t offset_ = checkpoint_header_size, end_;
     std::string buffer_;
     std::string_view unread_;

@@ -33,14 +33,14 @@ const std::string& machine_prefix() {
     return prefix;
 }
 
-bool is_abandoned(const std::filesystem::directory_entry& file) {
-    const std::string name = file.path().filename().string();
+bool is_abandoned(const std::filesystem::path& file) {
+    const std::string name = file.filename().string();
     pid_t owner = 0;
     if (name.starts_with(machine_prefix()))
         std::from_chars(name.data() + machine_prefix().size(), name.data() + name.size(), owner);
     if (owner > 0) return kill(owner, 0) != 0 && errno == ESRCH;
     std::error_code error;
-    const auto changed = file.last_write_time(error);
+    const auto changed = std::filesystem::last_write_time(file, error);
     return !error && changed < std::filesystem::file_time_type::clock::now() - abandoned_after;
 }
 
@@ -51,13 +51,18 @@ std::string next_staging_name() {
     return fmt::format("{}{}-{}{}", machine_prefix(), getpid(), count++, staging_extension);
 }
 
-void remove_abandoned_files(const std::filesystem::path& staging_folder) {
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> paths;
     std::error_code error;
-    for (std::filesystem::directory_iterator file(staging_folder, error), end; !error && file != end;
-         file.increment(error)) {
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+        paths.push_back(entry->path());
+    return paths;
+}
+
+void remove_abandoned_files(const std::filesystem::path& staging_folder) {
+    for (const std::filesystem::path& file : entries_of(staging_folder)) {
         std::error_code ignored;
-        if (file->path().extension() == staging_extension && is_abandoned(*file))
-            std::filesystem::remove(file->path(), ignored);
+        if (file.extension() == staging_extension && is_abandoned(file)) std::filesystem::remove(file, ignored);
     }
 }
 

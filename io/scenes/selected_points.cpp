@@ -138,6 +138,26 @@ void add_joined_column(const Column& model, std::span<const PointTable> parts, P
     all.add(model.name, std::move(components)).is_standard = model.is_standard;
 }
 
+/// Joins a column in a type that holds the values of every part.
+void join_column(const Column& model, std::span<const PointTable> parts, PointTable& all) {
+    bool has_fractions = false;
+    bool fits_float = true;
+    for (const PointTable& part : parts) {
+        const auto own = std::ranges::find(part.columns, model.name, &Column::name);
+        if (own == part.columns.end()) continue;
+        if (own->strings || own->width() != model.width()) {
+            all.warnings.push_back(
+                fmt::format("the objects hold different kinds of {}, so only those like the first keep their values",
+                            in_quotes(model.name)));
+            continue;
+        }
+        has_fractions = has_fractions || !is_integer(own->components[0].type);
+        fits_float = fits_float && (model.is_standard || own->components[0].type == ScalarType::float32);
+    }
+    if (!has_fractions) return add_joined_column<std::int64_t>(model, parts, all);
+    fits_float ? add_joined_column<float>(model, parts, all) : add_joined_column<double>(model, parts, all);
+}
+
 PointTable joined(std::span<const PointTable> parts) {
     PointTable all;
     for (const PointTable& part : parts) all.count += part.count;
@@ -148,8 +168,7 @@ PointTable joined(std::span<const PointTable> parts) {
             if (column.strings) {
                 all.skipped.push_back("the text attribute " + in_quotes(column.name));
             } else {
-                is_integer(column.components[0].type) ? add_joined_column<std::int64_t>(column, parts, all)
-                                                      : add_joined_column<float>(column, parts, all);
+                join_column(column, parts, all);
             }
         }
         std::ranges::copy(part.skipped, std::back_inserter(all.skipped));

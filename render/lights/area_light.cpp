@@ -42,7 +42,7 @@ public:
 private:
     PlacedPoint position_;
     std::array<double, 2> size_{1, 1};
-    PlacedDirection direction_{-unit_y};
+    PlacedDirection direction_{Vec3{0, -1, 0}};
     std::optional<PlacedPoint> look_at_;
     LightIntensity intensity_;
     Placement placement_;

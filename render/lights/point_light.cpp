@@ -25,6 +25,8 @@ protected:
                 .radius = radius_.at(time)};
     }
 
+    const PlacedPoint& position() const { return position_; }
+
 private:
     PlacedPoint position_;
     LightIntensity intensity_;
@@ -42,6 +44,8 @@ public:
                    "The outer share of that angle, over which it fades.");
         fields.rule([this](const Fields::ParsedMap& parsed) {
             if (look_at_ && parsed.has("direction")) parsed.fail("look_at", "cannot be combined with 'direction'");
+            if (look_at_ && !look_at_->varies() && !position().varies() && look_at_->at(0) == position().at(0))
+                parsed.fail("look_at", "is the same point as 'position', so the light faces no way");
         });
     }
 
@@ -54,7 +58,7 @@ public:
     }
 
 private:
-    PlacedDirection direction_{-unit_y};
+    PlacedDirection direction_{Vec3{0, -1, 0}};
     std::optional<PlacedPoint> look_at_;
     Animated<double> angle_ = 30.0;
     Animated<double> softness_ = 0.2;

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <fstream>
 
+#include "io/files/staging.hpp"
+
 namespace mote {
 namespace {
 
@@ -12,14 +14,6 @@ constexpr double default_interval = 30;
 constexpr double max_time_fraction = 0.04;
 /// Opening, syncing and renaming files costs as much as this many particles.
 constexpr double overhead_size = 20000;
-
-std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
-    std::vector<std::filesystem::path> paths;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
-        paths.push_back(entry->path());
-    return paths;
-}
 
 std::optional<std::int64_t> frame_in_name(const std::filesystem::path& file) {
     const std::string name = file.filename().string();

@@ -19,7 +19,7 @@ public:
         Bitmap plate;
     };
 
-    static constexpr int max_width = 640;  ///< Of a thumbnail, in pixels.
+    static constexpr int max_width = 640;  ///< The width of a thumbnail, in pixels.
 
     /// `aspect` is the pictures' greatest height over their width.
     ContactSheet(std::size_t count, std::size_t columns, double aspect, std::size_t label_lines,

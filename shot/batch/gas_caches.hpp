@@ -7,7 +7,7 @@ namespace mote {
 /// A VDB from which one of the scene's gases is read instead of being simulated.
 struct GasCache {
     std::size_t gas;
-    AttributeSet grids;  ///< Those that the pictures need.
+    AttributeSet grids;  ///< The grids that the pictures need.
     std::filesystem::path file{};
 };
 

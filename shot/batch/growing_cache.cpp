@@ -2,17 +2,16 @@
 
 #include <vector>
 
+#include "io/files/staging.hpp"
+
 namespace mote {
 namespace {
 
 constexpr std::string_view arrays_extension = ".arrays";
 
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension) {
-    std::vector<std::filesystem::path> files;
-    std::error_code error;
-    for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end; file.increment(error)) {
-        if (file->path().extension() == extension) files.push_back(file->path());
-    }
+    std::vector<std::filesystem::path> files = entries_of(folder);
+    std::erase_if(files, [&](const std::filesystem::path& file) { return file.extension() != extension; });
     return files;
 }
 

@@ -1,6 +1,7 @@
 #include "shot/batch/wedge.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "core/runtime/interruption.hpp"
@@ -157,7 +158,7 @@ private:
         variant.still = std::filesystem::path(metadata_folder) / (camera ? "still.exr" : "still.ply");
         aspect_ = max(aspect_, camera ? 1.0 * camera->resolution[1] / camera->resolution[0] : 0.75);
         variant.display.time = scene.world.clock.simulated_time(variant.frame);
-        for (const Scene::NamedOutput& named : scene.outputs) {
+        for (const Scene::NamedOutput& named : std::views::reverse(scene.outputs)) {
             if (const DisplaySettings* const settings = named.output->display()) variant.display.settings = *settings;
         }
         if (const RenderSettings& settings = scene.render_setup.settings; camera && settings.has_plate()) {

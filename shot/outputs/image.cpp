@@ -100,7 +100,7 @@ private:
 }  // namespace
 
 TypeEntry<Output> image_output_type() {
-    return {"image", "The camera's picture: a linear, premultiplied `.exr`, or a `.png` through the ACES view.",
+    return {"image", "The camera's picture: a linear, premultiplied `.exr`, or a `.png` through its `view`.",
             make_default<Output, ImageOutput>};
 }
 

@@ -45,7 +45,7 @@ private:
 }  // namespace
 
 TypeEntry<Output> movie_output_type() {
-    return {"movie", "One H.264 `.mp4` of the frames that are written, through the ACES view. Needs ffmpeg.",
+    return {"movie", "One H.264 `.mp4` of the frames that are written, through its `view`. Needs ffmpeg.",
             make_default<Output, MovieOutput>};
 }
 

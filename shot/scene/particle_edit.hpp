@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "core/script/script.hpp"
 
 namespace mote {
@@ -10,7 +12,11 @@ struct ParticleEdit {
 
     explicit operator bool() const { return where || edit; }
     bool is_same(const ParticleEdit& other) const {
-        return where.text == other.where.text && edit.text == other.edit.text &&
+        const auto place_of = [](const Script& script) {
+            return std::tie(script.placement.system, script.placement.scale, script.placement.delay);
+        };
+        return place_of(where) == place_of(other.where) && place_of(edit) == place_of(other.edit) &&
+               where.text == other.where.text && edit.text == other.edit.text &&
                where.where.source == other.where.where.source && edit.where.source == other.edit.where.source;
     }
 

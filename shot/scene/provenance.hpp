@@ -22,7 +22,7 @@ struct Provenance {
     Part simulation;
     Part render_setup;  ///< This part affects only images.
     Digest outputs;
-    Digest particles = digest_of("");  ///< The digest of just the emitters and forces, which `simulation` also covers.
+    Digest particles = digest_of("");  ///< This covers just the emitters, gases and forces.
     std::shared_ptr<InputDigests> input_digests = std::make_shared<InputDigests>();
 
     /// Returns the part that a top-level key of the scene belongs to.

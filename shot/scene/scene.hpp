@@ -41,7 +41,7 @@ struct Scene {
     RenderSetup render_setup;
     std::map<std::size_t, ParticleEdit> look_edits;  ///< For the looks that have any, by their index in `render_setup`.
     std::vector<NamedOutput> outputs;
-    std::vector<NamedOutput> omitted_outputs;  ///< The outputs that `--only` has removed from the run.
+    std::vector<NamedOutput> omitted_outputs;  ///< The outputs that `--only` or a replay has left out.
     /// The outlines that `--guides` draws: emitters, colliders and the regions of forces.
     std::vector<Guide> guides;
     /// Warnings of settings that are valid but probably unintended.

@@ -34,7 +34,8 @@ void TimeSettings::declare(Fields& fields) {
     fields.add("frames", frames, units::none, {.low = -1e7, .high = 1e7},
                "Both included. Frame F is the state at (F − first) / fps seconds.");
     fields.add("substeps", substeps, units::none, {.low = 1, .high = 1e6},
-               "Steps a frame. Fine turbulence needs more; stiff forces, collisions, springs and matter do not.");
+               "Steps a frame. Fine turbulence needs more; stiff forces, collisions, springs, matter, liquids and "
+               "gases do not.");
     fields.add("preroll", preroll, units::seconds, {.low = 0, .high = 86400},
                "Emitters start this long before the first frame, unless they set `start`.");
     fields.add("speed", speed, units::none, {.low = 0, .high = 1000},
@@ -57,7 +58,7 @@ Clock read_clock(const Node* time, Diagnostics& diagnostics) {
 
 void SceneSettings::declare(Fields& fields) {
     fields.add("version", version, units::none, {.low = 1}, "Of the scene format.");
-    fields.add("seed", seed, "Changes every random draw.");
+    fields.add("seed", seed, "Changes every random draw of the simulation.");
     fields.add("integrator", integrator, "How particles are stepped.");
 }
 

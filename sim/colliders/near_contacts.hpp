@@ -8,7 +8,7 @@ namespace mote {
 /// Records impacts and paint for particles whose solver stops them before their centres reach a surface.
 struct NearContacts {
     std::span<const ColliderDistance> colliders;  ///< Posed at the end of the step.
-    std::span<const std::uint16_t> indices;       ///< Those of `colliders` that stop the emitter.
+    std::span<const std::uint16_t> indices;       ///< The indices of the `colliders` that stop the emitter.
     const EmitterPhysics& physics;
     const Emitter& emitter;
 

@@ -88,7 +88,10 @@ public:
     double mass(const ParticleSeed& particle_seed) const {
         if (const auto* const kept = stored_column(ScriptVariable::Source::mass, particle_seed))
             return (*kept)[particle_seed.lane];
-        if (!settings_.density) return sample(settings_.mass, particle_seed, RandomPurpose::mass);
+        return settings_.density ? mass_by_density(particle_seed)
+                                 : sample(settings_.mass, particle_seed, RandomPurpose::mass);
+    }
+    double mass_by_density(const ParticleSeed& particle_seed) const {
         const double side = 2 * birth_radius(particle_seed);
         return *settings_.density * side * side * side;
     }

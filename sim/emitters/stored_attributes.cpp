@@ -13,6 +13,8 @@ StoredAttributes::StoredAttributes(const EmitterSettings& settings) {
     for (const ScriptVariable& variable : settings.each_step.variables()) {
         if (variable.is_writable || settings.attributes.find(variable.name) != nullptr) add(variable);
     }
+    // The mass of matter comes from its radius at birth, and must outlast a change of that radius.
+    if (settings.density && settings.each_step.writes(Source::radius)) add({"mass", Source::mass, 1});
     for (const ScriptVariable& variable : settings.hidden_attributes) add(variable);
     for (std::size_t i = 0; settings.orientation.tumble && i < tumble_attributes.size(); ++i) add(tumble_attributes[i]);
     if (settings.matter && settings.each_step.writes(Source::velocity))

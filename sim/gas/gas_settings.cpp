@@ -114,6 +114,8 @@ GasSources Codec<GasSources>::read(const Node& node, const ParseContext& context
                 valid;
     }
     if (!valid) throw ParseAborted();
+    // Their order decides sums, and a cache key does not depend on the order in which they are written.
+    std::ranges::sort(sources, {}, &GasSource::name);
     return sources;
 }
 

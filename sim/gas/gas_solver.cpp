@@ -35,7 +35,8 @@ GasSolver::GasSolver(const World& world, std::size_t index, bool is_ridden)
 
 // Warm air matters only by its buoyancy, so it is let go sooner than smoke.
 std::array<float, carried_fields> GasSolver::visible_levels(float share) const {
-    return {share * min(records_[0], 1.0F), 4 * share * min(records_[1], 500.0F), share * min(records_[2], 1.0F)};
+    return {share * min(all_time_peaks_[0], 1.0F), 4 * share * min(all_time_peaks_[1], 500.0F),
+            share * min(all_time_peaks_[2], 1.0F)};
 }
 
 void GasSolver::advance(double from, double to, EmitterPaths paths) {
@@ -44,11 +45,10 @@ void GasSolver::advance(double from, double to, EmitterPaths paths) {
     try {
         if (keeps_earlier_flow_ && to > from) earlier_ = {geometry_.shared_grid(), velocity_, from};
         take_steps(to, paths);
-
     } catch (const Error& error) {
         throw Error("gas '{}': {}", name(), error.what());
     } catch (const std::bad_alloc&) {
-        throw Error("gas '{}' needs more than {}; raise its 'voxel_size'", name(), describe_memory_limit());
+        throw MemoryError("gas '{}' needs more than {}; raise its 'voxel_size'", name(), describe_memory_limit());
     }
 }
 
@@ -123,7 +123,7 @@ void GasSolver::update_tiles(const SourceStamps& stamps) {
         if (!carried_[field].empty())
             peaks_[field] =
                 grid.greatest([&](std::size_t tile) { return peaks[tile][field] = peak_of(carried_[field][tile]); });
-        records_[field] = max(records_[field], peaks_[field]);
+        all_time_peaks_[field] = max(all_time_peaks_[field], peaks_[field]);
     }
     std::vector<TileKey> keys;
     if (settings().lattice.domain) {
@@ -348,7 +348,7 @@ GasGrids GasSolver::snapshot(AttributeSet wanted) const {
 void GasSolver::serialize(Archive& archive) {
     archive.section(fmt::format("gas/{}", name()), 1, [&](std::uint32_t /*stored_version*/) {
         std::vector<TileKey> keys = geometry_.grid().keys();
-        archive(time_, started_until_, peaks_, records_);
+        archive(time_, started_until_, peaks_, all_time_peaks_);
         archive.list(keys);
         if (archive.is_loading()) move_to_tiles(std::move(keys));
         archive(statistics_);

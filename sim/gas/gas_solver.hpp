@@ -77,9 +77,9 @@ private:
     double time_;
     double started_until_ = -infinity;  // The sources that start by this time have acted for the first time.
     VectorTileField velocity_;
-    VectorTileField carried_;                      // A field is empty if nothing ever feeds it.
-    std::array<float, carried_fields> peaks_{};    // The greatest value of each, as of the last step.
-    std::array<float, carried_fields> records_{};  // The greatest value that each has ever had.
+    VectorTileField carried_;                             // A field is empty if nothing ever feeds it.
+    std::array<float, carried_fields> peaks_{};           // The greatest value of each, as of the last step.
+    std::array<float, carried_fields> all_time_peaks_{};  // The greatest value that each has ever had.
     std::optional<EarlierFlow> earlier_;
 
     // These hold nothing from one step to the next.

@@ -11,7 +11,7 @@ struct GasStatistics {
     std::uint64_t peak_voxels = 0;
     std::uint64_t most_divisions = 0;  ///< The most steps that a substep was divided into.
     std::uint64_t solves = 0;
-    std::uint64_t iterations = 0;  ///< Of all the pressure solves together.
+    std::uint64_t iterations = 0;  ///< This is the sum over all the pressure solves.
 };
 
 }  // namespace mote

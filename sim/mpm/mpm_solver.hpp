@@ -16,7 +16,7 @@ void check_mpm_emitter(const Emitter& emitter, double cell_size);
 /// grid. A step updates the node velocities and applies the boundary conditions; then each bin gathers, advects,
 /// updates stress and scatters. Each substep is divided into steps that meet the CFL condition. Between steps, momentum
 /// lives on the grid. Tiles are summed in a fixed order, so results do not depend on the number of threads.
-class MpmSolver : public Solver {
+class MpmSolver : public SubstepSolver {
 public:
     /// Takes all the pools whose emitters have an MPM material, and are on that one of the world's grids.
     MpmSolver(const SolverContext& context, std::size_t grid);

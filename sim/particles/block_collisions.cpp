@@ -255,8 +255,9 @@ void BlockCollisions::flush_marks(std::size_t lane, const Vec3& velocity) {
                                  length(velocity)};
     std::erase_if(marks_, [&](const PaintSegment& mark) { return mark.begin > death + time_tolerance; });
     for (PaintSegment& mark : marks_) {
-        mark.stroke_key.emitter = static_cast<std::uint32_t>(emitter_.index());
-        mark.stroke_key.key = block_.key[lane];
+        mark.stroke_key.emitter = static_cast<std::uint32_t>(emitter_.shown_index());
+        // Copies paint as their originals' emitter, so their keys are turned over to keep the strokes apart.
+        mark.stroke_key.key = emitter_.settings().original ? ~block_.key[lane] : block_.key[lane];
         mark.color = emitter_.color(particle).as<float>();
         mark.opacity = static_cast<float>(emitter_.shown_opacity(particle));
         if (mark.end > max(death, mark.begin))
@@ -267,7 +268,8 @@ void BlockCollisions::flush_marks(std::size_t lane, const Vec3& velocity) {
 }
 
 /// Friction takes the same share of a particle's tumbling as the contact has taken of its speed over the surface.
-void BlockCollisions::rub(std::size_t lane, const TrialStep& trial_step, const ContactSolver::Outcome& outcome) {
+void BlockCollisions::apply_friction_to_tumbling(std::size_t lane, const TrialStep& trial_step,
+                                                 const ContactSolver::Outcome& outcome) {
     if (outcome.final_response == CollisionResponse::stick)
         return slow_tumbling(emitter_, block_, lane, trial_step.step.begin_of(lane) + outcome.time, 0);
     if (!outcome.rubbed_surface) return;
@@ -318,7 +320,7 @@ bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
     block_.support_state[lane] = (stood_still && may_sleep_) || outcome.final_response == CollisionResponse::stick
                                      ? asleep
                                      : support_state_after(outcome);
-    if (is_tumbling(emitter_, block_, lane)) rub(lane, trial_step, outcome);
+    if (is_tumbling(emitter_, block_, lane)) apply_friction_to_tumbling(lane, trial_step, outcome);
     return true;
 }
 

@@ -61,7 +61,8 @@ private:
     void queue_plane_bounce(std::size_t lane, const TrialStep& trial_step);
     void solve_plane_bounces(const TrialStep& trial_step);
     bool resolve(std::size_t lane, const TrialStep& trial_step);
-    void rub(std::size_t lane, const TrialStep& trial_step, const ContactSolver::Outcome& outcome);
+    void apply_friction_to_tumbling(std::size_t lane, const TrialStep& trial_step,
+                                    const ContactSolver::Outcome& outcome);
     void hold_sleeping(std::size_t lane, const TrialStep& trial_step);
     void update_radii(const TrialStep& trial_step);
     SweepInstant instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const;

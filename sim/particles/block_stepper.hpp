@@ -20,7 +20,7 @@ struct FrameSteps {
     double end() const { return boundaries.back(); }
 };
 
-/// The solver for free particles. It takes one block through all the substeps of a frame while the block is in the CPU
+/// Takes one block through all the substeps of a frame while the block is in the CPU
 /// cache.
 ///
 /// Each substep runs the scene's integrator, halves the step for the lanes that need it (see adaptive_step.hpp), and

@@ -60,12 +60,15 @@ struct EmitterPhysics {
     double max_stiffness(double begin, double end) const {
         if (needs.has_unknown_stiffness) return infinity;
         double sum = 0;
-        for (std::size_t i = 0; needs.position && i < forces.size(); ++i)
-            sum += max(forces[i].force->max_stiffness(begin), forces[i].force->max_stiffness(end));
+        for (std::size_t i = 0; needs.position && i < forces.size(); ++i) {
+            const double own = max(forces[i].force->max_stiffness(begin), forces[i].force->max_stiffness(end));
+            if (own > 0 && forces[i].weight != nullptr) return infinity;  // A weight may be of any size.
+            sum += own;
+        }
         return sum;
     }
 
-    /// Returns an upper bound on the forces' total quadratic drag, at either end of a step.
+    /// Returns the forces' total quadratic drag, before any weights, at either end of a step.
     double quadratic_drag(double begin, double end) const {
         double sum = 0;
         for (std::size_t i = 0; needs.quadratic && i < forces.size(); ++i)

@@ -197,6 +197,11 @@ void run_birth_script(const Emitter& emitter, const EmitterPhysics& physics, Par
     Lanes<double> all;
     all.fill(1);
     run_script(emitter.settings().at_birth, host, lanes, all);
+
+    // Where a density gives the mass, that must follow the radius that the script has set.
+    const std::optional<std::size_t> mass = emitter.stored().column_of(ScriptVariable::Source::mass);
+    for (std::size_t i = 0; mass && emitter.settings().density && i < block.count; ++i)
+        block.stored[*mass][i] = emitter.mass_by_density(block.particle_seed(i));
 }
 
 void run_step_script(const Emitter& emitter, const EmitterPhysics& physics, ParticleBlock& block, EventRecorder& events,

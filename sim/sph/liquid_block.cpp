@@ -35,7 +35,7 @@ public:
 
 }  // namespace
 
-void LiquidBlock::Survey::add(const Survey& other) {
+void LiquidBlock::Extremes::add(const Extremes& other) {
     count += other.count;
     smallest = min(smallest, other.smallest);
     largest = max(largest, other.largest);
@@ -60,11 +60,11 @@ LiquidBlock::LiquidBlock(LiquidBody& body, std::size_t index)
         arrival_velocities_ = std::make_unique<Vec3Lanes>();
 }
 
-LiquidBlock::Survey LiquidBlock::survey(double time) const {
+LiquidBlock::Extremes LiquidBlock::find_extremes(double time) const {
     // A pressure makes particles ring against one another, which limits the step as a speed does.
     const double speed_squared_per_pascal = 3 / body_.settings().density;
     const Lanes<float>& pressures = SphColumns::of(block_).pressure;
-    Survey found;
+    Extremes found;
     for (std::size_t lane = 0; lane < born_; ++lane) {
         if (!takes_part(lane, time)) continue;
         ++found.count;

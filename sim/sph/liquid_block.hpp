@@ -50,14 +50,14 @@ public:
         double distance_to(const Vec3& place) const { return dot(normal.as<double>(), place - point); }
     };
     /// The extremes among the particles that take part in a step.
-    struct Survey {
+    struct Extremes {
         std::size_t count = 0;
-        double smallest = infinity, largest = 0;  ///< Of their spacings.
+        double smallest = infinity, largest = 0;  ///< These are spacings.
         double crossings = 0;                     ///< The greatest speed, in spacings a second.
         double next_birth = infinity;
         Bounds bounds;
 
-        void add(const Survey& other);
+        void add(const Extremes& other);
     };
 
     LiquidBlock(LiquidBody& body, std::size_t index);
@@ -71,7 +71,7 @@ public:
         return std::span(faces_).subspan(first_face_[lane], first_face_[lane + 1] - first_face_[lane]);
     }
 
-    Survey survey(double time) const;
+    Extremes find_extremes(double time) const;
     /// Forgets the faces, so that a substep depends on nothing that a checkpoint lacks. Returns the longest step that
     /// the scene's forces allow.
     double begin_substep(double begin, double end);
@@ -97,7 +97,8 @@ private:
     Lanes<float> slack_{};  // How far a particle may move before its faces are found again.
     std::array<std::uint16_t, block_size + 1> first_face_{};
     std::vector<Face> faces_;
-    std::unique_ptr<Vec3Lanes> arrival_velocities_;  // Those before the solve; null unless impacts are recorded.
+    std::unique_ptr<Vec3Lanes>
+        arrival_velocities_;  // The velocities before the solve; null unless impacts are recorded.
 };
 
 }  // namespace mote

@@ -48,7 +48,7 @@ struct SphWall {
 struct SphContact {
     std::uint32_t particle;
     std::uint32_t first_wall, walls;
-    Vec3f gradient{};     ///< Of the share of its kernel that the walls fill.
+    Vec3f gradient{};     ///< The gradient of the share of its kernel that the walls fill.
     Vec3f adhesion{};     ///< The pull of the walls, as a force for each unit of volume.
     float wall_rate = 0;  ///< How fast the walls' own motion changes that share.
 };

@@ -69,15 +69,20 @@ void SphSolver::begin_frame(const FrameSteps& steps) {
     }
 }
 
-double SphSolver::choose_step(std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole,
+double SphSolver::choose_step(std::span<const LiquidBlock::Extremes> extremes, const LiquidBlock::Extremes& whole,
                               double time, double end, double longest) const {
     if (whole.count == 0) return std::clamp(whole.next_birth, time, end);
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
-        if (surveys[i].count == 0) continue;
+        if (extremes[i].count == 0) continue;
         const LiquidBody& body = blocks_[i]->body();
         longest = std::min(
-            {longest, capillary_step(body.settings(), surveys[i].smallest), max_crossing / surveys[i].crossings});
-        if (!(surveys[i].crossings < max_crossing * max_steps_per_second))
+            {longest, capillary_step(body.settings(), extremes[i].smallest), max_crossing / extremes[i].crossings});
+        if (!(capillary_step(body.settings(), extremes[i].smallest) * max_steps_per_second > 0.999))
+            throw Error(
+                "the liquid of emitter '{}' has a particle of radius {:.3g}, too small for its 'surface_tension'; keep "
+                "'at_birth' from making the 'radius' so small",
+                body.pool.emitter().name(), extremes[i].smallest / 2);
+        if (!(extremes[i].crossings < max_crossing * max_steps_per_second))
             throw Error("the liquid of emitter '{}' has become too fast to solve; {}", body.pool.emitter().name(),
                         std::ranges::any_of(obstacles_, &ColliderDistance::moves)
                             ? "if obstacles squeeze it, leave it a way out, or else weaken the forces on it"
@@ -112,20 +117,20 @@ void SphSolver::substep(const FrameSteps& steps, std::size_t index) {
     std::uint64_t taken = 0;
     double travel = 0;
     do {
-        const auto surveys = map_blocks([&](const LiquidBlock& block) { return block.survey(time); });
-        LiquidBlock::Survey whole;
-        for (const LiquidBlock::Survey& survey : surveys) whole.add(survey);
-        const double next = choose_step(surveys, whole, time, end, longest);
+        const auto extremes = map_blocks([&](const LiquidBlock& block) { return block.find_extremes(time); });
+        LiquidBlock::Extremes whole;
+        for (const LiquidBlock::Extremes& own : extremes) whole.add(own);
+        const double next = choose_step(extremes, whole, time, end, longest);
         if (whole.count > 0 && next - time > time_tolerance) {
             parallel_for(blocks_.size(),
                          [&](std::size_t i) { blocks_[i]->begin_step(time, next, obstacles_, travel); });
-            solve_liquid_step(blocks_, surveys, whole, obstacles_, time, next, particles_);
+            solve_liquid_step(blocks_, extremes, whole, obstacles_, time, next, particles_);
             travel = 0;
             for (const ColliderDistance& obstacle : obstacles_)
                 travel = max(travel, obstacle.travel(time, next, whole.bounds));
             for (std::size_t i = 0; i < blocks_.size(); ++i)
                 bodies_[static_cast<std::size_t>(&blocks_[i]->body() - bodies_.data())].particle_steps +=
-                    surveys[i].count;
+                    extremes[i].count;
             ++taken;
         }
         pose_obstacles(obstacles_, next);

@@ -15,7 +15,7 @@ void check_liquid_emitter(const Emitter& emitter, const World& world);
 /// Obstacles enter those solves as planes near each particle. The particles then move through the exact colliders. Each
 /// substep is divided into equal steps that meet the CFL and capillary limits. Every sum has a fixed order, so results
 /// do not depend on the number of threads.
-class SphSolver : public Solver {
+class SphSolver : public SubstepSolver {
 public:
     explicit SphSolver(const SolverContext& context);
 
@@ -31,7 +31,7 @@ public:
 
 private:
     /// Returns the end of the step that begins at `time`.
-    double choose_step(std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole, double time,
+    double choose_step(std::span<const LiquidBlock::Extremes> extremes, const LiquidBlock::Extremes& whole, double time,
                        double end, double longest) const;
 
     std::vector<ColliderDistance> obstacles_;

@@ -17,12 +17,12 @@ constexpr float nudged_fraction = 1.3F;
 /// Takes the particles out of their blocks into the step's units, runs the passes, and puts the results back.
 class SphStep {
 public:
-    SphStep(std::span<const std::unique_ptr<LiquidBlock>> blocks, std::span<const LiquidBlock::Survey> surveys,
-            const LiquidBlock::Survey& whole, double begin, double end, SphParticles& particles)
+    SphStep(std::span<const std::unique_ptr<LiquidBlock>> blocks, std::span<const LiquidBlock::Extremes> extremes,
+            const LiquidBlock::Extremes& whole, double begin, double end, SphParticles& particles)
         : blocks_(blocks), particles_(particles), time_(begin), seconds_(end - begin), whole_(whole) {
         const LiquidSettings* first = nullptr;
         for (std::size_t i = 0; i < blocks.size(); ++i) {
-            if (surveys[i].count == 0) continue;
+            if (extremes[i].count == 0) continue;
             const LiquidSettings& own = blocks[i]->body().settings();
             if (first == nullptr) first = &own;
             is_mixed_ = is_mixed_ || own.density != first->density || own.viscosity != first->viscosity ||
@@ -220,7 +220,7 @@ private:
     std::span<const std::unique_ptr<LiquidBlock>> blocks_;
     SphParticles& particles_;
     double time_, seconds_;
-    LiquidBlock::Survey whole_;
+    LiquidBlock::Extremes whole_;
     bool is_mixed_ = false;
     double unit_ = 0, density_ = 0, pascals_ = 0;  // The step's units of length, density and pressure.
     Buffer<std::uint32_t> slots_;                  // Each particle's block × `block_size` + its lane.
@@ -229,9 +229,9 @@ private:
 }  // namespace
 
 void solve_liquid_step(std::span<const std::unique_ptr<LiquidBlock>> blocks,
-                       std::span<const LiquidBlock::Survey> surveys, const LiquidBlock::Survey& whole,
+                       std::span<const LiquidBlock::Extremes> extremes, const LiquidBlock::Extremes& whole,
                        std::span<const ColliderDistance> obstacles, double begin, double end, SphParticles& particles) {
-    SphStep(blocks, surveys, whole, begin, end, particles).run(obstacles);
+    SphStep(blocks, extremes, whole, begin, end, particles).run(obstacles);
 }
 
 }  // namespace mote

@@ -105,14 +105,14 @@ void spawn_from(const LiquidField& liquid, std::size_t rank, const Emitter& emit
         closing += weight * (length(relative) + dot(relative, normalized(offset)));
     });
     if (emitter.settings().matter) closing *= grid_smoothing;
-    const double violence = std::clamp((closing / emitter.settings().effect_scale - least_trapping_speed) /
-                                           (full_trapping_speed - least_trapping_speed),
-                                       0.0, 1.0);
+    const double trapping_potential = std::clamp((closing / emitter.settings().effect_scale - least_trapping_speed) /
+                                                     (full_trapping_speed - least_trapping_speed),
+                                                 0.0, 1.0);
     // Air is dragged under too, so the inside of the liquid keeps a share.
     const double exposure = std::clamp(4 * (1.05 - fraction), 0.3, 1.0);
     const WhitewaterSettings& settings = *emitter.settings().whitewater;
-    const double expected =
-        settings.rate * children_per_spacing * violence * exposure * closing * substep.length / liquid.spacing(rank);
+    const double expected = settings.rate * children_per_spacing * trapping_potential * exposure * closing *
+                            substep.length / liquid.spacing(rank);
     const auto count = static_cast<std::uint32_t>(min(expected, 1e4) + sample[0]);
     if (count == 0) return;
 

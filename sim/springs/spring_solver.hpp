@@ -9,7 +9,7 @@ namespace mote {
 ///
 /// Each substep is divided into equal steps short enough to be stable (see SpringNetwork::stable_step_for). In each,
 /// every SpringSystem moves, and ClothCollisions then mends what cloth has met.
-class SpringSolver : public Solver {
+class SpringSolver : public SubstepSolver {
 public:
     SpringSolver(std::span<ParticlePool* const> pools, const SolverContext& context);
 

@@ -14,10 +14,9 @@ namespace mote {
 /// shear and bend springs of Provot, "Deformation Constraints in a Mass-Spring Model to Describe Rigid Cloth Behavior"
 /// (1995), without that paper's limit on stretch.
 ///
-/// All blocks
-/// advance in lockstep, one integrator stage at a time, through the same integrators, colliders and events as free
-/// particles. Both ends of a spring compute it from the same numbers, so its forces cancel exactly and the result does
-/// not depend on threads.
+/// All blocks advance in lockstep, one integrator stage at a time, through the same integrators, colliders and events
+/// as free particles. Both ends of a spring compute it from the same numbers, so its forces cancel exactly and the
+/// result does not depend on threads.
 class SpringSystem {
 public:
     /// Changes the pool's integrator if the scene's cannot solve these springs.

@@ -63,14 +63,15 @@ const std::string canvas_obj =
     "v 0 0 0\nv .5 0 0\nv .5 0 -1\nv 0 0 -1\nv 1 0 0\nv 1 0 -1\nvt .5 0\nvt 1 0\nvt 1 1\nvt .5 1\nvt 0 0\nvt 0 1\nf "
     "1/1 2/2 3/3 4/4\nf 2/5 5/1 6/4 3/6\n";
 
-Bitmap painted(const std::string& emitter, const std::string& collider, const std::string& brush) {
+Bitmap painted(const std::string& emitter, const std::string& collider, const std::string& brush,
+               const std::string& output = "") {
     const TempFolder folder;
     folder.write("c.obj", canvas_obj);
     run_scene(folder,
               clock(12, 3) + gravity + one("color: [1, 0, 0], " + emitter) +
                   "colliders: {c: {shape: {type: mesh, file: c.obj}, restitution: 0, " + collider + "}}\n" +
                   "outputs: {paint: {path: 't.##.exr', collider: c, resolution: [200, 200], brush: {radius: 0.05, " +
-                  brush + "}}}");
+                  brush + "}, " + output + "}}");
     return read_bitmap(folder.path() / "out/t.12.exr");
 }
 
@@ -84,6 +85,11 @@ TEST(PaintOutput, OneStrokeIsEvenAndCrossesASeam) {
             EXPECT_TRUE(is_near(color_at(paint, x, 50), {0.5, 0, 0}, 1e-3)) << x;
         EXPECT_EQ(paint.at(100, 50)[3], 0);
     }
+}
+
+TEST(PaintOutput, CopiesPaintAsTheirEmitter) {
+    const std::string drop = "position: [0.2025, 0.1, -0.7475], multiply: 2";
+    EXPECT_NEAR(painted(drop, "response: kill", "hardness: 1", "emitters: [a]").at(140, 50)[3], 0.75, 1e-3);
 }
 
 TEST(PaintOutput, ASoftDabFades) {

@@ -196,6 +196,45 @@ TEST(Regions, AMeshOfACubeIsThatBox) {
     }
 }
 
+TEST(Weights, ThatStiffenAForceShortenItsSteps) {
+    const auto end_of = [](const std::string& tether) {
+        return last_frame(clock(6) +
+                          "emitters: {a: {position: [1, 0, 0], burst: 1}}\nforces: {tether: {rest_length: 0, " +
+                          tether + "}}")
+            .position[0]
+            .x;
+    };
+    EXPECT_NEAR(end_of("stiffness: 1, weight: 2500"), std::cos(50 * 0.25), 0.02);
+}
+
+TEST(Goals, AnAttributeInAMovingEffectIsFollowedWithoutLag) {
+    const TempFolder folder;
+    const auto effect = folder.write(
+        "effect.yaml",
+        "emitters: {a: {burst: 1, attributes: {home: [0, 1, 0]}}}\nforces: {goal: {attribute: home, rate: 20}}");
+    const Frame frame = last_frame(
+        clock(24, 4) +
+        fmt::format("effects: {{e: {{file: {}, scale: 2, position: {{keys: {{0: [0, 0, 0], 2: [6, 0, 0]}}}}}}}}",
+                    effect.string()));
+    EXPECT_TRUE(is_near(frame.position[0].as<double>(), {3, 2, 0}, 0.005));
+}
+
+TEST(Matter, KeepsItsMassAsAScriptShrinksIt) {
+    const Frame frame = last_frame(clock(2) +
+                                   "emitters: {a: {burst: 1, radius: 0.01, matter: {type: sand, density: 1000}, "
+                                   "at_birth: radius *= 0.5, each_step: radius *= 0.5}}");
+    EXPECT_NEAR(frame.mass[0], 0.001, 1e-9);
+    EXPECT_LT(frame.radius[0], 0.003);
+}
+
+TEST(Liquid, RefusesARadiusThatAScriptHasMadeTooSmall) {
+    EXPECT_TRUE(contains(
+        error_of([] {
+            last_frame(clock(1) + "emitters: {a: {burst: 1, radius: 0.01, liquid: {}, at_birth: radius *= 1e-6}}");
+        }),
+        "too small for its 'surface_tension'"));
+}
+
 TEST(Weights, SpareAParticleFromASink) {
     const Frame frame = last_frame(clock(2) +
                                    "emitters: {a: {shape: sphere, burst: 100}}\nforces: {attractor: {strength: 0, "

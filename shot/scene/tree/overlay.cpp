@@ -19,14 +19,14 @@ void expand_short_form(Node& node) {
 
 /// What the keys of a map are, where that decides how they are matched.
 enum class KeyKind {
-    sections,     ///< Those at the top of a scene.
-    settings,     ///< Those of any other map.
+    sections,     ///< The keys at the top of a scene.
+    settings,     ///< The keys of any other map.
     effects,      ///< The names of effects.
     effect,       ///< The settings of one effect.
-    paths,        ///< Those of an effect's `set`, whose values are not merged, and may be null.
-    times,        ///< Those of an animation, which a delay has changed.
-    speeds,       ///< Those of a curve over speed, which a scale has changed.
-    life_shares,  ///< Those of a curve over life, which nothing changes.
+    paths,        ///< The keys of an effect's `set`, whose values are not merged, and may be null.
+    times,        ///< The keys of an animation, which a delay has changed.
+    speeds,       ///< The keys of a curve over speed, which a scale has changed.
+    life_shares,  ///< The keys of a curve over life, which nothing changes.
 };
 
 /// Returns the kind of the keys in the map at `key` of a map whose own keys are of the kind `around`.

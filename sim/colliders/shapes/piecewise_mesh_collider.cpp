@@ -281,7 +281,7 @@ private:
 
     MeshGeometry mesh_geometry_;
     bool is_container_;
-    std::vector<Interval> intervals_;  // Those of the frame that is being stepped.
+    std::vector<Interval> intervals_;  // These cover the frame that is being stepped.
     Interval earlier_;
 };
 
