@@ -85,8 +85,8 @@ forces:
   curl_noise: {emitters: [dust], strength: 2.2, frequency: 6, octaves: 3, evolution: 1}
 
 planes:
-  wall: {normal: [0, 0, 1], material: {color: [0.09, 0.087, 0.083]}}
-  ground: {point: [0, -0.7, 0], restitution: 0.3, friction: 0.7, roughness: 0.6, material: {color: 0.1}}
+  wall: {normal: [0, 0, 1], material: {color: [0.17, 0.16, 0.145], texture: concrete.jpg, texture_repeats: 1.1}}
+  ground: {point: [0, -0.7, 0], restitution: 0.3, friction: 0.7, roughness: 0.6, material: {color: 0.14, texture: earth.jpg}}
 
 camera: {position: [1.5, 0.12, 1.15], look_at: [0, -0.02, 0.28], resolution: [1280, 720], shutter: 0.3}
 lights:

@@ -12,10 +12,10 @@ forces:
   breeze: {type: gravity, emitters: [hit1/dust, hit2/dust, hit3/dust], acceleration: [0.8, 0, 0.3]}
 
 planes:
-  mortar: {point: [0, 0, -0.007], normal: [0, 0, 1], material: {color: [0.17, 0.155, 0.135]}}
-  ground: {restitution: 0.3, friction: 0.7, roughness: 0.6, material: {color: [0.1, 0.098, 0.095]}}
+  mortar: {point: [0, 0, -0.007], normal: [0, 0, 1], material: {color: [0.19, 0.17, 0.15], texture: concrete.jpg}}
+  ground: {restitution: 0.3, friction: 0.7, roughness: 0.6, material: {color: [0.15, 0.145, 0.135], texture: concrete.jpg, texture_repeats: 0.7}}
 colliders:
-  bricks: {shape: {type: mesh, file: bricks.obj}, position: [-0.6, 0, 0], emitters: [], material: {color: [0.125, 0.066, 0.046]}}
+  bricks: {shape: {type: mesh, file: bricks.obj}, position: [-0.6, 0, 0], emitters: [], material: {color: [0.2, 0.09, 0.058], texture: concrete.jpg}}
 
 camera: {position: [2.15, 0.72, 1.9], look_at: [0.1, 0.56, 0.2], resolution: [1280, 720], focal_length: 55, shutter: 0.3}
 lights:

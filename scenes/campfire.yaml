@@ -40,7 +40,7 @@ forces:
   billows: {type: curl_noise, emitters: [smoke, embers], strength: 4, frequency: 1.6, evolution: 0.5}
 
 planes:
-  ground: {emitters: [], material: {color: [0.4, 0.36, 0.3]}}
+  ground: {emitters: [], material: {color: [0.9, 0.95, 1], texture: earth.jpg, texture_repeats: 1.1}}
 
 colliders:
   log1: &log {shape: {type: cylinder, radius: 0.045, height: 0.62}, position: [0, 0.045, 0.1], rotation: [90, 65, 0], emitters: [], material: {color: [0.2, 0.14, 0.1]}}

@@ -33,7 +33,7 @@ forces:
   wind: {gas: fire, rate: 7}
 
 planes:
-  ground: {material: {color: [0.4, 0.36, 0.3]}}
+  ground: {material: {color: [0.9, 0.95, 1], texture: earth.jpg, texture_repeats: 1.1}}
 
 colliders:
   log1: &log {shape: {type: cylinder, radius: 0.045, height: 0.62}, position: [0, 0.045, 0.1], rotation: [90, 65, 0], material: {color: [0.2, 0.14, 0.1]}}

@@ -16,7 +16,7 @@ emitters:
 forces:
   gravity: {}
 planes:
-  floor: {point: [0, -0.1, 0], emitters: [], material: {color: [0.022, 0.032, 0.05]}}
+  floor: {point: [0, -0.1, 0], emitters: [], material: {color: [0.07, 0.08, 0.095], texture: concrete.jpg, texture_repeats: 0.7}}
 colliders:
   plinth: {shape: {type: box, size: [1.72, 0.1, 0.76]}, position: [0, -0.051, 0], material: {color: [0.5, 0.52, 0.5]}}
   tank: {shape: {type: box, size: [1.6, 3, 0.64]}, position: [0, 1.5, 0], inside: true}

@@ -16,11 +16,11 @@ forces:
   air: {type: drag, rate: 2.5}
   draught: {type: curl_noise, strength: 1.5, frequency: 2.5}
 planes:
-  floor: {friction: 0.6, restitution: 0, material: {color: [0.3, 0.29, 0.28]}}
+  floor: {friction: 0.6, restitution: 0, material: {color: [0.3, 0.27, 0.26], texture: wood.jpg, texture_repeats: 1.4, specular: 0.6, roughness: 0.25}}
 colliders:
   ball: {shape: {type: sphere, radius: 0.13}, position: [-0.16, 0.13, -0.04], friction: 0.5, restitution: 0, contact: radius, material: {color: [0.9, 0.7, 0.35], metallic: 1, roughness: 0.2}}
 
-camera: {position: [0.4, 0.75, 1.5], look_at: [0, 0.1, 0.08], focal_length: 45, resolution: [1280, 720], shutter: 0.2}
+camera: {position: [0.4, 0.75, 1.5], look_at: [0, 0.1, 0.08], focal_length: 50, f_stop: 2.8, resolution: [1280, 720], shutter: 0.2}
 lights:
   sun: {direction: [0.9, -0.8, -0.3], intensity: 2.5, angle: 6, color: [1, 0.95, 0.88]}
   environment: {file: studio.hdr}

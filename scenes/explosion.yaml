@@ -60,13 +60,12 @@ forces:
   curl_noise: {emitters: *gas, strength: 7, frequency: 0.7, octaves: 3, evolution: 0.4}
 
 planes:
-  ground: {restitution: 0.3, material: {color: [0.2, 0.16, 0.12]}}
+  ground: {restitution: 0.3, material: {color: 0.4, texture: earth.jpg, texture_repeats: 0.06}}
 
 camera: {position: [0, 2.2, 28], look_at: {keys: {0: [0, 3.4, 0], 2.5: [0, 5, 0]}, ease: smooth}, resolution: [1280, 720]}
 lights:
-  sun: {direction: [-1, -0.22, -0.1], intensity: 2.6, color: [0.75, 0.82, 1], angle: 2}
-  environment: {color: [0.05, 0.075, 0.13]}
-render: {bounces: 6, samples: 8, denoise: true, background: [0.014, 0.02, 0.036]}
+  sky: {sun_direction: [-1, -0.2, -0.1], turbidity: 1.5, intensity: 2.2, color: [0.85, 0.92, 1.1], visible: true}
+render: {bounces: 6, samples: 8, denoise: true}
 looks:
   fire: {type: volume, emitters: [fire], extinction: 1.5, color: 0, emission: 7}
   smoke: {type: volume, emitters: [soot, dust], extinction: 5, color: 0.24}

@@ -67,13 +67,12 @@ forces:
   drag: {emitters: [lumps], rate: 4.5}
 
 planes:
-  ground: {restitution: 0.3, material: {color: [0.2, 0.16, 0.12]}}
+  ground: {restitution: 0.3, material: {color: 0.4, texture: earth.jpg, texture_repeats: 0.06}}
 
 camera: {position: {keys: {0: [0, 2.2, 24], 3: [0, 2.2, 35]}, ease: smooth}, look_at: {keys: {0: [0, 3.2, 0], 3: [0, 6.2, 0]}, ease: smooth}, resolution: [1280, 720], shutter: 0.25}
 lights:
-  sun: {direction: [-1, -0.3, -0.25], intensity: 4, color: [0.75, 0.82, 1], angle: 2}
-  environment: {color: [0.05, 0.075, 0.13]}
-render: {bounces: 6, samples: 8, denoise: true, background: [0.014, 0.02, 0.036]}
+  sky: {sun_direction: [-1, -0.2, -0.1], turbidity: 1.5, intensity: 2.2, color: [0.85, 0.92, 1.1], visible: true}
+render: {bounces: 6, samples: 8, denoise: true}
 looks:
   fire: {type: volume, gas: fireball, extinction: 9, color: 0.5, blackbody: 2.6, temperature_scale: 1.35}
   debris: {type: points, emitters: [debris], intensity: 40}

@@ -17,16 +17,15 @@ forces:
   gusts: {type: curl_noise, strength: 10, frequency: 0.8, offset: {keys: {-2: [0, 0, 0], 4: [-24, 0, 0]}}, evolution: 0.5}
 
 colliders:
-  pole: {shape: {type: cylinder, radius: 0.018, height: 3.6}, position: [0, 1.8, 0], material: {color: 0.8, specular: 1}}
+  pole: {shape: {type: cylinder, radius: 0.018, height: 3.6}, position: [0, 1.8, 0], material: {color: 0.8, metallic: 0.7, roughness: 0.35}}
   finial: {shape: {type: sphere, radius: 0.045}, position: [0, 3.63, 0], material: {color: [1, 0.72, 0.3], metallic: 1, roughness: 0.25}}
 
-camera: {position: [0.9, 2.2, 4.3], look_at: [0.7, 3.02, 0], resolution: [1280, 720], focal_length: 55, shutter: 0.2}
+camera: {position: [1.3, 2.3, 4.1], look_at: [0.72, 3.04, 0], resolution: [1280, 720], focal_length: 55, shutter: 0.2}
 lights:
-  sun: {direction: [1, -0.45, -0.55], intensity: 4.5, color: [1, 0.88, 0.72], angle: 1}
-  environment: {color: [0.3, 0.42, 0.62]}
-render: {samples: 32, background: [0.16, 0.32, 0.66]}
+  sky: {sun_direction: [1, -0.42, -0.4], turbidity: 1.6, intensity: 4.6, visible: true}
+render: {bounces: 2, samples: 12, denoise: true}
 looks:
-  cloth: {texture: flag.png, material: {color: 0.9, specular: 0.25, roughness: 0.5}}
+  cloth: {texture: flag.png, material: {color: 0.9, specular: 0.5, roughness: 0.45}}
 
 outputs:
   beauty: {type: image, path: "beauty/flag.####.exr"}

@@ -36,7 +36,8 @@ forces:
   drag: {quadratic: 0.5}
 
 planes:
-  bench: {restitution: 0.55, friction: 0.15, roughness: 0.35, material: {color: [0.16, 0.165, 0.18]}}
+  bench: {restitution: 0.55, friction: 0.15, roughness: 0.35, material: {color: 0.3, metallic: 0.8, roughness: 0.3, texture: concrete.jpg, texture_repeats: 0.8}}
+  wall: {point: [0, 0, -1.6], normal: [0, 0, 1], emitters: [], material: {color: [0.2, 0.24, 0.28], texture: concrete.jpg, texture_repeats: 0.6}}
 
 colliders:
   disc:
@@ -44,19 +45,18 @@ colliders:
     position: &axle [-0.66, 0.36, 0]
     rotation: [90, 0, 0]
     emitters: []
-    material: {color: [0.35, 0.33, 0.32], metallic: 0.7, roughness: 0.45}
+    material: {color: [0.35, 0.33, 0.32], metallic: 0.5, roughness: 0.4, texture: concrete.jpg}
   hub: {shape: {type: cylinder, radius: 0.035, height: 0.04}, position: *axle, rotation: [90, 0, 0], emitters: [], material: &steel {color: 0.6, metallic: 1, roughness: 0.35}}
   bar: {shape: {type: cylinder, radius: 0.1, height: 0.7}, position: [-0.66, 0.1, -0.2], rotation: [90, 0, 0], emitters: [], material: *steel}
 
-camera: {position: [0.45, 0.75, 2], look_at: [-0.08, 0.2, 0], resolution: [1280, 720], f_stop: 2}
+camera: {position: [0.45, 0.62, 2], look_at: [-0.08, 0.22, 0], resolution: [1280, 720], f_stop: 2}
 lights:
-  cut: {type: point, position: [-0.5, 0.21, 0.06], radius: 0.03, color: {kelvin: 2600}, intensity: 0.07}
-  shower: {type: point, position: [0.15, 0.3, 0.1], radius: 0.15, color: {kelvin: 2100}, intensity: 0.16}
-  shop: {type: sun, direction: [0.5, -1, -0.6], angle: 25, color: [0.6, 0.75, 1], intensity: 1}
-  environment: {color: [0.04, 0.06, 0.1]}
-render: {background: [0.016, 0.022, 0.036]}
+  window: {type: area, position: [-1.1, 1.2, 1.3], look_at: [-0.6, 0.2, 0], size: [0.8, 0.6], color: [0.6, 0.78, 1], intensity: 22}
+  environment: {file: studio.hdr, color: [0.6, 0.75, 1], intensity: 0.25}
+# The sparks themselves light the steel.
+render: {bounces: 2, samples: 8, denoise: true}
 looks:
-  points: {intensity: 22}
+  points: {intensity: 45}
 
 outputs:
   beauty: {type: image, path: "beauty/grinder.####.exr"}

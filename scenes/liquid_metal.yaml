@@ -18,10 +18,13 @@ forces:
   curl_noise: {strength: 1.3, frequency: 1.6, evolution: 0.4}
   drag: {rate: 1.3}
 
-camera: {position: [0, 0.95, 3.7], look_at: [0, 0.75, 0], resolution: [1280, 720], shutter: 0.25}
+planes:
+  floor: {point: [0, 0.02, 0], emitters: [], material: {color: [0.03, 0.035, 0.045], specular: 1, roughness: 0.06}}
+  wall: {point: [1.9, 0, -4], normal: [0, 0, 1], emitters: [], material: {color: [0.13, 0.16, 0.21], texture: concrete.jpg, texture_repeats: 0.25}}
+camera: {position: [0, 0.75, 4.2], look_at: [0, 0.6, 0], resolution: [1280, 720], shutter: 0.25, f_stop: 0.8}
 lights:
   environment: {file: studio.hdr, intensity: 1.8}
-render: {samples: 32, background: [0.014, 0.017, 0.024]}
+render: {bounces: 2, samples: 16, denoise: true}
 looks:
   surface: {support: 3, threshold: 1.1, material: {color: 1, metallic: 1, roughness: 0.08}}
 

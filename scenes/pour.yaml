@@ -36,30 +36,33 @@ forces:
   gravity: {}
   setting: {type: drag, emitters: [icing], rate: {keys: {-2.25: 20, -1.9: 2000}, ease: ease_in, rate: 4}}
 
+planes:
+  table: {point: [0, -0.03, 0], emitters: [], material: {color: 0.6, texture: wood.jpg, texture_repeats: 0.5, specular: 0.5, roughness: 0.3}}
 colliders:
   cake:
     shape: {type: mesh, file: cake.obj}
     restitution: 0
     friction: 0.3
-    material: {color: [0.62, 0.26, 0.06]}
+    material: {color: [0.62, 0.27, 0.07], specular: 0.15, roughness: 0.6}
   plate:
     shape: {type: mesh, file: plate.obj}
     restitution: 0
-    material: {color: [0.2, 0.42, 0.45], specular: 1, roughness: 0.25}
+    material: {color: [0.62, 0.7, 0.72], specular: 1, roughness: 0.08}
 
 camera:
   position: {keys: {0: [-0.2, 1.15, 2.55], 1: [0.1, 1.15, 2.5]}}
   look_at: [0, 0.11, 0.1]
-  resolution: [768, 432]
-  shutter: 0
-render: {samples: 4, background: [0.006, 0.014, 0.02]}
+  resolution: [1280, 720]
+  shutter: 0.1
+  f_stop: 0.8
+  focus_distance: 2.45
+render: {bounces: 4, samples: 8, denoise: true}
 lights:
-  key: {type: sun, direction: [1, -1.3, -0.6], intensity: 2.1, angle: 4, color: [1, 0.93, 0.82]}
-  rim: {type: sun, direction: [-1, -0.9, 0.6], intensity: 1.2, angle: 4}
-  fill: {type: sun, direction: [-0.15, -0.45, -1], intensity: 0.7, color: [0.8, 0.9, 1]}
+  window: {type: area, position: [-2, 2, 0.2], look_at: [0, 0.2, 0], size: [1.6, 1.2], intensity: 14, color: [1, 0.95, 0.88]}
+  environment: {file: studio.hdr, intensity: 0.45}
 looks:
   icing: {type: surface, emitters: [icing], support: 3, threshold: 1.6, material: {color: 1, specular: 1, roughness: 0.25}}
-  sauces: {type: surface, emitters: [chocolate, raspberry], kernel: liquid, voxel_size: 0.005, smoothing: 20, material: {color: 1, specular: 1, roughness: 0.2}}
+  sauces: {type: surface, emitters: [chocolate, raspberry], kernel: liquid, voxel_size: 0.005, smoothing: 20, material: {color: 1, specular: 1, roughness: 0.08}}
 
 outputs:
   cache: {type: points, path: "cache/pour.####.ply"}

@@ -50,15 +50,13 @@ colliders:
     material: {color: [0.03, 0.035, 0.045], specular: 1}
 
 camera:
-  position: [1, -2.5, 10.5]
+  position: [1, -7, 9.5]
   look_at: {keys: {0: [-6, -3.3, 1.5], 1.5: [-0.6, -0.45, -0.4], 3: [5.5, 2.2, -3]}, ease: spline}
   resolution: [1280, 720]
   shutter: 0.25
 lights:
-  sun: {direction: [0.1, -1, -0.25], intensity: 11, color: [1, 0.68, 0.4]}
-  environment: {color: [0.12, 0.17, 0.32]}
+  sky: {sun_direction: [-0.5, -0.16, -0.85], turbidity: 1.4, intensity: 5.5, visible: true}
   exhaust: {type: point, position: *flight, radius: 0.5, color: {kelvin: 2200}, intensity: 7}
-render: {background: [0.012, 0.026, 0.065]}
 looks:
   smoke: {type: billboards, emitters: [trail], texture: smoke, lit: true}
   flame: {type: billboards, emitters: [flame], texture: soft, blend: add, intensity: 0.7}

@@ -20,15 +20,15 @@ emitters:
 forces:
   gravity: {}
 planes:
-  table: {friction: 1, material: {color: [0.03, 0.045, 0.06]}}
+  table: {point: [0.6, 0, 0.6], friction: 1, material: {color: [0.06, 0.075, 0.09], texture: concrete.jpg, texture_repeats: 0.6, specular: 0.3, roughness: 0.35}}
 colliders:
   ball: {shape: {type: sphere, radius: 0.11}, position: [0, 0.11, 0], friction: 0.5, material: {color: [0.02, 0.2, 0.25], specular: 1, roughness: 0.1}}
 
-camera: {position: [0, 0.5, 1.45], look_at: [0, 0.2, 0], resolution: [1280, 720], shutter: 0.15}
+camera: {position: [0.25, 0.55, 1.05], look_at: [0, 0.13, 0], resolution: [1280, 720], shutter: 0.15, f_stop: 4}
 lights:
-  sun: {direction: [1, -0.8, -0.5], intensity: 5.5, color: [1, 0.92, 0.8], angle: 4}
-  environment: {file: studio.hdr, intensity: 0.6}
-render: {samples: 16}
+  sun: {direction: [1, -0.7, -0.1], intensity: 7, color: [1, 0.92, 0.8], angle: 4}
+  environment: {file: studio.hdr, intensity: 0.5}
+render: {bounces: 3, samples: 16}
 looks:
   surface: {support: 1.3, material: {color: 1}}
 

@@ -17,8 +17,8 @@ emitters:
 forces:
   gravity: {}
 planes:
-  ground: {friction: 0.8, material: {color: [0.04, 0.047, 0.058]}}
-  wall: {normal: [-1, 0, 0.45], friction: 0.6, material: {color: [0.016, 0.028, 0.045]}}
+  ground: {friction: 0.8, material: {color: [0.1, 0.11, 0.13], texture: concrete.jpg, texture_repeats: 1.5}}
+  wall: {normal: [-1, 0, 0.45], friction: 0.6, material: {color: [0.03, 0.09, 0.2], texture: wood.jpg, texture_repeats: 2.4, specular: 0.3, roughness: 0.5}}
 
 camera: {position: [-0.6, 0.6, 2.25], look_at: [-0.08, 0.43, 0], resolution: [1280, 720], shutter: 0.2}
 lights:

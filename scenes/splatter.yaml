@@ -23,7 +23,8 @@ forces:
   clinging: {type: formula, acceleration: [-110 * x, 0, -110 * z], region: {shape: {type: cylinder, radius: 0.31}, position: [0, 0.5, 0]}}
 
 planes:
-  table: {response: stick, material: {color: [0.03, 0.034, 0.045]}}
+  table: {point: [0.83, 0, 0.83], response: stick, material: {color: 0.32, texture: concrete.jpg, texture_repeats: 0.6, specular: 0.5, roughness: 0.3}}
+  wall: {point: [1.25, 0, -1.6], normal: [0, 0, 1], emitters: [], material: {color: 0.3, texture: concrete.jpg, texture_repeats: 0.4}}
 
 colliders:
   vase:
@@ -33,11 +34,11 @@ colliders:
     friction: 0.17
     material: {color: 0.85, specular: 1, roughness: 0.15}
 
-camera: {position: [0, 1.3, 2.9], look_at: [0, 0.52, 0], resolution: [1280, 720], shutter: 0.08}
+camera: {position: [0, 1.3, 2.9], look_at: [0, 0.52, 0], resolution: [1280, 720], shutter: 0.08, f_stop: 1.4}
 lights:
-  key: {type: sun, direction: [1, -1.2, -0.8], intensity: 2.6, angle: 14}
-  environment: {file: studio.hdr, intensity: 0.8}
-render: {samples: 32, background: [0.025, 0.028, 0.036]}
+  key: {type: area, position: [-1.7, 2, 1.4], look_at: [0, 0.5, 0], size: [1.2, 1.2], intensity: 19}
+  environment: {file: studio.hdr, intensity: 0.35}
+render: {bounces: 3, samples: 12, denoise: true}
 looks:
   surface: {support: 2.5, material: {color: 1, specular: 1, roughness: 0.15}}
 

@@ -10,20 +10,20 @@ emitters:
     rate: 100000
     prewarm: true
     lifetime: {min: 2.2, max: 4}
-    radius: 0.006
-    color: [0.8, 0.82, 0.95]
+    radius: 0.016
+    color: 0.9
     over_life:
-      opacity: {0: 0, 0.04: 0.07, 0.3: 0.13, 0.55: 0.2, 0.8: 0.35, 1: 0}
-      radius: {0: 1, 1: 1.8}
-      color: {0: [1.4, 0.85, 0.4], 0.4: 1, 1: [0.55, 0.7, 1]}
+      opacity: {0: 0, 0.04: 0.15, 0.3: 0.25, 0.55: 0.3, 0.8: 0.35, 1: 0}
+      radius: {0: 1, 1: 2.4}
+      color: {0: [1, 0.8, 0.6], 0.4: [1, 0.95, 0.9], 1: 1}
   skirt:
     <<: *dust
     shape: {type: circle, radius: 4}
     emit_from: volume
     rate: 50000
     lifetime: {min: 0.8, max: 2.2}
-    color: [1, 0.55, 0.22]
-    over_life: {opacity: {0: 0, 0.5: 0.6, 1: 0}}
+    color: [0.95, 0.78, 0.6]
+    over_life: {opacity: {0: 0, 0.5: 0.3, 1: 0}}
 
 # Under drag this strong, a particle moves at acceleration / rate: the forces act as a velocity field.
 forces:
@@ -37,11 +37,14 @@ forces:
   suction: {type: attractor, emitters: [skirt], position: [0.35, 2.4, 0], strength: 26, kill_radius: 0.9}
   curl_noise: {strength: 22, frequency: 0.5, octaves: 3, evolution: 1.2}
 
+planes:
+  ground: {point: [0, -0.05, 0], emitters: [], material: {color: 0.4, texture: earth.jpg, texture_repeats: 0.06}}
 camera: {position: [0, 1.5, 24], look_at: [0.5, 3.9, 0], resolution: [1280, 720], shutter: 0.7}
-render: {background: [0.003, 0.004, 0.007]}
+lights:
+  sky: {sun_direction: [1, -0.4, -0.35], turbidity: 2.4, intensity: 3.4, color: [0.9, 0.95, 1], visible: true}
+render: {bounces: 12, samples: 8, denoise: true}
 looks:
-  points: {intensity: 0.4}
-
+  points: {blend: over, lit: true}
 outputs:
   beauty: {type: image, path: "beauty/tornado.####.exr"}
   movie: {path: tornado.mp4}

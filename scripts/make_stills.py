@@ -9,11 +9,11 @@ ROOT = Path(__file__).resolve().parent.parent
 FRAMES = {"alley": 1, "ashes": 52, "swarm": 84, "short_circuit": 19, "bullet_hit": 5, "bullet_hits": 17,
           "campfire": 40, "dam_break": 40, "embers": 30, "explosion": 20, "fireworks": 70, "flag": 40, "grinder": 24,
           "jelly": 27, "liquid_metal": 30, "muzzle_flash": 8, "planet": 100, "pour": 24, "rain": 30, "rocket": 44,
-          "sand": 50, "smoke": 50, "snowball": 24, "sparks": 24, "splatter": 50, "tornado": 30, "trail": 62, "wisp": 24,
+          "sand": 40, "smoke": 50, "snowball": 24, "sparks": 24, "splatter": 50, "tornado": 30, "trail": 62, "wisp": 24,
           "campfire_gas": 4, "explosion_gas": 36, "smoke_gas": 69, "glass": 14, "crown": 14, "drape": 30,
           "wheel": 30}
 WIDTH, WIDTHS = 800, {"planet": 1600}
-SAMPLES = {"pour": 32, "dam_break": 6}  # These scenes have few, to be quick.
+SAMPLES = {"dam_break": 6}  # This scene has few, to be quick.
 
 
 def render(name: str, folder: Path) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Writes the gallery's textures that tile: scenes/concrete.jpg and scenes/wood.jpg."""
+"""Writes the gallery's textures that tile: scenes/concrete.jpg, wood.jpg and earth.jpg."""
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,14 @@ def wood() -> Any:
     return np.array([0.74, 0.57, 0.4]) * np.exp(-(boards + 1.2 * joints)[..., None] * np.array([0.9, 1.15, 1.4]))
 
 
+def earth() -> Any:
+    """Dry soil, with patches of scrub and grit."""
+    scrub = np.clip(1.5 * (noise(1.1) - 0.5), 0, 1)[..., None]
+    grit = np.clip(noise(0.4) - 1.6, 0, 1)
+    soil = (0.74 + 0.07 * noise(0.95) + 0.25 * grit)[..., None] * np.array([1, 0.87, 0.72])
+    return soil * (1 - scrub * np.array([0.42, 0.33, 0.42]))
+
+
 def write(name: str, rgb: Any) -> None:
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{SIDE}x{SIDE}",
                     "-i", "-", "-q:v", "5", "-bitexact", SCENES / name],
@@ -51,3 +59,4 @@ def write(name: str, rgb: Any) -> None:
 if __name__ == "__main__":
     write("concrete.jpg", concrete())
     write("wood.jpg", wood())
+    write("earth.jpg", earth())
