@@ -43,7 +43,7 @@ colliders:
   disc:
     shape: {type: cylinder, radius: 0.16, height: 0.006}
     position: &axle [-0.66, 0.36, 0]
-    rotation: [90, 0, 0]
+    rotation: {keys: {0: [90, 0, 0], 2: [90, 0, 15000]}}
     emitters: []
     material: {color: [0.35, 0.33, 0.32], metallic: 0.5, roughness: 0.4, texture: concrete.jpg}
   hub: {shape: {type: cylinder, radius: 0.035, height: 0.04}, position: *axle, rotation: [90, 0, 0], emitters: [], material: &steel {color: 0.6, metallic: 1, roughness: 0.35}}

@@ -50,7 +50,7 @@ colliders:
     material: {color: [0.03, 0.035, 0.045], specular: 1}
 
 camera:
-  position: [1, -7, 9.5]
+  position: [2.5, -4.4, 11]
   look_at: {keys: {0: [-6, -3.3, 1.5], 1.5: [-0.6, -0.45, -0.4], 3: [5.5, 2.2, -3]}, ease: spline}
   resolution: [1280, 720]
   shutter: 0.25

@@ -203,7 +203,8 @@ void keep_only_outputs(Scene& scene, const std::vector<std::string>& names) {
     for (const Scene::NamedOutput& output : scene.outputs) known.emplace_back(output.name);
     for (const std::string& name : names) {
         if (std::ranges::find(known, name) == known.end())
-            throw Error("--only {}: the scene has no such output{}", name, suggestion(name, known));
+            throw Error("--only {}: the scene has no such output{}", name,
+                        name.find(',') != std::string::npos ? "; give --only once for each" : suggestion(name, known));
     }
     for (Scene::NamedOutput& output : scene.outputs)
         output.is_written = std::ranges::find(names, output.name) != names.end();

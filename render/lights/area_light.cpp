@@ -14,7 +14,7 @@ public:
         intensity_.declare(fields, "Radiance; a larger light therefore gives more.");
         fields.rule([this](const Fields::ParsedMap& parsed) {
             if (look_at_ && parsed.has("direction")) parsed.fail("look_at", "cannot be combined with 'direction'");
-            if (look_at_ && look_at_->at(0) == position_.at(0))
+            if (look_at_ && !look_at_->varies() && !position_.varies() && look_at_->at(0) == position_.at(0))
                 parsed.fail("look_at", "is the same point as 'position', so the light faces no way");
             placement_ = parsed.placement();
             if (!parsed.has("size")) size_ = {placement_.scale, placement_.scale};

@@ -128,9 +128,11 @@ private:
 
 int media_rays_per_pixel(const RenderScene& scene) {
     const auto flows = [](const Medium& medium) { return medium.flow != nullptr; };
-    const bool blurs = scene.shutter.blurs_still_things() ||
-                       (scene.shutter.half_shutter() > 0 && std::ranges::any_of(scene.media, flows));
-    return max(1, scene.settings.samples / (blurs ? 4 : 16));
+    const int samples = scene.settings.samples;
+    // Two rays would leave a comb along the edge of fast fire, and four cost little more, since their steps are longer.
+    if (scene.shutter.half_shutter() > 0 && std::ranges::any_of(scene.media, flows))
+        return samples >= 8 ? max(4, samples / 4) : 1;
+    return max(1, samples / (scene.shutter.blurs_still_things() ? 4 : 16));
 }
 
 double interleaved_gradient_noise(int x, int y) {

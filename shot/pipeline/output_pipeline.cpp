@@ -251,6 +251,8 @@ void OutputPipeline::join(std::size_t output, const std::filesystem::path& file)
         read(folder_ / frame_file_path(named, frames[i]));
         if (!folder_.is_up_to_date(frame_file_path(named, frames[i]), cache_keys_.frame_key(named, frames[i])))
             throw Error("its frame {} has been replaced by a run of another scene", frames[i]);
+        if (!named.output->is_part_intact(folder_ / frame_file_path(named, frames[i])))
+            throw Error("its frame {} has been damaged; run again with --resume", frames[i]);
     };
     FileRecord record = record_for(named, cache_keys_.movie_key(named, job_.frames));
     record.is_partial = !job_.has_all_frames();

@@ -197,14 +197,13 @@ TEST(Regions, AMeshOfACubeIsThatBox) {
 }
 
 TEST(Weights, ThatStiffenAForceShortenItsSteps) {
-    const auto end_of = [](const std::string& tether) {
-        return last_frame(clock(6) +
-                          "emitters: {a: {position: [1, 0, 0], burst: 1}}\nforces: {tether: {rest_length: 0, " +
-                          tether + "}}")
+    const auto end_of = [](const std::string& noise) {
+        return last_frame(clock(6) + "emitters: {a: {position: [0.3, 0.2, 0.1], burst: 1}}\nforces: {curl_noise: {" +
+                          noise + "}}")
             .position[0]
-            .x;
+            .as<double>();
     };
-    EXPECT_NEAR(end_of("stiffness: 1, weight: 2500"), std::cos(50 * 0.25), 0.02);
+    EXPECT_TRUE(is_near(end_of("strength: 0.1, weight: 5000"), end_of("strength: 500"), 0.02));
 }
 
 TEST(Goals, AnAttributeInAMovingEffectIsFollowedWithoutLag) {
