@@ -41,8 +41,9 @@ protected:
     }
 };
 
+/// Leaves out the files that hold all the frames of a run, which Alembic caches do too.
 inline FileMap without_movies(FileMap files) {
-    std::erase_if(files, [](const auto& file) { return file.first.ends_with(".mp4"); });
+    std::erase_if(files, [](const auto& file) { return file.first.ends_with(".mp4") || file.first.ends_with(".abc"); });
     return files;
 }
 

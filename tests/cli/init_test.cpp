@@ -92,7 +92,7 @@ TEST_F(Init, KeepsAFileThatHasBeenChanged) {
     EXPECT_EQ(folder.files("here"), (FileMap{{"plate.obj", "mine"}}));
 
     EXPECT_EQ(mote({"init", "Pour.yaml", "-o", "here", "--force"}).status, 0);
-    EXPECT_EQ(folder.files("here").size(), 4U);
+    EXPECT_EQ(folder.files("here").size(), 6U);
     EXPECT_EQ(mote({"init", "pour", "-o", "here"}).status, 0);
     EXPECT_TRUE(contains(mote({"init", "campfre"}).errors, "did you mean 'campfire'?"));
 }
