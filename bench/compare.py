@@ -200,7 +200,7 @@ def time_copy(*files: Path, synced: bool = False, runs: int = 5) -> float:
 
 def writing_beside_copies(folder: Path, extension: str, syncs: tuple[bool, ...]) -> list[float]:
     """The seconds that a run spends writing 5 million particles, with every attribute, and their ratios to copies with
-    and without a wait for the disk. Its speed drifts, so each run has its own copies, and these are medians of seven."""
+    and without a wait for the disk. Its speed drifts, so each run has its own copies, and these are medians of 7."""
     scene = thrown_particles(5_000_000, 0) | {"outputs": {"points": {"path": f"p.{extension}"}}}
     file, rows = folder / f"out/p.{extension}", []
     for _ in range(7):
