@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from viewer import FULL, SCENE, ViewerTest, edit, run_mote, wait_for
+from viewer import FULL, MOTE, SCENE, ViewerTest, edit, run_mote, wait_for
 
 RED = [0.5, 0, 0, 1]
 EMPTY = [0.0, 0, 0, 0]
@@ -130,6 +130,7 @@ render: {samples: 4096, bounces: 8}""")
         self.assertEqual(state["failed"], [[20, 20]])
         self.assertLess({picture["id"] for picture in state["pictures"]}, old)
 
+    @unittest.skipIf(b"libasan" in Path(MOTE).read_bytes(), "the sanitizer's own memory would count")
     def test_drops_frames_to_stay_within_the_memory_limit(self) -> None:
         edit("rate: 48,", "burst: 200000,")
         self.start("shot.yaml", "--memory-limit", "200M")
