@@ -34,7 +34,7 @@ ByteSource::Extent OgawaReader::data(OgawaRef ref) const {
     if ((ref & ogawa_data_flag) == 0) throw Error("is damaged: it has a group where data belongs");
     const std::uint64_t position = ref & ~ogawa_data_flag;
     if (position == 0) return {};
-    const ByteSource::Extent extent{position + 8, source_.value<std::uint64_t>(position)};
+    const ByteSource::Extent extent{ogawa_offset_of(ref), source_.value<std::uint64_t>(position)};
     source_.require(extent);
     return extent;
 }

@@ -1,4 +1,5 @@
 #include "render/lights/light.hpp"
+#include "render/lights/light_aim.hpp"
 
 namespace mote {
 namespace {
@@ -9,13 +10,9 @@ public:
         fields.add("position", position_, units::metres, any_number, "Where its middle is.");
         fields.add("size", size_, units::metres, {.low = 1e-6, .high = 1e6},
                    "Its width, which lies level, and its height. When it shines up or down, they run along X and Z.");
-        fields.add("direction", direction_, "The way that it shines.");
-        fields.add("look_at", look_at_, units::metres, any_number, "A point to shine at, instead of `direction`.");
+        aim_.declare(fields, position_);
         intensity_.declare(fields, "Radiance; a larger light therefore gives more.");
         fields.rule([this](const Fields::ParsedMap& parsed) {
-            if (look_at_ && parsed.has("direction")) parsed.fail("look_at", "cannot be combined with 'direction'");
-            if (look_at_ && !look_at_->varies() && !position_.varies() && look_at_->at(0) == position_.at(0))
-                parsed.fail("look_at", "is the same point as 'position', so the light faces no way");
             placement_ = parsed.placement();
             if (!parsed.has("size")) size_ = {placement_.scale, placement_.scale};
         });
@@ -23,7 +20,7 @@ public:
 
     void add_to(LightSet& lights, double time) const override {
         const Vec3 position = position_.at(time);
-        const Vec3 normal = normalized(look_at_ ? look_at_->at(time) - position : direction_.at(time));
+        const Vec3 normal = aim_.direction_from(position, time);
         if (normal == Vec3{}) return;
         const Pose axes = placement_.rigid_at(time);
         const Vec3 level = cross(axes.y_axis, normal);
@@ -42,8 +39,7 @@ public:
 private:
     PlacedPoint position_;
     std::array<double, 2> size_{1, 1};
-    PlacedDirection direction_{Vec3{0, -1, 0}};
-    std::optional<PlacedPoint> look_at_;
+    LightAim aim_;
     LightIntensity intensity_;
     Placement placement_;
 };

@@ -123,10 +123,10 @@ JobPlan::JobPlan(const Job& job, const CacheKeys& cache_keys, const OutputFolder
     for (const int frame : job.frames.list()) {
         Entry entry{frame, {}};
         std::ranges::copy_if(unfinished, std::back_inserter(entry.outputs), [&](std::size_t i) {
+            if (outputs[i].only_frame.value_or(frame) != frame) return false;
             const std::filesystem::path file = frame_file_path(outputs[i], frame);
-            return outputs[i].only_frame.value_or(frame) == frame &&
-                   !(is_kept(file, [&] { return cache_keys.frame_key(outputs[i], frame); }) &&
-                     outputs[i].output->is_part_intact(folder / file));
+            return !is_kept(file, [&] { return cache_keys.frame_key(outputs[i], frame); }) ||
+                   !outputs[i].output->is_part_intact(folder / file);
         });
         // A scene without outputs is run for its statistics.
         if (entry.outputs.empty() && !outputs.empty()) continue;

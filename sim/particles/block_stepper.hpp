@@ -20,8 +20,7 @@ struct FrameSteps {
     double end() const { return boundaries.back(); }
 };
 
-/// Takes one block through all the substeps of a frame while the block is in the CPU
-/// cache.
+/// Takes one block through all the substeps of a frame while the block is in the CPU cache.
 ///
 /// Each substep runs the scene's integrator, halves the step for the lanes that need it (see adaptive_step.hpp), and
 /// then applies kinematic motion, collisions, sinks, events and the emitter's script, in that order. A particle born

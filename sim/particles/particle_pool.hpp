@@ -50,8 +50,7 @@ public:
     void end_frame(bool is_whole);
 
     /// Runs `each_step` on all the particles, after the `end_frame` of a substep. It then opens a frame of no length,
-    /// for the children of the script's events. Any emitter may get those, so one without such a script only does the
-    /// latter.
+    /// for the children of the script's events. Any emitter may get those, so one with no script only opens the frame.
     SpawnEventChunks run_waiting_script(const FrameSteps& substep, const NeighbourGrid* neighbours);
 
     /// Gives the particles whose ids are `first_new_id` or more the ids that `ranges` hold for their keys. Any that is

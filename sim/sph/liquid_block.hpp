@@ -97,8 +97,8 @@ private:
     Lanes<float> slack_{};  // How far a particle may move before its faces are found again.
     std::array<std::uint16_t, block_size + 1> first_face_{};
     std::vector<Face> faces_;
-    std::unique_ptr<Vec3Lanes>
-        arrival_velocities_;  // The velocities before the solve; null unless impacts are recorded.
+    // These are the velocities before the solve, and null unless impacts are recorded.
+    std::unique_ptr<Vec3Lanes> arrival_velocities_;
 };
 
 }  // namespace mote

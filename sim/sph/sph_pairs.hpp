@@ -116,8 +116,7 @@ public:
           end_(chunk.neighbours.data() + std::size_t{8} * chunk.first_row[(first - chunk.begin) / 8 + 1]) {}
 
     /// Unless `UsesSpline`, the pairs have no `q` and no `slope`. The rows are taken in batches, and each batch in
-    /// several loops, since one would be a chain of dependent operations too long for a processor to overlap with the
-    /// next.
+    /// several loops, since one would be a chain of dependent operations too long for a processor to overlap.
     template <bool UsesSpline = true, class Visit>
     void for_each_pair(Visit visit) const {
         constexpr std::ptrdiff_t batch_rows = 48;

@@ -75,9 +75,9 @@ double SphSolver::choose_step(std::span<const LiquidBlock::Extremes> extremes, c
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
         if (extremes[i].count == 0) continue;
         const LiquidBody& body = blocks_[i]->body();
-        longest = std::min(
-            {longest, capillary_step(body.settings(), extremes[i].smallest), max_crossing / extremes[i].crossings});
-        if (!(capillary_step(body.settings(), extremes[i].smallest) * max_steps_per_second > 0.999))
+        const double capillary = capillary_step(body.settings(), extremes[i].smallest);
+        longest = std::min({longest, capillary, max_crossing / extremes[i].crossings});
+        if (!(capillary * max_steps_per_second > 0.999))
             throw Error(
                 "the liquid of emitter '{}' has a particle of radius {:.3g}, too small for its 'surface_tension'; keep "
                 "'at_birth' from making the 'radius' so small",
