@@ -84,6 +84,7 @@ int main(int argc, char** argv) {
     try {
         spdlog::set_default_logger(spdlog::stderr_logger_st("mote"));
         spdlog::set_pattern("%v");
+        mote::keep_freed_memory();
         mote::stop_on_signals();
         result_stream();
         return run_command_line(argc, argv);

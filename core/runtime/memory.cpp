@@ -60,6 +60,12 @@ bool is_over_limit() {
 
 }  // namespace
 
+// glibc would reach these values by itself, but only once a block of 32 MB had been freed.
+void keep_freed_memory() {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 double memory_limit() { return current_limit().bytes; }
 
 double available_memory() { return memory_limit() - resident_memory(); }

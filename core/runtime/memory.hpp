@@ -20,6 +20,10 @@ void set_memory_limit(const std::string& size);
 /// Parses "8G", "512MB", "1.5GiB", or bytes; K, M, G and T are powers of 1024. Throws Error for anything else.
 double parse_memory_size(const std::string& size);
 
+/// Has the allocator keep some freed memory, so that each step of a solver does not ask the system for its arrays anew.
+/// The MemoryWatchdog gives it back when it is needed.
+void keep_freed_memory();
+
 /// The most memory that this process has held, in bytes.
 double peak_memory();
 
