@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/runtime/text.hpp"
+
 namespace mote {
 namespace {
-
-bool begins_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 std::string report_of(std::vector<Diagnostic> errors, bool with_excerpts) {
     std::ranges::stable_sort(errors, {}, [](const Diagnostic& error) {
@@ -24,11 +24,7 @@ std::string report_of(std::vector<Diagnostic> errors, bool with_excerpts) {
 }  // namespace
 
 std::string Diagnostic::excerpt() const {
-    if (!where.source || where.line < 1) return "";
-    std::string_view line = where.source->text;
-    for (int passed = 1; passed < where.line && !line.empty(); ++passed)
-        line.remove_prefix(std::min(line.size() - 1, line.find('\n')) + 1);
-    line = line.substr(0, line.find('\n'));
+    const std::string_view line = SourceLocation{where.source, where.line, 1}.written();
     if (line.empty()) return "";
 
     constexpr std::size_t reach = 70;  // Bytes on either side of the caret.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/runtime/text.hpp"
+
 namespace mote {
 namespace {
 
@@ -32,8 +34,7 @@ Node Node::wrap_in_map(std::string_view name) const {
 }
 
 std::string Node::describe() const {
-    constexpr std::size_t longest = 60;
-    if (is_scalar()) return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+    if (is_scalar()) return in_quotes(text);
     if (is_list()) return fmt::format("a list of {}", children.size());
     return is_map() ? "a map" : "an empty value";
 }

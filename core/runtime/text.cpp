@@ -56,8 +56,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) {
-    constexpr std::size_t longest = 60;
-    return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
+    std::size_t length = 60;
+    while (length < text.size() && length > 56 && !begins_character(text[length])) --length;
+    return fmt::format("'{}{}'", printable(text.substr(0, length)), text.size() > length ? "..." : "");
 }
 
 std::string pluralize(std::uint64_t count, std::string_view noun) {

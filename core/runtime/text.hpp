@@ -13,6 +13,9 @@ std::string lower_case(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
+/// True unless the byte continues a UTF-8 character.
+inline bool begins_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
 /// Escapes control characters, so that text from a file cannot steer a terminal.
 std::string printable(std::string_view text);
 /// Returns the `printable` text in quotes, cut short if it is long.
