@@ -19,7 +19,7 @@ double Easing::share(double u) const {
         case Ease::linear: return u;
         case Ease::step: return u < 1 ? 0 : 1;
         case Ease::smooth:
-        case Ease::spline: return u * u * (3 - 2 * u);
+        case Ease::spline: return smoothstep(u);
         case Ease::ease_in: return portable::pow(u, rate);
         case Ease::ease_out: return 1 - portable::pow(1 - u, rate);
         case Ease::exponential:

@@ -1,18 +1,29 @@
 #include "core/geometry/neighbour_grid.hpp"
 
+#include <algorithm>
+#include <compare>
+
 #include "core/math/portable_math.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 
 namespace mote {
 namespace {
 
-/// Returns a cell size at which an even cloud would have about eight points a cell.
+/// Returns a cell size at which an even cloud would have about eight points a cell. The cloud's size is taken from the
+/// middle nine tenths of a sample, so that a few far points do not put all the others into one cell.
 double cell_size_for(std::span<const Vec3> points) {
-    Bounds bounds;
-    for (const Vec3& point : points) bounds.add(point);
-    return points.empty() ? 1
-                          : max(max_component(bounds.size()), 1e-9) *
-                                portable::pow(8.0 / static_cast<double>(points.size()), 1.0 / 3);
+    if (points.empty()) return 1;
+    constexpr std::size_t sample_size = 1024;
+    double size = 1e-9;
+    for (int axis = 0; axis < 3; ++axis) {
+        std::vector<double> sample;
+        for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / sample_size)
+            sample.push_back(points[i][axis]);
+        std::ranges::sort(sample, [](double a, double b) { return std::strong_order(a, b) < 0; });
+        const std::size_t left_out = sample.size() / 20;
+        size = max(sample[sample.size() - 1 - left_out] - sample[left_out], size);
+    }
+    return size * portable::pow(8.0 / static_cast<double>(points.size()), 1.0 / 3);
 }
 
 }  // namespace

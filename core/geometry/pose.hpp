@@ -15,6 +15,11 @@ struct Pose {
     Vec3 rotate(const Vec3& v) const { return x_axis * v.x + y_axis * v.y + z_axis * v.z; }
     Vec3 inverse_rotate(const Vec3& v) const { return {dot(x_axis, v), dot(y_axis, v), dot(z_axis, v)}; }
 
+    /// Returns the half size, along the pose's axes, that encloses a box along the world's.
+    Vec3 inverse_rotate_half_size(const Vec3& half) const {
+        return {dot(abs(x_axis), half), dot(abs(y_axis), half), dot(abs(z_axis), half)};
+    }
+
     Vec3 to_world(const Vec3& point) const { return position + rotate(point * scale); }
     Bounds to_world(const Bounds& box) const {
         const Vec3 half = box.size() * scale / 2;

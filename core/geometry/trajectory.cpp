@@ -107,14 +107,14 @@ const Trajectory::Span& Trajectory::span_at(double side) const {
 KinematicState Trajectory::at(double time, double side) const {
     if (!moves()) return fixed_;
     // All the particles of a step ask for its two ends, and each asks for the moments of its own path many times.
-    struct Recent {
+    struct CacheEntry {
         std::uint64_t span = 0;
         double time = 0;
         KinematicState state;
     };
-    thread_local std::array<Recent, 32> recent;
+    thread_local std::array<CacheEntry, 32> cache;
     const Span& span = span_at(side);
-    Recent& slot = recent[((std::bit_cast<std::uint64_t>(time) + span.serial) * 0x9E3779B97F4A7C15U) >> 59U];
+    CacheEntry& slot = cache[((std::bit_cast<std::uint64_t>(time) + span.serial) * 0x9E3779B97F4A7C15U) >> 59U];
     if (slot.span != span.serial || slot.time != time) slot = {span.serial, time, evaluate(span, time)};
     return slot.state;
 }
@@ -161,6 +161,20 @@ KinematicState Trajectory::evaluate_local(const Span& span, double time) const {
 TrajectoryBounds Trajectory::derivative_bounds(double from, double to, double side) const {
     if (!moves()) return {};
     const Span& span = span_at(side);
+    // A particle asks several times for each part of its path, and most ask for the whole step.
+    struct CacheEntry {
+        std::uint64_t span = 0;
+        double from = 0, to = 0;
+        TrajectoryBounds bounds;
+    };
+    thread_local std::array<CacheEntry, 8> cache;
+    CacheEntry& slot = cache[span.serial % cache.size()];
+    if (slot.span != span.serial || slot.from != from || slot.to != to)
+        slot = {span.serial, from, to, bounds_within(span, from, to)};
+    return slot.bounds;
+}
+
+TrajectoryBounds Trajectory::bounds_within(const Span& span, double from, double to) const {
     TrajectoryBounds most = local_bounds(span, from, to);
     TrajectoryBounds parent;
     if (position_parent_) {

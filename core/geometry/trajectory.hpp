@@ -96,6 +96,7 @@ private:
     KinematicState evaluate(const Span& span, double time) const;
     /// Evaluates the cubics, which are in the coordinates of the parents.
     KinematicState evaluate_local(const Span& span, double time) const;
+    TrajectoryBounds bounds_within(const Span& span, double from, double to) const;
     TrajectoryBounds local_bounds(const Span& span, double from, double to) const;
 
     bool orientation_is_normal_;  // If false, the orientation is three Euler angles in degrees.

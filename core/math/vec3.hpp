@@ -116,6 +116,12 @@ constexpr V lerp(const V& a, const V& b, S fraction) {
     return a + (b - a) * fraction;
 }
 
+/// Rises from 0 to 1 as `share` does, with no slope at either end.
+template <class T>
+constexpr T smoothstep(T share) {
+    return share * share * (3 - 2 * share);
+}
+
 /// Calls `visit(cell)` for each cell from `low` to `high`, both included.
 template <class Visit>
 void for_each_cell(const Vec3i& low, const Vec3i& high, Visit visit) {

@@ -17,15 +17,6 @@ std::size_t index_in_cube(const Vec3i& cell, int cells) {
     return static_cast<std::size_t>(index);
 }
 
-template <class Visit>
-void for_each_cell_between(const Vec3i& low, const Vec3i& high, Visit visit) {
-    for (int z = low.z; z <= high.z; ++z) {
-        for (int y = low.y; y <= high.y; ++y) {
-            for (int x = low.x; x <= high.x; ++x) visit(Vec3i{x, y, z});
-        }
-    }
-}
-
 }  // namespace
 
 InteriorGrid::InteriorGrid(const TriangleBvh& tree, const MeshInterior& interior)
@@ -48,15 +39,13 @@ InteriorGrid::FineCells InteriorGrid::divide(const Vec3& corner, std::span<const
     for (const std::uint32_t index : near) {
         const Triangle& triangle = tree_.triangles()[index];
         const auto& [a, b, c] = triangle.corners;
-        for_each_cell_between(cell_at(min(a, min(b, c)) - margin), cell_at(max(a, max(b, c)) + margin),
-                              [&](const Vec3i& cell) {
-                                  if (plane_meets_box(triangle, centre_of(cell), fine_size_ * (cell_overlap / 2)))
-                                      side_at(cell) = Side::both;
-                              });
+        for_each_cell(cell_at(min(a, min(b, c)) - margin), cell_at(max(a, max(b, c)) + margin), [&](const Vec3i& cell) {
+            if (plane_meets_box(triangle, centre_of(cell), fine_size_ * (cell_overlap / 2))) side_at(cell) = Side::both;
+        });
     }
     // Neighbours that the surface does not touch lie on the same side of it, so one ray serves each connected group.
     std::vector<Vec3i> front;
-    for_each_cell_between({}, Vec3i::all(fine_cells - 1), [&](const Vec3i& seed) {
+    for_each_cell({}, Vec3i::all(fine_cells - 1), [&](const Vec3i& seed) {
         if (side_at(seed) != Side::unknown) return;
         const Side side = side_at(seed) = interior_.contains(tree_, centre_of(seed)) ? Side::inside : Side::outside;
         for (front = {seed}; !front.empty();) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/geometry/mesh/weld.hpp"
 #include "core/math/portable_math.hpp"
 
 namespace mote {
@@ -17,16 +18,7 @@ struct TriangleEdge {
 
 /// Returns all edges, sorted by their welded vertices. A triangle with two coincident corners contributes none.
 std::vector<TriangleEdge> welded_edges(const TriangleMesh& mesh) {
-    const auto place_of = [&](std::uint32_t vertex) {
-        return std::bit_cast<std::array<double, 3>>(mesh.vertices[vertex]);
-    };
-    std::vector<std::uint32_t> order(mesh.vertices.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, place_of);
-    std::vector<std::uint32_t> welded(order.size());
-    for (std::size_t i = 1; i < order.size(); ++i)
-        welded[order[i]] = welded[order[i - 1]] + (place_of(order[i]) != place_of(order[i - 1]) ? 1 : 0);
-
+    const std::vector<std::uint32_t> welded = weld_by_position(mesh.vertices);
     std::vector<TriangleEdge> edges;
     edges.reserve(3 * mesh.triangles.size());
     for (std::uint32_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
