@@ -87,14 +87,25 @@ enum class Op : std::uint8_t {
 
 /// Returns a power, by multiplication if the exponent is a small whole number.
 inline double script_power(double base, double exponent) {
-    if (exponent != std::floor(exponent) || std::abs(exponent) > 1024) {
+    const bool is_whole = exponent == std::floor(exponent);
+    if (!is_whole || std::abs(exponent) > 1024) {
         if (base == 0) return exponent > 0 ? 0 : infinity;
-        return base > 0 ? portable::pow(base, exponent) : std::numeric_limits<double>::quiet_NaN();
+        if (std::isnan(base) || std::isnan(exponent) || (base < 0 && !is_whole))
+            return std::numeric_limits<double>::quiet_NaN();
+        const double size = std::abs(base) == 1 ? 1 : portable::pow(std::abs(base), exponent);
+        return base < 0 && exponent / 2 != std::floor(exponent / 2) ? -size : size;
     }
     double result = 1;
     for (auto bits = static_cast<unsigned>(std::abs(exponent)); bits != 0; bits >>= 1U, base *= base)
         result *= (bits & 1U) != 0 ? base : 1;
     return exponent < 0 ? 1 / result : result;
+}
+
+/// Returns the logarithm of a number that is not positive and finite, and 0 for any other.
+inline double logarithm_beyond_range(double a) {
+    const double if_positive = a < infinity ? 0 : infinity;
+    const double otherwise = a == 0 ? -infinity : std::numeric_limits<double>::quiet_NaN();
+    return a > 0 ? if_positive : otherwise;
 }
 
 /// Evaluates a pure operation. The compiler folds constants with it, and the machine's loops inline it.
@@ -115,18 +126,18 @@ inline double script_power(double base, double exponent) {
         case Op::not_equal: return truth(a != b);
         case Op::both: return truth(a != 0) * truth(b != 0);
         case Op::either: return max(truth(a != 0), truth(b != 0));
-        case Op::minimum: return min(a, b);
-        case Op::maximum: return max(a, b);
+        case Op::minimum: return std::isnan(b) ? a : min(a, b);
+        case Op::maximum: return std::isnan(b) ? a : max(a, b);
         case Op::absolute: return std::abs(a);
         case Op::floor: return std::floor(a);
-        case Op::sign: return a == 0 ? 0 : std::copysign(1.0, a);
+        case Op::sign: return std::abs(a) > 0 ? std::copysign(1.0, a) : std::abs(a);
         case Op::root: return std::sqrt(a);
         case Op::sine: return portable::sin_half_turns(a * std::numbers::inv_pi);
         case Op::cosine: return portable::sin_half_turns(a * std::numbers::inv_pi + 0.5);
         case Op::copy: return a;
         case Op::arctangent: return portable::atan2(a, b);
-        case Op::exponential: return portable::exp(a);
-        case Op::logarithm: return portable::log(a) + (a > 0 ? 0 : std::numeric_limits<double>::quiet_NaN());
+        case Op::exponential: return portable::exp(a) + (std::isnan(a) ? a : 0);
+        case Op::logarithm: return portable::log(a) + logarithm_beyond_range(a);
         default: return a != 0 ? b : c;
     }
 }

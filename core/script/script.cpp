@@ -41,11 +41,11 @@ SourceLocation locate_in_scalar(const SourceLocation& start, std::string_view sc
 
 std::size_t find_named_collider(const Node& name, const Token& token, const ParseContext& context) {
     const std::vector<std::string>& names = context.scene.collider_names;
-    const std::string prefix = prefix_of(name);
-    // An effect's particles meet the shot's colliders as well as their own.
-    for (const std::string& wanted : {prefix + name.text, name.text}) {
-        if (const auto found = std::ranges::find(names, wanted); found != names.end())
+    // An effect's particles meet the colliders of the scenes round it as well as their own.
+    for (std::string prefix = prefix_of(name);; prefix.resize(prefix.rfind('/', prefix.size() - 2) + 1)) {
+        if (const auto found = std::ranges::find(names, prefix + name.text); found != names.end())
             return static_cast<std::size_t>(found - names.begin());
+        if (prefix.empty()) break;
     }
     throw ScriptError(token.offset,
                       fmt::format("{} names no collider{}", in_quotes(name.text),

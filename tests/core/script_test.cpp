@@ -232,5 +232,18 @@ TEST(ScriptLanguage, MistakesAreNamed) {
         EXPECT_TRUE(contains(error_of([&, &script = text] { after(script); }), message));
 }
 
+TEST(ScriptFunctions, TreatSignsInfinitiesAndNansAsCDoes) {
+    for (const auto& [formula, value] : std::map<std::string, double>{{"(b + 2) ^ 2001", -1},
+                                                                      {"(b + 2) ^ 2002", 1},
+                                                                      {"pow(a - 1, 1 / (a - 2))", 1},
+                                                                      {"max(-5, log(a - 2))", -5},
+                                                                      {"max(7, sqrt(b))", 7},
+                                                                      {"min(7, sqrt(b))", 7},
+                                                                      {"min(1000, log(1 / (a - 2)))", 1000}})
+        EXPECT_EQ(after("a = " + formula).at("a").x, value) << formula;
+    for (const std::string formula : {"exp(sqrt(b))", "sign(sqrt(b))", "sqrt(b) ^ 2000"})
+        EXPECT_TRUE(contains(error_of([&] { after("a = " + formula); }), "not finite")) << formula;
+}
+
 }  // namespace
 }  // namespace mote::test
