@@ -50,9 +50,10 @@ struct SceneContext {
     std::vector<std::string> emitter_prefixes{};  ///< For each emitter, the prefix of the effect that it belongs to.
     std::vector<std::string> collider_names{};
     std::vector<ScenePart> gases{}, forces{};
-    std::vector<ScenePart> obstacles{};    ///< The planes, and then the colliders.
-    ClothTopologies topologies{};          ///< One for each emitter whose files have been loaded.
-    std::vector<InputFile> named_files{};  ///< The input files named so far.
+    std::vector<ScenePart> obstacles{};       ///< The planes, and then the colliders.
+    std::vector<ScenePart> omitted_planes{};  ///< The planes of effects, which the shot leaves out.
+    ClothTopologies topologies{};             ///< One for each emitter whose files have been loaded.
+    std::vector<InputFile> named_files{};     ///< The input files named so far.
 
     const Clock& clock_of(const Node& node) const { return node.scope ? node.scope->clock : clock; }
 };

@@ -55,24 +55,24 @@ ForceList Codec<ForceList>::read(const Node& node, const ParseContext& context) 
     return {sorted_and_distinct(indices)};
 }
 
-ObstacleList ObstacleList::in_scope(const Node& node, const SceneContext& scene) {
-    ObstacleList list;
+ObstacleSelection ObstacleSelection::in_scope(const Node& node, const SceneContext& scene) {
+    ObstacleSelection list;
     for (std::size_t i = 0; i < scene.obstacles.size(); ++i) {
         if (prefix_of(node).starts_with(scene.obstacles[i].prefix)) list.indices.push_back(i);
     }
     return list;
 }
 
-ObstacleList Codec<ObstacleList>::read(const Node& node, const ParseContext& context) {
+ObstacleSelection Codec<ObstacleSelection>::read(const Node& node, const ParseContext& context) {
     const std::span<const Node> items = items_of(node, context, kind());
-    if (items.empty()) return {};
+
     // An effect's list picks among its own colliders, and it meets the shot's in any case. Its planes were left behind.
-    std::vector<std::size_t> indices = ObstacleList::in_scope(node, context.scene).indices;
+    std::vector<std::size_t> indices = ObstacleSelection::in_scope(node, context.scene).indices;
     if (node.is_scalar() && node.text == "all") return {indices};
     std::erase_if(indices, [&](std::size_t i) { return context.scene.obstacles[i].prefix == prefix_of(node); });
     for (const Node& item : items) {
         const std::vector<std::size_t> found = find_parts(item, context, context.scene.obstacles);
-        if (found.empty() && prefix_of(item).empty())
+        if (found.empty() && find_parts(item, context, context.scene.omitted_planes).empty())
             fail_unknown_part(item, context, context.scene.obstacles, "plane or collider");
         indices.insert(indices.end(), found.begin(), found.end());
     }
@@ -81,10 +81,10 @@ ObstacleList Codec<ObstacleList>::read(const Node& node, const ParseContext& con
 
 std::string Codec<GasReference>::show(const GasReference& /*value*/) { return ""; }
 std::string Codec<ForceList>::show(const ForceList& /*value*/) { return ""; }
-std::string Codec<ObstacleList>::show(const ObstacleList& /*value*/) { return "all"; }
+std::string Codec<ObstacleSelection>::show(const ObstacleSelection& /*value*/) { return "all"; }
 
 Schema Codec<GasReference>::schema(const Range& /*range*/) { return schema::text(); }
 Schema Codec<ForceList>::schema(const Range& range) { return Codec<EmitterSet>::schema(range); }
-Schema Codec<ObstacleList>::schema(const Range& range) { return Codec<EmitterSet>::schema(range); }
+Schema Codec<ObstacleSelection>::schema(const Range& range) { return Codec<EmitterSet>::schema(range); }
 
 }  // namespace mote

@@ -15,15 +15,15 @@ struct ForceList {
 };
 
 /// A list of planes and colliders, as indices into all the shot's planes followed by all its colliders.
-struct ObstacleList {
+struct ObstacleSelection {
     std::vector<std::size_t> indices{};
 
     /// Returns those of a node's own scene, and of the scenes that it is an effect in.
-    static ObstacleList in_scope(const Node& node, const SceneContext& scene);
+    static ObstacleSelection in_scope(const Node& node, const SceneContext& scene);
 };
 
 MOTE_CODEC(GasReference, "name of a gas");
 MOTE_CODEC(ForceList, "list of force names");
-MOTE_CODEC(ObstacleList, "list of plane and collider names");
+MOTE_CODEC(ObstacleSelection, "list of plane and collider names");
 
 }  // namespace mote

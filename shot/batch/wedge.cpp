@@ -157,9 +157,7 @@ private:
         variant.still = std::filesystem::path(metadata_folder) / (camera ? "still.exr" : "still.ply");
         aspect_ = max(aspect_, camera ? 1.0 * camera->resolution[1] / camera->resolution[0] : 0.75);
         variant.display.time = scene.world.clock.simulated_time(variant.frame);
-        const auto shown = std::ranges::find_if(
-            scene.outputs, [](const Scene::NamedOutput& named) { return named.output->display() != nullptr; });
-        if (shown != scene.outputs.end()) variant.display.settings = *shown->output->display();
+        if (scene.display() != nullptr) variant.display.settings = *scene.display();
         if (const RenderSettings& settings = scene.render_setup.settings; camera && settings.has_plate()) {
             variant.display.plate =
                 resized(*settings.plate_at(variant.frame), ContactSheet::max_width, ContactSheet::max_width);

@@ -48,6 +48,13 @@ struct Scene {
     std::vector<Diagnostic> warnings;
     SourceLocation where;
     Provenance provenance;
+
+    /// Returns the display settings of the first output that has any, or null.
+    const DisplaySettings* display() const {
+        const auto found =
+            std::ranges::find_if(outputs, [](const NamedOutput& named) { return named.output->display() != nullptr; });
+        return found != outputs.end() ? found->output->display() : nullptr;
+    }
 };
 
 /// Reads a scene and the files that it names. `overrides` are `PATH=VALUE`. Throws one Error that lists every problem.

@@ -25,6 +25,7 @@ public:
         list_parts("forces", context_.forces);
         list_parts("planes", context_.obstacles);
         list_parts("colliders", context_.obstacles);
+        context_.omitted_planes = tree_.omitted_planes;
         read_map(tree_.root(), "camera", [&](const Node& node, const ParseContext& context) {
             scene_.camera = Codec<Camera>::read(node, context);
         });

@@ -180,7 +180,7 @@ void GasSettings::declare(Fields& fields) {
     fields.rule([this](const Fields::ParsedMap& parsed) {
         start = parsed.placement().delay - parsed.context.scene.clock_of(parsed.map).preroll;
         for (const GasSource& source : sources) start = min(start, source.start);
-        if (!parsed.has("obstacles")) obstacles = ObstacleList::in_scope(parsed.map, parsed.context.scene);
+        if (!parsed.has("obstacles")) obstacles = ObstacleSelection::in_scope(parsed.map, parsed.context.scene);
         if (sources.empty() && !domain) parsed.fail("needs 'sources', or a 'domain'");
         if (domain && parsed.has("cutoff"))
             parsed.fail("cutoff", "does not apply with a 'domain', all of which is solved");

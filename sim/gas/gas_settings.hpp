@@ -101,7 +101,7 @@ struct GasSettings {
     double viscosity = 0;
     BurnSettings burn{};
     ForceList forces{};
-    ObstacleList obstacles{};
+    ObstacleSelection obstacles{};
     double cfl = 4;
     double cutoff = 0.0005;
     GasSources sources{};

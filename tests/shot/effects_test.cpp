@@ -337,5 +337,28 @@ TEST(Effects, ThoseThatMultiplyThroughNestingAreRefused) {
     EXPECT_TRUE(contains(scene_errors("extends: 0.yaml", files), "past 1000 effects"));
 }
 
+TEST(Effects, MayNameTheirOwnPlanesAsObstaclesButNothingUnknown) {
+    const auto errors = [](const std::string& obstacles) {
+        return scene_errors("effects: {e: {file: fx.yaml}}",
+                            {{"fx.yaml",
+                              "planes: {floor: {}}\ncolliders: {ball: {shape: sphere}}\ngases: {g: {voxel_size: 0.1, "
+                              "sources: {s: {shape: sphere, density: 1}}, obstacles: " +
+                                  obstacles + "}}"}});
+    };
+    EXPECT_EQ(errors("[floor, ball]"), "");
+    EXPECT_TRUE(contains(errors("[bal]"), "did you mean 'ball'"));
+}
+
+TEST(Effects, MeasureToTheNearestEnclosingScenesCollider) {
+    const auto wall = [](int x) {
+        return fmt::format("colliders: {{wall: {{shape: {{type: sphere, radius: 1}}, position: [{}, 0, 0]}}}}\n", x);
+    };
+    const Frame frame =
+        last_frame(clock(0) + wall(100) + "effects: {outer: {file: outer.yaml}}",
+                   {{"outer.yaml", wall(3) + "effects: {inner: {file: inner.yaml}}"},
+                    {"inner.yaml", R"(emitters: {a: {burst: 1, at_birth: 'radius = distance("wall", position)'}})"}});
+    EXPECT_FLOAT_EQ(frame.radius[0], 2);
+}
+
 }  // namespace
 }  // namespace mote::test

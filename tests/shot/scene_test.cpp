@@ -189,5 +189,28 @@ TEST(FrameNumbers, AreSelectedByListsRangesAndSteps) {
     }
 }
 
+TEST(SceneText, ABlockOfScriptIsNotCheckedAsYaml) {
+    const std::string script =
+        "emitters:\n  a:\n    burst: 1\n    at_birth: |\n      radius = 1 // fade, 'til it dies\n      \topacity = 1\n";
+    EXPECT_EQ(scene_errors(script), "");
+    EXPECT_TRUE(contains(scene_errors(script + "    color: 'red\n"), "7:12: this quote is not closed"));
+}
+
+TEST(SceneText, ALongValueIsCutBetweenCharacters) {
+    const std::string start(59, 'a');
+    EXPECT_TRUE(contains(scene_errors("emitters: {a: {burst: " + start + "éé}}"), start + "...'"));
+}
+
+TEST(SceneText, ABaseOfANewerVersionIsRefused) {
+    EXPECT_TRUE(contains(scene_errors("version: 1\nextends: base.yaml", {{"base.yaml", "version: 99"}}), "version 99"));
+}
+
+TEST(SceneText, AnOverrideAddsAKeyAtAFractionalTime) {
+    const std::string scene =
+        "emitters: {a: {rate: {keys: {0: 5, 1: 5}}, position: {keys: {0: [0, 0, 0], 1: [1, 0, 0]}}}}";
+    EXPECT_EQ(scene_errors(scene, {}, {"emitters.a.rate.keys.0.5=7", "emitters.a.position.keys.1.2=3"}), "");
+    EXPECT_TRUE(contains(scene_errors(scene, {}, {"emitters.a.rate.keys.0.5=-7"}), "-7"));
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -26,8 +26,8 @@ public:
         std::vector<std::string> simulated{keys.simulation_key()};
         for (const Scene::NamedOutput& named : scene_->outputs) {
             if (named.output->affects_images()) simulated.push_back(named.settings);
-            if (display_ == nullptr) display_ = named.output->display();
         }
+        display_ = scene_->display();
         if (previous != nullptr) simulation_ = previous->simulation();
         // Errors with a place point into the old text, so a scene that has them is checked again.
         const Digest simulation_key = digest_of_all(simulated);

@@ -147,6 +147,14 @@ std::string take_key(std::string_view& path, const Node& map, const Node& viewer
         const std::string key = key_seen_from(entry, viewer, kind);
         if (path == key || path.starts_with(key + ".")) length = std::max(length, key.size());
     }
+    // A curve's key may have a decimal point, unless the part before it is a key whose list is being indexed.
+    if (const std::string_view longer = path.substr(0, path.find('.', length + 1));
+        kind >= KeyKind::times && parse_number(longer)) {
+        const auto is_indexed = [&](const Node& entry) {
+            return entry.is_list() && key_seen_from(entry, viewer, kind) == path.substr(0, length);
+        };
+        if (std::ranges::none_of(map.children, is_indexed) && !map.is_list()) length = longer.size();
+    }
     std::string key(path.substr(0, length));
     path.remove_prefix(std::min(path.size(), length + 1));
     return key;

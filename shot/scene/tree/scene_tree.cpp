@@ -171,6 +171,7 @@ public:
         if (root.find("extends") != nullptr) root = merge_over_base(std::move(root), scopes, request.chain);
         apply(request.removals, false);
         apply(request.changes, false);
+        refuse_newer_version(root);
         return root;
     }
 
@@ -241,7 +242,6 @@ public:
 private:
     Node read_scene(const SceneRequest& request, const std::shared_ptr<const EffectScope>& scope, const Clock& clock) {
         Node root = ExtendsResolver(diagnostics_, tree_.files, clock).read(request, {scope, scope});
-        refuse_newer_version(root);
         read_clock(root.find("time"), diagnostics_);  // This time its faults are reported.
         root.scope = scope;
         return root;
@@ -288,6 +288,10 @@ private:
         const auto scope = std::make_shared<const EffectScope>(EffectScope{
             settings.placement, name + "/", clock, digest_of_all({name, settings.digest, digest_of_clock(clock)})});
         Node root = read_scene(request, scope, clock);
+        if (const Node* const planes = root.find("planes")) {
+            for (const Node& plane : planes->children)
+                tree_.omitted_planes.push_back({scope->prefix + plane.key, scope->prefix});
+        }
         keep_brought_sections(root, settings.set);
         warn_if_late(entry, settings, clock, tree_.clock, diagnostics_);
         enclosing_.push_back(settings.where);

@@ -8,6 +8,7 @@
 #include "core/animation/clock.hpp"
 #include "core/params/diagnostics.hpp"
 #include "core/params/node.hpp"
+#include "core/params/parse_context.hpp"
 
 namespace mote {
 
@@ -23,6 +24,8 @@ struct SceneTree {
     static constexpr std::size_t max_effects = 1000;
 
     std::vector<Source> sources;  ///< The shot comes first, and each effect is followed by those in it.
+    /// The planes of effects, which the shot leaves out.
+    std::vector<ScenePart> omitted_planes;
     Clock clock;
     std::vector<std::filesystem::path> files;  ///< The scene files that were read; the shot's is the first.
 
