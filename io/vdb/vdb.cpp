@@ -102,9 +102,11 @@ void write_vdb(std::vector<AnyGrid> grids, StagedFile& file) {
     write_grids(converted, file);
 }
 
-void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file) {
+void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file, bool is_dense) {
+    SeekableArchive archive;
+    if (is_dense) archive.setCompression(archive.compression() & ~openvdb::io::COMPRESS_ACTIVE_MASK);
     file.write_as_stream([&](std::iostream& stream) {
-        SeekableArchive().write_to(stream, grids);
+        archive.write_to(stream, grids);
         add_vdb_checksum(stream);
     });
 }

@@ -32,7 +32,8 @@ private:
 };
 
 /// Writes a VDB file. The same grids always give the same bytes.
-void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file);
+/// `is_dense` says that nearly all voxels are active, so that picking them out would only take time.
+void write_grids(const openvdb::GridCPtrVec& grids, StagedFile& file, bool is_dense = false);
 
 /// Returns a point grid's points, in `id` order if they have ids. Returns nothing for any other grid.
 std::optional<PointTable> points_of(const openvdb::GridBase& grid);

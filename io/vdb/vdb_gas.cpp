@@ -79,7 +79,7 @@ void write_gas(const GasGrids& gas, std::span<const GasGrid> grids, double speed
         grid->setGridClass(openvdb::GRID_FOG_VOLUME);
         converted.emplace_back(grid);
     }
-    write_grids(converted, file);
+    write_grids(converted, file, true);
 }
 
 void read_gas(const std::filesystem::path& path, AttributeSet wanted, double speed, GasGrids& gas) {

@@ -136,7 +136,10 @@ private:
         for (auto entry = string_metadata.beginMeta(); entry != string_metadata.endMeta(); ++entry) {
             const double place =
                 entry->first.starts_with("string:") ? parse_number(entry->first.substr(7)).value_or(-1) : -1;
-            if (place < 0 || place > 1e8) continue;
+            if (place < 0) continue;
+            // Strings that a program has removed leave gaps in the numbers.
+            if (place > 1e6 + static_cast<double>(string_metadata.metaCount()))
+                throw Error("has damaged points: a string has the number {}", place);
             strings.resize(max(strings.size(), static_cast<std::size_t>(place) + 2));
             strings[static_cast<std::size_t>(place) + 1] = entry->second->str();
         }

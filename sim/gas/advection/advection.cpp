@@ -8,6 +8,9 @@
 namespace mote {
 namespace {
 
+/// A place in a window may be rounded by up to this many voxels.
+constexpr float place_rounding = 1e-4F;
+
 MOTE_KERNEL float top_speed_squared(const TileValues& x, const TileValues& y, const TileValues& z) {
     Float8 top{};
     for_each_row([&](std::size_t row) {
@@ -95,7 +98,8 @@ public:
         for (int axis = 0; axis < 3; ++axis)
             farthest = max(farthest, step_back(*velocity[axis], scale, axis, 0, places_[axis]));
         face_axis_ = face_axis;
-        reach_ = static_cast<int>(farthest) + 3;
+        // A cubic reads two cells beyond a place, and a wall may move that place by one more.
+        reach_ = static_cast<int>(farthest + place_rounding) + (walls_ ? 3 : 2);
         if (walls_) walls_->guard(face_axis, reach_, places_, guarded_);
         return farthest;
     }
@@ -182,7 +186,7 @@ void Advection::trace(const VectorTileField& velocity, double seconds, VectorTil
         TileWindow& window = TileWindow::of_this_thread();
         for (int axis = 0; axis < 3; ++axis) {
             window.gather(TileWindow::tiles_around(grid_, velocity[axis], tile, wind_[axis]), geometry_.lattice(),
-                          grid_.origin(tile), axis, static_cast<int>(farthest) + 2);
+                          grid_.origin(tile), axis, static_cast<int>(farthest + 0.5F + place_rounding) + 1);
             // A cell's centre is half a voxel beyond its lower face.
             step_back(centres[axis], scale, axis, 0.5F, midpoints[axis]);
             window.sample_linear(midpoints, carrier[axis][tile]);

@@ -34,15 +34,25 @@ struct AxisMirror {
 
 MOTE_KERNEL void copy_rows(const TileWindow::Tiles& tiles, const AxisMirror& along_x, const AxisMirror& along_y,
                            int reach, float* window) {
-    for (int x = tile_side - reach; x < 2 * tile_side + reach; ++x) {
-        for (int y = tile_side - reach; y < 2 * tile_side + reach; ++y) {
-            const Vec3i source{along_x.sources[x], along_y.sources[y], 0};
-            const float sign = along_x.signs[x] * along_y.signs[y];
-            const std::size_t slot = TileGrid::slot_of(tile_of(source) - Vec3i::all(1));
-            for (int part = 0; part < 3; ++part) {
-                const Float8 row = load_row(*tiles[slot + part], index_in_tile(source)) * sign;
-                std::memcpy(window + TileWindow::index_of({x, y, part * tile_side}), &row, sizeof row);
-            }
+    const int low = tile_side - reach;
+    const int high = 2 * tile_side + reach;
+    for (int x = low; x < high; ++x) {
+        const auto source_x = static_cast<unsigned>(along_x.sources[x]);
+        const TileValues* const* const layer = &tiles[source_x / tile_side * 9];
+        const std::size_t first_row = source_x % tile_side * (tile_side * tile_side);
+        const float sign_x = along_x.signs[x];
+        for (int y = low; y < high; ++y) {
+            const auto source_y = static_cast<unsigned>(along_y.sources[y]);
+            const float sign = sign_x * along_y.signs[y];
+            const auto row_of = [&](unsigned part) {
+                return load_row(*layer[source_y / tile_side * 3 + part], first_row + source_y % tile_side * tile_side) *
+                       sign;
+            };
+            const Vec3x8 row{row_of(0), row_of(1), row_of(2)};
+            float* const target = window + TileWindow::index_of({x, y, 0});
+            std::memcpy(target, &row.x, sizeof row.x);
+            std::memcpy(target + tile_side, &row.y, sizeof row.y);
+            std::memcpy(target + std::ptrdiff_t{2} * tile_side, &row.z, sizeof row.z);
         }
     }
 }

@@ -19,8 +19,7 @@ std::vector<TileKey> CellBox::tiles() const {
 
 Bounds GasLattice::to_lattice(const Bounds& world) const {
     const Vec3 half = world.size() / (2 * voxel_size());
-    return Bounds::around(pose.to_local(world.centre()),
-                          {dot(abs(pose.x_axis), half), dot(abs(pose.y_axis), half), dot(abs(pose.z_axis), half)});
+    return Bounds::around(pose.to_local(world.centre()), pose.inverse_rotate_half_size(half));
 }
 
 CellBox GasLattice::cells_in(const Bounds& box) const {

@@ -100,6 +100,7 @@ std::vector<CellMask> GasGeometry::move_obstacles(double from, double to) {
         const std::shared_ptr<const TileWalls> old = walls_[tile];
         if (is_touched) walls_[tile] = find_walls(after, tile);
         if (is_touched && old) stale[tile] |= solid_cells(*old);
+        if (walls_[tile] && stale[tile].any()) stale[tile] &= ~solid_cells(*walls_[tile]);
         if ((old ? old->key : 0) != (walls_[tile] ? walls_[tile]->key : 0) || stale[tile].any()) has_changed = true;
     });
     if (!has_changed) return {};
