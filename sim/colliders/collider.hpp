@@ -125,6 +125,14 @@ public:
     /// Returns null unless the collider is one infinite, static plane.
     virtual const HalfSpace* as_plane() const { return nullptr; }
 
+    /// True if the collider is static and has only flat faces, which `sole_face_normal` finds.
+    virtual bool is_faceted() const { return false; }
+    /// Returns the normal of the face on which an arc starts, if the arc stays over that face and no other is near it,
+    /// however it strays by up to `margin`.
+    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/) const {
+        return std::nullopt;
+    }
+
     /// Sets the flag of every lane whose path may come within the skin; leaves the others.
     virtual void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const = 0;
 

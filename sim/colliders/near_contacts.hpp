@@ -20,6 +20,9 @@ struct NearContacts {
     /// touches at the end of the step.
     bool record(ParticleBlock& block, std::size_t lane, const TrialStep& trial_step, double contact, bool was_touching,
                 EventRecorder& events) const;
+
+private:
+    bool touches_another(std::uint16_t index, const Vec3& position, double reach) const;
 };
 
 }  // namespace mote

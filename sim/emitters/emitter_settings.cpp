@@ -172,6 +172,7 @@ void EmitterSettings::declare(Fields& fields) {
                 events.scripted.push_back({reference.index, each_step.diagnose(reference.offset, "").where});
         }
         if (parsed.has("position")) child_offset = parsed.read_again<PlacedVector>("position", units::metres);
+        gives_inherit_velocity = parsed.has("inherit_velocity");
         effect_scale = parsed.placement().scale;
         cache_scale = parsed.placement("shape").scale;
         if (whitewater) events.scripted.push_back(whitewater->emit);
@@ -183,10 +184,10 @@ void EmitterSettings::declare(Fields& fields) {
         if (!springs || fill || timing.burst || timing.rate) return;
         if (ShapePtr vertices = shape->vertices()) shape = std::move(vertices);
     });
-    fields.on_load([this](const Fields::LoadContext& loading) {
+    fields.on_load([this](const Fields::LoadContext& /*loading*/) {
         // The stored velocities are only the first frame's, so points that follow their file hand on their motion.
         if (!shape->deforms() || shape->cache() == nullptr || velocity) return;
-        if (!loading.has("inherit_velocity")) {
+        if (!gives_inherit_velocity) {
             if (!timing.rate && !timing.burst && !timing.start) return;
             inherit_velocity = UniformRange<double>::exactly(1);
         }

@@ -63,6 +63,7 @@ struct EmitterSettings {
     EmitDirection direction;
     Animated<double> spread;
     BirthValue<double> inherit_velocity;
+    bool gives_inherit_velocity = false;  ///< True if the scene writes it, since whitewater has another default.
     Space space = Space::world;
 
     std::optional<BirthValue<Duration>> lifetime;

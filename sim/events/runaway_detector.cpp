@@ -72,6 +72,8 @@ private:
 
     void add_children(const ParticlePool& pool, const Cohort& parents) {
         const EmitterSettings& settings = pool.emitter().settings();
+        // A held particle has no events until its release, which may never come.
+        if (settings.release) return;
         const double life = min_lifetime(pool);
         const auto add_after = [&](const EmitterRef& child, double each, double soonest, double latest) {
             add(child.index, {parents.count * each, parents.earliest + soonest, parents.latest + latest});

@@ -246,7 +246,7 @@ float MpmBody::place_newborn(std::size_t index, LaneRange lanes, double time, Mi
         material_point.acceleration = loads.accumulator.acceleration[lane].as<float>();
         material_point.drag = static_cast<float>(loads.accumulator.drag[lane]);
         most_drag = max(most_drag, material_point.drag);
-        material_point.material_state = matter().initial_plastic_state(moved.position, emitter().seed());
+        material_point.material_state = matter().initial_material_state(moved.position, emitter().seed());
         material_point.slot = slot;
         send_to_grid(material_point, moved.position, block.motion.velocity[lane], migration);
     }
@@ -268,13 +268,14 @@ void MpmBody::write_back(std::uint32_t slot, const Vec3& position, const Vec3& v
     motion.velocity.set(slot % block_size, velocity);
 }
 
-void MpmBody::kill(std::uint32_t slot, double time, const Impact& impact) {
+void MpmBody::kill(std::uint32_t slot, double time, Impact impact) {
     ParticleBlock& block = block_of(slot);
     const std::size_t lane = slot % block_size;
     write_back(slot, impact.position, impact.velocity);
     if (time > block.death[lane]) return;
     block.kill(lane, min(time, end_));
     block.support_state[lane] = asleep;
+    impact.number = block.impacts[lane]++;
     EventRecorder(emitter(), block, spawn_events_[slot / block_size]).record_impact(lane, block.death[lane], impact);
 }
 

@@ -46,7 +46,7 @@ public:
     MoveResult move_with_collisions(std::uint32_t slot, const Vec3& from, Vec3 velocity, double begin, double seconds,
                                     double collider_travel) const;
     void write_back(std::uint32_t slot, const Vec3& position, const Vec3& velocity) const;
-    void kill(std::uint32_t slot, double time, const Impact& impact);
+    void kill(std::uint32_t slot, double time, Impact impact);
     /// Queues a material point for the grid, with its momentum and the scene's forces.
     void send_to_grid(const MaterialPoint& material_point, const Vec3& position, const Vec3& velocity,
                       MigrationBuffer& migration) const;

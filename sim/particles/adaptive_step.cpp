@@ -34,11 +34,11 @@ MOTE_KERNEL void limit_by_drag(const Substep& step, const Lanes<double>& drag, L
 }
 
 MOTE_KERNEL void limit_by_quadratic_drag(const Substep& step, const MotionState& from, const ForceAccumulator& start,
-                                         double quadratic, Lanes<float>& margin) {
+                                         const Lanes<double>& quadratic, Lanes<float>& margin) {
     const LaneRange lanes = step.lanes;
     MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
-        const double change = quadratic * length(start.total(i, from.velocity[i])) * square(step.length[i]);
+        const double change = quadratic[i] * length(start.total(i, from.velocity[i])) * square(step.length[i]);
         margin[i] = change > max_drag_change ? -1 : margin[i];
     }
 }
@@ -80,8 +80,11 @@ bool flag_long_steps(const EmitterPhysics& physics, const Integrator& integrator
         limit_by_stiffness(step, stiffness, step_forces.first->drag, margin);
     }
     if (has_explicit_drag(physics, integrator)) limit_by_drag(step, step_forces.first->drag, margin);
-    if (const double quadratic = physics.quadratic_drag(step.begin, step.end); quadratic > 0)
+    if (physics.quadratic_drag(step.begin, step.end) > 0) {
+        Lanes<double> quadratic;
+        forces.find_quadratic_drag(from, step, quadratic);
         limit_by_quadratic_drag(step, from, start, quadratic, margin);
+    }
 
     unsigned count = 0;
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) count += margin[i] < 0 ? 1 : 0;

@@ -162,37 +162,72 @@ void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const 
     });
 }
 
-/// Steps the lanes that slide on a plane, and flags those that sleep or may need the contact solver.
+/// Steps the lanes whose support state is `mark`, if they go on sliding over one plane or one face of a mesh.
+void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
+    const auto& [step, step_forces, from, to] = trial_step;
+    const Collider& support = *physics_.colliders[mark - first_sliding_state];
+    PlaneSlideGroup slide_group{{}, nullptr, support.surface().coulomb_friction(), mark, !may_sleep_};
+    Vec3Lanes normals;
+    if (const HalfSpace* const plane = support.as_plane()) {
+        slide_group.normal = plane->normal;
+    } else {
+        slide_group.own_normals = &normals;
+        for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
+            normals.set(i, {});
+            if (block_.support_state[i] != mark) continue;
+            const Vec3 velocity = from.velocity[i];
+            const double seconds = step.length[i];
+            // The support and the friction take the particle no farther than this from its free path.
+            const double margin =
+                length(step_forces.mean_acceleration(i)) * (1 + slide_group.friction) * square(seconds) / 2;
+            const std::optional<Vec3> normal = support.sole_face_normal(
+                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin);
+            if (normal && is_tangential(velocity, *normal, length(velocity))) normals.set(i, *normal);
+        }
+    }
+    slide_on_plane(slide_group, step, from, step_forces, to, block_.support_state);
+}
+
+/// Steps the lanes that slide, and flags those that sleep or may need the contact solver.
 LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
     const auto& [step, step_forces, from, to] = trial_step;
-    LaneFlags& support_state = block_.support_state;
-    LaneFlags flags;
+    const LaneFlags& support_state = block_.support_state;
+    const LaneFlags state_before = support_state;
     std::uint8_t highest = 0;
-    for (std::size_t i = 0; i < block_size; ++i) {
-        flags[i] = static_cast<std::uint8_t>(support_state[i] == asleep);
-        highest = max(highest, support_state[i]);
-    }
+    for (std::size_t i = 0; i < block_size; ++i) highest = max(highest, support_state[i]);
     for (int mark = first_sliding_state; mark <= highest; ++mark) {
-        if (std::memchr(&support_state[step.lanes.begin], mark, step.lanes.size()) == nullptr) continue;
-        const Collider& supporting_collider = *physics_.colliders[static_cast<std::size_t>(mark - first_sliding_state)];
-        const PlaneSlideGroup slide_group{*supporting_collider.as_plane(),
-                                          supporting_collider.surface().coulomb_friction(),
-                                          static_cast<std::uint8_t>(mark), !may_sleep_};
-        slide_on_plane(slide_group, step, from, step_forces, to, support_state);
+        if (std::memchr(&support_state[step.lanes.begin], mark, step.lanes.size()) != nullptr)
+            slide(static_cast<std::uint8_t>(mark), trial_step);
+    }
+    // A lane that was supported and has not slid on is still beside its collider, so that need not be searched.
+    LaneFlags flags;
+    for (std::size_t i = 0; i < block_size; ++i) {
+        const bool needs_solver = state_before[i] >= grounded && support_state[i] < first_sliding_state;
+        flags[i] = static_cast<std::uint8_t>(support_state[i] == asleep) | static_cast<std::uint8_t>(needs_solver);
     }
 
     const BlockPaths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};
     int mark = first_sliding_state;
     for (const Collider* collider : physics_.colliders) {
-        const LaneFlags before = flags;
-        collider->flag_candidates(paths, flags);
-        if (mark <= highest) {  // A plane does not flag the lanes that already slide on it.
-            for (std::size_t i = 0; i < block_size; ++i)
-                flags[i] = support_state[i] == static_cast<std::uint8_t>(mark) ? before[i] : flags[i];
+        if (mark > highest) {
+            collider->flag_candidates(paths, flags);
+            continue;
         }
-        ++mark;
+        // A collider neither tests nor flags the lanes that slide on it.
+        const LaneFlags before = flags;
+        const auto own = static_cast<std::uint8_t>(mark++);
+        for (std::size_t i = 0; i < block_size; ++i) flags[i] |= static_cast<std::uint8_t>(support_state[i] == own);
+        collider->flag_candidates(paths, flags);
+        for (std::size_t i = 0; i < block_size; ++i) flags[i] = support_state[i] == own ? before[i] : flags[i];
     }
     return flags;
+}
+
+/// True if `slide` can step the particles that a collider supports. It leaves no paint.
+bool BlockCollisions::allows_slides(const Collider& collider) const {
+    if (collider.as_plane() != nullptr) return !radius_varies_ || !collider.reads_radius();
+    return collider.is_faceted() && !physics_.has_kinematic_motion &&
+           (physics_.marks == nullptr || !collider.surface().canvas);
 }
 
 std::uint32_t BlockCollisions::index_of(const Collider* collider) const {
@@ -202,8 +237,7 @@ std::uint32_t BlockCollisions::index_of(const Collider* collider) const {
 std::uint8_t BlockCollisions::support_state_after(const ContactSolver::Outcome& outcome) const {
     if (outcome.is_crushed) return crushed;
     const Collider* const supporting_collider = outcome.supporting_collider;
-    if (supporting_collider == nullptr || supporting_collider->as_plane() == nullptr ||
-        (radius_varies_ && supporting_collider->reads_radius()))
+    if (supporting_collider == nullptr || !allows_slides(*supporting_collider))
         return outcome.is_grounded ? grounded : airborne;
     const std::uint32_t mark = first_sliding_state + index_of(supporting_collider);
     return mark <= std::numeric_limits<std::uint8_t>::max() ? static_cast<std::uint8_t>(mark) : grounded;

@@ -21,8 +21,8 @@ struct TrialStep {
 /// Continuous collision detection and response for one block of particles.
 ///
 /// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
-/// redone by ContactSolver under the step's mean acceleration and drag. Slides on a plane and simple bounces off one
-/// take vectorised paths instead. All other lanes keep the integrator's result.
+/// redone by ContactSolver under the step's mean acceleration and drag. Slides on a plane or within a face of a static
+/// mesh, and simple bounces off a plane, take vectorised paths instead. All other lanes keep the integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
@@ -56,6 +56,8 @@ public:
     std::vector<PathSegment> path(const TrialStep& trial_step, std::size_t lane) const;
 
 private:
+    bool allows_slides(const Collider& collider) const;
+    void slide(std::uint8_t mark, const TrialStep& trial_step);
     LaneFlags flag_lanes(const TrialStep& trial_step);
     const Collider* find_bounce_plane() const;
     void queue_plane_bounce(std::size_t lane, const TrialStep& trial_step);

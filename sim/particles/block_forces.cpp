@@ -216,6 +216,18 @@ void BlockForces::find_stiffness(const Substep& step, const MotionState& from, c
     }
 }
 
+void BlockForces::find_quadratic_drag(const MotionState& from, const Substep& step, Lanes<double>& quadratic) const {
+    const LaneRange lanes = step.lanes;
+    std::fill_n(quadratic.data() + lanes.begin, lanes.size(), physics_.quadratic_drag(step.begin, step.end));
+    for (const EmitterPhysics::AppliedForce& applied : physics_.forces) {
+        if (applied.weight == nullptr || !applied.needs.quadratic) continue;
+        const double own = max(applied.force->quadratic_drag(step.begin), applied.force->quadratic_drag(step.end));
+        Lanes<double> weights;
+        find_weights(applied, from, step, weights);
+        for (std::size_t i = lanes.begin; i < lanes.end; ++i) quadratic[i] += own * max(std::abs(weights[i]) - 1, 0.0);
+    }
+}
+
 double BlockForces::max_step(const MotionState& from, const Substep& step, bool solves_drag) {
     const double whole = step.end - step.begin;
     std::array<ForceAccumulator, 2> storage;

@@ -46,6 +46,9 @@ public:
     void find_stiffness(const Substep& step, const MotionState& from, const MotionState& to,
                         const ForceAccumulator& first, const ForceAccumulator& last, Lanes<double>& stiffness) const;
 
+    /// Computes a bound on the quadratic drag that each lane feels over a step.
+    void find_quadratic_drag(const MotionState& from, const Substep& step, Lanes<double>& quadratic) const;
+
     /// Returns the longest step that the forces allow all lanes, at most the length of `step`. It serves solvers whose
     /// particles step together.
     double max_step(const MotionState& from, const Substep& step, bool solves_drag);

@@ -99,7 +99,8 @@ void BlockStepper::step(double begin, double end, double length, ForceEvaluator*
         born_ = newborns.end;
     }
     if (runs_script_) {
-        run_step_script(emitter_, physics_, block_, events_, {*to_, {0, born_}, begin, end});
+        run_step_script(emitter_, physics_, block_, events_,
+                        {*to_, {0, born_}, begin, end, nullptr, !newborns.empty()});
         if (emitter_.settings().each_step.writes(ScriptVariable::Source::mass)) forces_.update_masses();
     }
     std::swap(from_, to_);

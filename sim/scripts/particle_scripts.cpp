@@ -110,7 +110,8 @@ public:
     void write(const ScriptVariable& variable, LaneRange lanes, const LaneParts& values,
                const Lanes<double>& mask) override {
         const bool is_position = variable.source == Source::position;
-        const std::optional<std::size_t> kick = emitter().stored().column_of(StoredAttributes::pending_kick);
+        const std::optional<std::size_t> kick =
+            emitter().settings().matter ? emitter().stored().column_of(StoredAttributes::pending_kick) : std::nullopt;
         if ((!is_position && variable.source != Source::velocity) || (physics_.colliders.empty() && !kick))
             return ScriptedBlock::write(variable, lanes, values, mask);
 
@@ -171,6 +172,12 @@ MOTE_KERNEL void find_step_lengths(const ParticleBlock& block, const ScriptedSte
     const double begin = step.begin;
     const double end = step.end;
     const LaneRange lanes = step.lanes;
+    // Most steps need not read the births and the deaths from memory.
+    if (!step.has_births && !is_dead(block.first_death, end) && end - begin > time_tolerance) {
+        lengths.fill(end - begin);
+        active.fill(1);
+        return;
+    }
     MOTE_IVDEP
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const double length = end - max(begin, block.birth[i]);

@@ -17,6 +17,7 @@ struct ScriptedStep {
     LaneRange lanes;
     double begin, end;
     const NeighbourGrid* neighbours = nullptr;
+    bool has_births = true;  ///< False if all the lanes were born by `begin`.
 };
 
 void run_step_script(const Emitter& emitter, const EmitterPhysics& physics, ParticleBlock& block, EventRecorder& events,

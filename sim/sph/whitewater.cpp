@@ -187,9 +187,7 @@ World with_whitewater(World world) {
         if (!whitewater) continue;
         EmitterSettings& children = world.emitters[whitewater->emit.index].settings;
         children.hidden_attributes.push_back({std::string(afloat_attribute)});
-        const UniformRange<double> share = children.inherit_velocity.at(0);
-        if (!children.inherit_velocity.varies() && share.low == 0 && share.high == 0)
-            children.inherit_velocity = UniformRange<double>::exactly(1);
+        if (!children.gives_inherit_velocity) children.inherit_velocity = UniformRange<double>::exactly(1);
     }
     return world;
 }

@@ -297,5 +297,22 @@ forces: {{gravity: {{}}, drag: {{rate: {{keys: {{0: 0, 1.5: 1, 2: 30}}}}}}}}
     }
 }
 
+TEST(Sliding, IsExactOverTheFacesOfAMeshAndEndsAtItsRim) {
+    std::string ramp;
+    for (int i = 0; i <= 40; ++i) ramp += fmt::format("v {0} {1} -1\nv {0} {1} 1\n", i / 16.0, -0.75 * i / 16);
+    for (int i = 0; i < 40; ++i) ramp += fmt::format("f {} {} {} {}\n", 2 * i + 1, 2 * i + 2, 2 * i + 4, 2 * i + 3);
+    const std::vector<Frame> frames =
+        simulate(clock(48, 8) + gravity + one("position: [0.1, -0.075, 0.3]") +
+                     "colliders: {ramp: {shape: {type: mesh, file: ramp.obj}, friction: 0.5, restitution: 0}}",
+                 {{"ramp.obj", ramp}});
+    // It gains 2 m/s each second along the 3 m that are left, and then falls.
+    const Vec3 down{0.8, -0.6, 0};
+    const Vec3 start{0.1, -0.075, 0.3};
+    EXPECT_TRUE(is_near(frames[36].position[0], start + down * 2.25, 1e-4));
+    const double flight = 2 - std::numbers::sqrt3;
+    EXPECT_TRUE(is_near(frames[48].position[0],
+                        start + down * (3 + 2 * std::numbers::sqrt3 * flight) - unit_y * (5 * square(flight)), 1e-4));
+}
+
 }  // namespace
 }  // namespace mote::test

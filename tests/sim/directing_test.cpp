@@ -242,5 +242,12 @@ TEST(Weights, SpareAParticleFromASink) {
     EXPECT_LT(std::ranges::max(frame.position, {}, &Vec3f::x).x, 0);
 }
 
+TEST(Release, TheForecastCountsNoChildrenOfHeldParticles) {
+    const Frame frame = last_frame(clock(4) + R"(emitters:
+  dust: {shape: box, burst: 20000, release: x > 1, trail: {emit: bits, rate: 1e6}}
+  bits: {})");
+    EXPECT_EQ(frame.count, 20000U);
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -68,5 +68,22 @@ TEST(MatterContact, ChildrenJoinTheirSolverWhenTheyAreBorn) {
     }
 }
 
+TEST(MatterContact, AGrainOnTheFloorStillStrikesAWall) {
+    for (const std::string response : {"bounce", "kill"}) {
+        const Frame frame = last_frame(clock(12) + R"(forces: {gravity: {emitters: [grain]}}
+emitters:
+  dust: {radius: {min: 0.1, max: 1}}
+  grain: {burst: 1, radius: 0.02, position: [0, 0.1, 0], velocity: [2, -1, 0], matter: sand, on_collision: {emit: dust}}
+planes:
+  floor: {emitters: [grain]}
+  wall: {point: [0.5, 0, 0], normal: [-1, 0, 0], emitters: [grain], response: )" +
+                                       response + "}");
+        ASSERT_EQ(std::ranges::count(frame.emitter, 0), 2) << response;
+        const std::size_t last = frame.count - 1;
+        EXPECT_GT(frame.position[last].x, 0.4F) << response;
+        EXPECT_NE(frame.radius[last - 1], frame.radius[last]) << response;
+    }
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -145,5 +145,19 @@ planes: {floor: {restitution: 0.5}})");
     }
 }
 
+TEST(StiffForces, AWeightOnQuadraticDragCountsAsItsRateDoes) {
+    const auto height = [](const std::string& drag) {
+        return last_frame(clock(6) +
+                          "emitters: {a: {burst: 1}}\nforces: {gravity: {acceleration: [0, -10, 0]}, drag: {" + drag +
+                          "}}")
+            .position[0]
+            .y;
+    };
+    // A fall from rest under the drag k·v² reaches ln(cosh(√(g·k)·t)) / k.
+    const double fallen = std::log(std::cosh(std::sqrt(10.0 * 50) / 4)) / 50;
+    EXPECT_NEAR(height("quadratic: 50"), -fallen, 0.01 * fallen);
+    EXPECT_NEAR(height("quadratic: 0.005, weight: 10000"), -fallen, 0.01 * fallen);
+}
+
 }  // namespace
 }  // namespace mote::test

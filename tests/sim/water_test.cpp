@@ -99,5 +99,16 @@ INSTANTIATE_TEST_SUITE_P(Solvers, EitherWater,
                          testing::Values("matter: {type: water, bulk_modulus: 1e5}", "liquid: {}"),
                          [](const auto& water) { return water.index == 0 ? "Mpm" : "Sph"; });
 
+TEST_P(EitherWater, HandsItsVelocityToWhitewaterUnlessThatInheritsNone) {
+    const auto velocities = [&](const std::string& setting) {
+        std::string scene = splash_into_pool(GetParam(), ", whitewater: {emit: foam}", true, 3);
+        const Frame frame = last_frame(scene.insert(scene.find("radius: 0.001"), setting));
+        return std::vector(frame.velocity.begin(), frame.velocity.end());
+    };
+    const std::vector<Vec3f> usual = velocities("");
+    EXPECT_TRUE(usual == velocities("inherit_velocity: 1, "));
+    EXPECT_FALSE(usual == velocities("inherit_velocity: 0, "));
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -25,6 +25,11 @@ struct StaticVector {
     std::span<const T> all() const { return {items.data(), count}; }
 };
 
+/// True if a velocity relative to a face is along it, but for the rounding of a particle's `speed`.
+inline bool is_tangential(const Vec3& relative, const Vec3& normal, double speed) {
+    return std::abs(dot(relative, normal)) <= 1e-9 * speed + 1e-12;
+}
+
 /// A face that a particle is touching.
 struct Contact {
     ColliderFace face;
@@ -38,8 +43,7 @@ struct Contact {
     }
     /// True if a particle with this velocity neither nears nor leaves the face.
     bool is_resting_at(const Vec3& velocity) const {
-        return std::abs(dot(velocity - contact_point.velocity, contact_point.normal)) <=
-               1e-9 * length(velocity) + 1e-12;
+        return is_tangential(velocity - contact_point.velocity, contact_point.normal, length(velocity));
     }
 };
 

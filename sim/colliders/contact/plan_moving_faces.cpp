@@ -56,23 +56,23 @@ private:
                length(normalized(last) - normalized(slip(contact))) > max_turn_angle;
     }
 
-    /// Solves for the acceleration over `duration`. The faces are evaluated `control_time` seconds ahead, where the
+    /// Solves for the acceleration over `duration`. The faces are evaluated `look_ahead` seconds ahead, where the
     /// acceleration `guess` would take the particle.
-    FrictionSolution solve(double duration, double control_time, const Vec3& guess) const {
-        const DragDecay ahead = DragDecay::over(control_time, external_forces_.drag);
+    FrictionSolution solve(double duration, double look_ahead, const Vec3& guess) const {
+        const DragDecay ahead = DragDecay::over(look_ahead, external_forces_.drag);
         const DragDecay whole = DragDecay::over(duration, external_forces_.drag);
         const Vec3 position = particle_.position + ahead.displacement(particle_.velocity, guess);
         const Vec3 velocity = ahead.final_velocity(particle_.velocity, guess);
         StaticVector<FrictionConstraint> friction_constraints;
         for (const Contact* contact : resting_.all()) {
             // On a tight curve, a particle that flies off is soon nowhere near it.
-            const bool looks_ahead = control_time > 0 && control_time <= max_time_on_curve(contact->contact_point,
-                                                                                           particle_.velocity, guess);
+            const bool looks_ahead =
+                look_ahead > 0 && look_ahead <= max_time_on_curve(contact->contact_point, particle_.velocity, guess);
             const ContactPoint contact_point =
-                looks_ahead ? contact->contact_point_at(position, velocity, particle_.now.after(control_time))
+                looks_ahead ? contact->contact_point_at(position, velocity, particle_.now.after(look_ahead))
                             : contact->contact_point;
-            const Vec3 last = contact_point.velocity +
-                              contact_point.acceleration * (looks_ahead ? duration - control_time : duration);
+            const Vec3 last =
+                contact_point.velocity + contact_point.acceleration * (looks_ahead ? duration - look_ahead : duration);
             friction_constraints.add(
                 {{contact_point.normal, contact_point.curvature_acceleration +
                                             external_forces_.drag * dot(contact_point.normal, contact_point.velocity)},

@@ -34,16 +34,31 @@ MeshCollider::MeshCollider(std::shared_ptr<const MeshSequence> meshes, const Pos
       bounds_(is_instanced ? pose.to_world(tree_->bounds()) : tree_->bounds()),
       reach_(2 * max_skin_at(max(abs(bounds_.low), abs(bounds_.high)))) {}
 
-std::span<const std::uint32_t> MeshCollider::candidates(const BezierArc& arc, bool any) const {
+std::span<const std::uint32_t> MeshCollider::candidates(const BezierArc& arc, bool any, double margin) const {
     thread_local std::vector<std::uint32_t> found;
-    const Vec3 reach = arc.chord_deviation() + Vec3::all(reach_);
+    const Vec3 reach = arc.chord_deviation() + Vec3::all(reach_ + margin);
     if (is_instanced_) {
-        const Vec3 turned{dot(abs(pose_.x_axis), reach), dot(abs(pose_.y_axis), reach), dot(abs(pose_.z_axis), reach)};
+        const Vec3 turned = pose_.inverse_rotate_half_size(reach);
         tree_->find({pose_.to_local(arc.start), pose_.to_local(arc.end), turned / pose_.scale}, found, any);
     } else {
         tree_->find({arc.start, arc.end, reach}, found, any);
     }
     return found;
+}
+
+std::optional<Vec3> MeshCollider::sole_face_normal(const BezierArc& arc, double margin) const {
+    const std::span<const std::uint32_t> found = candidates(arc, false, margin);
+    if (found.size() != 1) return std::nullopt;
+    const Triangle triangle = triangle_at(found[0]);
+    const double height = triangle.signed_distance(arc.start);
+    if (height == 0 || std::abs(height) > 1.01 * skin_at(arc.start, triangle.normal)) return std::nullopt;
+    for (std::size_t edge = 0; edge < 3; ++edge) {
+        const Vec3 inward = triangle.inward(edge);
+        const auto depth_of = [&](const Vec3& point) { return dot(inward, point - triangle.corners[edge]); };
+        const double depth = min(depth_of(arc.start), min(depth_of(arc.control), depth_of(arc.end)));
+        if (depth < 0 || square(depth) < square(margin) * length_squared(inward)) return std::nullopt;
+    }
+    return height > 0 ? triangle.normal : -triangle.normal;
 }
 
 [[gnu::flatten]] void MeshCollider::flag_candidates(const BlockPaths& paths, LaneFlags& flags) const {

@@ -171,10 +171,9 @@ private:
         }
         const bool is_tube = primitive_.kind == Primitive::Kind::cylinder;
         const Vec3 axes = is_tube ? Vec3{scaled.half_size.x, scaled.half_size.x, scaled.half_size.z} : scaled.half_size;
-        const ClosestPoint blocking_normal =
+        const ClosestPoint wall =
             is_tube ? closest_point_on_tube(axes, local) : closest_point(scaled, local, closest_feature);
-        PieceDistance gap = to_world_frame(
-            {-blocking_normal.normal, -blocking_normal.distance, blocking_normal.radius, 0}, point, body);
+        PieceDistance gap = to_world_frame({-wall.normal, -wall.distance, wall.radius, 0}, point, body);
         // A ball of the tightest radius of curvature fits anywhere (Blaschke's rolling theorem).
         gap.concave_radius = square(min_component(axes)) / max_component(axes) - gap.distance;
         return gap;

@@ -56,7 +56,7 @@ struct SnowConstants {
     float toughening;  // How the critical stretch grows as snow packs, so that lumps outlast their seams.
 };
 
-/// Clamps the principal stretches to snow's elastic range and finds the stress. The plastic state is the plastic part
+/// Clamps the principal stretches to snow's elastic range and finds the stress. The material state is the plastic part
 /// of J, minus 1. Returns the largest stiffness scale, at least 1.
 MOTE_KERNEL float snow_return_mapping(const PrincipalStrain& principal, SnowConstants snow, PointPacket& packet,
                                       PacketStep& step) {
@@ -103,7 +103,7 @@ public:
     }
 
     // The lumps are the Voronoi cells of one random point in each cube.
-    float initial_plastic_state(const Vec3& position, std::uint64_t seed) const override {
+    float initial_material_state(const Vec3& position, std::uint64_t seed) const override {
         if (!lump_size_) return 0;
         const Vec3 place = max(min(position / *lump_size_, Vec3::all(1e9)), Vec3::all(-1e9));
         const Vec3i home = Vec3{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<int>();

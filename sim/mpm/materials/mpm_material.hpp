@@ -17,8 +17,8 @@ public:
     /// times stiffer than at birth its stiffest particle is.
     virtual float update_stress(PointPacket& packet, PacketStep& step) const = 0;
 
-    /// The plastic state of a particle that is born at `position`.
-    virtual float initial_plastic_state(const Vec3& /*position*/, std::uint64_t /*seed*/) const { return 0; }
+    /// The material state of a particle that is born at `position`.
+    virtual float initial_material_state(const Vec3& /*position*/, std::uint64_t /*seed*/) const { return 0; }
 
     /// The steps per second that the material at rest needs to be stable, for sound waves and for viscosity.
     struct CflRate {

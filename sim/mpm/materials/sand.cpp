@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// The plastic state is the log of the volume that the sand has gained while loose. The sand must lose that again
+/// The material state is the log of the volume that the sand has gained while loose. The sand must lose that again
 /// before it bears a load, or every tumble would swell it (Tampubolon et al. 2017).
 MOTE_KERNEL void sand_return_mapping(const PrincipalStrain& principal, float mu, float lambda, float cone,
                                      PointPacket& packet, PacketStep& step) {

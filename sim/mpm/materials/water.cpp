@@ -11,7 +11,7 @@ namespace {
 constexpr float max_fraction = 1.08F;
 constexpr float crowding_relief = 0.002F;
 
-/// The plastic state is J − 1. Water bears no tension, so the state may be above 0 in spray.
+/// The material state is J − 1. Water bears no tension, so the state may be above 0 in spray.
 MOTE_KERNEL void find_water_stress(float bulk_modulus, float viscosity, PointPacket& packet, PacketStep& step) {
     const std::size_t lanes = step.lanes();
     const float seconds = step.seconds;
