@@ -55,6 +55,11 @@ struct RenderScene {
         return length(point - shutter.centre().position) / shutter.centre().focal_pixels;
     }
 
+    /// Returns the opacity of the disc that casts a sprite's shadow.
+    double shadow_opacity(const SpriteSet& set, std::size_t particle) const {
+        return min(opacity[particle] * set.coverage(frame, particle), 1.0);
+    }
+
     TimeInterval streak_interval(std::size_t particle) const {
         return streak_limits.empty() ? TimeInterval{} : streak_limits[particle].interval();
     }

@@ -40,8 +40,6 @@ struct DeepTile {
         float depth_bias;  ///< See HitDepth.
 
         float true_depth() const { return depth - depth_bias; }
-        /// Returns a depth that lies before the surface throughout the pixel.
-        float front_depth() const { return depth - 1.5F * depth_bias; }
     };
 
     /// One medium's contribution over a range of depths. Samples that share a range are adjacent in the list.

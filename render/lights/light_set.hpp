@@ -56,7 +56,7 @@ struct AnalyticLight {
         const Vec3 axis = offset == Vec3{} ? Vec3{0, 1, 0} : normalized(offset);
         const double lit = min(max((-dot(axis, direction) - cos_outer) / (cos_inner - cos_outer), 0.0), 1.0);
         return {axis, std::sqrt(1 - square(radius) / distance_squared), std::sqrt(distance_squared) - radius,
-                irradiance * (lit * lit * (3 - 2 * lit) / distance_squared)};
+                irradiance * (smoothstep(lit) / distance_squared)};
     }
 
     /// Samples the cone that `incident_at` gives, or a point of an area light.

@@ -38,7 +38,7 @@ public:
         return needed;
     }
     void add_to(RenderScene& scene, const EmitterSet& emitters, const MatteSource& matte) const override {
-        scene.sprites.push_back({&emitters, matte.layer, &style, &billboards_, billboards_.mean_alpha() * 4 / pi});
+        scene.sprites.push_back({&emitters, matte.layer, &style, &billboards_});
     }
 
 private:

@@ -96,20 +96,20 @@ Vec3 Bsdf::sample_visible_normal(double u, double v) const {
     return squeezed(sample_uniform_cone(normal_, -dot(viewer, normal_), u, v) + viewer);
 }
 
-double Bsdf::normal_density(const Vec3& microfacet_normal) const {
+double Bsdf::normal_pdf(const Vec3& microfacet_normal) const {
     const double cosine = dot(normal_, wo_);
     return ggx_distribution(microfacet_normal) / (2 * (cosine + std::sqrt(lerp(square(alpha_), 1.0, square(cosine)))));
 }
 
-double Bsdf::reflection_pdf(const Vec3& direction) const { return normal_density(normalized(direction + wo_)); }
+double Bsdf::reflection_pdf(const Vec3& direction) const { return normal_pdf(normalized(direction + wo_)); }
 
 Bsdf::LobeValue Bsdf::evaluate_reflection(const Vec3& wi) const {
     const Vec3 half_vector = normalized(wi + wo_);
-    const double pdf = normal_density(half_vector);
+    const double pdf = normal_pdf(half_vector);
     LobeValue lobe{reflectance(half_vector) * pdf, pdf};
     // A reflection that would go below the surface is folded back up, and so arrives here too.
     const Vec3 folded = normalized(wi - 2 * dot(wi, normal_) * normal_ + wo_);
-    if (alpha_ > 0.02 && dot(folded, normal_) > 0) lobe.value += reflectance(folded) * normal_density(folded);
+    if (alpha_ > 0.02 && dot(folded, normal_) > 0) lobe.value += reflectance(folded) * normal_pdf(folded);
     return lobe;
 }
 
@@ -120,7 +120,7 @@ Bsdf::LobeValue Bsdf::evaluate_transmission(const Vec3& wi) const {
     const double near = dot(wo_, half_vector);
     const double far = dot(wi, half_vector);
     if (!refracts() || near <= 0 || far >= 0) return {};
-    const double pdf = 4 * normal_density(half_vector) * near * -far / square(eta_ * near + far);
+    const double pdf = 4 * normal_pdf(half_vector) * near * -far / square(eta_ * near + far);
     return {transmittance(half_vector) * pdf, pdf};
 }
 

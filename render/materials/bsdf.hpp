@@ -67,7 +67,7 @@ private:
     double ggx_distribution(const Vec3& microfacet_normal) const;
     double fresnel_dielectric(double cosine) const { return mote::fresnel_dielectric(cosine, eta_); }
     /// Returns the pdf of a visible normal, over four times its cosine to `wo`.
-    double normal_density(const Vec3& microfacet_normal) const;
+    double normal_pdf(const Vec3& microfacet_normal) const;
     double fresnel_coat(double cosine) const;
 
     const Material& material_;

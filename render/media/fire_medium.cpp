@@ -26,7 +26,7 @@ Float4 glow_at(float kelvin) {
     const float place = dark_kelvin / kelvin * steps;
     const auto below = static_cast<std::size_t>(place);
     const float fade = min((kelvin - dark_kelvin) / (full_kelvin - dark_kelvin), 1.0F);
-    const float luminance = square(square(min(kelvin, 1e6F) / 1500)) * square(fade) * (3 - 2 * fade);
+    const float luminance = square(square(min(kelvin, 1e6F) / 1500)) * smoothstep(fade);
     return with_alpha(lerp(colors[below], colors[below + 1], place - static_cast<float>(below)), 1) * luminance;
 }
 

@@ -90,8 +90,7 @@ double LightFalloff::value_at(double distance) const {
     const double inverse = 1 / std::sqrt(squared + 1e-30);
     const double lit =
         saturate_unit(((height_ + axial_slope_ * distance) * inverse - cos_outer_) / (cos_inner_ - cos_outer_));
-    return lit * lit * (3 - 2 * lit) * henyey_greenstein(-distance * inverse, anisotropy_) /
-           max(squared, radius_squared_);
+    return smoothstep(lit) * henyey_greenstein(-distance * inverse, anisotropy_) / max(squared, radius_squared_);
 }
 
 float LightFalloff::mean_over_step(int k, double extinction, double step_depth) const {

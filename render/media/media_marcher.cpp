@@ -61,11 +61,13 @@ private:
         const int end = static_cast<int>(min<double>(limit, MediumCursor::done));
         for (int k = media_ray_.next(); k < end; k = media_ray_.next()) {
             media_ray_.sample_batch(k, end);
+            const int stride = media_ray_.stride();
             for (int from = 0, to = 0; from < steps_per_batch; from = to) {
-                const int past = max(k + from - first_step_, 0);
+                const int past = max(k + from * stride - first_step_, 0);
                 const int bucket = has_one_bucket ? 0 : min(past / steps_per_bucket_, pass_.depth_ranges - 1);
-                to = has_one_bucket ? steps_per_batch
-                                    : min(from + steps_per_bucket_ - past % steps_per_bucket_, steps_per_batch);
+                to = has_one_bucket
+                         ? steps_per_batch
+                         : min(from + 1 + (steps_per_bucket_ - past % steps_per_bucket_ - 1) / stride, steps_per_batch);
                 for (std::size_t medium = 0; medium < media_; ++medium)
                     buckets_[static_cast<std::size_t>(bucket) * media_ + medium] +=
                         media_ray_.radiance(medium, from, to);
@@ -162,14 +164,14 @@ void write_media_aovs(const RenderScene& scene, const Tile& tile, AovWriter& lay
             for (; i < steps_per_batch; before = media_ray.transmittance_after(i++)) {
                 for (std::size_t medium = 0; medium < scene.media.size(); ++medium) {
                     const float alpha = media_ray.radiance(medium, i, i + 1)[3];
-                    if (alpha > strongest) velocity = media_ray.cursor(medium).velocity(k + i);
+                    if (alpha > strongest) velocity = media_ray.velocity(medium, i);
                     strongest = max(strongest, alpha);
                 }
                 if (media_ray.transmittance_after(i) <= 0.5F) break;
             }
             if (i == steps_per_batch) continue;
-            const Vec3 point =
-                ray.at(step * (k + i - 0.5 + (before - 0.5) / (before - media_ray.transmittance_after(i))));
+            const double within = (before - 0.5) / (before - media_ray.transmittance_after(i));
+            const Vec3 point = ray.at(step * (k - 0.5 + (i + within) * media_ray.stride()));
             return layers.write_if_nearer(x, y,
                                           {static_cast<float>(dot(point - view.position, view.forward)),
                                            scene.shutter.motion_vector(point, velocity),

@@ -1,5 +1,7 @@
 #include "render/media/media_ray.hpp"
 
+#include <bit>
+
 #include "core/simd/kernel.hpp"
 
 namespace mote {
@@ -7,6 +9,10 @@ namespace {
 
 /// A ray ends where its transmittance falls below this.
 constexpr float min_transmittance = 2e-4F;
+
+/// Under a stride, a medium still gets this many times the samples that it would get alone, since they are not
+/// jittered.
+constexpr double stride_margin = 4;
 
 /// Returns (1 − e^−τ) / τ, the mean transmittance within a step of optical depth τ.
 Float8 mean_transmittance(Float8 depths) {
@@ -67,32 +73,80 @@ MOTE_KERNEL void integrate_batch(std::span<MediaRay::Track> tracks, float transm
 
 void MediaRay::begin(std::span<const Medium> media, const Vec3& origin, const Vec3& step, double spread, float time,
                      const MediumShading& shading) {
-    const auto metres = static_cast<float>(length(step));
     shading_ = shading;
+    origin_ = origin;
+    step_ = step;
+    spread_ = spread;
+    time_ = time;
     tracks_.resize(media.size());
-    for (std::size_t i = 0; i < media.size(); ++i) {
-        Track& track = tracks_[i];
-        track.medium = &media[i];
-        track.cursor = {media[i], origin, step, time};
-        track.scale = Float4{1, 1, 1, static_cast<float>(media[i].coefficients.extinction)} * metres;
-        track.falloff.reset();
-        if (media[i].light && track.cursor.next() != MediumCursor::done)
-            track.falloff.emplace(*media[i].light, media[i].coefficients.anisotropy, origin, step, spread);
-    }
+    for (std::size_t i = 0; i < media.size(); ++i) tracks_[i].medium = &media[i];
+    start_cursors(0, 1);
     attenuation_.transmittances.back() = 1;
+
+    max_stride_ = 1;
+    if (media.size() < 2) return;
+    const double finest = finest_voxel(media);
+    for (Track& track : tracks_) {
+        const double steps =
+            min(track.medium->voxel_size() / (stride_margin * finest), track.medium->max_step / length(step));
+        track.max_stride = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(steps, 1.0, 0x1p20))));
+        track.first = track.cursor.first();
+        track.last = track.cursor.last();
+        max_stride_ = max(max_stride_, track.max_stride);
+    }
+}
+
+void MediaRay::start_cursors(int first, int stride) {
+    first_ = first;
+    stride_ = stride;
+    const Vec3 origin = origin_ + step_ * (first + (stride - 1) / 2.0);
+    const Vec3 step = step_ * static_cast<double>(stride);
+    const auto metres = static_cast<float>(length(step));
+    for (Track& track : tracks_) {
+        const Medium& medium = *track.medium;
+        track.cursor = {medium, origin, step, time_};
+        track.scale = Float4{1, 1, 1, static_cast<float>(medium.coefficients.extinction)} * metres;
+        track.falloff.reset();
+        if (medium.light && track.cursor.next() != MediumCursor::done)
+            track.falloff.emplace(*medium.light, medium.coefficients.anisotropy, origin, step, spread_);
+    }
 }
 
 int MediaRay::next() const {
-    int least = MediumCursor::done;
-    for (const Track& track : tracks_) least = min(least, track.cursor.next());
-    return attenuation_.transmittances.back() > min_transmittance ? least : MediumCursor::done;
+    if (!(attenuation_.transmittances.back() > min_transmittance)) return MediumCursor::done;
+    const auto step_of = [&](std::int64_t sample) { return first_ + sample * stride_; };
+    const std::int64_t reached = step_of(std::int64_t{batch_} + steps_per_batch);
+    std::int64_t least = MediumCursor::done;
+    for (const Track& track : tracks_) {
+        least = min(least, step_of(track.cursor.next()));
+        // A cursor may step over a medium that is too fine for its stride.
+        if (track.max_stride < stride_ && track.last >= reached)
+            least = min(least, max<std::int64_t>(track.first, reached));
+    }
+    return static_cast<int>(least);
+}
+
+/// Returns the longest stride at which a batch meets no medium that is too fine for it, and does not pass `end`.
+int MediaRay::stride_at(int k, int end) const {
+    int stride = max_stride_;
+    for (; stride > 1; stride /= 2) {
+        const std::int64_t beyond = std::int64_t{k} + std::int64_t{steps_per_batch} * stride;
+        const auto is_too_fine = [&](const Track& track) {
+            return track.max_stride < stride && track.first < beyond && track.last >= k;
+        };
+        if (beyond <= end && std::ranges::none_of(tracks_, is_too_fine)) break;
+    }
+    return stride;
 }
 
 void MediaRay::sample_batch(int k, int end) {
+    if (const int stride = stride_at(k, end); stride != stride_ || (stride > 1 && (k - first_) % stride != 0))
+        start_cursors(k, stride);
+    batch_ = stride_ > 1 ? (k - first_) / stride_ : k - first_;
     for (Track& track : tracks_) {
-        track.is_active = track.cursor.next() - k < steps_per_batch;
+        track.is_active = track.cursor.next() - batch_ < steps_per_batch;
         if (!track.is_active) continue;
-        track.cursor.sample_batch(k, track.values);
+        track.cursor.sample_batch(batch_, track.values);
         if (end - k < steps_per_batch) std::fill(track.values.begin() + (end - k), track.values.end(), Float4{});
         if (track.medium->is_baked) continue;
         const MediumCoefficients& coefficients = track.medium->coefficients;
@@ -103,7 +157,7 @@ void MediaRay::sample_batch(int k, int end) {
     for (Track& track : tracks_) {
         for (int i = 0; track.is_active && track.falloff && i < steps_per_batch; ++i) {
             if (max_component(rgb_of(track.values[i])) > 0)
-                track.values[i] *= track.falloff->mean_over_step(k + i, track.values[i][3], optical_depth(i));
+                track.values[i] *= track.falloff->mean_over_step(batch_ + i, track.values[i][3], optical_depth(i));
         }
     }
     integrate_batch(tracks_, attenuation_.transmittances.back(), attenuation_);

@@ -105,6 +105,9 @@ public:
 
     /// Returns the next k at which the medium may be non-empty, or `done`.
     int next() const { return next_; }
+    /// These two return the first and the last k within the medium's bounds. The last is −1 if there is none.
+    int first() const { return first_; }
+    int last() const { return last_; }
 
     using StepBatch = std::array<Float4, steps_per_batch>;
 

@@ -18,9 +18,9 @@ inline constexpr double max_brick_slots = 32e6;
 Medium make_particle_medium(const RenderScene& scene, const EmitterSet& emitters, const MetaballSettings& metaballs,
                             std::optional<double> voxel_size);
 
-/// Voxelises small sprites as the medium that light meets among them. Each adds its cross section, `shadow_opacity` ×
-/// its opacity × its disc's area, to the extinction. The voxels are at least `voxel_size` wide.
-Medium make_dust_medium(const RenderScene& scene, std::vector<std::uint32_t> particles, double shadow_opacity,
+/// Voxelises small sprites as the medium that light meets among them. Each adds its cross section, its `shadow_opacity`
+/// × its disc's area, to the extinction. The voxels are at least `voxel_size` wide.
+Medium make_dust_medium(const RenderScene& scene, std::vector<std::uint32_t> particles, const SpriteSet& sprites,
                         double voxel_size);
 /// Returns the optical depth that a sprite's own share of a dust medium puts in the way of the light that reaches it.
 double dust_self_depth(double cross_section, double voxel_size);

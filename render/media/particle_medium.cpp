@@ -55,13 +55,13 @@ public:
         return fill(bricks, medium_.voxel_size(), 1, scene_.layers.motion);
     }
 
-    Medium build_dust(double shadow_opacity, double voxel_size) {
+    Medium build_dust(const SpriteSet& sprites, double voxel_size) {
         const std::size_t bricks = layout_grid_within_budget(voxel_size);
         const auto radius = static_cast<float>(speck_radius * medium_.voxel_size());
         own_slot(frame_.radius, radii_);
         own_slot(frame_.opacity, opacities_);
         for_each_particle([&](std::uint32_t i) {
-            const double cross_section = pi * square(frame_.radius[i]) * min(frame_.opacity[i] * shadow_opacity, 1.0);
+            const double cross_section = pi * square(frame_.radius[i]) * scene_.shadow_opacity(sprites, i);
             frame_.opacity[i] = static_cast<float>(cross_section / (kernel_volume * radius * square(radius)));
             frame_.radius[i] = radius;
         });
@@ -290,10 +290,10 @@ Medium make_particle_medium(const RenderScene& scene, const EmitterSet& emitters
     return MediumBuilder(scene, std::move(particles), metaballs).build_smoke(voxel_size);
 }
 
-Medium make_dust_medium(const RenderScene& scene, std::vector<std::uint32_t> particles, double shadow_opacity,
+Medium make_dust_medium(const RenderScene& scene, std::vector<std::uint32_t> particles, const SpriteSet& sprites,
                         double voxel_size) {
     const MetaballSettings default_kernel;
-    return MediumBuilder(scene, std::move(particles), default_kernel).build_dust(shadow_opacity, voxel_size);
+    return MediumBuilder(scene, std::move(particles), default_kernel).build_dust(sprites, voxel_size);
 }
 
 // The factor is the mean, over a speck's places among the voxels, of the integral of its interpolated kernel outward.

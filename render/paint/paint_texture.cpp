@@ -34,8 +34,8 @@ void PaintTexture::rasterize_segment(const PaintSegment& mark, std::vector<Texel
                 const double inside =
                     min((brush_.radius + texel.size / 2 - length(offset - step * fraction)) / fade, 1.0);
                 if (inside > 0)
-                    coverages.push_back({texel.index, static_cast<float>(inside * inside * (3 - 2 * inside) *
-                                                                         brush_.opacity * mark.opacity)});
+                    coverages.push_back(
+                        {texel.index, static_cast<float>(smoothstep(inside) * brush_.opacity * mark.opacity)});
             });
     }
 }

@@ -145,7 +145,7 @@ void DeepShadowMap::at_voxels(const Pose& placement, BrickScalars& transmittance
     const Vec3 travel =
         scene.shutter.half_shutter() > 0 ? (view_.project(position + half_travel / 1024) - light_space) * 1024 : Vec3{};
     return {(light_space - corner_) * cells_per_unit_, radius * cells_per_unit_.x, radius * cells_per_unit_.y,
-            min(scene.opacity[particle] * sprites.shadow_opacity, 1.0), travel * cells_per_unit_ * Vec3{1, 1, 0}};
+            scene.shadow_opacity(sprites, particle), travel * cells_per_unit_ * Vec3{1, 1, 0}};
 }
 
 std::optional<double> DeepShadowMap::estimate_sparse_nodes(const RenderScene& scene) const {

@@ -148,6 +148,19 @@ void BillboardSettings::choose_texture(BillboardQuad& quad, const Frame& frame, 
     quad.crossfade_weight = flipbook_ && flipbook_->crossfade ? static_cast<float>(place - std::floor(place)) : 0;
 }
 
+double BillboardSettings::mean_alpha(const Frame& frame, std::size_t particle) const {
+    if (textures_.size() == 1) return textures_.front().mean()[3];
+    BillboardQuad quad{};
+    choose_texture(quad, frame, particle);
+    return quad.mean_texel()[3];
+}
+
+Vec3 BillboardSettings::mean_color() const {
+    Float4 sum{};
+    for (const MipMap& texture : textures_) sum += texture.mean();
+    return rgb_of(sum).as<double>() / max<double>(sum[3], 1e-6);
+}
+
 BillboardQuad BillboardSettings::quad_of(const Frame& frame, std::size_t particle, const CameraView& view,
                                          const Vec3f& gain) const {
     BillboardQuad quad{};

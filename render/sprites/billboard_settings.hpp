@@ -34,8 +34,10 @@ public:
 
     AttributeSet attributes() const;
     bool is_tilted_at(double time) const { return flatten_.at(time) > 0; }
-    double mean_alpha() const { return textures_.front().mean()[3]; }
-    Vec3 mean_color() const { return rgb_of(textures_.front().mean()).as<double>() / max(mean_alpha(), 1e-6); }
+    /// Returns the mean alpha of the texture that a particle shows.
+    double mean_alpha(const Frame& frame, std::size_t particle) const;
+    /// Returns the mean colour of all the textures.
+    Vec3 mean_color() const;
 
     /// `gain` is the particle's illumination times the look's intensity.
     BillboardQuad quad_of(const Frame& frame, std::size_t particle, const CameraView& view, const Vec3f& gain) const;

@@ -23,7 +23,7 @@ Bitmap halved_and_transposed(const Bitmap& source) {
 
 double smoothstep_unit(double x) {
     x = min(max(x, 0.0), 1.0);
-    return x * x * (3 - 2 * x);
+    return smoothstep(x);
 }
 
 /// Value noise in octaves, from about −1 to 1.

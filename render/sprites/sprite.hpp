@@ -36,8 +36,8 @@ public:
     /// Returns into how many passes the shutter and the lens should be stratified, so that the blurred sprite hides
     /// what is behind it only while it is really in the way. Small or faint sprites need only one.
     int passes_wanted(const ScreenDisc& centre, double travel) const {
-        const double alpha =
-            scene_.opacity[particle_] * (set_.billboards != nullptr ? set_.billboards->mean_alpha() : 1);
+        const double alpha = scene_.opacity[particle_] *
+                             (set_.billboards != nullptr ? set_.billboards->mean_alpha(frame_, particle_) : 1);
         if (!occludes(set_.style->blend) || alpha < 0.3 || centre.radius < min_radius_for_passes) return 1;
         const double blur =
             (travel + (needs_lens_passes(centre) ? 2 * std::abs(centre.coc_radius) : 0)) / centre.radius;

@@ -48,7 +48,7 @@ SpriteBvh::SpriteBvh(const RenderScene& scene, Purpose purpose, std::span<const 
             leaf.half_travel.set_lane(lane, streak.half_travel.as<float>());
             leaf.radius[lane] = static_cast<float>(radius_of(id));
             if (purpose == Purpose::shadows || (set.billboards == nullptr && occludes(set.style->blend)))
-                leaf.opacity[lane] = static_cast<float>(min(scene.opacity[id.particle] * set.shadow_opacity, 1.0));
+                leaf.opacity[lane] = static_cast<float>(scene.shadow_opacity(set, id.particle));
             box.add(own[lane].box());
         }
         return ShutterBounds{box, box};

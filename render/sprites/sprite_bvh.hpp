@@ -29,7 +29,7 @@ public:
         float coverage;
         SpriteId sprite;
     };
-    /// Returns the hits from near to far, without those behind opaque sprites.
+    /// Returns the hits from near to far. Those behind an opaque sprite may be left out.
     void find(const Cone& cone, std::vector<Hit>& hits) const;
 
     /// Returns the share of the light that passes all sprites but the two that are `skipped`.

@@ -1,5 +1,7 @@
 #include "render/sprites/sprite_set.hpp"
 
+#include "render/sprites/billboard_settings.hpp"
+
 namespace mote {
 
 void SpriteStyle::declare(Fields& fields) {
@@ -11,6 +13,10 @@ void SpriteStyle::declare(Fields& fields) {
     fields.rule([this](const Fields::ParsedMap& parsed) {
         if (parsed.has("anisotropy") && !lit) parsed.fail("anisotropy", "does nothing without 'lit: true'");
     });
+}
+
+double SpriteSet::billboard_coverage(const Frame& frame, std::size_t particle) const {
+    return billboards->mean_alpha(frame, particle) * 4 / pi;
 }
 
 }  // namespace mote

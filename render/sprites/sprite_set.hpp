@@ -33,14 +33,20 @@ struct SpriteSet {
     LayerIndex layer;
     const SpriteStyle* style;
     const BillboardSettings* billboards;  ///< This is null for discs.
-    double shadow_opacity = 1;            ///< Scales the opacity of the disc that casts a sprite's shadow.
     /// If the sprites are lit, the radiance that each would have if white: from all lights, and then from each alone if
     /// the picture has a layer for each.
     std::vector<Buffer<Vec3f>> illumination{};
 
+    /// Returns the share of a disc of the particle's radius that its sprite covers, at an opacity of 1.
+    double coverage(const Frame& frame, std::size_t particle) const {
+        return billboards != nullptr ? billboard_coverage(frame, particle) : 1;
+    }
     bool glows() const { return !style->lit && (style->blend == BlendMode::add || occludes(style->blend)); }
     /// Without bounces only lit sprites cast shadows.
     bool stops_light(bool has_bounces) const { return style->lit || (has_bounces && occludes(style->blend)); }
+
+private:
+    double billboard_coverage(const Frame& frame, std::size_t particle) const;
 };
 
 }  // namespace mote

@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    static double turn_of(int sample, int count) { return (sample + 0.5) / count; }
+    static double stratum_centre(int sample, int count) { return (sample + 0.5) / count; }
 
     void add_path(std::size_t half, const PathRadiance& path, const Vec3& weight, const Vec3& albedo,
                   const Vec3& shape) {
@@ -59,7 +59,7 @@ private:
         ray.inside_of = scene_.camera_stack.shapes();
         const InstanceHit closest = scene_.instances.closest_hit(ray);
         const std::size_t half = 2 * number < samples_ ? 0 : 1;
-        const double turn = turn_of(number, samples_);
+        const double turn = stratum_centre(number, samples_);
         if (closest.instance == nullptr) {
             TracedImage::Surface nothing{{}, {}, 0, std::numeric_limits<float>::max(), 0, 1, {}, false};
             // Under murky water, a ray that meets no surface still ends in the water.
@@ -153,9 +153,10 @@ private:
         sums_.clear();
         for (int number = 0; number < count; ++number) {
             PixelSampler sampler(x, y, number, samples_, ~scene_.noise_seed());
-            const VolumeSampler::Draw draw = volume_sampler_->draw(sampler);
-            add_path(2 * number < count ? 0 : 1, integrator_.from_volume(draw.point, turn_of(number, count), sampler),
-                     draw.weight, Vec3::all(1), shape);
+            const VolumeSampler::Sample start = volume_sampler_->sample(sampler);
+            add_path(2 * number < count ? 0 : 1,
+                     integrator_.from_volume(start.point, stratum_centre(number, count), sampler), start.weight,
+                     Vec3::all(1), shape);
         }
         image_.volume_light->store(pixel, sums_);
     }

@@ -41,8 +41,7 @@ CausticMap::PhotonMap CausticMap::build(const RenderScene& scene, const Buffer<P
             bounds.add(order[i].position.as<double>());
         const Vec3 size = bounds.size();
         const double area = length(Vec3{size.x * size.y, size.y * size.z, size.z * size.x});
-        // The bounds are in pixels, or in a share of the picture, so that a stray photon does not light its whole
-        // height.
+        // The radius is at least a part of a pixel, and at most a share of the picture, however few the photons are.
         const double pixel = scene.pixel_width_at(bounds.centre());
         const double widest = max(0.08 * scene.shutter.centre().width, 4.0) * pixel;
         return static_cast<float>(

@@ -78,7 +78,7 @@ void Occluders::add_sprites(std::uint32_t set, std::vector<SpriteId>& single) {
         is_dust ? dust.push_back(i) : single.push_back({set, i});
     }
     if (dust.empty()) return;
-    Medium medium = make_dust_medium(scene_, std::move(dust), sprites.shadow_opacity, grid.voxel_size);
+    Medium medium = make_dust_medium(scene_, std::move(dust), sprites, grid.voxel_size);
     if (medium.bricks.empty()) return;
     const double time = scene_.frame.time;
     const Vec3 texture = sprites.billboards != nullptr ? sprites.billboards->mean_color() : Vec3::all(1);
@@ -93,9 +93,8 @@ double Occluders::self_depth(const SpriteId& sprite) const {
     const double voxel_size = dust_voxel_sizes_[sprite.set];
     const double radius = scene_.radius[sprite.particle];
     if (!(radius < max_dust_radius * voxel_size)) return 0;
-    return dust_self_depth(
-        pi * square(radius) * min(scene_.opacity[sprite.particle] * scene_.sprites[sprite.set].shadow_opacity, 1.0),
-        voxel_size);
+    return dust_self_depth(pi * square(radius) * scene_.shadow_opacity(scene_.sprites[sprite.set], sprite.particle),
+                           voxel_size);
 }
 
 double Occluders::transmittance(const TimedRay& ray, double distance, const Query& query, PixelSampler& sampler) const {

@@ -187,7 +187,7 @@ bool PathIntegrator::scatter_in_volume(PathState& path, const Vec3& position, do
     return sampler_->next_random() < survival;
 }
 
-bool PathIntegrator::may_turn(const PathState& path) const {
+bool PathIntegrator::is_within_specular_depth(const PathState& path) const {
     return path.specular_depth < (scene_.has_bounces() ? max_specular_depth : max_direct_specular_depth);
 }
 
@@ -208,7 +208,7 @@ void PathIntegrator::scatter_at_surface(const PathState& path, const InstanceHit
     const bool has_bounces = scene_.has_bounces();
     const auto [eta, is_real] = instance.is_glass() ? path.stack.interface_at(instance, point.is_backface)
                                                     : DielectricStack::Interface{1, true};
-    if (!is_real) return may_turn(path) ? pass_through(path, instance, point) : void();
+    if (!is_real) return is_within_specular_depth(path) ? pass_through(path, instance, point) : void();
 
     if (material.glows() && may_scatter(path)) add_surface_emission(path, hit, point);
     if (!may_scatter(path) && !material.is_glossy()) return;
@@ -263,7 +263,7 @@ void PathIntegrator::follow_lobes(const PathVertex& vertex, const LobeSample& lo
     const double diffuse_weight = roulette.play(diffuse_chance) / rays;
     for (int i = 0; i < rays && diffuse_weight > 0; ++i)
         scatter_diffusely(vertex, shifted(diffuse_numbers, 0.5 * i), diffuse_weight, gain * rays);
-    if (!may_turn(path)) {
+    if (!is_within_specular_depth(path)) {
         // A path that is still trapped in glass would most likely have ended on the environment.
         if (!has_bounces && path.stack.top() != nullptr) add_environments(path);
         return;

@@ -93,7 +93,7 @@ private:
                             bool is_transmitted);
     void note_features(const PathState& path, const Vec3& albedo, const Vec3& normal);
     bool may_scatter(const PathState& path) const { return path.bounces <= scene_.settings.bounces; }
-    bool may_turn(const PathState& path) const;
+    bool is_within_specular_depth(const PathState& path) const;
     double roulette_threshold(const PathState& path) const;
 
     const TransportScene& transport_;

@@ -143,7 +143,7 @@ PhotonTracer::Emission PhotonTracer::emit(const Beam& beam, double x, double y, 
             irradiance =
                 beam.environment->color * sample.radiance * (beam.environment->sun_share(to_light) / sample.pdf);
         }
-        // The rectangle's axes come from the light's middle, so that they do not flip from photon to photon.
+        // A sun's rectangle takes its axes from the sun's middle, so that they do not flip from photon to photon.
         const Vec3 right = normalized(cross(
             cross(to_light, from_local_frame({1, 0, 0}, beam.light != nullptr ? -beam.light->direction : to_light)),
             to_light));

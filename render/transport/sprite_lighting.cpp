@@ -129,7 +129,7 @@ private:
     /// Returns how many paths a sprite deserves, if nothing hides it.
     double paths_for(const Member& member) const {
         const double pixels = pi * square(scene_.radius[member.particle] / scene_.pixel_width_at(position_of(member))) *
-                              scene_.opacity[member.particle] * sprites_.shadow_opacity;
+                              scene_.opacity[member.particle] * sprites_.coverage(scene_.frame, member.particle);
         return scene_.settings.samples *
                min(pixels + least_paths / static_cast<double>(members_.size()), most_paths_each);
     }

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// With more lamps than this, the draws ignore them.
+/// With more lamps than this, the samples ignore them.
 constexpr std::size_t max_followed_lamps = 8;
 /// More rays than this add nothing, since each of the pixel's paths is a sample of its own.
 constexpr int max_sampler_rays = 8;
@@ -41,13 +41,14 @@ void VolumeSampler::add_steps(std::uint16_t ray, std::span<const DeepTile::Surfa
             for (int i = 0; i < steps_per_batch; ++i) {
                 Vec3f weight = rgb_of(media_ray_.radiance(medium, i, i + 1));
                 if (!(max_component(weight) > 1e-20F)) continue;
-                const double depth = (k + i) * depth_step;
+                const int index = k + i * media_ray_.stride();
+                const double depth = index * depth_step;
                 if (!surfaces.empty()) weight *= max(unblocked_share(surfaces, static_cast<float>(depth)), 1e-3F);
                 const double lamp_light = lamps > 0 && lamps <= max_followed_lamps
-                                              ? lamp_light_at(rays_[ray].origin + rays_[ray].step * (k + i))
+                                              ? lamp_light_at(rays_[ray].origin + rays_[ray].step * index)
                                               : 0;
-                steps_.push_back({weight, media_ray_.optical_depth(i), static_cast<float>(lamp_light), k + i, ray,
-                                  static_cast<std::uint16_t>(medium)});
+                steps_.push_back({weight, media_ray_.optical_depth(i), static_cast<float>(lamp_light), index,
+                                  media_ray_.stride(), ray, static_cast<std::uint16_t>(medium)});
                 mean_depth_ += depth * max_component(weight);
             }
         }
@@ -95,7 +96,7 @@ bool VolumeSampler::march(int x, int y, std::span<const DeepTile::SurfaceSample>
     return true;
 }
 
-VolumeSampler::Draw VolumeSampler::draw(PixelSampler& sampler) const {
+VolumeSampler::Sample VolumeSampler::sample(PixelSampler& sampler) const {
     const double wanted = sampler.next_1d() * cdf_.back();
     const auto index = static_cast<std::size_t>(std::ranges::lower_bound(cdf_, wanted) - cdf_.begin());
     const double before = index > 0 ? cdf_[index - 1] : 0;
@@ -108,7 +109,7 @@ VolumeSampler::Draw VolumeSampler::draw(PixelSampler& sampler) const {
 
     const SteppedRay& ray = rays_[step.ray];
     const Medium& medium = scene_.media[step.medium];
-    const Vec3 seen = ray.origin + ray.step * max(step.index - 0.5 + within, 0.0);
+    const Vec3 seen = ray.origin + ray.step * max(step.index - 0.5 + within * step.stride, 0.0);
     const double time = scene_.shutter.half_shutter() > 0 ? scene_.shutter.time_at(sampler.next_random()) : 0;
     Vec3 position = seen - medium.flow_at(seen) * ray.time + medium.drift() * time;
     // A step may reach just beneath a surface, where the light is quite another. Such a point is mirrored back out.

@@ -5,9 +5,9 @@
 
 namespace mote {
 
-/// Picks the points at which a pixel's paths start in the volumes. It marches the pixel's rays, and draws among their
-/// steps by the light that each would scatter to the camera. Near lamps, half of the draws follow their irradiance too,
-/// so that a glow or a narrow beam gets its share.
+/// Picks the points at which a pixel's paths start in the volumes. It marches the pixel's rays, and samples among their
+/// steps by the light that each would scatter to the camera. Near lamps, half of the samples follow their irradiance
+/// too, so that a glow or a narrow beam gets its share.
 class VolumeSampler {
 public:
     explicit VolumeSampler(const TransportScene& transport);
@@ -19,12 +19,12 @@ public:
     double scattered_share() const { return max_component(total_); }
     double mean_depth() const { return mean_depth_; }
 
-    /// A start of a path. The mean of weight × light over all draws is the pixel's mean light.
-    struct Draw {
+    /// A start of a path. The mean of weight × light over all samples is the pixel's mean light.
+    struct Sample {
         PathIntegrator::ScatterPoint point;
         Vec3 weight;
     };
-    Draw draw(PixelSampler& sampler) const;
+    Sample sample(PixelSampler& sampler) const;
 
 private:
     /// One step of one ray in one medium.
@@ -32,7 +32,7 @@ private:
         Vec3f weight;  ///< What it scatters to the camera of even light.
         float optical_depth;
         float lamp_light;
-        int index;
+        int index, stride;
         std::uint16_t ray, medium;
     };
     /// A ray's steps lie at origin + index × step.

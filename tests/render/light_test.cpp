@@ -185,5 +185,25 @@ TEST(Camera, BlursASurfaceAsItDoesAPoint) {
     EXPECT_NEAR(image.variance.y, (100 + 225) / 4.0, 2);
 }
 
+// At the fine volume's own step, the coarse one would take 40,000 samples a pixel.
+TEST(Volumes, ACoarseOneLooksTheSameBesideAFarFinerOne) {
+    const FileMap files{{"fog.vdb", fog_box(Vec3i::all(-20), Vec3i::all(20), 0.1)},
+                        {"wisp.vdb", fog_box({0, 0, 0}, {3, 3, 3}, 1e-4)}};
+    for (const int bounces : {0, 1}) {
+        const auto render = [&](const std::string& wisp) {
+            return picture(small_camera() + head_on + one("position: [0, 99, 0]") +
+                               fmt::format("render: {{bounces: {}}}\n", bounces) +
+                               "planes: {wall: {point: [0, 0, -1], normal: [0, 1, 2], material: {color: 0.5}}}\n"
+                               "looks: {fog: {type: volume, file: fog.vdb, extinction: 0.4}" +
+                               wisp + "}",
+                           files);
+        };
+        const Image alone = render("");
+        const Image both = render(", wisp: {type: volume, file: wisp.vdb}");
+        for (const int y : {10, 40, 70})
+            EXPECT_NEAR(mean_around(both, 0, 8, 60, y) / mean_around(alone, 0, 8, 60, y), 1, 0.03) << bounces << y;
+    }
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -197,5 +197,23 @@ TEST(Sprites, OneUnlikeAllTheRestKeepsItsOwnLook) {
     }
 }
 
+TEST(Billboards, CastTheShadowOfTheFrameThatTheyShow) {
+    const FileMap sheet = png([](int x, int /*y*/) {
+        return std::array<std::uint8_t, 4>{255, 255, 255, static_cast<std::uint8_t>(x < 32 ? 0 : 255)};
+    });
+    for (const int bounces : {0, 1}) {
+        for (const auto& [start, light] : std::map<double, double>{{-0.2, std::numbers::sqrt2 / 2}, {-0.8, 0}}) {
+            const Image image = picture(
+                small_camera() + one(fmt::format("position: [1, 0, 1], radius: 0.3, lifetime: 1, start: {}", start)) +
+                    fmt::format("render: {{bounces: {}}}\nlights: {{sun: {{direction: [-1, 0, -1], intensity: {}}}}}\n",
+                                bounces, pi) +
+                    "planes: {wall: {normal: [0, 0, 1], material: {color: 1}}}\n"
+                    "looks: {billboards: {lit: true, texture: t.png, flipbook: {columns: 2, crossfade: false}}}",
+                sheet);
+            EXPECT_NEAR(middle(image, 0, 2), light, 0.03) << bounces << start;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace mote::test
