@@ -36,7 +36,7 @@ public:
             const Node& node = nodes_[*at];
             if (!node.is_transform) continue;
             all = (node.fixed ? *node.fixed : node.schema.local_transform(seconds)) * all;
-            if (!node.inherits) break;
+            if (!(node.inherits ? *node.inherits : node.schema.inherits_transform(seconds))) break;
         }
         return all;
     }
@@ -70,9 +70,10 @@ private:
         AlembicSchema schema;
         std::optional<std::size_t> parent;
         std::optional<AlembicProperty> visibility{};
-        bool is_transform = false, inherits = true;
-        std::optional<Affine> fixed{};  ///< The transform, if it never changes.
-        TimeRange carried{};            ///< The times of the transforms and the visibility that its children share.
+        bool is_transform = false;
+        std::optional<bool> inherits{};  ///< Whether it takes its parent's transform, if that never changes.
+        std::optional<Affine> fixed{};   ///< The transform, if it never changes.
+        TimeRange carried{};             ///< The times of the transforms and the visibility that its children share.
     };
 
     /// A visibility of −1 leaves the choice to the parent.
@@ -140,7 +141,8 @@ private:
         if (is_transform) {
             node.is_transform = true;
             node.carried.add(node.schema.motion_of(".vals"));
-            node.inherits = node.schema.inherits_transform(0);
+            node.carried.add(node.schema.motion_of(".inherits"));
+            if (!node.schema.motion_of(".inherits").varies()) node.inherits = node.schema.inherits_transform(0);
             if (!node.schema.motion_of(".vals").varies()) node.fixed = node.schema.local_transform(0);
         }
         object.motion = node.carried;

@@ -243,7 +243,9 @@ PointTable AlembicSchema::points(std::size_t sample) const {
         return false;
     };
     add(find(".velocities"), "v");
-    add(find(".pointIds"), "id");
+    // Programs whose ids are signed store their bits in these unsigned numbers.
+    if (add(find(".pointIds"), "id") && table.columns.back().components[0].type == ScalarType::uint64)
+        table.columns.back().components[0].type = ScalarType::int64;
     add(find("N"), "N");
     if (add(find(".widths"), "pscale")) {
         const std::span<float> radii = table.allocate<float>();

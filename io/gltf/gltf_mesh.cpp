@@ -77,7 +77,8 @@ Polygons faces_of(const tinygltf::Model& model, const tinygltf::Primitive& part,
 
 GltfMesh::GltfMesh(const tinygltf::Model& model, const tinygltf::Mesh& mesh) {
     for (const tinygltf::Primitive& stored : mesh.primitives) {
-        if (stored.mode < TINYGLTF_MODE_TRIANGLES || !stored.attributes.contains("POSITION")) continue;
+        const bool has_faces = stored.mode >= TINYGLTF_MODE_TRIANGLES;
+        if ((!has_faces && stored.mode != TINYGLTF_MODE_POINTS) || !stored.attributes.contains("POSITION")) continue;
         Part& part = parts_.emplace_back(Part{vectors_in(read_accessor(model, stored.attributes.at("POSITION"), 3))});
         const std::size_t count = part.positions.size();
         for (const auto& target : stored.targets)
@@ -85,7 +86,7 @@ GltfMesh::GltfMesh(const tinygltf::Model& model, const tinygltf::Mesh& mesh) {
                                        ? vectors_in(per_vertex(model, target.at("POSITION"), 3, count))
                                        : std::vector<Vec3>());
         part.skin = skin_of(model, stored, count);
-        faces_.append(faces_of(model, stored, count), vertex_count_, false);
+        if (has_faces) faces_.append(faces_of(model, stored, count), vertex_count_, false);
         vertex_count_ += count;
     }
 }

@@ -78,7 +78,7 @@ std::vector<double> GltfNodes::Channel::at(double seconds, bool is_rotation) con
     }
     const double span = times[after] - times[before];
     for (std::size_t i = 0; i < width; ++i) {
-        value[i] = lerp(value[i], row(after)[i], is_spline ? u * u * (3 - 2 * u) : u);
+        value[i] = lerp(value[i], row(after)[i], is_spline ? smoothstep(u) : u);
         if (is_spline) value[i] += span * u * (1 - u) * ((1 - u) * row(before, 2)[i] - u * row(after, 0)[i]);
     }
     return value;

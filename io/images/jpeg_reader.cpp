@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 // jpeglib.h needs FILE and size_t to be declared before it.
+#include <jerror.h>
 #include <jpeglib.h>
 
 #include "core/error.hpp"
@@ -16,9 +17,10 @@ public:
         info_.err = jpeg_std_error(&errors_);
         info_.client_data = this;
         errors_.error_exit = fail;
-        // The library only warns of a truncated file, so warnings must stop it.
+        // The library only warns of a truncated file, so warnings must stop it, except those that lose no pixel.
         errors_.emit_message = [](j_common_ptr info, int level) {
-            if (level < 0) fail(info);
+            const int code = info->err->msg_code;
+            if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR) fail(info);
         };
     }
     ~JpegDecoder() {

@@ -63,6 +63,22 @@ void Polygons::append(const Polygons& other, std::size_t first_vertex, bool is_m
     });
 }
 
+void Polygons::remove_faces(std::vector<std::int32_t> numbers) {
+    if (numbers.empty()) return;
+    std::ranges::sort(numbers);
+    Polygons kept{{}, {}, {}, is_clockwise};
+    std::int32_t number = 0;
+    for_each_polygon(*this, [&](std::size_t first, std::size_t count) {
+        if (std::ranges::binary_search(numbers, number++)) return;
+        kept.counts.push_back(static_cast<std::int32_t>(count));
+        for (std::size_t corner = first; corner < first + count; ++corner) {
+            kept.indices.push_back(indices[corner]);
+            if (!uvs.empty()) kept.uvs.push_back(uvs[corner]);
+        }
+    });
+    *this = std::move(kept);
+}
+
 void Polygons::set_uvs(std::span<const double> numbers, std::size_t width, std::span<const std::int32_t> lookup,
                        bool is_per_vertex) {
     std::vector<Uv> found;

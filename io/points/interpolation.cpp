@@ -41,7 +41,7 @@ PathPoint along_path(const PathPoint& from, const PathPoint& to, double u, doubl
     const double share = half_span > 0 ? begun / (2 * half_span) : (u > turn ? 1 : 0);
     const double gained = share * begun / 2 + max(u - (turn + half_span), 0.0);
     const Vec3 rest = mean - (from.velocity + change * (1 - turn));
-    return {from.position + seconds * (from.velocity * u + change * gained + rest * (u * u * (3 - 2 * u))),
+    return {from.position + seconds * (from.velocity * u + change * gained + rest * smoothstep(u)),
             from.velocity + change * share + rest * (6 * u * (1 - u))};
 }
 

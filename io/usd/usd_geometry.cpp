@@ -1,7 +1,6 @@
 #include "io/usd/usd_geometry.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/runtime/text.hpp"
 #include "io/scenes/scene_file.hpp"
@@ -10,8 +9,8 @@ namespace mote {
 namespace {
 
 constexpr int max_instancer_depth = 6;
-constexpr auto topology_attributes =
-    std::to_array<std::string_view>({"faceVertexIndices", "faceVertexCounts", "protoIndices", "invisibleIds", "ids"});
+constexpr auto topology_attributes = std::to_array<std::string_view>(
+    {"faceVertexIndices", "faceVertexCounts", "holeIndices", "protoIndices", "invisibleIds", "ids"});
 
 }  // namespace
 
@@ -120,6 +119,7 @@ Polygons UsdGeometry::mesh_faces(double seconds) const {
         polygons.set_uvs(prims_.numbers(uv, seconds), uv->type.find('3') != std::string::npos ? 3 : 2,
                          prims_.integers(node_.find(uv->name + ":indices"), seconds),
                          prims_.layer().string_in(uv->metadata, "interpolation") != "faceVarying");
+    polygons.remove_faces(prims_.integers(node_.find("holeIndices"), seconds));
     return polygons;
 }
 
@@ -154,12 +154,15 @@ std::vector<UsdGeometry::Instance> UsdGeometry::instances(std::size_t prototype_
         numbers(node_.find("orientationsf") != nullptr ? "orientationsf" : "orientations");
     const std::vector<double> scales = numbers("scales");
     const std::vector<std::int32_t> kinds = prims_.integers(node_.find("protoIndices"), anchor);
-    const std::vector<std::int32_t> ids = prims_.integers(node_.find("ids"), anchor);
-    const std::vector<std::int32_t> hidden_list = prims_.integers(node_.find("invisibleIds"), faces_seconds);
-    const std::set<std::int32_t> hidden(hidden_list.begin(), hidden_list.end());
+    const std::vector<std::int64_t> ids = prims_.wide_integers(node_.find("ids"), anchor);
+    std::vector<std::int64_t> hidden = prims_.wide_integers(node_.find("invisibleIds"), faces_seconds);
+    if (const auto inactive = node_.prim->metadata.find("inactiveIds");
+        inactive != node_.prim->metadata.end() && !inactive->second.is_none)
+        std::ranges::copy(prims_.layer().numbers<std::int64_t>(inactive->second), std::back_inserter(hidden));
+    std::ranges::sort(hidden);
     std::vector<Instance> all;
     for (std::size_t i = 0; i < min(positions.size(), kinds.size()); ++i) {
-        if (hidden.contains(i < ids.size() ? ids[i] : static_cast<std::int32_t>(i))) continue;
+        if (std::ranges::binary_search(hidden, i < ids.size() ? ids[i] : static_cast<std::int64_t>(i))) continue;
         if (static_cast<std::size_t>(kinds[i]) >= prototype_count)
             throw Error("an instance names prototype {}, but there are only {}", kinds[i], prototype_count);
         all.push_back({static_cast<std::size_t>(kinds[i]),

@@ -26,8 +26,12 @@ std::optional<std::string_view> column_name_of(const UsdNode& node, std::string_
     if (name == "orientationsf" || (name == "orientations" && node.find("orientationsf") == nullptr))
         return orient_column;
     if (name == "angularVelocities") return angular_velocity_column;
-    if (name == "primvars:normals" || name == "primvars:widths")
-        return node.find(name.substr(9)) == nullptr ? std::optional(name.substr(9)) : std::nullopt;
+    // A primvar takes precedence over the plain attribute of its name.
+    if (name == "normals" || name == "widths") {
+        const UsdaProperty* const primvar = node.find("primvars:" + std::string(name));
+        if (primvar != nullptr && ((primvar->value && !primvar->value->is_none) || !primvar->samples.empty()))
+            return std::nullopt;
+    }
     if (name.starts_with("primvars:skel:") || name.ends_with(":indices")) return std::nullopt;
     if (name.starts_with("primvars:")) return name.starts_with("primvars:display") ? name : name.substr(9);
     constexpr auto plain = std::to_array<std::string_view>(

@@ -139,10 +139,13 @@ double UsdPrims::number(const UsdNode& node, std::string_view name, double secon
     return values.empty() ? otherwise : values[0];
 }
 
-std::vector<std::int32_t> UsdPrims::integers(const UsdaProperty* property, double seconds) const {
+std::vector<std::int64_t> UsdPrims::wide_integers(const UsdaProperty* property, double seconds) const {
     const UsdaValue* const held = value(property, seconds);
-    const std::vector<std::int64_t> wide =
-        held != nullptr ? layer_.numbers<std::int64_t>(*held) : std::vector<std::int64_t>();
+    return held != nullptr ? layer_.numbers<std::int64_t>(*held) : std::vector<std::int64_t>();
+}
+
+std::vector<std::int32_t> UsdPrims::integers(const UsdaProperty* property, double seconds) const {
+    const std::vector<std::int64_t> wide = wide_integers(property, seconds);
     std::vector<std::int32_t> values(wide.size());
     StridedView::of(wide.data()).load<std::int32_t>(0, values);
     return values;

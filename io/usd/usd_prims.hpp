@@ -44,6 +44,7 @@ public:
     /// Numbers are interpolated as USD does, except that a matrix turns along its arc.
     std::vector<double> numbers(const UsdaProperty* property, double seconds) const;
     double number(const UsdNode& node, std::string_view name, double seconds, double otherwise) const;
+    std::vector<std::int64_t> wide_integers(const UsdaProperty* property, double seconds) const;
     std::vector<std::int32_t> integers(const UsdaProperty* property, double seconds) const;
     std::vector<std::string> strings(const UsdaProperty* property, double seconds = 0) const;
     /// Returns the first of those strings, or an empty one.

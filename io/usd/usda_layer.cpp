@@ -40,9 +40,11 @@ private:
                 continue;
             }
             std::string key = in_.take_word();
+            const bool is_deletion = key == "delete";
             if (is_list_edit(key)) key = in_.take_word();
             in_.expect('=');
-            const UsdaValue value = metadata[key] = in_.skip_value();
+            const UsdaValue value = in_.skip_value();
+            if (!is_deletion) metadata[key] = value;
             if (!value.is_none && is_one_of(key, {"subLayers", "references", "payload", "inherits", "specializes",
                                                   "variantSets", "clips", "relocates"}))
                 is_composed_ = true;

@@ -82,10 +82,15 @@ std::string UsdaScanner::take_word(bool stops_at_colon) {
 
 char UsdaScanner::take_escaped() {
     const char kind = take();
-    if (kind != 'x') return kind == 'n' ? '\n' : (kind == 't' ? '\t' : kind);
-    const std::array digits{take(), take()};
+    constexpr std::string_view letters = "abfnrtv";
+    if (const std::size_t index = letters.find(kind); index != std::string_view::npos) return "\a\b\f\n\r\t\v"[index];
+    const bool is_octal = kind >= '0' && kind <= '7';
+    if (kind != 'x' && !is_octal) return kind;
+    std::string digits(is_octal ? 1 : 0, kind);
+    const std::string_view allowed = is_octal ? "01234567" : "0123456789abcdefABCDEF";
+    while (digits.size() < (is_octal ? 3U : 2U) && allowed.find(look()) != std::string_view::npos) digits += take();
     unsigned char byte = 0;
-    std::from_chars(digits.begin(), digits.end(), byte, 16);
+    std::from_chars(digits.data(), digits.data() + digits.size(), byte, is_octal ? 8 : 16);
     return static_cast<char>(byte);
 }
 

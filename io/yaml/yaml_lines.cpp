@@ -45,10 +45,20 @@ std::size_t unclosed_quote(std::string_view line) {
     return none;
 }
 
+/// True if the line ends in the header of a block scalar, such as `|` or `>-`.
+bool opens_block_scalar(std::string_view line) {
+    line = trimmed(line.substr(0, line.find(" #")));
+    line = line.substr(0, line.find_last_not_of("+-123456789") + 1);
+    if (line.empty() || !is_one_of(line.back(), "|>")) return false;
+    line = trimmed(line.substr(0, line.size() - 1));
+    return line.ends_with(':') || line == "-";
+}
+
 }  // namespace
 
 YamlLines::YamlLines(std::string_view text, const std::shared_ptr<const SourceFile>& source) {
     Diagnostics errors;
+    std::size_t block_indent = none;  // The lines that are indented further than this are a block scalar's text.
     while (!text.empty()) {
         const std::string_view line = lines_.emplace_back(take_line(text));
         const auto report = [&](std::size_t column, const char* fault) {
@@ -56,7 +66,11 @@ YamlLines::YamlLines(std::string_view text, const std::shared_ptr<const SourceFi
                 errors.add({source, static_cast<int>(lines_.size()), static_cast<int>(column) + 1}, fault);
         };
         const std::size_t content = line.find_first_not_of(" \t");
-        if (content == none || line[content] == '#') continue;
+        if (content == none || (block_indent != none && line.find_first_not_of(' ') > block_indent)) continue;
+        // A list item's key is indented as far as its first letter.
+        block_indent =
+            opens_block_scalar(line) ? (line.find(':') != none ? line.find_first_not_of("- ") : content) : none;
+        if (line[content] == '#') continue;
         report(line.substr(0, content).find('\t'), "this line is indented with a tab; YAML needs spaces");
         // Text pasted from a web page has non-breaking spaces, which YAML takes for letters.
         constexpr std::string_view no_break_space = "\xC2\xA0";

@@ -18,11 +18,26 @@ MOTE_KERNEL std::size_t count_above_zero(std::span<const double> errors) {
     return count;
 }
 
-PointTable corner_uvs(const TriangleMesh& mesh) {
+PointTable table_of_uvs(std::span<const Uv> uvs) {
     PointTable table;
-    table.count = 3 * mesh.uvs.size();
-    if (table.count > 0) table.add("uv", StridedView::of(mesh.uvs[0][0].data(), 2), 2);
+    table.count = uvs.size();
+    if (table.count > 0) table.add("uv", StridedView::of(uvs[0].data(), 2), 2);
     return table;
+}
+
+/// Lists the UVs of a mesh's corners. `by_vertex` lists each vertex's different ones in turn instead, which does not
+/// depend on how the polygons were triangulated.
+std::vector<Uv> corner_uvs(const TriangleMesh& mesh, bool by_vertex) {
+    std::vector<std::pair<std::uint32_t, Uv>> corners;
+    for (std::size_t i = 0; i < 3 * mesh.uvs.size(); ++i)
+        corners.emplace_back(mesh.triangles[i / 3][i % 3], mesh.uvs[i / 3][i % 3]);
+    if (by_vertex) {
+        std::ranges::sort(corners);
+        corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+    }
+    std::vector<Uv> uvs(corners.size());
+    std::ranges::transform(corners, uvs.begin(), [](const auto& corner) { return corner.second; });
+    return uvs;
 }
 
 void compare_meshes(const MeshFile& a, const MeshFile& b, const DiffCriteria& criteria, DiffImage* diff_image,
@@ -32,15 +47,18 @@ void compare_meshes(const MeshFile& a, const MeshFile& b, const DiffCriteria& cr
     compare_tables(a.vertices, b.vertices, {"vertex", "", false}, criteria, diff_image, result);
     if (!result.expect_same("the triangle count", std::to_string(ours.size()), std::to_string(theirs.size()))) return;
     // The same polygons may be triangulated differently once their corners have moved.
-    if (ours != theirs && !(a.mesh.faces_hash != 0 && a.mesh.has_topology_of(b.mesh))) {
+    const bool has_same_faces = ours == theirs || (a.mesh.faces_hash != 0 && a.mesh.has_topology_of(b.mesh));
+    if (!has_same_faces) {
         const auto [left, right] = std::ranges::mismatch(ours, theirs);
         result.expect_same(fmt::format("triangle {}", left - ours.begin()), fmt::format("({})", fmt::join(*left, ", ")),
                            fmt::format("({})", fmt::join(*right, ", ")));
     }
     if (a.corners.count + b.corners.count > 0 && !criteria.ignores("normal"))
         compare_tables(a.corners, b.corners, {"corner", "", false}, criteria, nullptr, result);
-    if (ours == theirs && a.mesh.uvs.size() + b.mesh.uvs.size() > 0 && !criteria.ignores("uv"))
-        compare_tables(corner_uvs(a.mesh), corner_uvs(b.mesh), {"corner", "", false}, criteria, nullptr, result);
+    if (has_same_faces && a.mesh.uvs.size() + b.mesh.uvs.size() > 0 && !criteria.ignores("uv"))
+        compare_tables(table_of_uvs(corner_uvs(a.mesh, ours != theirs)),
+                       table_of_uvs(corner_uvs(b.mesh, ours != theirs)), {"corner", "", false}, criteria, nullptr,
+                       result);
 }
 
 /// Makes the entries' names unique, since a file may repeat a name or leave it empty.

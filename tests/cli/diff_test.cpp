@@ -215,5 +215,19 @@ TEST_F(Diffing, ReportsInOnePageWhereNamesStayText) {
         EXPECT_TRUE(contains(page, part));
 }
 
+TEST_F(Diffing, ComparesUvsWhereAQuadIsSplitAnotherWay) {
+    const auto quad = [&](const char* name, double y, int u) {
+        folder.write(
+            name,
+            fmt::format("v 0 0 0\nv 1 {} 0\nv 2 0 0\nv 1 2 0\nvt {} 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n", y,
+                        u));
+    };
+    quad("a.obj", 0.001, 0);
+    quad("b.obj", -0.001, 0);
+    quad("c.obj", -0.001, 9);
+    EXPECT_EQ(diff({"a.obj", "b.obj", "--tolerance", "0.01"}).status, 0);
+    EXPECT_TRUE(contains(diff({"a.obj", "c.obj", "--tolerance", "0.01"}).printed, "uv"));
+}
+
 }  // namespace
 }  // namespace mote::test

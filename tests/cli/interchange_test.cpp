@@ -141,5 +141,24 @@ TEST_F(Interchange, BinaryUsdNeedsUsdcat) {
         contains(mote({"check", "spray.yaml", "--set", "outputs.sc.path=p.#.usdc"}, without_path).errors, "usdcat"));
 }
 
+class Converting : public CliFixture {};
+
+TEST_F(Converting, KeepsNegativeIdsThroughAlembic) {
+    folder.write("a.csv", "x,y,z,id\n0,0,0,-5\n1,0,0,3\n");
+    ASSERT_EQ(mote({"convert", "a.csv", "a.abc"}).status, 0);
+    ASSERT_EQ(mote({"convert", "a.abc", "b.csv"}).status, 0);
+    EXPECT_EQ(mote({"diff", "a.csv", "b.csv"}).status, 0);
+}
+
+TEST_F(Converting, ReadsAGltfPointCloud) {
+    folder.write("p.bin", std::string(24, '\0'));
+    folder.write("p.gltf", R"({"asset": {"version": "2.0"}, "buffers": [{"byteLength": 24, "uri": "p.bin"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 24}], "nodes": [{"mesh": 0, "translation": [1, 2, 3]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 0}]}]})");
+    ASSERT_EQ(mote({"convert", "p.gltf", "p.csv"}).status, 0);
+    EXPECT_EQ(read_file(folder.path() / "p.csv"), "x,y,z\n1,2,3\n1,2,3\n");
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -294,5 +294,34 @@ TEST(DamagedCaches, AreReadOrRefusedWhateverByteIsChanged) {
     EXPECT_GT(refused, 1000);
 }
 
+TEST(Csv, TextThatLooksLikeNumbersStaysText) {
+    const PointTable table = parsed("x,y,z,tag,long\n0,0,0,\"1.10\",12345678901234567890123\n0,0,0,\"12E3\",1\n");
+    for (const PointTable& own : {table, rewritten(table, ".csv").table}) {
+        EXPECT_EQ(column_of(own, "tag").string_at(0, 0), "1.10");
+        EXPECT_EQ(column_of(own, "tag").string_at(1, 0), "12E3");
+        EXPECT_EQ(column_of(own, "long").string_at(0, 0), "12345678901234567890123");
+    }
+    EXPECT_EQ(values_of(parsed("x,y,z,heat\n\"0\",\"0\",\"0\",\"2.5\"\n"), "heat"), std::vector{2.5});
+}
+
+TEST(Csv, CommasInTextSayNothingOfNumbers) {
+    EXPECT_TRUE(contains(error_of([] { parsed("x,y,z,tag,heat\n0,0,0,\"1,2\",\"5,000\"\n0,0,0,a,1\n"); }),
+                         "thousands separator"));
+    EXPECT_EQ(column_of(parsed("x,y,z,tag\n0,0,0,\"1,234\"\n0,0,0,a\n"), "tag").string_at(0, 0), "1,234");
+}
+
+TEST(UsdPoints, PreferPrimvarsAndReadEscapes) {
+    const PointTable table = parsed(R"(#usda 1.0
+(metersPerUnit = 1)
+def Points "p" {
+  point3f[] points = [(0, 0, 0)]
+  float[] widths = [1]
+  float[] primvars:widths = [4] (interpolation = "vertex")
+  string[] primvars:tag = ["caf\303\251\r\x41"] (interpolation = "vertex")
+})");
+    EXPECT_EQ(values_of(table, "radius"), std::vector{2.0});
+    EXPECT_EQ(column_of(table, "tag").string_at(0, 0), "café\rA");
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -229,6 +229,8 @@ TEST_F(Pictures, AnIccProfileSaysWhatTheLevelsMean) {
     EXPECT_EQ(rgb_of(damaged.pixels[0]), plain);
     EXPECT_TRUE(contains(warning, "ICC profile that cannot be read"));
 
+    std::string padded = encode_jpeg({200, 90, 10}, 1, 3);
+    EXPECT_EQ(first_color(folder.write("t.jpg", padded.insert(padded.find("\xFF\xDB"), 2, '\0'))), plain);
     std::string incomplete = encode_jpeg({200, 90, 10}, 1, 3, adobe_profile());
     incomplete[incomplete.find("ICC_PROFILE") + 13] = 2;  // It now says that the profile has two parts.
     EXPECT_EQ(first_color(folder.write("t.jpg", incomplete)), plain);

@@ -143,5 +143,26 @@ TEST(DamagedSceneFiles, AreReadOrRefusedWhateverByteIsChanged) {
     }
 }
 
+TEST(Usd, HolesAndInactiveOrInvisibleInstancesAreLeftOut) {
+    const TempFolder folder;
+    const TriangleMesh mesh = read_mesh(folder.write("m.usda", R"(#usda 1.0
+(metersPerUnit = 1)
+def PointInstancer "i" (inactiveIds = [4294967296]) {
+  point3f[] positions = [(0, 0, 0), (10, 0, 0), (20, 0, 0)]
+  int[] protoIndices = [0, 0, 0]
+  int64[] ids = [4294967296, 8589934592, 12884901888]
+  int64[] invisibleIds = [12884901888]
+  rel prototypes = [</i/m>]
+  def Mesh "m" {
+    point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]
+    int[] faceVertexCounts = [3, 3]
+    int[] faceVertexIndices = [0, 1, 2, 1, 3, 2]
+    int[] holeIndices = [0]
+  }
+})"));
+    ASSERT_EQ(mesh.triangles.size(), 1U);
+    EXPECT_EQ(mesh.vertices[mesh.triangles[0][1]], (Vec3{11, 1, 0}));
+}
+
 }  // namespace
 }  // namespace mote::test

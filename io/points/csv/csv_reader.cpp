@@ -28,6 +28,7 @@ public:
             line_ = next_line_++;
             cells_.clear();
             unquoted_.clear();
+            is_quoted_.clear();
             for (bool has_more = true; has_more;) {
                 cells_.push_back(take_cell());
                 has_more = rest_.starts_with(separator_);
@@ -40,6 +41,7 @@ public:
     }
 
     const std::vector<std::string_view>& cells() const { return cells_; }
+    bool is_quoted(std::size_t cell) const { return cell < is_quoted_.size() && is_quoted_[cell]; }
     std::size_t line() const { return line_; }
     bool is_last() const { return trimmed(rest_).empty(); }
 
@@ -53,7 +55,8 @@ private:
 
     std::string_view take_cell() {
         while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-        if (!rest_.starts_with('"')) return take_plain();
+        is_quoted_.push_back(rest_.starts_with('"'));
+        if (!is_quoted_.back()) return take_plain();
         std::string& cell = unquoted_.emplace_back();
         while (rest_.starts_with('"')) {
             const std::size_t end = rest_.find('"', 1);
@@ -72,6 +75,7 @@ private:
     std::size_t line_ = 0;
     std::vector<std::string_view> cells_;
     std::deque<std::string> unquoted_;
+    std::vector<bool> is_quoted_;
 };
 
 /// Returns a header cell's name, without NumPy's `#` or Thinkbox's type before it, or a unit after it.
@@ -161,6 +165,8 @@ struct CsvCells {
     bool is_single = true;
     bool is_text = false;
     bool is_blank = true;
+    bool has_decimal_commas = false;
+    std::string ambiguous_comma_error;  ///< This is thrown unless another cell shows that commas are decimal.
 
     void add(std::string_view text, double value) {
         reals.push_back(value);
@@ -196,7 +202,7 @@ public:
                 ++table.count;
             }
         }
-        if (!ambiguous_comma_error_.empty() && !has_decimal_commas_) throw Error(ambiguous_comma_error_);
+        refuse_ambiguous_commas();
         if (header_.declared_count && declared != static_cast<double>(table.count))
             throw Error("line {}: declares {} points, but {} follow", header_.line, declared, table.count);
 
@@ -212,6 +218,28 @@ public:
 
 private:
     CsvRecords records() const { return {header_.body, header_.separator, header_.line + 1}; }
+
+    void refuse_ambiguous_commas() const {
+        if (std::ranges::any_of(columns_, [](const CsvCells& own) { return !own.is_text && own.has_decimal_commas; }))
+            return;
+        for (const CsvCells& own : columns_) {
+            if (!own.is_text && !own.ambiguous_comma_error.empty()) throw Error(own.ambiguous_comma_error);
+        }
+    }
+
+    /// True if a cell that looks like a number is text all the same: a code that would lose digits, such as 007, or one
+    /// in quotes where the row's numbers have none.
+    bool is_code(const CsvRecords& row, std::size_t column) const {
+        constexpr std::size_t most_digits = 19;
+        const std::string_view cell = row.cells()[column];
+        const bool loses_digits = ((cell.size() > 1 && cell[0] == '0') || cell.size() > most_digits) &&
+                                  cell.find_first_not_of("0123456789") == std::string_view::npos;
+        bool is_quoted_as_text = false;
+        for (std::size_t i = 0; row.is_quoted(column) && i < columns_.size(); ++i)
+            is_quoted_as_text = is_quoted_as_text || (header_.needs_numbers[i] && !row.is_quoted(i));
+        return (loses_digits || (is_quoted_as_text && cell.find(',') == std::string_view::npos)) &&
+               !header_.needs_numbers[column] && !is_flat_standard_name(header_.names[column]);
+    }
 
     /// A file of several scans gives the number of points before each.
     std::optional<double> count_in(const CsvRecords& row) const {
@@ -233,12 +261,16 @@ private:
                                  : (header_.separator == ',' ? "; with decimal commas, split by semicolons" : ""));
         }
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            if (!columns_[i].is_text) read_cell(i < cells.size() ? cells[i] : "", i, row.line());
+            if (!columns_[i].is_text) read_cell(row, i);
         }
     }
 
-    void read_cell(std::string_view cell, std::size_t column, std::size_t line) {
-        const auto place = [&] { return fmt::format("line {}, column {}", line, in_quotes(header_.names[column])); };
+    void read_cell(const CsvRecords& row, std::size_t column) {
+        const std::string_view cell = column < row.cells().size() ? row.cells()[column] : "";
+        CsvCells& cells = columns_[column];
+        const auto place = [&] {
+            return fmt::format("line {}, column {}", row.line(), in_quotes(header_.names[column]));
+        };
         const std::size_t comma = cell.find(',');
         if (comma != std::string_view::npos) {
             cell_with_point_ = cell;
@@ -248,18 +280,14 @@ private:
         const std::optional<double> value = parse_stored_number(text);
         if (!value && header_.needs_numbers[column])
             throw Error("{}: {} is not a number", place(), cell.empty() ? "an empty cell" : in_quotes(cell));
-        // A code such as 007 would lose its zeros as a number.
-        const bool is_code = cell.size() > 1 && cell[0] == '0' &&
-                             cell.find_first_not_of("0123456789") == std::string_view::npos &&
-                             !header_.needs_numbers[column] && !is_flat_standard_name(header_.names[column]);
-        columns_[column].is_text = (!value && !text.empty()) || is_code;
-        columns_[column].add(text, value.value_or(std::numeric_limits<double>::quiet_NaN()));
+        cells.is_text = !text.empty() && (!value || is_code(row, column));
+        cells.add(text, value.value_or(std::numeric_limits<double>::quiet_NaN()));
 
         if (!value || comma == std::string_view::npos) return;
         const bool may_be_thousands = header_.separator != ';' && cell.size() == comma + 4 && std::abs(*value) >= 1;
-        has_decimal_commas_ = has_decimal_commas_ || !may_be_thousands;
-        if (may_be_thousands && ambiguous_comma_error_.empty())
-            ambiguous_comma_error_ = fmt::format(
+        cells.has_decimal_commas = cells.has_decimal_commas || !may_be_thousands;
+        if (may_be_thousands && cells.ambiguous_comma_error.empty())
+            cells.ambiguous_comma_error = fmt::format(
                 "{}: {} may have a decimal comma or a thousands separator; save with decimal "
                 "points, or split by semicolons",
                 place(), in_quotes(cell));
@@ -283,8 +311,6 @@ private:
     const CsvHeader& header_;
     std::vector<CsvCells> columns_;
     std::string cell_with_point_;
-    std::string ambiguous_comma_error_;  // Thrown unless another cell shows that commas are decimal.
-    bool has_decimal_commas_ = false;
 };
 
 PointTable read_body(const CsvHeader& header) {

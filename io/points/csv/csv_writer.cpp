@@ -8,7 +8,8 @@ namespace mote {
 namespace {
 
 void append_text_cell(std::string& line, std::string_view text) {
-    const bool needs_quotes = text.find_first_of(",;\"\t\r\n") != std::string_view::npos || trimmed(text) != text;
+    const bool needs_quotes = text.find_first_of(",;\"\t\r\n") != std::string_view::npos || trimmed(text) != text ||
+                              parse_stored_number(text);
     if (needs_quotes) line += '"';
     if (needs_formula_guard(text)) line += '\'';
     for (const char c : text) line.append(c == '"' ? 2 : 1, c);
