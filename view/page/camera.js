@@ -127,7 +127,7 @@ export function project(view, size, point) {
 }
 
 /**
- * Returns a whole `camera` section that gives the same picture.
+ * Returns a whole `camera` section for the same view.
  * @param {FreeCamera} camera
  * @param {Size} size
  * @param {number} shutter

@@ -7,7 +7,7 @@ const radiansPerPixel = 0.006;
 /** A pointer that moves fewer pixels than this has clicked. */
 const clickReach = 4;
 /** If no picture follows a move of the camera for this many milliseconds, a sketch takes its place. */
-const patience = 250;
+const sketchDelayMs = 250;
 
 export class CameraControl {
   /**
@@ -151,6 +151,6 @@ export class CameraControl {
     const hasSubject = this.sketch !== null && this.sketch.guides.length + this.sketch.points.length > 0;
     const isHeld = this.isSketching && (this.lag !== null || this.drag !== null);
     this.isSketching = hasSubject && controls.camera !== null && state.errors.length === 0 &&
-        (isHeld || (this.lag !== null && now - this.lag.since > patience));
+        (isHeld || (this.lag !== null && now - this.lag.since > sketchDelayMs));
   }
 }

@@ -8,7 +8,7 @@ import {Inspector} from "./inspector.js";
 import {showDiagnostics, showStatus} from "./messages.js";
 import {Model, qualityNames} from "./model.js";
 import {Player} from "./player.js";
-import {requestJson} from "./server.js";
+import {pause, requestJson} from "./server.js";
 import {Stage} from "./stage.js";
 import {Timeline} from "./timeline.js";
 import {Toolbar} from "./toolbar.js";
@@ -88,4 +88,12 @@ function start(firstState) {
   model.follow();
 }
 
-requestJson("state").then(start);
+async function connect() {
+  for (;;) {
+    const state = await requestJson("state");
+    if (state) return start(state);
+    await pause(2000);
+  }
+}
+
+connect();
