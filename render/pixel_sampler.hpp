@@ -45,6 +45,13 @@ public:
     }
     double reserved_1d(std::uint32_t purpose) const { return stratified_1d(stratified_dimensions + purpose); }
 
+    /// Returns the sampler of one of several rays into which this sample splits. Their reserved dimensions are
+    /// stratified together with those of the pixel's other samples.
+    PixelSampler split(int part, int parts) const {
+        return {sequence_,
+                reverse_bits(reversed_sample_) * static_cast<std::uint32_t>(parts) + static_cast<std::uint32_t>(part)};
+    }
+
     /// Makes `next_1d` and `next_2d` plain random numbers from now on.
     void end_stratification() { next_dimension_ = stratified_dimensions; }
 

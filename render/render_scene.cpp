@@ -5,7 +5,7 @@ namespace {
 
 /// Turns a uniform number into an offset distributed as the tent filter. Samples placed so need no
 /// weights and count for their own pixel alone, which keeps tiles independent.
-double tent_offset(double u) { return u < 0.5 ? std::sqrt(2 * u) - 1 : 1 - std::sqrt(2 - 2 * u); }
+double tent_offset(double u) { return std::copysign(1 - std::sqrt(1 - std::abs(2 * u - 1)), u - 0.5); }
 
 }  // namespace
 

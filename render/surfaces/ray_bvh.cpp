@@ -153,13 +153,12 @@ ShutterBounds RayBvh::fill_leaf(std::uint32_t index, std::span<const PrimitiveRe
 }
 
 inline Corners RayBvh::local_corners(std::uint32_t slot, float time) const {
-    const auto of = [&](const Corners8& eight, std::size_t i) {
-        return Vec3{eight[0][i].lanes[slot % 8], eight[1][i].lanes[slot % 8], eight[2][i].lanes[slot % 8]};
+    // The choice is made for each number, since a choice between vectors would pass them through memory.
+    const auto along = [&](std::size_t axis, std::size_t i) {
+        const double place = leaves_[slot / 8].corners[axis][i].lanes[slot % 8];
+        return half_shutter_ > 0 ? place + double{velocities_[slot / 8][axis][i].lanes[slot % 8]} * time : place;
     };
-    const auto corner = [&](std::size_t i) {
-        const Vec3 place = of(leaves_[slot / 8].corners, i);
-        return half_shutter_ > 0 ? place + of(velocities_[slot / 8], i) * time : place;
-    };
+    const auto corner = [&](std::size_t i) { return Vec3{along(0, i), along(1, i), along(2, i)}; };
     return {corner(0), corner(1), corner(2)};
 }
 

@@ -27,11 +27,6 @@ std::array<double, 2> diffuse_numbers_of(const PathState& path, PixelSampler& sa
                : sampler.next_2d();
 }
 
-std::array<double, 2> shifted(const std::array<double, 2>& numbers, double shift) {
-    const auto wrapped = [&](double number) { return number + shift < 1 ? number + shift : number + shift - 1; };
-    return {wrapped(numbers[0]), wrapped(numbers[1])};
-}
-
 /// No path may meet one number twice, so a run of glossy vertices soon takes plain random ones.
 double roulette_number_of(const PathState& path, bool is_glossy, PixelSampler& sampler) {
     if (path.bounces >= stratified_bounces || (is_glossy && path.specular_depth > 1)) return sampler.next_random();
@@ -241,6 +236,13 @@ PathIntegrator::LobeSample PathIntegrator::sample_lobes(const PathVertex& vertex
     return lobes;
 }
 
+/// Returns how many rays leave a matte surface that the camera sees. A ray through glass has cost so much that its end
+/// is worth two. Out of the sun, they carry all the light, and so all the noise.
+int PathIntegrator::diffuse_rays(const PathState& path, bool is_unlit) const {
+    if (path.specular_depth > 0) return 2;
+    return is_unlit && transport_.has_sun ? 4 : 1;
+}
+
 void PathIntegrator::follow_lobes(const PathVertex& vertex, const LobeSample& lobes) {
     const PathState& path = vertex.path;
     const auto& [albedo, reflectance, transmittance, microfacet_normal, diffuse_numbers] = lobes;
@@ -254,15 +256,18 @@ void PathIntegrator::follow_lobes(const PathVertex& vertex, const LobeSample& lo
     Roulette roulette(is_glossy || diffuse_chance < 1 ? roulette_number_of(path, is_glossy, *sampler_) : 0);
 
     if (path.bounces > 0 && pending_.empty()) sampler_->end_stratification();
+    const Vec3 direct_before = radiance_.direct;
     if (may_scatter(path)) lighting_.add(vertex, turn_, *sampler_);
     note_features(path, albedo + (gathers_photons_glossily(*vertex.instance) ? reflectance : Vec3{}),
                   vertex.point->normal * (albedo != Vec3{} ? 1 : 0.5));
 
-    // A ray through glass has cost so much that its end is worth two diffuse rays.
-    const int rays = is_seen && path.specular_depth > 0 && diffuse_chance > 1.5 ? 2 : 1;
+    const int rays = is_seen && diffuse_chance > 1.5 ? diffuse_rays(path, radiance_.direct == direct_before) : 1;
     const double diffuse_weight = roulette.play(diffuse_chance) / rays;
     for (int i = 0; i < rays && diffuse_weight > 0; ++i)
-        scatter_diffusely(vertex, shifted(diffuse_numbers, 0.5 * i), diffuse_weight, gain * rays);
+        scatter_diffusely(vertex,
+                          rays > 1 ? sampler_->split(i, rays).reserved_2d(purpose_of(Decision::diffuse_direction, 0))
+                                   : diffuse_numbers,
+                          diffuse_weight, gain * rays);
     if (!is_within_specular_depth(path)) {
         // A path that is still trapped in glass would most likely have ended on the environment.
         if (!has_bounces && path.stack.top() != nullptr) add_environments(path);

@@ -84,6 +84,7 @@ private:
     void scatter_at_surface(const PathState& path, const InstanceHit& hit, const SurfacePoint& point);
     void add_surface_emission(const PathState& path, const InstanceHit& hit, const SurfacePoint& point);
     LobeSample sample_lobes(const PathVertex& vertex);
+    int diffuse_rays(const PathState& path, bool is_unlit) const;
     void follow_lobes(const PathVertex& vertex, const LobeSample& lobes);
     bool end_in_cache(const PathState& path, const Instance& instance, const SurfacePoint& point, const Vec3& albedo);
     void pass_through(const PathState& path, const Instance& instance, const SurfacePoint& point);

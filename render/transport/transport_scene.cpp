@@ -43,7 +43,9 @@ TransportScene::TransportScene(const RenderScene& render_scene, const ShadowMaps
     std::ranges::copy_if(scene.instances.all(), std::back_inserter(catching), &Instance::catches_shadows);
     catchers = InstanceSet(std::move(catching));
     for (const AnalyticLight& light : scene.lights.analytic) {
-        if (!light.is_off()) (light.is_area() ? area_lights : key_lights).push_back(&light);
+        if (light.is_off()) continue;
+        (light.is_area() ? area_lights : key_lights).push_back(&light);
+        has_sun = has_sun || light.is_distant;
     }
     if (key_lights.size() > max_key_lights) key_lights.clear();
 }

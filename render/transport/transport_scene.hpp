@@ -21,6 +21,7 @@ struct TransportScene {
     std::optional<SpriteBvh> mirrored_sprites;  ///< All the sprites, if there is a mirror or glass to show them.
     InstanceSet catchers;                       ///< The shadow catchers alone.
     bool has_glass, has_glass_plane;
+    bool has_sun = false;
     std::vector<const AnalyticLight*> area_lights;
     /// The few suns and lamps whose direct light each lit sprite works out for itself. It is empty if there are many.
     std::vector<const AnalyticLight*> key_lights;
