@@ -296,14 +296,16 @@ void GasSolver::sample(const Vec3Lanes& position, LaneRange lanes, double time, 
 namespace {
 
 /// Turns a tile's velocities from the lattice's axes to the world's. Cells that hold no air get 0.
-void turn_to_world(const GasLattice& lattice, const CellPattern& pattern, const TileVectors& local,
-                   std::span<Vec3f> world) {
+MOTE_KERNEL void turn_to_world(const GasLattice& lattice, const CellPattern& pattern, const TileVectors& local,
+                               Vec3f* world) {
     const std::array axes{lattice.pose.x_axis.as<float>(), lattice.pose.y_axis.as<float>(),
                           lattice.pose.z_axis.as<float>()};
+    MOTE_IVDEP
     for (std::size_t i = 0; i < tile_cells; ++i)
-        world[i] = pattern.cells[i] == CellKind::air
-                       ? axes[0] * local[0][i] + axes[1] * local[1][i] + axes[2] * local[2][i]
-                       : Vec3f{};
+        world[i] = axes[0] * local[0][i] + axes[1] * local[1][i] + axes[2] * local[2][i];
+    for (std::size_t i = 0; i < tile_cells && !pattern.is_plain; ++i) {
+        if (pattern.cells[i] != CellKind::air) world[i] = {};
+    }
 }
 
 }  // namespace
@@ -340,7 +342,7 @@ GasGrids GasSolver::snapshot(AttributeSet wanted) const {
         if (!wanted.has(GasGrid::velocity)) return;
         TileVectors centres;
         advection.find_centre_velocity(velocity_, tile, centres);
-        turn_to_world(lattice, pattern, centres, grids.velocity[leaf]);
+        turn_to_world(lattice, pattern, centres, grids.velocity[leaf].data());
     });
     return grids;
 }

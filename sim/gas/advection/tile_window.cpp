@@ -44,11 +44,12 @@ MOTE_KERNEL void copy_rows(const TileWindow::Tiles& tiles, const AxisMirror& alo
         for (int y = low; y < high; ++y) {
             const auto source_y = static_cast<unsigned>(along_y.sources[y]);
             const float sign = sign_x * along_y.signs[y];
-            const auto row_of = [&](unsigned part) {
-                return load_row(*layer[source_y / tile_side * 3 + part], first_row + source_y % tile_side * tile_side) *
-                       sign;
-            };
-            const Vec3x8 row{row_of(0), row_of(1), row_of(2)};
+            const TileValues* const* const column = layer + source_y / tile_side * 3;
+            const std::size_t index = first_row + source_y % tile_side * tile_side;
+            const Vec3x8 row{load_row(*column[0], index) * sign, load_row(*column[1], index) * sign,
+                             load_row(*column[2], index) * sign};
+            // The next window usually needs the same row of the tile that follows in memory.
+            __builtin_prefetch(reinterpret_cast<const char*>(column[2] + 1) + index * sizeof(float));
             float* const target = window + TileWindow::index_of({x, y, 0});
             std::memcpy(target, &row.x, sizeof row.x);
             std::memcpy(target + tile_side, &row.y, sizeof row.y);
@@ -75,6 +76,9 @@ struct Lookups {
     const float* window;
     std::array<std::int32_t, 8> starts{};
     Vec3x8 fractions{};
+    /// True if the lookups start in eight consecutive cells, as they do wherever the flow is even. Whole vectors can
+    /// then be loaded, which give the same sums in half the time.
+    bool is_row = false;
 
     /// Each lookup starts `lead` cells below its own, along every axis.
     Lookups(const float* values, const TileVectors& places, std::size_t row, int lead) : window(values) {
@@ -86,6 +90,14 @@ struct Lookups {
                                    __builtin_convertvector(z, Float8)};
         const Int8 indices = (x * window_side + y) * window_side + z - TileWindow::index_of(Vec3i::all(lead));
         std::memcpy(starts.data(), &indices, sizeof indices);
+        const Int8 first = __builtin_shufflevector(indices, indices, 0, 0, 0, 0, 0, 0, 0, 0);
+        is_row = movemask(indices - first == Int8{0, 1, 2, 3, 4, 5, 6, 7}) == 0xFFU;
+    }
+
+    Float8 load_whole(int x, int y, int z) const {
+        Float8 values;
+        std::memcpy(&values, window + starts[0] + TileWindow::index_of({x, y, z}), sizeof values);
+        return values;
     }
 
     template <int Lane>
@@ -126,41 +138,64 @@ Float8 bilinear(const Lookups& lookups) {
     return lerp(along_y(0), along_y(1), spread<Lane>(lookups.fractions.x));
 }
 
+Float8 bilinear_row(const Lookups& lookups, int z) {
+    const auto along_y = [&](int x) {
+        return lerp(lookups.load_whole(x, 0, z), lookups.load_whole(x, 1, z), lookups.fractions.y);
+    };
+    return lerp(along_y(0), along_y(1), lookups.fractions.x);
+}
+
 /// The interpolation across X and Y, with the range of the four innermost rows.
 struct Bicubic {
     Float8 value, least, most;
 };
 
-template <int Lane>
-Bicubic bicubic(const Lookups& lookups, const Four& x_weights, const Four& y_weights) {
-    const Four weights = spread<Lane>(y_weights);
-    const auto rows = [&](int x) {
-        return Four{lookups.load<Lane>(x, 0), lookups.load<Lane>(x, 1), lookups.load<Lane>(x, 2),
-                    lookups.load<Lane>(x, 3)};
-    };
+template <class Load>
+Bicubic bicubic(Load load, const Four& x_weights, const Four& y_weights) {
+    const auto rows = [&](int x) { return Four{load(x, 0), load(x, 1), load(x, 2), load(x, 3)}; };
     const Four second = rows(1);
     const Four third = rows(2);
-    const Four sums{weighted_sum(rows(0), weights), weighted_sum(second, weights), weighted_sum(third, weights),
-                    weighted_sum(rows(3), weights)};
-    return {weighted_sum(sums, spread<Lane>(x_weights)), min(min(second.b, second.c), min(third.b, third.c)),
+    const Four sums{weighted_sum(rows(0), y_weights), weighted_sum(second, y_weights), weighted_sum(third, y_weights),
+                    weighted_sum(rows(3), y_weights)};
+    return {weighted_sum(sums, x_weights), min(min(second.b, second.c), min(third.b, third.c)),
             max(max(second.b, second.c), max(third.b, third.c))};
+}
+
+template <int Lane>
+Bicubic bicubic_pair(const Lookups& lookups, const Four& x_weights, const Four& y_weights) {
+    return bicubic([&](int x, int y) { return lookups.load<Lane>(x, y); }, spread<Lane>(x_weights),
+                   spread<Lane>(y_weights));
+}
+
+/// Returns the interpolations in the four layers along Z.
+std::array<Bicubic, 4> bicubic_layers(const Lookups& lookups) {
+    const Four x_weights = lagrange_weights(lookups.fractions.x);
+    const Four y_weights = lagrange_weights(lookups.fractions.y);
+    if (lookups.is_row) {
+        const auto layer = [&](int z) {
+            return bicubic([&](int x, int y) { return lookups.load_whole(x, y, z); }, x_weights, y_weights);
+        };
+        return {layer(0), layer(1), layer(2), layer(3)};
+    }
+    const std::array pairs{
+        bicubic_pair<0>(lookups, x_weights, y_weights), bicubic_pair<1>(lookups, x_weights, y_weights),
+        bicubic_pair<2>(lookups, x_weights, y_weights), bicubic_pair<3>(lookups, x_weights, y_weights)};
+    const Four value = transposed({pairs[0].value, pairs[1].value, pairs[2].value, pairs[3].value});
+    const Four least = transposed({pairs[0].least, pairs[1].least, pairs[2].least, pairs[3].least});
+    const Four most = transposed({pairs[0].most, pairs[1].most, pairs[2].most, pairs[3].most});
+    return {{{value.a, least.a, most.a},
+             {value.b, least.b, most.b},
+             {value.c, least.c, most.c},
+             {value.d, least.d, most.d}}};
 }
 
 template <bool Clamps>
 void interpolate_cubic(const float* window, const TileVectors& places, TileValues& result) {
     for (std::size_t row = 0; row < tile_cells; row += tile_side) {
         const Lookups lookups(window, places, row, 1);
-        const Four x = lagrange_weights(lookups.fractions.x);
-        const Four y = lagrange_weights(lookups.fractions.y);
-        const std::array pairs{bicubic<0>(lookups, x, y), bicubic<1>(lookups, x, y), bicubic<2>(lookups, x, y),
-                               bicubic<3>(lookups, x, y)};
-        Float8 value = weighted_sum(transposed({pairs[0].value, pairs[1].value, pairs[2].value, pairs[3].value}),
-                                    lagrange_weights(lookups.fractions.z));
-        if constexpr (Clamps) {
-            const Four least = transposed({pairs[0].least, pairs[1].least, pairs[2].least, pairs[3].least});
-            const Four most = transposed({pairs[0].most, pairs[1].most, pairs[2].most, pairs[3].most});
-            value = min(max(value, min(least.b, least.c)), max(most.b, most.c));
-        }
+        const auto [a, b, c, d] = bicubic_layers(lookups);
+        Float8 value = weighted_sum({a.value, b.value, c.value, d.value}, lagrange_weights(lookups.fractions.z));
+        if constexpr (Clamps) value = min(max(value, min(b.least, c.least)), max(b.most, c.most));
         store_row(result, row, value);
     }
 }
@@ -169,7 +204,9 @@ MOTE_KERNEL void look_up_linear(const float* window, const TileVectors& places, 
     for (std::size_t row = 0; row < tile_cells; row += tile_side) {
         const Lookups lookups(window, places, row, 0);
         const Four along_z =
-            transposed({bilinear<0>(lookups), bilinear<1>(lookups), bilinear<2>(lookups), bilinear<3>(lookups)});
+            lookups.is_row
+                ? Four{bilinear_row(lookups, 0), bilinear_row(lookups, 1), {}, {}}
+                : transposed({bilinear<0>(lookups), bilinear<1>(lookups), bilinear<2>(lookups), bilinear<3>(lookups)});
         store_row(result, row, lerp(along_z.a, along_z.b, lookups.fractions.z));
     }
 }
