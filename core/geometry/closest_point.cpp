@@ -110,7 +110,7 @@ ClosestPoint closest_point(const Primitive& primitive, const Vec3& point, std::u
 
 ClosestPoint closest_point(const Triangle& triangle, const Vec3& point, std::uint32_t feature) {
     if (feature == closest_feature) feature = find_closest_feature(triangle, point);
-    if (feature < first_edge) {
+    if (is_triangle_side(feature)) {
         const double side = feature == 0 ? 1 : -1;
         return {side * triangle.normal, side * triangle.signed_distance(point), infinity, feature};
     }

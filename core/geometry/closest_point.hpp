@@ -13,6 +13,9 @@ namespace mote {
 inline constexpr std::uint32_t feature_count = 32;
 inline constexpr std::uint32_t closest_feature = feature_count - 1;
 
+/// A triangle's first two features are its front and its back.
+inline bool is_triangle_side(std::uint32_t feature) { return feature < 2; }
+
 /// The surface point closest to a query point, given by its normal and its distance from the query point.
 struct ClosestPoint {
     Vec3 normal;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/geometry/collision_body.hpp"
+#include "core/geometry/triangle.hpp"
 #include "core/simd/lanes.hpp"
 #include "sim/colliders/collider_settings.hpp"
 #include "sim/colliders/sweep_segment.hpp"
@@ -78,6 +79,18 @@ struct ContactPoint {
 
     /// True if the contact stays the same as the particle slides.
     bool is_static_plane() const { return radius == infinity && skin_offset == 0 && !moves; }
+};
+
+/// Three points that are fixed in the plane of a flat face, and their velocities.
+struct FlatFaceState {
+    Corners points, velocities;
+};
+
+/// A flat face at the two ends of a step.
+struct FlatFaceMotion {
+    FlatFaceState first, last;
+    bool is_rigid;     ///< True if the whole collider keeps its shape.
+    bool is_triangle;  ///< True if the three points are the face's corners.
 };
 
 /// A particle that may overlap a collider, because it has just been born or a collider has teleported onto it.
@@ -167,6 +180,11 @@ public:
     /// The longest duration, up to `longest`, of a sweep segment that starts now.
     virtual double max_sweep_duration(const SweepInstant& /*now*/, double longest) const { return longest; }
     virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }
+    /// Finds how the face under a point moves over one sweep segment's time. Returns false if it is not flat.
+    virtual bool follow_flat_face(std::uint32_t /*face*/, const Vec3& /*position*/, const SweepInstant& /*from*/,
+                                  double /*seconds*/, FlatFaceMotion& /*motion*/) const {
+        return false;
+    }
     /// True if the collider has just jumped to a new pose without moving there.
     virtual bool teleports(const SweepInstant& /*now*/) const { return false; }
     /// The approach speed that the face's last abrupt change of velocity gives to a particle resting on it.

@@ -162,10 +162,17 @@ void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const 
     });
 }
 
-/// Steps the lanes whose support state is `mark`, if they go on sliding over one plane or one face of a mesh.
+/// Steps the lanes whose support state is `mark`, if they go on sliding over one flat face.
 void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
     const auto& [step, step_forces, from, to] = trial_step;
     const Collider& support = *physics_.colliders[mark - first_sliding_state];
+    if (support.moves()) {
+        slide_on_moving_faces({support, mark, support_faces_, radius_}, step, from, step_forces, to,
+                              block_.support_state);
+        for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
+            kinematic_contacts_[i] |= static_cast<std::uint8_t>(block_.support_state[i] == mark);
+        return;
+    }
     PlaneSlideGroup slide_group{{}, nullptr, support.surface().coulomb_friction(), mark, !may_sleep_};
     Vec3Lanes normals;
     if (const HalfSpace* const plane = support.as_plane()) {
@@ -225,8 +232,9 @@ LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
 
 /// True if `slide` can step the particles that a collider supports. It leaves no paint.
 bool BlockCollisions::allows_slides(const Collider& collider) const {
-    if (collider.as_plane() != nullptr) return !radius_varies_ || !collider.reads_radius();
-    return collider.is_faceted() && !physics_.has_kinematic_motion &&
+    if (radius_varies_ && collider.reads_radius()) return false;
+    if (collider.as_plane() != nullptr) return true;
+    return (collider.moves() ? !physics_.is_coupled : collider.is_faceted()) && !physics_.has_kinematic_motion &&
            (physics_.marks == nullptr || !collider.surface().canvas);
 }
 
@@ -236,7 +244,7 @@ std::uint32_t BlockCollisions::index_of(const Collider* collider) const {
 
 std::uint8_t BlockCollisions::support_state_after(const ContactSolver::Outcome& outcome) const {
     if (outcome.is_crushed) return crushed;
-    const Collider* const supporting_collider = outcome.supporting_collider;
+    const Collider* const supporting_collider = outcome.supporting_face.collider;
     if (supporting_collider == nullptr || !allows_slides(*supporting_collider))
         return outcome.is_grounded ? grounded : airborne;
     const std::uint32_t mark = first_sliding_state + index_of(supporting_collider);
@@ -346,6 +354,7 @@ bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
     if (outcome.final_response == CollisionResponse::stick && outcome.face.collider->moves())
         block_.set_anchor(lane, {index_of(outcome.face.collider), outcome.face.index});
     kinematic_contacts_[lane] = outcome.is_kinematic_contact ? 1 : 0;
+    support_faces_[lane] = outcome.supporting_face.index;
     to.position.set(lane, outcome.position);
     to.velocity.set(lane, outcome.velocity);
     block_.impacts[lane] = static_cast<std::uint16_t>(outcome.impacts);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/colliders/contact/contact_solver.hpp"
+#include "sim/colliders/contact/moving_face_slide.hpp"
 #include "sim/colliders/contact/plane_bounce.hpp"
 #include "sim/events/event_recorder.hpp"
 #include "sim/particles/block_forces.hpp"
@@ -21,8 +22,8 @@ struct TrialStep {
 /// Continuous collision detection and response for one block of particles.
 ///
 /// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
-/// redone by ContactSolver under the step's mean acceleration and drag. Slides on a plane or within a face of a static
-/// mesh, and simple bounces off a plane, take vectorised paths instead. All other lanes keep the integrator's result.
+/// redone by ContactSolver under the step's mean acceleration and drag. Slides within one flat face, and simple
+/// bounces off a plane, take vectorised paths instead. All other lanes keep the integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
@@ -37,7 +38,9 @@ public:
               emitter.restitution_varies() ||
               std::ranges::any_of(physics.colliders,
                                   [](const Collider* collider) { return collider->surface().roughness > 0; })),
-          bounce_plane_(find_bounce_plane()) {}
+          bounce_plane_(find_bounce_plane()) {
+        if (physics.has_moving_colliders) support_faces_.fill(unknown_face);
+    }
 
     /// Moves a newborn particle out of any solid collider, or kills it if that fails.
     void place_newborn(std::size_t lane, const Vec3& acceleration, MotionState& motion);
@@ -89,6 +92,7 @@ private:
     LaneFlags kinematic_contacts_;  // Flags the moved lanes that a moving face did work on.
     Lanes<double> radius_;          // Each lane's largest radius over the step; set only if a collider reads it.
     std::size_t radii_known_ = 0;
+    Lanes<std::uint32_t> support_faces_;  // The face of each lane that slides on a moving collider, once it is known.
     std::vector<Impact> impact_log_;
     std::vector<PaintSegment> marks_;
     std::vector<std::pair<std::size_t, Impact>> impacts_;  // Each impact with its lane, held until `flush_impacts`.

@@ -20,7 +20,7 @@ inline constexpr std::uint8_t asleep = 1;    ///< Stuck, or at rest under forces
 inline constexpr std::uint8_t retired = 2;   ///< Dead, with its last event recorded.
 inline constexpr std::uint8_t grounded = 3;  ///< Supported by a collider's face.
 inline constexpr std::uint8_t crushed = 4;   ///< Squeezed between colliders, with no room left.
-/// This value plus n means sliding on the plane or the static mesh that is the emitter's nth collider.
+/// This value plus n means sliding on, or riding on, one face of the emitter's nth collider.
 inline constexpr std::uint8_t first_sliding_state = 5;
 
 /// The face of a moving collider that a particle is stuck to.

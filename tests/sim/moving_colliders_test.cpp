@@ -93,6 +93,48 @@ TEST(MovingColliders, APaddleFlingsAlongTheHyperbolicCosine) {
     }
 }
 
+TEST(MovingColliders, ASlideLagsBehindAnyShapeThatSpeedsUp) {
+    // The shape gains 8 m/s each second, and friction gives the particle 3 of that. Drag leaves it 3 × (1 − 1/e) m/s.
+    for (const std::string& shape : blocks) {
+        for (const double radius : {0.0, 0.05}) {
+            const Frame frame = last_frame(
+                clock(24, 4) + "forces: {gravity: {acceleration: [0, -10, 0]}, drag: {rate: 1}}\n" +
+                    lone(fmt::format("[0, {}, 0.3]", 0.5 + radius), fmt::format("radius: {}", radius)) +
+                    collider(shape,
+                             "friction: 0.3, contact: radius, scale: [20, 1, 20], position: {keys: {0: [0, 0, 0], 1: "
+                             "[4, 0, 0]}, ease: ease_in}"),
+                cube);
+            EXPECT_TRUE(is_near(frame.position[0], {3 / std::numbers::e, 0.5 + radius, 0.3}, 1e-5)) << shape;
+            EXPECT_TRUE(is_near(frame.velocity[0], {3 - 3 / std::numbers::e, 0, 0}, 1e-5)) << shape;
+        }
+    }
+}
+
+TEST(MovingColliders, ARiderLiftsOffWhenItsLiftFallsFasterThanGravity) {
+    // The top falls by 2.5 t³, so it outruns gravity at 2/3 s. It has then fallen 20/27 m, and falls at 10/3 m/s.
+    for (const std::string& shape : blocks) {
+        const Frame frame = last_frame(
+            clock(24, 4) + gravity + lone("[0.1, 0.5, 0.2]") +
+                collider(shape,
+                         "friction: 1, position: {keys: {0: [0, 0, 0], 1: [0, -2.5, 0]}, ease: ease_in, rate: 3}"),
+            cube);
+        EXPECT_NEAR(frame.position[0].y, 0.5 - 20.0 / 27 - 10.0 / 9 - 5.0 / 9, 1e-3) << shape;
+    }
+}
+
+TEST(MovingColliders, ATumblingDrumKeepsWhatSlidesInIt) {
+    for (const std::string& shape : blocks) {
+        const Frame frame = last_frame(
+            clock(48, 6) + gravity + "emitters: {a: {burst: 300, shape: {type: sphere, radius: 0.4}}}\n" +
+                collider(shape, std::string(shape.find("mesh") == std::string::npos ? "inside: true, " : "") +
+                                    "friction: 0.3, restitution: 0, rotation: {keys: {0: [0, 0, 0], 2: [360, 90, "
+                                    "180]}}, scale: {keys: {0: 1.2, 2: 1}}"),
+            cube);
+        ASSERT_EQ(frame.count, 300U);
+        for (const Vec3f& position : frame.position) ASSERT_LE(max_component(abs(position)), 0.5F) << shape;
+    }
+}
+
 TEST(MovingColliders, AWallPushesOverARoughFloorWithoutRattling) {
     const Frame frame =
         last_frame(clock(48, 2) + gravity + "planes: {floor: {friction: 0.8}}\n" + "emitters: {a: {burst: 1}}\n" +

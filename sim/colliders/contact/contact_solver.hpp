@@ -56,10 +56,10 @@ public:
     /// The particle's state at the end of the step, and what it touched on the way.
     struct Outcome {
         Vec3 position, velocity;
-        bool touched;                         ///< False if the particle flew freely.
-        bool is_kinematic_contact;            ///< The particle touched a face that moves.
-        const Collider* supporting_collider;  ///< Null unless exactly one face supports the particle at the end.
-        bool is_grounded;                     ///< Some face supported the particle during the step.
+        bool touched;                  ///< False if the particle flew freely.
+        bool is_kinematic_contact;     ///< The particle touched a face that moves.
+        ColliderFace supporting_face;  ///< It has no collider unless just one face supports the particle at the end.
+        bool is_grounded;              ///< Some face supported the particle during the step.
         bool is_crushed;
         std::uint32_t impacts;
         /// Unless this is `bounce`, the particle was killed by `face` or stuck to it, `time` seconds into the step.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/geometry/direction_sampling.hpp"
+
 namespace mote {
 namespace {
 
@@ -114,14 +116,14 @@ private:
 };
 
 void PiecewiseCollider::sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const {
-    const std::span<const std::uint32_t> pieces = candidates(segment);
-    if (pieces.empty()) return;
-    const ConservativeAdvancement approach(*this, segment);
-    for (const std::uint32_t piece : pieces) {
+    std::optional<ConservativeAdvancement> approach;
+    for (const std::uint32_t piece : candidates(segment)) {
         const auto is_of_piece = [&](const ColliderFace& face) {
             return face.collider == this && face.index / feature_count == piece;
         };
-        if (hit.u > 0 && std::ranges::none_of(ignored, is_of_piece)) approach.sweep(piece, hit);
+        if (!(hit.u > 0) || std::ranges::any_of(ignored, is_of_piece)) continue;
+        if (!approach) approach.emplace(*this, segment);
+        approach->sweep(piece, hit);
     }
 }
 
@@ -200,6 +202,25 @@ double PiecewiseCollider::find_face_exit(std::uint32_t face, const SweepSegment&
         if (here) beyond = here;
     }
     return high;
+}
+
+bool PiecewiseCollider::follow_flat_face(std::uint32_t face, const Vec3& position, const SweepInstant& from,
+                                         double seconds, FlatFaceMotion& motion) const {
+    const PosedBody first = posed(from);
+    const PieceDistance here = gap(face / feature_count, face % feature_count, position, first);
+    if (here.radius < infinity || first.now.radius < with_contact_radius(from).radius) return false;
+    const PosedBody last = posed(from.after(seconds));
+    const Vec3 foot = position - here.distance * here.normal;
+    motion.first.points = {foot, foot + from_local_frame({1, 0, 0}, here.normal),
+                           foot + from_local_frame({0, 1, 0}, here.normal)};
+    for (std::size_t i = 0; i < 3; ++i) {
+        motion.last.points[i] = trajectory_.move_attached(motion.first.points[i], first.pose, last.pose);
+        motion.first.velocities[i] = first.velocity_at(motion.first.points[i]);
+        motion.last.velocities[i] = last.velocity_at(motion.last.points[i]);
+    }
+    motion.is_rigid = first.pose.scale == last.pose.scale;
+    motion.is_triangle = false;
+    return last.now.radius == first.now.radius;
 }
 
 double PiecewiseCollider::max_sweep_duration(const SweepInstant& now, double longest) const {

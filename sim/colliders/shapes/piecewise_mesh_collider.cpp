@@ -43,6 +43,29 @@ public:
         return PiecewiseCollider::max_sweep_duration(now, longest);
     }
 
+    [[gnu::flatten]] bool follow_flat_face(std::uint32_t face, const Vec3& /*position*/, const SweepInstant& from,
+                                           double seconds, FlatFaceMotion& motion) const override {
+        if (!is_triangle_side(face % feature_count)) return false;
+        const std::uint32_t piece = face / feature_count;
+        const Interval& interval = interval_at(from);
+        const auto find_state = [&](const PosedBody& body, FlatFaceState& state) {
+            const Corners corners = interval.tree->corners(piece, interval.fraction_at(body.now.time));
+            for (std::size_t i = 0; i < 3; ++i) {
+                state.points[i] = body.pose.to_world(corners[i]);
+                state.velocities[i] = body.velocity_at(state.points[i]);
+            }
+            if (interval.rate != 0) {
+                const Corners velocities = deformation_velocities(interval, piece, body);
+                for (std::size_t i = 0; i < 3; ++i) state.velocities[i] += velocities[i];
+            }
+            return body.pose.scale;
+        };
+        const Vec3 first_scale = find_state(posed(from), motion.first);
+        motion.is_rigid = find_state(posed(from.after(seconds)), motion.last) == first_scale && interval.rate == 0;
+        motion.is_triangle = true;
+        return true;
+    }
+
     bool teleports(const SweepInstant& now) const override {
         return PiecewiseCollider::teleports(now) || changes_faces_at(now);
     }
@@ -227,6 +250,13 @@ private:
     }
     PlacedMesh placed(const PosedBody& body) const { return placed(interval_at(body.now), body); }
 
+    /// Returns the velocities that deformation alone gives to a triangle's corners.
+    static Corners deformation_velocities(const Interval& interval, std::uint32_t piece, const PosedBody& body) {
+        Corners velocities = interval.tree->shift(piece);
+        for (Vec3& velocity : velocities) velocity = body.pose.rotate(velocity * body.pose.scale) * interval.rate;
+        return velocities;
+    }
+
     [[gnu::flatten]] PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
                                        const PosedBody& body) const override {
         const Interval& interval = interval_at(body.now);
@@ -236,11 +266,9 @@ private:
         gap.velocity = body.velocity_at(nearest);
         if (interval.rate == 0) return gap;
 
-        Corners velocities = interval.tree->shift(piece);
-        for (Vec3& velocity : velocities) {
-            velocity = body.pose.rotate(velocity * body.pose.scale) * interval.rate;
-            gap.deformation_speed = max(gap.deformation_speed, length(velocity));
-        }
+        const Corners velocities = deformation_velocities(interval, piece, body);
+        gap.deformation_speed = std::sqrt(
+            max(length_squared(velocities[0]), max(length_squared(velocities[1]), length_squared(velocities[2]))));
         gap.velocity += blend(velocities, triangle.barycentrics(nearest));
         const auto& [a, b, c] = triangle.corners;
         const double twisting = length(velocities[1] - velocities[0]) * length(c - a) +

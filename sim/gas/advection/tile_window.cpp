@@ -1,5 +1,6 @@
 #include "sim/gas/advection/tile_window.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "sim/gas/tiles/tile_rows.hpp"
