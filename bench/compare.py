@@ -21,7 +21,7 @@ import scaling
 import vectors
 import viewing
 from workloads import (BUILD, Scene, ball_of_points, block_of_metaballs, pool, ratio, read_picture, require, run_mote,
-                       thrown_particles, time_blender, time_mote, time_peer, water_block, write_cloud)
+                       scripted_ball, thrown_particles, time_blender, time_mote, time_peer, water_block, write_cloud)
 
 
 def stepping(folder: Path, count: int, mode: str, mean_height: float, slack: float) -> str:
@@ -89,11 +89,7 @@ def rays(_folder: Path) -> str:
 
 def script(folder: Path) -> str:
     """A million particles run a short script for 96 steps; the peer is the same arithmetic in NumPy."""
-    rule = ("heat = heat * exp(-dt) + dt * length(velocity);"
-            "if (y > heat) { velocity += dt * cross([0, 1, 0], position) } else { velocity.y += dt * sin(x) }")
-    scene = {"time": {"frames": [0, 24], "substeps": 4},
-             "emitters": {"a": {"shape": "sphere", "burst": 1_000_000, "attributes": {"heat": 0}, "each_step": rule}},
-             "outputs": {"points": {"path": "p.####.ply", "attributes": ["position", "heat"]}}}
+    scene = scripted_ball(1_000_000)
     run_mote(folder, scene, "--frames", "0")
     ours = time_mote(folder, scene, "--frames", "24")
     first, last = (np.frombuffer((folder / f"out/p.{frame}.ply").read_bytes().partition(b"end_header\n")[2], "<f4")
@@ -276,6 +272,7 @@ CASES: dict[str, Callable[[Path], str]] = {
     "gas_scale": gas.scaling,
     "flock": flock,
     "region": scaling.mesh_region,
+    "contact": scaling.mesh_contact,
     "instances": scaling.instances,
     "mpm": mpm,
     "mpm_scale": mpm_scale,

@@ -1,11 +1,15 @@
 """How mote's time and memory follow the threads and the size of a job."""
 import json
+import math
 import subprocess
 from pathlib import Path
 from typing import Any
 
-from workloads import (BENCH, BUILD, Scene, ball_of_points, block_of_metaballs, pool, require, stats_of,
-                       thrown_particles, water_block)
+from gas import smoke_in_a_box
+from light import CAMERA, SKY, SUN, ring_in_a_yard
+from liquids import liquid_block
+from workloads import (BENCH, BUILD, Scene, ball_of_points, block_of_metaballs, pool, require, scripted_ball, stats_of,
+                       thrown_particles, water_block, write_cloud)
 
 GALLERY = BENCH.parent / "scenes"
 
@@ -44,6 +48,35 @@ def shower() -> Scene:
             "forces": {"gravity": {}}}
 
 
+def debris_on_a_mesh(folder: Path, count: int, friction: float, **motion: Any) -> Scene:
+    """They land on rolling ground of 3,200 triangles, and stay on it for 24 frames."""
+    places = [(i / 10 - 2, j / 10 - 2) for i in range(41) for j in range(41)]
+    lines = [f"v {x} {0.08 * math.sin(2 * x) * math.cos(2 * z) + 0.03 * (x * x + z * z)} {z}" for x, z in places]
+    lines += [f"f {a} {a + 1} {a + 42} {a + 41}" for a in range(1, 41 * 40) if a % 41]
+    (folder / "ground.obj").write_text("\n".join(lines) + "\n")
+    ground = {"shape": {"type": "mesh", "file": "ground.obj"}, "restitution": 0, "friction": friction, **motion}
+    debris = {"shape": {"type": "box", "size": [2, 0.02, 2]}, "position": [0, 0.2, 0], "burst": count}
+    return {"time": {"frames": [0, 24], "substeps": 4}, "forces": {"gravity": {}}, "emitters": {"a": debris},
+            "colliders": {"ground": ground}}
+
+
+def debris_on_a_turntable(folder: Path, count: int) -> Scene:
+    return debris_on_a_mesh(folder, count, 0.6, rotation={"keys": {0: [0, 0, 0], 1: [0, 60, 0]}})
+
+
+def traced_ring(folder: Path, samples: int, **settings: object) -> Scene:
+    return {"time": {"frames": [0, 0]}, "colliders": ring_in_a_yard(folder, color=[0.8] * 3), "camera": CAMERA,
+            "lights": SKY | SUN, "render": {"bounces": 8, "samples": samples, **settings},
+            "outputs": {"image": {"path": "i.exr"}}}
+
+
+def traced_cloud(folder: Path) -> Scene:
+    write_cloud(folder)
+    return {"time": {"frames": [0, 0]}, "looks": {"volume": {"file": "fog.vdb", "extinction": 12, "color": 0.98}},
+            "camera": {"position": [0, 0, 5], "resolution": [320, 180]}, "lights": SKY | SUN,
+            "render": {"bounces": 64, "samples": 16}, "outputs": {"image": {"path": "i.exr"}}}
+
+
 def best_of_three(folder: Path, scene: Scene, *flags: str) -> dict[str, Any]:
     return min((stats_of(folder, scene, *flags) for _ in range(3)), key=lambda stats: float(stats["wall"]))
 
@@ -56,6 +89,12 @@ def threads(folder: Path) -> str:
         "matter": ("simulate", pool(100, a=water_block([0.64] * 3)), "--frames", "1"),
         "births and events": ("simulate", shower()),
         "cloth": ("simulate", banner()),
+        "moving mesh": ("simulate", debris_on_a_turntable(folder, 100_000)),
+        "script": ("simulate", scripted_ball(4_000_000), "--frames", "24"),
+        "gas": ("simulate", smoke_in_a_box(128, 12)),
+        "liquid": ("simulate", pool(100, a=liquid_block(40)), "--frames", "1"),
+        "paths, denoised": ("render", traced_ring(folder, 12, denoise=True)),
+        "paths in a cloud": ("render", traced_cloud(folder)),
         "points": ("render", ball_of_points(10_000_000)),
         "volume look": ("render", from_gallery("explosion", camera=small), "--frames", "20", "--only", "beauty"),
         "surface look": ("render", from_gallery("pour"), "--frames", "20", "--only", "beauty"),
@@ -83,6 +122,11 @@ def tenfold(folder: Path) -> str:
 
     pairs: dict[str, tuple[Any, ...]] = {
         "particles simulated": (bouncing(1_000_000, 24), bouncing(10_000_000, 24), "--frames", "24"),
+        "particles on a moving mesh": (debris_on_a_turntable(folder, 30_000), debris_on_a_turntable(folder, 300_000)),
+        "scripted particles": (scripted_ball(1_000_000), scripted_ball(10_000_000), "--frames", "24"),
+        "liquid": (pool(24, a=liquid_block(46)), pool(24, a=liquid_block(99)), "--frames", "1"),
+        "voxels of gas": (smoke_in_a_box(96, 4), smoke_in_a_box(207, 4)),
+        "samples of paths": (traced_ring(folder, 4), traced_ring(folder, 40)),
         "particles drawn": (ball_of_points(2_000_000), ball_of_points(20_000_000)),
         "frames": (fountain(10), fountain(100)),
         "pixels": (picture(1920, 1080), picture(6072, 3415))}
@@ -145,6 +189,17 @@ def mesh_region(folder: Path) -> str:
         return f"attenuation {attenuation}: a box {box:.2f} s, a mesh {mesh:.2f} s, {mesh / box:.1f} times the cost"
 
     return "; ".join(map(compared, (0, 0.3)))
+
+
+def mesh_contact(folder: Path) -> str:
+    """What a particle-step costs on each thread, for 100,000 particles that lie on a mesh."""
+    scenes = {"sliding on a still mesh": debris_on_a_mesh(folder, 100_000, 0.02),
+              "riding on a turning one": debris_on_a_turntable(folder, 100_000),
+              "sliding on one that moves": debris_on_a_mesh(
+                  folder, 100_000, 0.1, position={"keys": {0: [0, 0, 0], 1: [0.8, 0, 0]}})}
+    runs = {name: best_of_three(folder, scene, "--threads", "1") for name, scene in scenes.items()}
+    return ", ".join(f"{1e9 * stats['seconds']['simulate'] / stats['particle_steps']:.0f} ns {name}"
+                     for name, stats in runs.items())
 
 
 def instances(folder: Path) -> str:

@@ -38,7 +38,7 @@ def clones_in(source: Path, folder: Path, flags: list[str]) -> dict[str, tuple[i
 def report(folder: Path) -> str:
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     command = shlex.split(next(entry["command"] for entry in commands if "/mote_sim.dir/Unity" in entry["command"]))
-    flags = command[:command.index("-Winvalid-pch")]
+    flags = command[:command.index("-o")]
     sources = [path for layer in ("core", "forces", "integrators", "sim", "volumes", "render", "shot")
                for path in sorted((BENCH.parent / layer).rglob("*.cpp")) if "MOTE_KERNEL" in path.read_text()]
     kinds = defaultdict(list)

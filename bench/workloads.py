@@ -80,6 +80,14 @@ def ball_of_points(count: int, **look: object) -> Scene:
             "outputs": {"image": {"path": "i.exr"}}}
 
 
+def scripted_ball(count: int) -> Scene:
+    rule = ("heat = heat * exp(-dt) + dt * length(velocity);"
+            "if (y > heat) { velocity += dt * cross([0, 1, 0], position) } else { velocity.y += dt * sin(x) }")
+    return {"time": {"frames": [0, 24], "substeps": 4},
+            "emitters": {"a": {"shape": "sphere", "burst": count, "attributes": {"heat": 0}, "each_step": rule}},
+            "outputs": {"points": {"path": "p.####.ply", "attributes": ["position", "heat"]}}}
+
+
 def water_block(size: list[float], x: float = 0) -> Scene:
     return {"shape": {"type": "box", "size": size}, "position": [x, size[1] / 2, 0], "fill": {"spacing": 0.01},
             "matter": {"type": "water", "bulk_modulus": 1e5}}
