@@ -10,8 +10,7 @@ namespace {
 /// A ray ends where its transmittance falls below this.
 constexpr float min_transmittance = 2e-4F;
 
-/// Under a stride, a medium still gets this many times the samples that it would get alone, since they are not
-/// jittered.
+/// Under a stride, samples are not jittered, so a medium gets this many times those that it would get alone.
 constexpr double stride_margin = 4;
 
 /// Returns (1 − e^−τ) / τ, the mean transmittance within a step of optical depth τ.

@@ -237,7 +237,7 @@ PathIntegrator::LobeSample PathIntegrator::sample_lobes(const PathVertex& vertex
 }
 
 /// Returns how many rays leave a matte surface that the camera sees. A ray through glass has cost so much that its end
-/// is worth two. Out of the sun, they carry all the light, and so all the noise.
+/// is worth two. Where no direct light arrives in a sunlit scene, these rays carry all the light, and so all the noise.
 int PathIntegrator::diffuse_rays(const PathState& path, bool is_unlit) const {
     if (path.specular_depth > 0) return 2;
     return is_unlit && transport_.has_sun ? 4 : 1;

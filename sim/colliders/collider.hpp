@@ -19,9 +19,11 @@ inline double float_error_at(const Vec3& position, const Vec3& normal) {
     return min(2e-7 * dot(abs(position), abs(normal)), 0.01);
 }
 
+inline constexpr double min_skin = 1e-6;
+
 /// The skin is the gap that particles keep from a surface. It is a micrometre, and more where float32 is coarser than
 /// that, so that a cache never shows a particle on the wrong side.
-inline double skin_at(const Vec3& position, const Vec3& normal) { return 1e-6 + float_error_at(position, normal); }
+inline double skin_at(const Vec3& position, const Vec3& normal) { return min_skin + float_error_at(position, normal); }
 inline double max_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
 
 /// A particle born this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side.

@@ -25,6 +25,19 @@ FileMap sheets(const std::function<double(int)>& height) {
     }
     return files;
 }
+
+/// A flat square, 2 m across, of 20 × 20 quads.
+FileMap tiles() {
+    std::string text;
+    for (int x = -10; x <= 10; ++x) {
+        for (int z = -10; z <= 10; ++z) text += fmt::format("v {} 0 {}\n", x / 10.0, z / 10.0);
+    }
+    for (int i = 1; i < 21 * 20; ++i) {
+        if (i % 21 != 0) text += fmt::format("f {} {} {} {}\n", i, i + 1, i + 22, i + 21);
+    }
+    return {{"tiles.obj", text}};
+}
+
 const std::string sequence = "{type: mesh, file: 's.##.obj'}";
 
 TEST(MovingColliders, ABatAddsItsOwnSpeedAtAnyStep) {
@@ -108,6 +121,44 @@ TEST(MovingColliders, ASlideLagsBehindAnyShapeThatSpeedsUp) {
             EXPECT_TRUE(is_near(frame.velocity[0], {3 - 3 / std::numbers::e, 0, 0}, 1e-5)) << shape;
         }
     }
+}
+
+TEST(MovingColliders, ASlideDoesNotCatchOnTheSeamsOfAFlatMesh) {
+    // At 3 m/s over the mesh, a slide lasts 0.75 s and covers 9/8 m. The mesh adds 0.5 m in the second.
+    for (const double x : {0.0, 100.0}) {
+        for (const std::string start : {"shape: {type: rectangle, size: [0.5, 0.5]}, velocity: [3.5, 0, 0]",
+                                        "velocity: {min: [3.5, 0, -1e-4], max: [3.5, 0, 1e-4]}"}) {
+            const auto frame_at = [&](int last) {
+                return last_frame(
+                    clock(last, 4) + gravity +
+                        fmt::format("emitters: {{a: {{burst: 200, position: [{}, 0, 0], {}}}}}\n", x - 0.5, start) +
+                        collider("{type: mesh, file: tiles.obj}",
+                                 fmt::format("friction: 0.4, position: {{keys: {{0: [{}, 0, 0], 1: [{}, 0, 0]}}}}", x,
+                                             x + 0.5)),
+                    tiles());
+            };
+            const Frame first = frame_at(0);
+            const Frame last = frame_at(24);
+            ASSERT_EQ(last.count, 200U);
+            for (std::size_t i = 0; i < last.count; ++i)
+                ASSERT_NEAR(last.position[i].x - first.position[i].x, 1.625, 1e-4) << x << ' ' << start;
+        }
+    }
+}
+
+TEST(MovingColliders, ABallOnASeamSlipsAsOnAWholeFace) {
+    // Friction can hold it up to 1 m from the axis, so at 1.002 m it only creeps.
+    const auto slipped = [](const std::string& shape, const FileMap& files) {
+        return last_frame(clock(24, 4) + gravity + lone("[1.002, 0.05, 0]", "radius: 0.05, velocity: [0, 0, -2.004]") +
+                              collider(shape, fmt::format("friction: 0.4, contact: radius, rotation: {{keys: {{0: [0, "
+                                                          "0, 0], 1: [0, {}, 0]}}}}",
+                                                          360 / std::numbers::pi)),
+                          files)
+            .position[0];
+    };
+    const FileMap halves{
+        {"h.obj", "v -4 0 -4\nv 4 0 -4\nv 4 0 0\nv -4 0 0\nv 4 0 4\nv -4 0 4\nf 1 4 3 2\nf 4 6 5 3\n"}};
+    EXPECT_LT(length(slipped("{type: mesh, file: h.obj}", halves) - slipped("{type: circle, radius: 4}", {})), 1e-4);
 }
 
 TEST(MovingColliders, ARiderLiftsOffWhenItsLiftFallsFasterThanGravity) {

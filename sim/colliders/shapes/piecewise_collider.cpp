@@ -17,6 +17,13 @@ double first_zero(double height, double slope, double curve) {
     return curve < 0 ? -(slope + std::sqrt(discriminant)) / curve : no_hit;
 }
 
+/// True if `edge` is an edge or a corner that does not rise above the plane of a flat `face`, and so cannot support a
+/// particle that lies on that face.
+bool is_edge_under(const ClosestPoint& edge, const ClosestPoint& face) {
+    return edge.radius == 0 && face.radius == infinity &&
+           face.distance - edge.distance * dot(edge.normal, face.normal) < min_skin * rounding_fraction;
+}
+
 }  // namespace
 
 /// Finds the time of impact by second-order conservative advancement (Mirtich 1996, "Impulse-based dynamic simulation
@@ -40,17 +47,17 @@ public:
 
     void sweep(std::uint32_t piece, SweepHit& hit) const {
         constexpr int max_iterations = 200;
-        double level = 0;  // Below 0 for a particle that starts in too deep.
+        double first_distance = 0;  // A particle that starts in too deep is stopped there.
         double u = 0;
         for (int step = 0; step < max_iterations; ++step) {
             const Vec3 point = segment_.arc.at(u);
             const PosedBody body = step == 0 ? first_ : collider_.posed(segment_.at(u));
             const PieceDistance gap = collider_.gap(piece, closest_feature, point, body);
-            const double skin = skin_at(segment_.arc.start, gap.normal);
+            const double distance = gap.distance - body.now.radius;
+            if (step == 0) first_distance = distance;
+            const double skin = stopping_skin(gap, distance);
             const double tolerance = skin * rounding_fraction;
-            const double over_skin = gap.distance - body.now.radius - skin / (segment_.allows_deeper_skin ? 4 : 2);
-            if (step == 0) level = min(over_skin, 0.0);
-            const double height = over_skin - level;
+            const double height = distance - min(first_distance, skin * stopping_fraction());
 
             const double left = min(hit.u, 1.0) - u;
             const auto [slope, curve, fastest] = bound(gap, point, body, u, left);
@@ -74,6 +81,17 @@ private:
     struct DistanceBound {
         double slope, curve, fastest;
     };
+
+    double stopping_fraction() const { return segment_.allows_deeper_skin ? 0.25 : 0.5; }
+
+    /// An edge or a corner lets a particle nearer than any face does. Otherwise one that skims a face would strike the
+    /// edges that the face shares, along their slanted normals. From farther off, the arc is advanced as towards a
+    /// face, since it may land on one.
+    double stopping_skin(const PieceDistance& gap, double distance) const {
+        const double skin = skin_at(segment_.arc.start, gap.normal);
+        const bool is_near_edge = gap.radius == 0 && distance < 1.1 * skin * stopping_fraction();
+        return is_near_edge ? 0.75 * min_skin : skin;
+    }
 
     DistanceBound bound(const PieceDistance& gap, const Vec3& point, const PosedBody& body, double u,
                         double left) const {
@@ -156,10 +174,15 @@ ContactPoint PiecewiseCollider::contact_point(std::uint32_t face, const Vec3& po
 void PiecewiseCollider::find_resting_faces(const Vec3& position, const SweepInstant& now,
                                            std::vector<ColliderFace>& faces) const {
     const PosedBody body = posed(now);
+    thread_local std::vector<std::pair<std::uint32_t, ClosestPoint>> touched;
+    touched.clear();
     for (const std::uint32_t piece : candidates(SweepSegment::jump(position, position, now))) {
         const PieceDistance here = gap(piece, closest_feature, position, body);
-        if (clearance(here, position, body) < skin_at(position, here.normal) / 8)
-            faces.push_back({this, piece * feature_count + here.feature});
+        if (clearance(here, position, body) < skin_at(position, here.normal) / 8) touched.emplace_back(piece, here);
+    }
+    for (const auto& [piece, nearest] : touched) {
+        const auto hides = [&here = nearest](const auto& other) { return is_edge_under(here, other.second); };
+        if (std::ranges::none_of(touched, hides)) faces.push_back({this, piece * feature_count + nearest.feature});
     }
 }
 
