@@ -223,10 +223,10 @@ def writing(folder: Path) -> str:
 def run_diff(a: Path, b: Path, status: int) -> tuple[float, float]:
     """The seconds and the peak bytes of the whole process."""
     start = time.perf_counter()
-    child = subprocess.Popen([BUILD / "mote", "diff", a, b], stdout=subprocess.DEVNULL)
-    _, ending, usage = os.wait4(child.pid, 0)
-    require(os.waitstatus_to_exitcode(ending) == status, "diff's verdict is off")
-    return time.perf_counter() - start, 1024.0 * usage.ru_maxrss
+    # The peak of a child of this process would include Python's own.
+    done = subprocess.run(["/usr/bin/time", "--format=%M", BUILD / "mote", "diff", a, b], capture_output=True)
+    require(done.returncode == status, "diff's verdict is off")
+    return time.perf_counter() - start, 1024 * float(done.stderr.split()[-1])
 
 
 def diffing(folder: Path) -> str:

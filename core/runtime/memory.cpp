@@ -88,10 +88,14 @@ double parse_memory_size(const std::string& size) {
     return bytes;
 }
 
+// The peak of getrusage() outlives exec, so it would be that of a larger program that started this one.
 double peak_memory() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return 1024 * static_cast<double>(usage.ru_maxrss);
+    std::ifstream status("/proc/self/status");
+    double kilobytes = 0;
+    for (std::string word; status >> word;) {
+        if (word == "VmHWM:") status >> kilobytes;
+    }
+    return 1024 * kilobytes;
 }
 
 std::string describe_bytes(double bytes) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "io/files/input_file.hpp"
@@ -185,6 +186,14 @@ outputs: {points: {path: "p.####.ply"}})");
     EXPECT_GT((early - idle) / 3e6, 24);  // A position alone takes 24 bytes.
     EXPECT_LT((early - idle) / 3e6, 175);
     EXPECT_LT(peak("20,60"), 1.03 * early);
+}
+
+TEST_F(Program, ThePeakMemoryLeavesOutThatOfTheCaller) {
+    const std::string held(500'000'000, 'x');
+    folder.write("one.yaml", "{time: {frames: [0, 0]}, emitters: {a: {burst: 1}}}");
+    ASSERT_EQ(mote({"run", "one.yaml", "--stats", "s.json"}).status, 0);
+    EXPECT_LT(nlohmann::json::parse(read_file(folder.path() / "s.json"))["peak_memory_bytes"],
+              std::strlen(held.c_str()));
 }
 
 TEST_F(Program, TheReferencePageIsCurrent) {
