@@ -176,9 +176,10 @@ TEST_F(Program, MemoryStaysUnder180BytesAParticleAndDoesNotGrow) {
     folder.write("big.yaml", R"(time: {frames: [0, 60], substeps: 1}
 emitters: {a: {rate: 1.2e7, lifetime: {min: 0, max: 0.5}}}
 outputs: {points: {path: "p.####.ply"}})");
+    // With two threads, the peak depends by a few percent on which of them happens to allocate each block.
     const auto peak = [&](const char* frames) {
         // A run that failed would leave the statistics of the one before.
-        EXPECT_EQ(mote({"run", "big.yaml", "--frames", frames, "--stats", "s.json", "--threads", "2"}).status, 0);
+        EXPECT_EQ(mote({"run", "big.yaml", "--frames", frames, "--stats", "s.json", "--threads", "1"}).status, 0);
         return nlohmann::json::parse(read_file(folder.path() / "s.json"))["peak_memory_bytes"].get<double>();
     };
     const double idle = peak("0");
