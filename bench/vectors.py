@@ -14,7 +14,7 @@ from pathlib import Path
 from workloads import BENCH, BUILD
 
 CLONES = {"default": 16, "avx2": 32, "avx512f": 32}  # The least width, in bytes.
-ONLY_COPY = ("open_tile",)  # These have no arithmetic, so their wide moves are counted.
+ONLY_COPY = ("load_tile", "copy_rows")  # These have next to no arithmetic, so their wide moves are counted.
 PACKED = re.compile(r"^\tv?(?:add|sub|mul|div|sqrt|min|max|cmp\w*)p[sd]\t.*%([xyz])mm", re.M)
 MOVED = re.compile(r"^\tv?mov(?:[au]p[sd]|dq\w+)\t.*%([xyz])mm", re.M)
 
@@ -23,7 +23,7 @@ def clones_in(source: Path, folder: Path, flags: list[str]) -> dict[str, tuple[i
     """For each clone's symbol: the widest loop in the report, and its packed instructions of full width."""
     dump = folder / "_".join(source.parts[-2:])
     assembly = subprocess.run([*flags, "-S", source, "-o", "-", f"-fdump-tree-vect-optimized={dump}"],
-                              capture_output=True, text=True, check=True).stdout
+                              stdout=subprocess.PIPE, text=True, check=True).stdout
     loops = {}
     for part in dump.read_text().split(";; Function ")[1:]:
         if symbol := re.search(r"\((_Z\S+), funcdef_no", part):

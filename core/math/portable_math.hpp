@@ -26,6 +26,14 @@ namespace portable {
 /// Adding this pushes a double's fraction off the end and leaves the integer in the low bits.
 inline constexpr double rounding_magic = 0x1.8p52;
 
+/// Gives what std::floor does, for which baseline x86-64 has no vector instruction.
+inline double floor(double x) {
+    const double shift = std::copysign(0x1p52, x);
+    const double nearest = (x + shift) - shift;
+    const double below = std::copysign(nearest - (nearest > x ? 1 : 0), x);
+    return std::abs(x) < 0x1p52 ? below : x;
+}
+
 /// c0 + c1 x + c2 x² + …
 template <class... Higher>
 constexpr double polynomial(double x, double constant, Higher... higher) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -85,20 +86,41 @@ enum class Op : std::uint8_t {
     kill
 };
 
-/// Returns a power, by multiplication if the exponent is a small whole number.
-inline double script_power(double base, double exponent) {
-    const bool is_whole = exponent == std::floor(exponent);
-    if (!is_whole || std::abs(exponent) > 1024) {
-        if (base == 0) return exponent > 0 ? 0 : infinity;
-        if (std::isnan(base) || std::isnan(exponent) || (base < 0 && !is_whole))
-            return std::numeric_limits<double>::quiet_NaN();
-        const double size = std::abs(base) == 1 ? 1 : portable::pow(std::abs(base), exponent);
-        return base < 0 && exponent / 2 != std::floor(exponent / 2) ? -size : size;
-    }
+/// Whole exponents up to this size are applied by multiplication.
+inline constexpr double max_whole_exponent = 1024;
+
+/// Returns a power by squaring. The number of steps is fixed, so that a loop over this vectorises.
+inline double power_by_squaring(double base, double exponent) {
+    constexpr int bits = std::bit_width(static_cast<unsigned>(max_whole_exponent));
     double result = 1;
-    for (auto bits = static_cast<unsigned>(std::abs(exponent)); bits != 0; bits >>= 1U, base *= base)
-        result *= (bits & 1U) != 0 ? base : 1;
+    double rest = std::abs(exponent);
+#pragma GCC unroll 16
+    for (int bit = 0; bit < bits; ++bit) {
+        const double half = portable::floor(rest / 2);
+        result *= rest != 2 * half ? base : 1;
+        rest = half;
+        base *= rest > 0 ? base : 1;
+    }
     return exponent < 0 ? 1 / result : result;
+}
+
+inline double power_by_logarithm(double base, double exponent) {
+    const double size = std::abs(base) == 1 ? 1 : portable::pow(std::abs(base), exponent);
+    const double parity = exponent - 2 * portable::floor(exponent / 2);
+    const double if_whole = parity == 1 ? -size : size;
+    const double if_negative =
+        exponent == portable::floor(exponent) ? if_whole : std::numeric_limits<double>::quiet_NaN();
+    const double if_number = base < 0 ? if_negative : size;
+    const double if_not_zero = std::isunordered(base, exponent) ? std::numeric_limits<double>::quiet_NaN() : if_number;
+    const double if_zero = exponent > 0 ? 0 : infinity;
+    return base == 0 ? if_zero : if_not_zero;
+}
+
+inline double script_power(double base, double exponent) {
+    const double whole = portable::floor(min(std::abs(exponent), max_whole_exponent));
+    const double squared = power_by_squaring(base, std::copysign(whole, exponent));
+    const double general = power_by_logarithm(base, exponent);
+    return std::abs(exponent) == whole ? squared : general;
 }
 
 /// Returns the logarithm of a number that is not positive and finite, and 0 for any other.
@@ -117,7 +139,7 @@ inline double logarithm_beyond_range(double a) {
         case Op::multiply: return a * b;
         case Op::multiply_add: return a * b + c;
         case Op::divide: return a / b;
-        case Op::remainder: return a - b * std::floor(a / b);
+        case Op::remainder: return a - b * portable::floor(a / b);
         case Op::power: return script_power(a, b);
         case Op::negate: return -a;
         case Op::less: return truth(a < b);
@@ -129,7 +151,7 @@ inline double logarithm_beyond_range(double a) {
         case Op::minimum: return std::isnan(b) ? a : min(a, b);
         case Op::maximum: return std::isnan(b) ? a : max(a, b);
         case Op::absolute: return std::abs(a);
-        case Op::floor: return std::floor(a);
+        case Op::floor: return portable::floor(a);
         case Op::sign: return std::abs(a) > 0 ? std::copysign(1.0, a) : std::abs(a);
         case Op::root: return std::sqrt(a);
         case Op::sine: return portable::sin_half_turns(a * std::numbers::inv_pi);

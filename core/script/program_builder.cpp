@@ -29,7 +29,7 @@ std::optional<double> ProgramBuilder::constant_of(Scalar scalar) const {
                                                     : std::nullopt;
 }
 
-// This takes the same products as `script_power`, but in loops that vectorise.
+// This takes the same products as `power_by_squaring`, and leaves out those that the exponent does not need.
 ProgramBuilder::Scalar ProgramBuilder::whole_power(Scalar base, double exponent) {
     Scalar result = constant(1);
     for (auto bits = static_cast<unsigned>(std::abs(exponent)); bits != 0;
@@ -77,7 +77,7 @@ ProgramBuilder::Scalar ProgramBuilder::pure(Op op, Scalar a, Scalar b, Scalar c)
     if (op == Op::add && instructions_[a].op == Op::multiply) std::swap(a, b);
     if (op == Op::add && instructions_[b].op == Op::multiply)
         return pure(Op::multiply_add, instructions_[b].operands[0], instructions_[b].operands[1], a);
-    if (op == Op::power && second && *second == std::floor(*second) && std::abs(*second) <= 1024)
+    if (op == Op::power && second && *second == std::floor(*second) && std::abs(*second) <= max_whole_exponent)
         return whole_power(a, *second);
 
     const auto [entry, is_new] = known_.try_emplace({static_cast<std::uint64_t>(op), a, b, c});

@@ -240,7 +240,7 @@ MOTE_KERNEL void scatter_point(const Vec3f& place, const NodeSums& load, Particl
            [&](std::size_t node, Float8 value) { bin.tile[node].sums += value; });
 }
 
-void find_moments(ParticleBin& bin) {
+MOTE_KERNEL void find_moments(ParticleBin& bin) {
     if (!bin.moments) bin.moments = std::make_unique<TileVelocities>();
     TileVelocities& moments = *bin.moments;
     moments = {};

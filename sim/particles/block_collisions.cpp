@@ -207,10 +207,12 @@ LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
             slide(static_cast<std::uint8_t>(mark), trial_step);
     }
     // A lane that was supported and has not slid on is still beside its collider, so that need not be searched.
+    // With `&&`, the loop would not vectorise.
     LaneFlags flags;
     for (std::size_t i = 0; i < block_size; ++i) {
-        const bool needs_solver = state_before[i] >= grounded && support_state[i] < first_sliding_state;
-        flags[i] = static_cast<std::uint8_t>(support_state[i] == asleep) | static_cast<std::uint8_t>(needs_solver);
+        const int needs_solver =
+            static_cast<int>(state_before[i] >= grounded) & static_cast<int>(support_state[i] < first_sliding_state);
+        flags[i] = static_cast<std::uint8_t>(static_cast<int>(support_state[i] == asleep) | needs_solver);
     }
 
     const BlockPaths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};

@@ -4,6 +4,7 @@
 
 #include "sim/sph/sph_pressure.hpp"
 
+#include "core/math/portable_math.hpp"
 #include "core/simd/kernel.hpp"
 #include "sim/sph/sph_pairs.hpp"
 

@@ -9,6 +9,15 @@
 namespace mote::test {
 namespace {
 
+TEST(PortableMath, FloorHasTheBitsOfTheCLibrary) {
+    for (const double size :
+         {0.0, 1e-310, 0.49999999999999994, 0.5, 1.0, 1.5, 2.5, 0x1p52 - 0.5, 0x1p52 + 1, infinity}) {
+        for (const double x : {size, -size})
+            EXPECT_EQ(std::bit_cast<std::uint64_t>(portable::floor(x)), std::bit_cast<std::uint64_t>(std::floor(x)))
+                << x;
+    }
+}
+
 TEST(PortableMath, AgreesWithTheCLibrary) {
     for (int i = -2000; i <= 2000; ++i) {
         const double x = i * 0.01731;

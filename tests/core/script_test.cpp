@@ -235,6 +235,8 @@ TEST(ScriptLanguage, MistakesAreNamed) {
 TEST(ScriptFunctions, TreatSignsInfinitiesAndNansAsCDoes) {
     for (const auto& [formula, value] : std::map<std::string, double>{{"(b + 2) ^ 2001", -1},
                                                                       {"(b + 2) ^ 2002", 1},
+                                                                      {"b ^ (a + 3)", -243},
+                                                                      {"a ^ (b * 341) * a ^ 1023", 1},
                                                                       {"pow(a - 1, 1 / (a - 2))", 1},
                                                                       {"max(-5, log(a - 2))", -5},
                                                                       {"max(7, sqrt(b))", 7},
