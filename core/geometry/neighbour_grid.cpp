@@ -19,7 +19,7 @@ double cell_size_for(std::span<const Vec3> points) {
         std::vector<double> sample;
         for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / sample_size)
             sample.push_back(points[i][axis]);
-        std::ranges::sort(sample, [](double a, double b) { return std::strong_order(a, b) < 0; });
+        std::ranges::sort(sample, [](double a, double b) { return std::is_lt(std::strong_order(a, b)); });
         const std::size_t left_out = sample.size() / 20;
         size = max(sample[sample.size() - 1 - left_out] - sample[left_out], size);
     }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "io/files/input_file.hpp"
@@ -190,11 +189,11 @@ outputs: {points: {path: "p.####.ply"}})");
 }
 
 TEST_F(Program, ThePeakMemoryLeavesOutThatOfTheCaller) {
-    const std::string held(500'000'000, 'x');
+    const std::vector<char> held(500'000'000, 'x');
     folder.write("one.yaml", "{time: {frames: [0, 0]}, emitters: {a: {burst: 1}}}");
     ASSERT_EQ(mote({"run", "one.yaml", "--stats", "s.json"}).status, 0);
     EXPECT_LT(nlohmann::json::parse(read_file(folder.path() / "s.json"))["peak_memory_bytes"],
-              std::strlen(held.c_str()));
+              std::ranges::count(held, 'x'));
 }
 
 TEST_F(Program, TheReferencePageIsCurrent) {

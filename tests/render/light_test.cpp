@@ -193,9 +193,8 @@ TEST(Volumes, ACoarseOneLooksTheSameBesideAFarFinerOne) {
         const auto render = [&](const std::string& wisp) {
             return picture(small_camera() + head_on + one("position: [0, 99, 0]") +
                                fmt::format("render: {{bounces: {}}}\n", bounces) +
-                               "planes: {wall: {point: [0, 0, -1], normal: [0, 1, 2], material: {color: 0.5}}}\n"
-                               "looks: {fog: {type: volume, file: fog.vdb, extinction: 0.4}" +
-                               wisp + "}",
+                               "planes: {wall: {point: [0, 0, -1], normal: [0, 1, 2], material: {color: 0.5}}}\n" +
+                               fmt::format("looks: {{fog: {{type: volume, file: fog.vdb, extinction: 0.4}}{}}}", wisp),
                            files);
         };
         const Image alone = render("");

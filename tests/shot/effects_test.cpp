@@ -350,12 +350,12 @@ TEST(Effects, MayNameTheirOwnPlanesAsObstaclesButNothingUnknown) {
 }
 
 TEST(Effects, MeasureToTheNearestEnclosingScenesCollider) {
-    const auto wall = [](int x) {
+    const auto wall_at = [](int x) {
         return fmt::format("colliders: {{wall: {{shape: {{type: sphere, radius: 1}}, position: [{}, 0, 0]}}}}\n", x);
     };
     const Frame frame =
-        last_frame(clock(0) + wall(100) + "effects: {outer: {file: outer.yaml}}",
-                   {{"outer.yaml", wall(3) + "effects: {inner: {file: inner.yaml}}"},
+        last_frame(clock(0) + wall_at(100) + "effects: {outer: {file: outer.yaml}}",
+                   {{"outer.yaml", wall_at(3) + "effects: {inner: {file: inner.yaml}}"},
                     {"inner.yaml", R"(emitters: {a: {burst: 1, at_birth: 'radius = distance("wall", position)'}})"}});
     EXPECT_FLOAT_EQ(frame.radius[0], 2);
 }

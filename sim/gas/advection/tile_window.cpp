@@ -38,12 +38,12 @@ MOTE_KERNEL void copy_rows(const TileWindow::Tiles& tiles, const AxisMirror& alo
     const int low = tile_side - reach;
     const int high = 2 * tile_side + reach;
     for (int x = low; x < high; ++x) {
-        const auto source_x = static_cast<unsigned>(along_x.sources[x]);
+        const auto source_x = static_cast<std::size_t>(along_x.sources[x]);
         const TileValues* const* const layer = &tiles[source_x / tile_side * 9];
-        const std::size_t first_row = source_x % tile_side * (tile_side * tile_side);
+        const std::size_t first_row = source_x % tile_side * tile_side * tile_side;
         const float sign_x = along_x.signs[x];
         for (int y = low; y < high; ++y) {
-            const auto source_y = static_cast<unsigned>(along_y.sources[y]);
+            const auto source_y = static_cast<std::size_t>(along_y.sources[y]);
             const float sign = sign_x * along_y.signs[y];
             const TileValues* const* const column = layer + source_y / tile_side * 3;
             const std::size_t index = first_row + source_y % tile_side * tile_side;
