@@ -104,6 +104,20 @@ void for_each_line(const NodeBox& box, Visit visit) {
     if (!box.is_empty()) for_each_cell({box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}, visit);
 }
 
+MOTE_KERNEL void scatter_moments(const ParticleBin& bin, TileVelocities& moments) {
+    moments = {};
+    for (std::size_t index = 0; index < bin.packets.size(); ++index) {
+        const PointPacket& packet = *bin.packets[index];
+        const Stencils stencils(packet.place, packet_size);
+        for (std::size_t i = 0; i < bin.count_in(index); ++i) {
+            const float mass = packet.volume[i];
+            spread(stencils, i, with_alpha(stencils.offset[i], 1) * mass, Float4{-mass, 0, 0, 0},
+                   Float4{0, -mass, 0, 0}, Float4{0, 0, -mass, 0},
+                   [&](std::size_t node, Float4 value) { moments[node] += value; });
+        }
+    }
+}
+
 }  // namespace
 
 MOTE_KERNEL void load_tile(ParticleBin& bin, std::size_t collider_set, TileVelocities& tile) {
@@ -240,20 +254,9 @@ MOTE_KERNEL void scatter_point(const Vec3f& place, const NodeSums& load, Particl
            [&](std::size_t node, Float8 value) { bin.tile[node].sums += value; });
 }
 
-MOTE_KERNEL void find_moments(ParticleBin& bin) {
+void find_moments(ParticleBin& bin) {
     if (!bin.moments) bin.moments = std::make_unique<TileVelocities>();
-    TileVelocities& moments = *bin.moments;
-    moments = {};
-    for (std::size_t index = 0; index < bin.packets.size(); ++index) {
-        const PointPacket& packet = *bin.packets[index];
-        const Stencils stencils(packet.place, packet_size);
-        for (std::size_t i = 0; i < bin.count_in(index); ++i) {
-            const float mass = packet.volume[i];
-            spread(stencils, i, with_alpha(stencils.offset[i], 1) * mass, Float4{-mass, 0, 0, 0},
-                   Float4{0, -mass, 0, 0}, Float4{0, 0, -mass, 0},
-                   [&](std::size_t node, Float4 value) { moments[node] += value; });
-        }
-    }
+    scatter_moments(bin, *bin.moments);
 }
 
 void prefetch_node_sums(const NodeBlock& block) {
