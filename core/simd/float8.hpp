@@ -14,9 +14,9 @@ namespace mote {
 using Float8 = float __attribute__((vector_size(32), aligned(16)));
 using Int8 = std::int32_t __attribute__((vector_size(32), aligned(16)));
 
-/// Broadcasts by a shuffle, since in a MOTE_KERNEL clone GCC would fill a list of eight lane by lane.
+/// Broadcasts by a shuffle of four lanes, since in a MOTE_KERNEL clone GCC would fill any list of eight lane by lane.
 inline Float8 broadcast(float value) {
-    const Float8 one{value};
+    const Float4 one{value};
     return __builtin_shufflevector(one, one, 0, 0, 0, 0, 0, 0, 0, 0);
 }
 inline Float8 concat(Float4 low, Float4 high) { return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7); }

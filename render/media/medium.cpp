@@ -67,7 +67,12 @@ MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Ve
             values[lane] = Float4{};
             continue;
         }
-        const Float4* const corner = &bricks[entry]->voxels[lookup.corner[lane]];
+        const Float4* const voxels = bricks[entry]->voxels.data();
+        const Float4* const corner = voxels + lookup.corner[lane];
+        // Neighbouring rays will soon read the brick's other layers.
+        const Float4* const ahead = voxels + (lookup.corner[lane] + 128) % Medium::brick_voxels;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + 8);
         // A voxel and the next in z lie side by side.
         const auto pair = [&](int offset) {
             Float8 both;
