@@ -113,12 +113,24 @@ void GridBoundary::prepare(const MpmGrid& grid, double time, bool begins_substep
     if (distance_queries_.empty()) return;
     parallel_for(grid.bins().size(), [&](std::size_t i) {
         ParticleBin& bin = *grid.bins()[i];
-        const auto needs_moments = [&](const NodeBlock* block) {
-            return block->is_near_sheet || (!block->contacts.empty() && &rule_at(*block) != &firm_rule);
-        };
-        if (std::ranges::any_of(bin.blocks, needs_moments)) return find_moments(bin);
+        NodeBox wanted;
+        for (const NodeBlock* block : bin.blocks) {
+            if (block->touching_nodes.is_empty() || (!block->is_near_sheet && &rule_at(*block) == &firm_rule)) continue;
+            const Vec3i corner = (block->block - bin.block) * block_side;
+            wanted.include(corner + block->touching_nodes.low);
+            wanted.include(corner + block->touching_nodes.high);
+        }
+        if (!wanted.is_empty()) return find_moments(bin, wanted);
         bin.moments.reset();
     });
+}
+
+void GridBoundary::find_touching_nodes(NodeBlock& block) {
+    block.touching_nodes = {};
+    for (const NodeContact& contact : block.contacts) {
+        if (block.is_near_sheet || contact.velocity != Vec3f{} || contact.distance < touching_distance)
+            block.touching_nodes.include(node_in_block(contact.node));
+    }
 }
 
 double GridBoundary::max_travel_until(double end) {
@@ -158,6 +170,7 @@ void GridBoundary::find_contacts(NodeBlock& block) const {
     block.is_near_sheet = std::ranges::any_of(block.contacts, [&](const NodeContact& contact) {
         return distance_queries_[contact.grid_collider].is_sheet();
     });
+    find_touching_nodes(block);
 }
 
 void GridBoundary::add_body(const MpmMaterial& material) {

@@ -43,6 +43,9 @@ public:
     /// Computes a block's node velocities for the prepared step, and applies the boundary conditions.
     void update(NodeBlock& block, double seconds) const;
 
+    /// Derives a block's `touching_nodes` from its contacts.
+    static void find_touching_nodes(NodeBlock& block);
+
     void serialize(Archive& archive);
 
 private:

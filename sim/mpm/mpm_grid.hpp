@@ -28,6 +28,10 @@ struct NodeBox {
     Vec3i low = Vec3i::all(scatter_side), high = Vec3i::all(-1);
 
     bool is_empty() const { return min_component(high - low) < 0; }
+    void include(const Vec3i& node) {
+        low = min(low, node);
+        high = max(high, node);
+    }
     /// Grows the box to hold the stencils of all particles between two positions.
     void include(const Vec3f& least, const Vec3f& most) {
         low = min(low, (least - Vec3f::all(0.5F)).as<int>());
@@ -135,6 +139,8 @@ struct NodeBlock {
     std::vector<NodeContact> contacts{};
     std::uint64_t contacts_epoch = 0;
     bool is_near_sheet = false;
+    /// Bounds the nodes that may touch a collider before the contacts are next found. Only they need a centre of mass.
+    NodeBox touching_nodes{};
 };
 
 /// The sparse, unbounded MPM grid: hash maps of the bins and node blocks that material reaches.

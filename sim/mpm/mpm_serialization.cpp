@@ -26,6 +26,7 @@ void serialize_contacts(Archive& archive, NodeBlock& block) {
     block.contacts.resize(archive.serialize_value(block.contacts.size()));
     for (auto& [normal, velocity, distance, grid_collider, node, is_extended, is_crease] : block.contacts)
         archive(normal, velocity, distance, grid_collider, node, is_extended, is_crease);
+    GridBoundary::find_touching_nodes(block);
 }
 
 }  // namespace

@@ -104,12 +104,24 @@ void for_each_line(const NodeBox& box, Visit visit) {
     if (!box.is_empty()) for_each_cell({box.low.x, box.low.y, 0}, {box.high.x, box.high.y, 0}, visit);
 }
 
-MOTE_KERNEL void scatter_moments(const ParticleBin& bin, TileVelocities& moments) {
+MOTE_KERNEL void scatter_moments(const ParticleBin& bin, const NodeBox& wanted, TileVelocities& moments) {
     moments = {};
+    // A stencil reaches the nodes within a cell and a half.
+    const Vec3f low = wanted.low.as<float>() - Vec3f::all(1.5F);
+    const Vec3f high = wanted.high.as<float>() + Vec3f::all(1.5F);
     for (std::size_t index = 0; index < bin.packets.size(); ++index) {
         const PointPacket& packet = *bin.packets[index];
+        PacketRow<std::int32_t> is_near;
+        std::int32_t has_near = 0;
+        MOTE_IVDEP
+        for (std::size_t i = 0; i < packet_size; ++i) {
+            is_near[i] = min_component(min(packet.place[i] - low, high - packet.place[i])) >= 0 ? 1 : 0;
+            has_near |= is_near[i];
+        }
+        if (has_near == 0) continue;
         const Stencils stencils(packet.place, packet_size);
         for (std::size_t i = 0; i < bin.count_in(index); ++i) {
+            if (is_near[i] == 0) continue;
             const float mass = packet.volume[i];
             spread(stencils, i, with_alpha(stencils.offset[i], 1) * mass, Float4{-mass, 0, 0, 0},
                    Float4{0, -mass, 0, 0}, Float4{0, 0, -mass, 0},
@@ -254,9 +266,9 @@ MOTE_KERNEL void scatter_point(const Vec3f& place, const NodeSums& load, Particl
            [&](std::size_t node, Float8 value) { bin.tile[node].sums += value; });
 }
 
-void find_moments(ParticleBin& bin) {
+void find_moments(ParticleBin& bin, const NodeBox& wanted) {
     if (!bin.moments) bin.moments = std::make_unique<TileVelocities>();
-    scatter_moments(bin, *bin.moments);
+    scatter_moments(bin, wanted, *bin.moments);
 }
 
 void prefetch_node_sums(const NodeBlock& block) {

@@ -21,8 +21,9 @@ void particles_to_grid(const PointPacket& packet, const PacketStep& step, float 
 /// Scatters one point's sums to its stencil, with no affine term.
 void scatter_point(const Vec3f& place, const NodeSums& load, ParticleBin& bin);
 
-/// Fills `bin.moments`, which tell on which side of a sheet each node's mass lies.
-void find_moments(ParticleBin& bin);
+/// Fills `bin.moments`, which tell where each node's mass lies. They are complete only for the `wanted` nodes of the
+/// tile.
+void find_moments(ParticleBin& bin, const NodeBox& wanted);
 
 /// Sums all the tiles over a block, and finds its node velocities after `seconds` of force and drag. Returns false if
 /// no tile touches the block.
