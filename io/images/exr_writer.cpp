@@ -13,6 +13,7 @@
 #include <OpenEXR/ImfStandardAttributes.h>
 #include <OpenEXR/ImfStdIO.h>
 #include <OpenEXR/ImfThreading.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
@@ -20,6 +21,7 @@
 #include <span>
 
 #include "core/runtime/parallel.hpp"
+#include "io/images/half_float.hpp"
 
 namespace mote {
 namespace {
@@ -77,8 +79,7 @@ struct StoredColor {
     static StoredColor of(Float4 color, const ExrFormat& format) {
         color = stored_color(color, format);
         if (format.precision == ExrPrecision::single) return std::bit_cast<StoredColor>(color);
-        return std::bit_cast<StoredColor>(std::array<std::uint16_t, 8>{half(color[0]).bits(), half(color[1]).bits(),
-                                                                       half(color[2]).bits(), half(color[3]).bits()});
+        return std::bit_cast<StoredColor>(std::array<std::array<std::uint16_t, 4>, 2>{half_bits_of(color)});
     }
     static std::size_t offset_of(std::size_t channel, const ExrFormat& format) {
         return channel * (format.precision == ExrPrecision::half ? sizeof(half) : sizeof(float));

@@ -9,6 +9,7 @@
 #include "io/files/staged_file.hpp"
 #include "io/images/bitmap_file.hpp"
 #include "io/images/exr_writer.hpp"
+#include "io/images/half_float.hpp"
 #include "io/images/image_file.hpp"
 #include "io/images/png_writer.hpp"
 #include "io/meshes/mesh_file.hpp"
@@ -212,6 +213,19 @@ outputs: {image: {path: half.exr}, full: {type: image, path: float.exr, precisio
     const Imf::RgbaInputFile float_file((folder.path() / "out/float.exr").c_str());
     EXPECT_EQ(float_file.header().compression(), Imf::ZIP_COMPRESSION);
     for (const char* channel : {"R", "A", "Z"}) EXPECT_EQ(float_file.header().channels()[channel].type, Imf::FLOAT);
+}
+
+TEST(Exr, HalvesAreRoundedAsImathRoundsThem) {
+    const auto half_of = [](std::uint16_t bits) { return static_cast<float>(half(half::FromBits, bits)); };
+    for (std::uint16_t bits = 0; half_of(bits) < HALF_MAX; ++bits) {
+        const float tie = (half_of(bits) + half_of(bits + 1)) / 2;
+        for (const float sign : {1.0F, -1.0F}) {
+            const Float4 values =
+                Float4{half_of(bits), std::nextafter(tie, 0.0F), tie, std::nextafter(tie, 1e9F)} * sign;
+            ASSERT_EQ(half_bits_of(values), (std::array{half(values[0]).bits(), half(values[1]).bits(),
+                                                        half(values[2]).bits(), half(values[3]).bits()}));
+        }
+    }
 }
 
 TEST(Exr, EveryCompressionGivesTheSameBytesOnAnyNumberOfThreads) {
