@@ -26,7 +26,8 @@ void remove_unused_arrays(const std::filesystem::path& parts_folder, const std::
         if (unused.empty()) return;
         try {
             std::erase(unused, parts_folder / AlembicPart(part).arrays_name());
-        } catch (const std::exception&) {  // A damaged part is made again, so it needs no arrays.
+        } catch (const std::exception&) {
+            return;  // A part that cannot be read just now may need any of them.
         }
     }
     for (const std::filesystem::path& file : unused) std::filesystem::remove(file, ignored);
