@@ -26,9 +26,11 @@ void check_scene(const ShotFlags& flags) {
         const Simulation simulation(scene.world);
         const std::vector<Diagnostic> warnings = scene_warnings(scene, &simulation);
         for (const Diagnostic& warning : warnings) spdlog::info("warning: {}{}", warning.text(), warning.excerpt());
-        check_job(flags.make_job(scene), &simulation);
+        const std::vector<std::string> file_warnings = check_job(flags.make_job(scene), &simulation);
+        for (const std::string& warning : file_warnings) spdlog::info("warning: {}", warning);
         check_folders(flags.make_job(scene));
-        const std::size_t count = warnings.size() + (warn_if_run_refused(flags.make_job(scene)) ? 1 : 0);
+        const std::size_t count =
+            warnings.size() + file_warnings.size() + (warn_if_run_refused(flags.make_job(scene)) ? 1 : 0);
         print_result(fmt::format("{}: no errors, {}\n", flags.scene, pluralize(count, "warning")));
     } catch (const SceneError& error) {
         throw Error(error.with_excerpts());

@@ -60,7 +60,7 @@ void submit_scene(const SubmitFlags& flags) {
     checked.options.defers_movies = true;  // Only the nodes need ffmpeg.
     const Simulation simulation(scene.world);
     for (const Diagnostic& warning : scene_warnings(scene, &simulation)) spdlog::info("warning: {}", warning.text());
-    check_job(checked, &simulation);
+    for (const std::string& warning : check_job(checked, &simulation)) spdlog::info("warning: {}", warning);
     check_folders(checked);
     check_overwrites(checked);
     const FarmPlan plan(job, flags.chunk, max_array_tasks);

@@ -1,6 +1,7 @@
 #include "render/render_settings.hpp"
 
 #include "core/grids/image.hpp"
+#include "core/runtime/text.hpp"
 
 namespace mote {
 
@@ -32,6 +33,19 @@ void RenderSettings::declare(Fields& fields) {
 std::shared_ptr<const Bitmap> RenderSettings::plate_at(int frame) const {
     if (still_plate_) return still_plate_;
     return assets_->bitmap(assets_->path_for_frame(plate, frame).value_or(assets_->path_of(plate, frame)));
+}
+
+std::vector<std::string> RenderSettings::check_plates(std::span<const int> frames) const {
+    std::vector<std::string> first;
+    std::size_t others = 0;
+    for (const int frame : frames) {
+        plate_at(frame);
+        std::vector<std::string> warnings = assets_->take_warnings();
+        others += first.empty() || warnings.empty() ? 0 : 1;
+        if (first.empty()) first = std::move(warnings);
+    }
+    if (others > 0) first.push_back(fmt::format("the plate has warnings in {}", pluralize(others, "later frame")));
+    return first;
 }
 
 }  // namespace mote

@@ -19,6 +19,8 @@ struct RenderSettings {
     bool has_plate() const { return assets_ != nullptr; }
     /// Returns the plate of a frame, which must exist. Throws Error if it cannot be read.
     std::shared_ptr<const Bitmap> plate_at(int frame) const;
+    /// Reads the plates of these frames, and returns the warnings of the first that has any.
+    std::vector<std::string> check_plates(std::span<const int> frames) const;
 
 private:
     AssetResolverPtr assets_;

@@ -254,7 +254,7 @@ void run_shot(const Job& job, RunListener& listener, RunStats& stats) {
     auto simulation = job.replay ? nullptr : std::make_unique<RetimedSimulation>(job.scene.world);
     const Simulation* const unstarted = simulation ? &simulation->current() : nullptr;
     for (const Diagnostic& warning : scene_warnings(job.scene, unstarted)) listener.warn(warning.text());
-    check_job(job, unstarted);
+    for (const std::string& warning : check_job(job, unstarted)) listener.warn(warning);
     check_overwrites(job);
     for (const std::string& warning : stale_frame_warnings(job)) listener.warn(warning);
     for (const std::string& warning : cache_version_warnings(job)) listener.warn(warning);

@@ -26,7 +26,7 @@ class Preflight {
 public:
     explicit Preflight(const Job& job) : job_(job), scene_(job.scene), frames_(job.frames.list()) {}
 
-    void check(const Simulation* simulation) {
+    std::vector<std::string> check(const Simulation* simulation) {
         for (const std::filesystem::path& file : scene_.provenance.all_files()) inputs_.add(file);
         if (job_.replay) check_cache(*job_.replay->source);
         if (simulation != nullptr) forecast_size(simulation->world(), simulation->pools(), frames_.back(), errors_);
@@ -48,12 +48,11 @@ public:
         }
         for (const auto& [look, edit] : scene_.look_edits) check_edit(edit, scene_.render_setup.looks[look].emitters);
         const RenderSettings& settings = scene_.render_setup.settings;
-        if (has_pictures && settings.has_plate()) {
-            collect_errors(scene_.where, "'render.plate'", [&] {
-                for (const int frame : frames_) settings.plate_at(frame);
-            });
-        }
+        std::vector<std::string> warnings;
+        if (has_pictures && settings.has_plate())
+            collect_errors(scene_.where, "'render.plate'", [&] { warnings = settings.check_plates(frames_); });
         errors_.throw_if_any();
+        return warnings;
     }
 
 private:
@@ -131,7 +130,9 @@ private:
 
 }  // namespace
 
-void check_job(const Job& job, const Simulation* simulation) { Preflight(job).check(simulation); }
+std::vector<std::string> check_job(const Job& job, const Simulation* simulation) {
+    return Preflight(job).check(simulation);
+}
 
 std::vector<Diagnostic> scene_warnings(const Scene& scene, const Simulation* simulation) {
     std::vector<Diagnostic> warnings = scene.warnings;

@@ -6,8 +6,8 @@
 namespace mote {
 
 /// Looks for failures that can be predicted before the run, and throws one SceneError that lists them all. It writes
-/// nothing. `simulation` is null for a replay.
-void check_job(const Job& job, const Simulation* simulation);
+/// nothing. `simulation` is null for a replay. Returns the warnings of files that it is the first to read.
+std::vector<std::string> check_job(const Job& job, const Simulation* simulation);
 
 /// Returns the warnings of the scene and, unless it is null, of its simulation.
 std::vector<Diagnostic> scene_warnings(const Scene& scene, const Simulation* simulation);

@@ -89,6 +89,16 @@ std::shared_ptr<const Loaded> FileAssets::load_once(const fs::path& path, const 
     return loaded;
 }
 
+void FileAssets::warn(std::string message) {
+    const std::scoped_lock lock(mutex_);
+    warnings_.push_back(std::move(message));
+}
+
+std::vector<std::string> FileAssets::take_warnings() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(warnings_, {});
+}
+
 void FileAssets::release_unused() {
     keeps_all_ = false;
     kept_.clear();
@@ -114,8 +124,7 @@ std::shared_ptr<const MeshSequence> FileAssets::mesh(const InputFile& file, cons
     if (is_scene_file(file)) {
         const ObjectSelection meshes(scene_file(file.path), choice.object, ObjectSelection::Use::mesh);
         if (!meshes.unread_surface().empty())
-            warnings_.push_back(
-                fmt::format("{}: {} is no mesh, so it is left out", file.path.string(), meshes.unread_surface()));
+            warn(fmt::format("{}: {} is no mesh, so it is left out", file.path.string(), meshes.unread_surface()));
         const std::string variant =
             meshes.motion().varies() ? variant_of("moving mesh", file, choice) : "mesh " + choice.object;
         return load_once<MeshSequence>(file.path, variant,
@@ -150,15 +159,15 @@ std::shared_ptr<const VectorField> FileAssets::fog_velocity(const fs::path& path
 std::shared_ptr<const Frame> FileAssets::points(const InputFile& file, const ObjectChoice& choice) {
     const SceneFilePtr scene = is_scene_file(file) ? scene_file(file.path) : nullptr;
     if (!scene) refuse_choice(file, choice, false);
-    const WarningHandler warn = [&](const std::string& message) {
-        warnings_.push_back(fmt::format("{}: {}", file.path.string(), message));
+    const WarningHandler warn_of_file = [&](const std::string& message) {
+        warn(fmt::format("{}: {}", file.path.string(), message));
     };
     return load_once<Frame>(file.path, scene ? variant_of("points", file, choice) : "points", [&] {
         PointTable table = scene ? points_at({scene, choice.object, ObjectSelection::Use::points},
                                              file_seconds_at(file.timing, choice, file.timing.delay))
-                                 : read_points_in_scene_units(file.path, warn);
-        if (scene) std::ranges::for_each(table.warnings, warn);
-        return std::make_shared<const Frame>(emitter_points(std::move(table), file.path, warn));
+                                 : read_points_in_scene_units(file.path, warn_of_file);
+        if (scene) std::ranges::for_each(table.warnings, warn_of_file);
+        return std::make_shared<const Frame>(emitter_points(std::move(table), file.path, warn_of_file));
     });
 }
 
@@ -171,9 +180,9 @@ std::shared_ptr<const MeshSequence> FileAssets::point_paths(const InputFile& fil
 std::shared_ptr<const Bitmap> FileAssets::bitmap(const fs::path& path) {
     return load_once<Bitmap>(path, "bitmap", [&] {
         const std::optional<std::string_view> built_in = built_in_bytes(path);
-        return std::make_shared<const Bitmap>(
-            parse_bitmap(built_in ? std::string(*built_in) : read_file(path), path.string(),
-                         [&](const std::string& message) { warnings_.push_back(message); }));
+        return std::make_shared<const Bitmap>(parse_bitmap(built_in ? std::string(*built_in) : read_file(path),
+                                                           path.string(),
+                                                           [&](const std::string& message) { warn(message); }));
     });
 }
 

@@ -40,7 +40,7 @@ public:
     FrameRange files_of(const InputFile& sequence) const override;
     std::optional<std::filesystem::path> path_for_frame(const InputFile& file, int frame) const override;
 
-    std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
+    std::vector<std::string> take_warnings() override;
 
 private:
     /// Returns the asset that `load` makes of a file, or made before. `variant` tells the uses of one file apart.
@@ -48,6 +48,7 @@ private:
     std::shared_ptr<const Loaded> load_once(const std::filesystem::path& path, const std::string& variant, Load load);
     SceneFilePtr scene_file(const std::filesystem::path& path);
     void note_digest(const std::filesystem::path& path);
+    void warn(std::string message);
 
     /// One asset. Its own mutex lets other assets load meanwhile.
     struct Slot {
@@ -60,8 +61,7 @@ private:
     std::map<std::pair<std::filesystem::path, std::string>, Slot> slots_;
     bool keeps_all_ = true;
     std::vector<std::shared_ptr<const void>> kept_;
-    std::vector<std::string>
-        warnings_;  // Only pictures, meshes and points have any. Those of a plate's frames are not shown.
+    std::vector<std::string> warnings_;  // Only pictures, meshes and points have any.
 };
 
 /// Replaces any `####` in a file name with the frame. A path that exists as it is spelled is returned unchanged.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "io/images/exr_writer.hpp"
 #include "io/images/image_file.hpp"
 #include "render/film/cryptomatte.hpp"
 #include "tests/cli/cli_fixture.hpp"
@@ -112,6 +113,23 @@ lights: {environment: {color: 0.3, visible: true}}
 render: {plate: plate.hdr}
 outputs: {image: {path: i.png, view: {config: config.ocio, view: Plain}}})");
     for (const int x : {60, 110}) EXPECT_NEAR(value(read("i.png"), "G", x), 0.5, 0.01) << x;
+}
+
+TEST_F(Compositing, ASequenceOfPlatesGivesItsFirstWarningAndCountsTheRest) {
+    Bitmap plate = Bitmap::blank(2, 1);
+    for (int frame = 0; frame < 4; ++frame) {
+        plate.pixels[1][0] = frame > 0 ? std::nanf("") : 0;
+        StagedFile file(folder.path() / fmt::format("plate.{}.exr", frame));
+        write_exr(plate, {}, {ExrPrecision::single}, file);
+        file.commit();
+    }
+    folder.write("shot.yaml", small_camera() + one("radius: 0.5") +
+                                  "render: {plate: plate.#.exr}\noutputs: {image: {path: i.#.png}}");
+    for (const char* command : {"check", "run"}) {
+        const std::string errors = mote({command, "shot.yaml", "--set", "time.frames=[0, 3]"}).errors;
+        EXPECT_TRUE(contains(errors, "plate.1.exr: has 1 pixel that is not finite"));
+        EXPECT_TRUE(contains(errors, "the plate has warnings in 2 later frames"));
+    }
 }
 
 TEST_F(Compositing, AContactSheetShowsThePlateThroughTheView) {
