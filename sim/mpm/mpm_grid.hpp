@@ -95,7 +95,7 @@ struct ParticleBin : SlabAllocated<ParticleBin> {
     std::size_t count = 0;
 
     NodeBox touched{};  ///< The tile is zero outside this box.
-    /// Each node's first moment of mass, in cells, and then its mass. It is null unless a contact needs it.
+    /// The first moment of mass, in cells, and then the mass of each node whose contacts need them. Null if none does.
     std::unique_ptr<TileVelocities> moments{};
 
     float density = 1;  ///< The density of the material at rest.
