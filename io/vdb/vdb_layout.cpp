@@ -218,8 +218,10 @@ public:
     void scan() {
         require(in_.take<std::uint32_t>() == 1, "a grid's tree");
         const std::string_view background = in_.take_bytes(type_.size);
-        grid_.has_positive_background = background.find_first_not_of('\0') != std::string_view::npos &&
-                                        static_cast<signed char>(background.back()) >= 0;
+        const bool has_background = background.find_first_not_of('\0') != std::string_view::npos;
+        // OpenVDB asserts that a grid of points has none.
+        require(!has_background || !grid_.is_point_grid(), "a grid's tree");
+        grid_.has_positive_background = has_background && static_cast<signed char>(background.back()) >= 0;
         const auto tiles = in_.take<std::uint32_t>();
         const auto children = in_.take<std::uint32_t>();
         in_.take_bytes(tiles, 13 + type_.size);
