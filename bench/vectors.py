@@ -14,7 +14,7 @@ from pathlib import Path
 from workloads import BENCH, BUILD
 
 CLONES = {"default": 16, "avx2": 32, "avx512f": 32}  # The least width, in bytes.
-ONLY_COPY = ("load_tile", "copy_rows")  # These have next to no arithmetic, so their wide moves are counted.
+ONLY_COPY = ("load_tile", "copy_rows")  # These have next to no arithmetic, so their wide moves count too.
 PACKED = re.compile(r"^\tv?(?:add|sub|mul|div|sqrt|min|max|cmp\w*)p[sd]\t.*%([xyz])mm", re.M)
 MOVED = re.compile(r"^\tv?mov(?:[au]p[sd]|dq\w+)\t.*%([xyz])mm", re.M)
 
@@ -30,8 +30,8 @@ def clones_in(source: Path, folder: Path, flags: list[str]) -> dict[str, tuple[i
             loops[symbol[1]] = max(map(int, re.findall(r"loop vectorized using (\d+) byte", part)), default=0)
     found = {}
     for name, clone, body in re.findall(rf"^(_Z\S+\.({'|'.join(CLONES)})):$(.*?)\.cfi_endproc", assembly, re.M | re.S):
-        wide = MOVED if any(kernel in name for kernel in ONLY_COPY) else PACKED
-        found[name] = loops.get(name, 0), sum(clone == "default" or size != "x" for size in wide.findall(body))
+        sizes = PACKED.findall(body) + (MOVED.findall(body) if any(kernel in name for kernel in ONLY_COPY) else [])
+        found[name] = loops.get(name, 0), sum(clone == "default" or size != "x" for size in sizes)
     return found
 
 
