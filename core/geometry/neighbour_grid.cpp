@@ -43,15 +43,23 @@ NeighbourGrid::NeighbourGrid(std::span<const Vec3> points, double cell_size)
     const std::size_t count = entries.size();
     points_ = parallel_map(count, [&](std::size_t i) { return points[entries[i].source]; });
     sources_ = parallel_map(count, [&](std::size_t i) { return entries[i].source; });
-    columns_ = parallel_map(
-        count, [&](std::size_t i) { return static_cast<std::uint32_t>(entries[i].key % (1U << axis_bits)); });
-    const auto row_key = [&](std::size_t i) { return entries[i].key >> axis_bits; };
-    rows_ = parallel_map_if(
-        count, [&](std::size_t i) { return i == 0 || row_key(i) != row_key(i - 1); },
+    cells_ = parallel_map_if(
+        count + 1, [&](std::size_t i) { return i == 0 || i == count || entries[i].key != entries[i - 1].key; },
         [&](std::size_t i) {
-            return Row{row_key(i), i, count};
+            return FilledCell{i < count ? static_cast<std::uint32_t>(entries[i].key % (1U << axis_bits)) : 0,
+                              static_cast<std::uint32_t>(i)};
         });
-    for (std::size_t i = 1; i < rows_.size(); ++i) rows_[i - 1].end = rows_[i].begin;
+    const auto filled = static_cast<std::uint32_t>(cells_.size() - 1);
+    const auto row_key = [&](std::size_t cell) { return entries[cells_[cell].first].key >> axis_bits; };
+    rows_ = parallel_map_if(
+        filled, [&](std::size_t cell) { return cell == 0 || row_key(cell) != row_key(cell - 1); },
+        [&](std::size_t cell) {
+            return Row{row_key(cell), static_cast<std::uint32_t>(cell), 0, cells_[cell].x, 0};
+        });
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        rows_[i].end = i + 1 < rows_.size() ? rows_[i + 1].begin : filled;
+        rows_[i].high_x = cells_[rows_[i].end - 1].x;
+    }
 }
 
 double NeighbourGrid::count_within(const Vec3& centre, double radius) const {

@@ -31,8 +31,7 @@ public:
             if (z > high.z) return;
             row = std::ranges::lower_bound(row, rows_.end(), z << axis_bits | low.y, {}, &Row::key);
             for (; row != rows_.end() && row->key <= (z << axis_bits | high.y); ++row) {
-                const std::size_t begin = first_from(row->begin, row->end, low.x);
-                visit(begin, first_from(begin, row->end, high.x + 1));
+                visit(first_from(*row, low.x), first_from(*row, high.x + 1));
             }
             if (z == high.z) return;
             row = std::ranges::lower_bound(row, rows_.end(), (z + 1) << axis_bits, {}, &Row::key);
@@ -56,10 +55,15 @@ public:
 
 private:
     using Cell = Vector3<std::uint64_t>;
-    /// The points of all the cells with one Y and Z.
+    /// A cell that holds points, and the rank of its first.
+    struct FilledCell {
+        std::uint32_t x, first;
+    };
+    /// All the filled cells with one Y and Z.
     struct Row {
         std::uint64_t key;
-        std::size_t begin, end;
+        std::uint32_t begin, end;
+        std::uint32_t low_x, high_x;
     };
 
     static constexpr unsigned axis_bits = 21;
@@ -72,17 +76,22 @@ private:
             .as<std::uint64_t>();
     }
 
-    /// Returns the first rank of a row whose cell is at `x` or beyond. The search has no branch to mispredict.
-    std::size_t first_from(std::size_t begin, std::size_t end, std::uint64_t x) const {
-        if (begin == end) return end;
-        for (std::size_t size = end - begin; size > 1; size -= size / 2)
-            begin += columns_[begin + size / 2 - 1] < x ? size / 2 : 0;
-        return begin + (columns_[begin] < x ? 1 : 0);
+    /// Returns the first rank of a row whose cell is at `x` or beyond. Only the row's empty cells leave room for a
+    /// search, which has no branch to mispredict.
+    std::size_t first_from(const Row& row, std::uint64_t x) const {
+        const std::size_t inside = std::clamp<std::uint64_t>(x, row.low_x, row.high_x + 1);
+        const std::size_t filled = row.end - row.begin;
+        const std::size_t last = row.begin + min(inside - row.low_x, filled);
+        std::size_t cell = row.end - min(row.high_x + 1 - inside, filled);
+        for (std::size_t size = last + 1 - cell; size > 1; size -= size / 2)
+            cell += cells_[cell + size / 2 - 1].x < x ? size / 2 : 0;
+        return cells_[cell].first;
     }
 
     double cells_per_metre_;
     Buffer<Vec3> points_;
-    Buffer<std::uint32_t> sources_, columns_;
+    Buffer<std::uint32_t> sources_;
+    Buffer<FilledCell> cells_;  // One more stands at the end, with the number of points.
     Buffer<Row> rows_;
 };
 
