@@ -27,20 +27,54 @@ struct NeighbourSums {
     std::array<Vec3f, SphChunk::capacity> gradient;
 };
 
-MOTE_KERNEL void sum_neighbours(const SphParticles& particles, const SphChunk& chunk, float* fractions,
-                                NeighbourSums& sums) {
+/// The smoothing kernel is the cubic spline, two spacings wide.
+Float8 spline(Float8 q) {
+    const Float8 outer = max(2 - q, Float8{});
+    const Float8 inner = max(1 - q, Float8{});
+    return (0.25F * outer * outer * outer - inner * inner * inner) * std::numbers::inv_pi_v<float>;
+}
+
+/// Returns the spline's derivative divided by the distance. The derivative is held at its peak at short range, so that
+/// particles do not pair up (Thomas and Couchman 1992).
+Float8 spline_slope(Float8 q) {
+    const Float8 held = max(q, broadcast(2.0F / 3));
+    const Float8 outer = max(2 - held, Float8{});
+    const Float8 inner = max(1 - held, Float8{});
+    return (4 * inner * inner - outer * outer) * (0.75F * std::numbers::inv_pi_v<float>) / max(q, broadcast(1e-6F));
+}
+
+/// Calls `visit(pairs, kernel, gradient)` for each row of a group. The roots and the quotients have loops of their own,
+/// in which they overlap.
+template <class Group, class Visit>
+void for_each_weight(const Group& group, Visit visit) {
+    struct Distance {
+        Float8 q, slope;
+    };
+    group.for_each_batch([&](const auto batch) {
+        std::array<Distance, Group::batch_rows> distances;
+        for (std::size_t i = 0; i < batch.size(); ++i) distances[i].q = square_root(batch[i].q_squared);
+        for (std::size_t i = 0; i < batch.size(); ++i) distances[i].slope = spline_slope(distances[i].q);
+        for (std::size_t i = 0; i < batch.size(); ++i)
+            visit(batch[i], batch[i].weighted(spline(distances[i].q)),
+                  batch[i].offset * batch[i].weighted_slope(distances[i].slope));
+    });
+}
+
+/// Also fills the chunk's weights.
+MOTE_KERNEL void sum_neighbours(const SphParticles& particles, SphChunk& chunk, float* fractions, NeighbourSums& sums) {
+    SphWeights* weights = chunk.weights.data();
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Int8 own = Int8{0, 1, 2, 3, 4, 5, 6, 7} + static_cast<std::int32_t>(first);
         Float8 fraction = broadcast(std::numbers::inv_pi_v<float>);
         Float8 cohesion = broadcast(CohesionKernel::peak);
         Float8 diagonal{};
         Vec3x8 gradient{};
-        group.for_each_pair([&](const auto& pairs) {
+        for_each_weight(group, [&](const auto& pairs, Float8 kernel, const Vec3x8& part) {
+            *weights++ = SphWeights(part, kernel, group.material.spacing);
             Int8 others{};
             std::memcpy(&others, pairs.others, sizeof others);
-            fraction += others != own ? pairs.kernel() : Float8{};
+            fraction += others != own ? kernel : Float8{};
             cohesion += others != own ? pairs.weighted(CohesionKernel::value(pairs.q_squared)) : Float8{};
-            const Vec3x8 part = pairs.offset * pairs.slope;
             gradient = gradient + part;
             diagonal += dot(part, part) / (pairs.material().density * pairs.material().volume());
         });

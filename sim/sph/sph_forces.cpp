@@ -44,7 +44,7 @@ Float8 viscous_weight(const Pairs& pairs) {
 MOTE_KERNEL void find_cohesion(const SphParticles& particles, const SphChunk& chunk, SphVector* forces) {
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         Vec3x8 force{};
-        group.template for_each_pair<false>([&](const auto& pairs) {
+        group.for_each_pair([&](const auto& pairs) {
             force = force + pairs.offset * ((group.place.value + pairs.value) *
                                             pairs.weighted_slope(CohesionKernel::slope(pairs.q_squared)));
         });
@@ -60,8 +60,8 @@ MOTE_KERNEL void share_cohesion(const SphParticles& particles, const SphChunk& c
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Vec3x8 own = load_records(forces, first).vector;
         Vec3x8 force = own;
-        group.for_each_pair(
-            [&](const auto& pairs) { force = force + (pairs.gather(forces).vector - own) * pairs.kernel(); });
+        group.for_each_row(
+            [&](const SphRow& row) { force = force + (row.gather(forces).vector - own) * row.weights->kernel(); });
         for (int lane = 0; lane < 8; ++lane) shared[first + lane] = {force.lane(lane), 0};
     });
 }
@@ -72,6 +72,7 @@ MOTE_KERNEL void add_pair_forces(const SphParticles& particles, const SphChunk& 
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Records8 own = load_records(velocities, first);
         const Vec3x8 own_cohesion = load_records(cohesion, first).vector;
+        const Float8 unit = group.gradient_unit();
         Vec3x8 force = own_cohesion;
         group.for_each_pair([&](const auto& pairs) {
             const Records8 other = pairs.gather(velocities);
@@ -80,10 +81,9 @@ MOTE_KERNEL void add_pair_forces(const SphParticles& particles, const SphChunk& 
                                     group.material.spacing * pairs.material().spacing * max_eddy_viscosity);
             const Float8 viscosity = mean_viscosity(group, pairs) * explicit_share +
                                      min(group.material.density, pairs.material().density) * eddy;
-            force =
-                force +
-                pairs.offset * (viscosity * stretch * viscous_weight(pairs) - (own.value + other.value) * pairs.slope) +
-                (pairs.gather(cohesion).vector - own_cohesion) * pairs.kernel();
+            force = force + (pairs.offset * (viscosity * stretch * viscous_weight(pairs)) -
+                             pairs.weights->gradient() * ((own.value + other.value) * unit) +
+                             (pairs.gather(cohesion).vector - own_cohesion) * pairs.weights->kernel());
         });
         const Vec3x8 result = own.vector + force * (1 / group.material.density);
         for (int lane = 0; lane < 8; ++lane) results[first + lane] = {result.lane(lane), own.value[lane]};
@@ -125,7 +125,7 @@ MOTE_KERNEL void find_viscous_forces(const SphParticles& particles, const SphChu
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Vec3x8 own = load_records(velocities, first).vector;
         Vec3x8 force{};
-        group.template for_each_pair<false>([&](const auto& pairs) {
+        group.for_each_pair([&](const auto& pairs) {
             force = force +
                     pairs.offset * (mean_viscosity(group, pairs) *
                                     dot(own - pairs.gather(velocities).vector, pairs.offset) * viscous_weight(pairs));

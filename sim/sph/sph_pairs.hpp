@@ -12,14 +12,13 @@ struct Records8 {
     Float8 value;
 };
 
-/// Loads the record at `index(lane)` into each lane.
-template <class Record, class Index>
-Records8 gather_records(const Record* records, Index index) {
-    static_assert(sizeof(Record) == sizeof(Float4));
+/// Loads the four numbers at `address(lane)` into each lane.
+template <class Address>
+Records8 gather_records(Address address) {
     const auto pair = [&](int lane) {
         std::array<Float4, 2> halves;
-        std::memcpy(halves.data(), &records[index(lane)], sizeof(Record));
-        std::memcpy(&halves[1], &records[index(lane + 4)], sizeof(Record));
+        std::memcpy(halves.data(), address(lane), sizeof(Float4));
+        std::memcpy(&halves[1], address(lane + 4), sizeof(Float4));
         return concat(halves[0], halves[1]);
     };
     const auto low = [](Float8 a, Float8 b) { return __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13); };
@@ -34,7 +33,8 @@ Records8 gather_records(const Record* records, Index index) {
 
 template <class Record>
 Records8 load_records(const Record* records, std::size_t first) {
-    return gather_records(records + first, [](int lane) { return lane; });
+    static_assert(sizeof(Record) == sizeof(Float4));
+    return gather_records([&](int lane) { return records + first + lane; });
 }
 
 /// Returns a − b, for coordinates of `SphPlace`s.
@@ -57,20 +57,33 @@ struct Materials8 {
     Float8 volume() const { return spacing * spacing * spacing; }
 };
 
+/// One neighbour of each of eight particles.
+struct SphRow {
+    const std::uint32_t* others;
+    const SphWeights* weights;
+
+    template <class Record>
+    Records8 gather(const Record* records) const {
+        static_assert(sizeof(Record) == sizeof(Float4));
+        return gather_records([&](int lane) { return records + others[lane]; });
+    }
+    Float8 gather(const float* values) const {
+        return concat(Float4{values[others[0]], values[others[1]], values[others[2]], values[others[3]]},
+                      Float4{values[others[4]], values[others[5]], values[others[6]], values[others[7]]});
+    }
+};
+
 /// Eight consecutive particles, one in each lane, and their neighbours. Unless `IsMixed`, every spacing and density
 /// is 1.
 template <bool IsMixed>
 class SphGroup {
 public:
-    /// Each particle of the group with one of its neighbours. Their kernel is the cubic spline, twice as wide as the
-    /// mean of their spacings.
-    struct Pairs {
-        const std::uint32_t* others;
-        Vec3x8 offset;        ///< From the neighbour to the particle.
-        Float8 value;         ///< That of the neighbour's place.
-        Float8 slope;         ///< See `weighted_slope`.
-        Float8 q_squared, q;  ///< The distance in spacings.
-        Float8 volume;        ///< The neighbour's, in cubes of the pair's spacing.
+    /// A row with the places of its pairs. A pair's spacing is the mean of its particles'.
+    struct Pairs : SphRow {
+        Vec3x8 offset;     ///< From the neighbour to the particle.
+        Float8 value;      ///< That of the neighbour's place.
+        Float8 q_squared;  ///< The square of the distance in spacings.
+        Float8 volume;     ///< The neighbour's, in cubes of the pair's spacing.
         Float8 inverse_spacing_squared;
         Materials8 mixed_material;
 
@@ -85,26 +98,9 @@ public:
         Float8 weighted_slope(Float8 own) const { return IsMixed ? own * volume * inverse_spacing_squared : own; }
 
         Float8 per_area(Float8 amount) const { return IsMixed ? amount * inverse_spacing_squared : amount; }
-
-        Float8 kernel() const {
-            const Float8 outer = max(2 - q, Float8{});
-            const Float8 inner = max(1 - q, Float8{});
-            return weighted((0.25F * outer * outer * outer - inner * inner * inner) * std::numbers::inv_pi_v<float>);
-        }
-        /// The derivative is held at its peak at short range, so that particles do not pair up (Thomas and Couchman
-        /// 1992).
-        Float8 find_slope() const {
-            const Float8 held = max(q, broadcast(2.0F / 3));
-            const Float8 outer = max(2 - held, Float8{});
-            const Float8 inner = max(1 - held, Float8{});
-            return weighted_slope((4 * inner * inner - outer * outer) * (0.75F * std::numbers::inv_pi_v<float>) /
-                                  max(q, broadcast(1e-6F)));
-        }
-        template <class Record>
-        Records8 gather(const Record* records) const {
-            return gather_records(records, [&](int lane) { return others[lane]; });
-        }
     };
+
+    static constexpr std::size_t batch_rows = 48;
 
     SphGroup(const SphParticles& particles, const SphChunk& chunk, std::size_t first)
         : place(load_records(particles.places.data(), first)),
@@ -112,37 +108,58 @@ public:
                            : Materials8{broadcast(1.0F), broadcast(1.0F), broadcast(particles.common.viscosity),
                                         broadcast(particles.common.tension)}),
           particles_(particles),
-          begin_(chunk.neighbours.data() + std::size_t{8} * chunk.first_row[(first - chunk.begin) / 8]),
-          end_(chunk.neighbours.data() + std::size_t{8} * chunk.first_row[(first - chunk.begin) / 8 + 1]) {}
+          neighbours_(chunk.neighbours.data()),
+          weights_(chunk.weights.data()),
+          begin_(chunk.first_row[(first - chunk.begin) / 8]),
+          end_(chunk.first_row[(first - chunk.begin) / 8 + 1]) {}
 
-    /// Unless `UsesSpline`, the pairs have no `q` and no `slope`. The rows are taken in batches, and each batch in
-    /// several loops, since one would be a chain of dependent operations too long for a processor to overlap.
-    template <bool UsesSpline = true, class Visit>
-    void for_each_pair(Visit visit) const {
-        constexpr std::ptrdiff_t batch_rows = 48;
+    Float8 gradient_unit() const { return SphWeights::gradient_unit(material.spacing); }
+
+    template <class Visit>
+    void for_each_row(Visit visit) const {
+        for (std::size_t index = begin_; index < end_; ++index) visit(row(index));
+    }
+
+    /// Calls `visit` with spans of up to `batch_rows` Pairs. Measuring and using them in one loop would make a chain of
+    /// dependent operations too long for a processor to overlap.
+    template <class Visit>
+    void for_each_batch(Visit visit) const {
         std::array<Pairs, batch_rows> batch;
-        for (const std::uint32_t* first = begin_; first != end_;) {
-            const std::span<Pairs> rows =
-                std::span(batch).first(static_cast<std::size_t>(min((end_ - first) / 8, batch_rows)));
-            for (Pairs& pairs : rows) measure(std::exchange(first, first + 8), pairs);
-            for (std::size_t i = 0; UsesSpline && i < rows.size(); ++i) rows[i].q = square_root(rows[i].q_squared);
-            for (std::size_t i = 0; UsesSpline && i < rows.size(); ++i) rows[i].slope = rows[i].find_slope();
-            for (const Pairs& pairs : rows) visit(pairs);
+        for (std::size_t first = begin_; first < end_; first += batch_rows) {
+            const std::size_t count = min(end_ - first, batch_rows);
+            for (std::size_t i = 0; i < count; ++i) measure(row(first + i), batch[i]);
+            visit(std::span<const Pairs>(batch.data(), count));
         }
+    }
+
+    template <class Visit>
+    void for_each_pair(Visit visit) const {
+        for_each_batch([&](std::span<const Pairs> batch) {
+            for (const Pairs& pairs : batch) visit(pairs);
+        });
     }
 
     Records8 place;
     Materials8 material;
 
 private:
-    void measure(const std::uint32_t* row, Pairs& pairs) const {
-        pairs.others = row;
-        const Records8 other = pairs.gather(particles_.places.data());
+    /// The processor's own prefetcher falls behind the rows, so those of the next group are asked for.
+    SphRow row(std::size_t index) const {
+        constexpr std::size_t rows_ahead = 32;
+        __builtin_prefetch(neighbours_ + 8 * (index + rows_ahead));
+        __builtin_prefetch(weights_ + index + rows_ahead);
+        return {neighbours_ + 8 * index, weights_ + index};
+    }
+
+    void measure(const SphRow& own, Pairs& pairs) const {
+        pairs.others = own.others;
+        pairs.weights = own.weights;
+        const Records8 other = own.gather(particles_.places.data());
         pairs.offset = offset_between(place.vector, other.vector);
         pairs.value = other.value;
         pairs.q_squared = dot(pairs.offset, pairs.offset);
         if constexpr (IsMixed) {
-            pairs.mixed_material = Materials8::of(pairs.gather(particles_.materials.data()));
+            pairs.mixed_material = Materials8::of(own.gather(particles_.materials.data()));
             const Float8 inverse = 2 / (material.spacing + pairs.mixed_material.spacing);
             pairs.inverse_spacing_squared = inverse * inverse;
             pairs.volume = pairs.mixed_material.volume() * pairs.inverse_spacing_squared * inverse;
@@ -151,8 +168,9 @@ private:
     }
 
     const SphParticles& particles_;
-    const std::uint32_t* begin_;
-    const std::uint32_t* end_;
+    const std::uint32_t* neighbours_;
+    const SphWeights* weights_;
+    std::size_t begin_, end_;
 };
 
 /// Calls `visit(group, first)` for each eight particles of a chunk.

@@ -53,6 +53,34 @@ struct SphContact {
     float wall_rate = 0;  ///< How fast the walls' own motion changes that share.
 };
 
+/// The smoothing kernel of eight pairs and its gradient, each times the neighbour's volume. A step reads them many
+/// times. They take 16 bits apiece, which is about as fine as the places that they come from.
+class SphWeights {
+public:
+    SphWeights() = default;
+    /// `spacing` is that of the particles whose neighbours these are. The gradient is at most 0.54 / spacing, and the
+    /// kernel 8 / π. Both particles of a pair of one size get just opposite gradients, which conserves momentum.
+    SphWeights(const Vec3x8& gradient, Float8 kernel, Float8 spacing) {
+        const auto whole = [](Float8 value) { return __builtin_convertvector(value, Int8); };
+        const Vec3x8 scaled = gradient * (spacing * gradient_scale);
+        x_and_y_ = whole(scaled.x) << 16 | (whole(scaled.y) & 0xFFFF);
+        z_and_kernel_ = whole(scaled.z) << 16 | whole(kernel * kernel_scale);
+    }
+
+    /// Returns the gradient in units of `gradient_unit`, by which a sum need be multiplied only once.
+    Vec3x8 gradient() const { return {real(x_and_y_ >> 16), real(x_and_y_ << 16 >> 16), real(z_and_kernel_ >> 16)}; }
+    static Float8 gradient_unit(Float8 spacing) { return 1 / (spacing * gradient_scale); }
+    Float8 kernel() const { return real(z_and_kernel_ & 0xFFFF) * (1 / kernel_scale); }
+
+private:
+    static constexpr float gradient_scale = 60000;
+    static constexpr float kernel_scale = 25000;
+
+    static Float8 real(Int8 value) { return __builtin_convertvector(value, Float8); }
+
+    Int8 x_and_y_, z_and_kernel_;
+};
+
 /// Consecutive particles that one task takes, with their neighbours and their walls.
 struct SphChunk {
     static constexpr std::size_t capacity = 256;
@@ -60,6 +88,7 @@ struct SphChunk {
     std::size_t begin = 0, end = 0;  ///< Both are multiples of eight.
     /// Each eight particles have rows of eight indices, a column for each. A column is padded with its own particle.
     Buffer<std::uint32_t> neighbours;
+    Buffer<SphWeights> weights;  ///< One for each row. `find_densities` fills them.
     std::array<std::uint32_t, capacity / 8 + 1> first_row{};
     std::vector<SphContact> contacts;
     std::vector<SphWall> walls;

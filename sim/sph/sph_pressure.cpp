@@ -35,21 +35,23 @@ MOTE_KERNEL void find_compression_rates(const SphParticles& particles, const Sph
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Vec3x8 own = load_records(velocities, first).vector;
         Float8 rate{};
-        group.for_each_pair(
-            [&](const auto& pairs) { rate += dot(own - pairs.gather(velocities).vector, pairs.offset) * pairs.slope; });
+        group.for_each_row(
+            [&](const SphRow& row) { rate += dot(own - row.gather(velocities).vector, row.weights->gradient()); });
+        rate *= group.gradient_unit();
         std::memcpy(rates + (first - chunk.begin), &rate, sizeof rate);
     });
 }
 
-/// The pressures are the values of the places.
-MOTE_KERNEL void add_pressure_forces(const SphParticles& particles, const SphChunk& chunk, const SphVector* free,
-                                     SphVector* velocities) {
+MOTE_KERNEL void add_pressure_forces(const SphParticles& particles, const SphChunk& chunk, const float* pressures,
+                                     const SphVector* free, SphVector* velocities) {
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         Vec3x8 force{};
-        group.for_each_pair([&](const auto& pairs) {
-            force = force - pairs.offset * ((group.place.value + pairs.value) * pairs.slope);
-        });
-        const Vec3x8 result = load_records(free, first).vector + force * (1 / group.material.density);
+        Float8 own{};
+        std::memcpy(&own, pressures + first, sizeof own);
+        group.for_each_row(
+            [&](const SphRow& row) { force = force - row.weights->gradient() * (own + row.gather(pressures)); });
+        const Vec3x8 result =
+            load_records(free, first).vector + force * (group.gradient_unit() / group.material.density);
         for (int lane = 0; lane < 8; ++lane) velocities[first + lane].vector = result.lane(lane);
     });
 }
@@ -76,7 +78,8 @@ public:
           is_shift_(is_shift),
           moves_(free.size()),
           plain_(free.size()),
-          ahead_(free.size()) {}
+          ahead_(free.size()),
+          added_(free.size()) {}
 
     Buffer<SphVector> run(const Convergence& convergence) {
         particles_.for_each_chunk([&](const SphChunk& chunk) {
@@ -151,14 +154,14 @@ private:
         particles_.for_each_chunk([&](const SphChunk& chunk) {
             for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
                 moves_[i].value = ahead_[i] = drops_momentum ? plain_[i] : ahead_[i];
-                particles_.places[i].value = ahead_[i] - free_[i].value;
+                added_[i] = ahead_[i] - free_[i].value;
             }
         });
         particles_.for_each_chunk([&](const SphChunk& chunk) {
-            add_pressure_forces(particles_, chunk, free_.data(), moves_.data());
+            add_pressure_forces(particles_, chunk, added_.data(), free_.data(), moves_.data());
             for (const SphContact& contact : chunk.contacts) {
                 const std::size_t i = contact.particle;
-                moves_[i].vector -= contact.gradient * (particles_.places[i].value / particles_.material(i).density);
+                moves_[i].vector -= contact.gradient * (added_[i] / particles_.material(i).density);
             }
             constrain(chunk);
         });
@@ -170,6 +173,7 @@ private:
     bool is_shift_;
     Buffer<SphVector> moves_;
     Buffer<float> plain_, ahead_;  // The pressures after the last iteration, without and with the momentum.
+    Buffer<float> added_;          // What the pressures have gained on those that `free_` has felt.
 };
 
 }  // namespace
