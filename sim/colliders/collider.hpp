@@ -53,6 +53,7 @@ struct BlockPaths {
 void flag_in_bounds(const BlockPaths& paths, const Bounds& bounds, LaneFlags& flags);
 
 class Collider;
+struct MeshMotion;
 
 /// One smooth piece of a collider: a plane, a sphere, one side of a triangle.
 struct ColliderFace {
@@ -91,8 +92,7 @@ struct FlatFaceState {
 /// A flat face at the two ends of a step.
 struct FlatFaceMotion {
     FlatFaceState first, last;
-    bool is_rigid;     ///< True if the whole collider keeps its shape.
-    bool is_triangle;  ///< True if the three points are the face's corners.
+    bool is_rigid;  ///< True if the whole collider keeps its shape.
 };
 
 /// A particle that may overlap a collider, because it has just been born or a collider has teleported onto it.
@@ -182,10 +182,21 @@ public:
     /// The longest duration, up to `longest`, of a sweep segment that starts now.
     virtual double max_sweep_duration(const SweepInstant& /*now*/, double longest) const { return longest; }
     virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }
-    /// Finds how the face under a point moves over one sweep segment's time. Returns false if it is not flat.
+    /// Finds how the face under a point of a plane or a primitive moves over one sweep segment's time. Returns false if
+    /// it is not flat.
     virtual bool follow_flat_face(std::uint32_t /*face*/, const Vec3& /*position*/, const SweepInstant& /*from*/,
                                   double /*seconds*/, FlatFaceMotion& /*motion*/) const {
         return false;
+    }
+    /// Finds how a mesh moves over one sweep segment's time. Returns false for any other collider.
+    virtual bool follow_mesh(const SweepInstant& /*from*/, double /*seconds*/, MeshMotion& /*motion*/) const {
+        return false;
+    }
+    /// True if a whole step can be one sweep segment: the motion has no jump and no key within it, and turns but
+    /// little.
+    bool is_smooth_over(double time, double seconds) const {
+        const SweepInstant start = SweepInstant::leaving(time);
+        return seconds > time_tolerance && !teleports(start) && max_sweep_duration(start, seconds) == seconds;
     }
     /// True if the collider has just jumped to a new pose without moving there.
     virtual bool teleports(const SweepInstant& /*now*/) const { return false; }

@@ -1,7 +1,6 @@
 #include "sim/particles/block_collisions.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/colliders/contact/plane_slide.hpp"
 
@@ -116,11 +115,6 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
     std::fill_n(kinematic_contacts_.begin(), block_.count, 0);
     if (physics_.reads_radius) update_radii(trial_step);
     moved_ = flag_lanes(trial_step);
-    // The grounded and crushed states last one step. The loop has no branch, so that it vectorises.
-    for (std::uint8_t& support_state :
-         std::span(block_.support_state).subspan(trial_step.step.lanes.begin, trial_step.step.lanes.size())) {
-        support_state = support_state == grounded || support_state == crushed ? airborne : support_state;
-    }
     for_each_flagged(moved_, trial_step.step.lanes, [&](std::size_t lane) {
         if (block_.support_state[lane] == asleep) {
             hold_sleeping(lane, trial_step);
@@ -134,7 +128,8 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
     });
     if (plane_bounces_.count > 0) solve_plane_bounces(trial_step);
     for (std::size_t i = 0; i < block_size; ++i)
-        moved_[i] |= static_cast<std::uint8_t>(block_.support_state[i] >= first_sliding_state);
+        moved_[i] |=
+            static_cast<std::uint8_t>(static_cast<int>(block_.support_state[i] >= first_sliding_state) | solved_[i]);
 }
 
 /// A step with a contact is solved under the forces along the free path, which the particle did not take. Uncorrected,
@@ -162,76 +157,6 @@ void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const 
     });
 }
 
-/// Steps the lanes whose support state is `mark`, if they go on sliding over one flat face.
-void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
-    const auto& [step, step_forces, from, to] = trial_step;
-    const Collider& support = *physics_.colliders[mark - first_sliding_state];
-    if (support.moves()) {
-        slide_on_moving_faces({support, mark, support_faces_, radius_}, step, from, step_forces, to,
-                              block_.support_state);
-        for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
-            kinematic_contacts_[i] |= static_cast<std::uint8_t>(block_.support_state[i] == mark);
-        return;
-    }
-    PlaneSlideGroup slide_group{{}, nullptr, support.surface().coulomb_friction(), mark, !may_sleep_};
-    Vec3Lanes normals;
-    if (const HalfSpace* const plane = support.as_plane()) {
-        slide_group.normal = plane->normal;
-    } else {
-        slide_group.own_normals = &normals;
-        for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i) {
-            normals.set(i, {});
-            if (block_.support_state[i] != mark) continue;
-            const Vec3 velocity = from.velocity[i];
-            const double seconds = step.length[i];
-            // The support and the friction take the particle no farther than this from its free path.
-            const double margin =
-                length(step_forces.mean_acceleration(i)) * (1 + slide_group.friction) * square(seconds) / 2;
-            const std::optional<Vec3> normal = support.sole_face_normal(
-                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin);
-            if (normal && is_tangential(velocity, *normal, length(velocity))) normals.set(i, *normal);
-        }
-    }
-    slide_on_plane(slide_group, step, from, step_forces, to, block_.support_state);
-}
-
-/// Steps the lanes that slide, and flags those that sleep or may need the contact solver.
-LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
-    const auto& [step, step_forces, from, to] = trial_step;
-    const LaneFlags& support_state = block_.support_state;
-    const LaneFlags state_before = support_state;
-    std::uint8_t highest = 0;
-    for (std::size_t i = 0; i < block_size; ++i) highest = max(highest, support_state[i]);
-    for (int mark = first_sliding_state; mark <= highest; ++mark) {
-        if (std::memchr(&support_state[step.lanes.begin], mark, step.lanes.size()) != nullptr)
-            slide(static_cast<std::uint8_t>(mark), trial_step);
-    }
-    // A lane that was supported and has not slid on is still beside its collider, so that need not be searched.
-    // With `&&`, the loop would not vectorise.
-    LaneFlags flags;
-    for (std::size_t i = 0; i < block_size; ++i) {
-        const int needs_solver =
-            static_cast<int>(state_before[i] >= grounded) & static_cast<int>(support_state[i] < first_sliding_state);
-        flags[i] = static_cast<std::uint8_t>(static_cast<int>(support_state[i] == asleep) | needs_solver);
-    }
-
-    const BlockPaths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};
-    int mark = first_sliding_state;
-    for (const Collider* collider : physics_.colliders) {
-        if (mark > highest) {
-            collider->flag_candidates(paths, flags);
-            continue;
-        }
-        // A collider neither tests nor flags the lanes that slide on it.
-        const LaneFlags before = flags;
-        const auto own = static_cast<std::uint8_t>(mark++);
-        for (std::size_t i = 0; i < block_size; ++i) flags[i] |= static_cast<std::uint8_t>(support_state[i] == own);
-        collider->flag_candidates(paths, flags);
-        for (std::size_t i = 0; i < block_size; ++i) flags[i] = support_state[i] == own ? before[i] : flags[i];
-    }
-    return flags;
-}
-
 /// True if `slide` can step the particles that a collider supports. It leaves no paint.
 bool BlockCollisions::allows_slides(const Collider& collider) const {
     if (radius_varies_ && collider.reads_radius()) return false;
@@ -253,16 +178,24 @@ std::uint8_t BlockCollisions::support_state_after(const ContactSolver::Outcome& 
     return mark <= std::numeric_limits<std::uint8_t>::max() ? static_cast<std::uint8_t>(mark) : grounded;
 }
 
+CollidingParticle BlockCollisions::colliding_particle(std::size_t lane, const ContactLogs& logs) const {
+    return {emitter_,
+            reads_particle_seed_ ? block_.particle_seed(lane) : ParticleSeed{},
+            impacts_before_[lane],
+            support_state_before_[lane] >= grounded,
+            support_state_before_[lane] == crushed,
+            logs};
+}
+
+ContactLogs BlockCollisions::logs() {
+    return {.impacts = emitter_.settings().events.on_collision.empty() ? nullptr : &impact_log_,
+            .marks = physics_.marks != nullptr ? &marks_ : nullptr};
+}
+
 ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const TrialStep& trial_step, double duration,
                                               const ContactLogs& logs) const {
-    const CollidingParticle particle{emitter_,
-                                     reads_particle_seed_ ? block_.particle_seed(lane) : ParticleSeed{},
-                                     impacts_before_[lane],
-                                     support_state_before_[lane] >= grounded,
-                                     support_state_before_[lane] == crushed,
-                                     logs};
     ContactSolver solver(physics_.colliders, trial_step.step_forces.mean_acceleration(lane),
-                         trial_step.step_forces.mean_drag(lane), particle);
+                         trial_step.step_forces.mean_drag(lane), colliding_particle(lane, logs));
     const Vec3 velocity = trial_step.from.velocity[lane];
     return solver.advance(trial_step.from.position[lane], velocity,
                           instant(lane, trial_step.step.begin_of(lane), velocity, trial_step.step.length[lane]),
@@ -288,6 +221,7 @@ std::vector<PathSegment> BlockCollisions::path(const TrialStep& trial_step, std:
 }
 
 void BlockCollisions::flush_impacts(const Substep& step) {
+    std::ranges::stable_sort(impacts_, {}, &std::pair<std::size_t, Impact>::first);
     for (const auto& [lane, impact] : impacts_)
         events_.record_impact(lane, min(step.begin_of(lane) + impact.time, step.end), impact);
     impacts_.clear();
@@ -326,20 +260,20 @@ void BlockCollisions::apply_friction_to_tumbling(std::size_t lane, const TrialSt
         block_.support_state[lane] = grounded;
 }
 
+/// A blow-up is reported at the end of the frame.
+bool BlockCollisions::is_dead_or_blown_up(std::size_t lane, const TrialStep& trial_step) const {
+    const double begin = trial_step.step.begin_of(lane);
+    return !(max_component(abs(trial_step.to.position[lane])) <= largest_float) ||
+           (is_dead(block_.first_death, begin) && is_dead(block_.death[lane], begin));
+}
+
 /// Redoes one lane's step with the contact solver. Returns false if the integrator's result stands.
 bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
+    if (is_dead_or_blown_up(lane, trial_step)) return false;
     const auto& [step, step_forces, from, to] = trial_step;
     const Vec3 free_end = to.position[lane];
-    const double begin = step.begin_of(lane);
-    // A blow-up is reported at the end of the frame.
-    const bool has_blown_up = !(max_component(abs(free_end)) <= largest_float);
-    if (has_blown_up || (is_dead(block_.first_death, begin) && is_dead(block_.death[lane], begin))) return false;
-
     impact_log_.clear();
-    const ContactSolver::Outcome outcome =
-        solve(lane, trial_step, step.length[lane],
-              {.impacts = emitter_.settings().events.on_collision.empty() ? nullptr : &impact_log_,
-               .marks = physics_.marks != nullptr ? &marks_ : nullptr});
+    const ContactSolver::Outcome outcome = solve(lane, trial_step, step.length[lane], logs());
     // The contact solver's free flight and the integrator's differ a little, so the gap between their ends is swept
     // too.
     if (!outcome.touched) {
@@ -351,7 +285,14 @@ bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
     }
 
     for (const Impact& impact : impact_log_) impacts_.emplace_back(lane, impact);
-    if (outcome.final_response == CollisionResponse::kill) block_.kill(lane, min(begin + outcome.time, step.end));
+    commit(lane, trial_step, outcome);
+    return true;
+}
+
+void BlockCollisions::commit(std::size_t lane, const TrialStep& trial_step, const ContactSolver::Outcome& outcome) {
+    const auto& [step, step_forces, from, to] = trial_step;
+    if (outcome.final_response == CollisionResponse::kill)
+        block_.kill(lane, min(step.begin_of(lane) + outcome.time, step.end));
     if (!marks_.empty()) flush_marks(lane, from.velocity[lane]);
     if (outcome.final_response == CollisionResponse::stick && outcome.face.collider->moves())
         block_.set_anchor(lane, {index_of(outcome.face.collider), outcome.face.index});
@@ -366,7 +307,6 @@ bool BlockCollisions::resolve(std::size_t lane, const TrialStep& trial_step) {
                                      ? asleep
                                      : support_state_after(outcome);
     if (is_tumbling(emitter_, block_, lane)) apply_friction_to_tumbling(lane, trial_step, outcome);
-    return true;
 }
 
 }  // namespace mote

@@ -22,8 +22,9 @@ struct TrialStep {
 /// Continuous collision detection and response for one block of particles.
 ///
 /// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
-/// redone by ContactSolver under the step's mean acceleration and drag. Slides within one flat face, and simple
-/// bounces off a plane, take vectorised paths instead. All other lanes keep the integrator's result.
+/// redone by ContactSolver under the step's mean acceleration and drag. Slides within one flat face, simple
+/// bounces off a plane, and most contacts with a moving mesh take vectorised paths instead. All other lanes keep the
+/// integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
@@ -59,13 +60,22 @@ public:
     std::vector<PathSegment> path(const TrialStep& trial_step, std::size_t lane) const;
 
 private:
-    bool allows_slides(const Collider& collider) const;
-    void slide(std::uint8_t mark, const TrialStep& trial_step);
+    // These four are in block_vector_contacts.cpp.
     LaneFlags flag_lanes(const TrialStep& trial_step);
+    void slide(std::uint8_t mark, const TrialStep& trial_step);
+    void solve_flights(const Collider& collider, const TrialStep& trial_step, const LaneFlags& before,
+                       LaneFlags& flags);
+    bool solve_on_moving_mesh(const Collider& collider, const TrialStep& trial_step, LaneFlags& chosen);
+
+    bool allows_slides(const Collider& collider) const;
     const Collider* find_bounce_plane() const;
     void queue_plane_bounce(std::size_t lane, const TrialStep& trial_step);
     void solve_plane_bounces(const TrialStep& trial_step);
+    bool is_dead_or_blown_up(std::size_t lane, const TrialStep& trial_step) const;
     bool resolve(std::size_t lane, const TrialStep& trial_step);
+    void commit(std::size_t lane, const TrialStep& trial_step, const ContactSolver::Outcome& outcome);
+    CollidingParticle colliding_particle(std::size_t lane, const ContactLogs& logs) const;
+    ContactLogs logs();
     void apply_friction_to_tumbling(std::size_t lane, const TrialStep& trial_step,
                                     const ContactSolver::Outcome& outcome);
     void hold_sleeping(std::size_t lane, const TrialStep& trial_step);
@@ -89,6 +99,7 @@ private:
     const Collider* bounce_plane_;  // The plane for `plane_bounces_`; null if none suits.
     PlaneBounceBatch plane_bounces_;
     LaneFlags moved_{};
+    LaneFlags solved_;              // Flags the lanes that a MovingMeshSolver has taken past all the colliders.
     LaneFlags kinematic_contacts_;  // Flags the moved lanes that a moving face did work on.
     Lanes<double> radius_;          // Each lane's largest radius over the step; set only if a collider reads it.
     std::size_t radii_known_ = 0;

@@ -47,6 +47,8 @@ struct CollidingParticle {
     ContactLogs logs;
 };
 
+class ImpactResponse;
+
 /// An event-driven contact solver that advances one particle through one step. It plans a ballistic arc under constant
 /// forces, sweeps the arc against the colliders, moves to the first event and resolves it. The events are impacts, the
 /// start of sliding, the edge of a face, and coming to a stop. Each is placed at its own time, so the outcome does not
@@ -115,8 +117,7 @@ private:
     void add_contact(const ColliderFace& face, const ContactPoint& contact_point);
     void mark(const ColliderFace& face, const Vec3& from, const SweepInstant& then) const;
     CollisionResponse resolve_impact(const ColliderFace& face, const MotionPlan& plan);
-    void bounce(const ColliderSurface& surface, const ContactPoint& contact_point, double approach, double rebound);
-    void resolve_inelastic_impact(const ColliderSurface& surface, const ContactPoint& contact_point, bool is_impact);
+    void resolve_inelastic_impact(const ImpactResponse& response);
     void resolve_crush();
 
     CollidingParticle particle_;

@@ -8,6 +8,9 @@ namespace mote {
 /// Stands for a face that must be searched for.
 inline constexpr std::uint32_t unknown_face = ~0U;
 
+/// Searches for a `face` that is unknown. Returns false unless the particle rests on just one.
+bool find_supporting_face(const Collider& collider, const Vec3& position, const SweepInstant& now, std::uint32_t& face);
+
 /// The lanes of a block that one moving collider supported at the end of their last step.
 struct MovingSlideGroup {
     const Collider& collider;
@@ -16,9 +19,9 @@ struct MovingSlideGroup {
     const Lanes<double>& radius;  ///< Read only if the collider reads it. It must not change over the step.
 };
 
-/// The SIMD path for lasting contact with a moving collider: steps the lanes that ride on one flat face, or slide
-/// within it. A lane that would lift off, stop, swerve or meet another of the collider's faces has its `support_state`
-/// cleared and keeps its free flight, which leaves it to the ContactSolver.
+/// The SIMD path for lasting contact with a moving plane or primitive: steps the lanes that ride on one flat face, or
+/// slide within it. A lane that would lift off, stop, swerve or meet another of the collider's faces has its
+/// `support_state` cleared and keeps its free flight, which leaves it to the ContactSolver.
 void slide_on_moving_faces(const MovingSlideGroup& slide_group, const Substep& step, const MotionState& from,
                            StepForces step_forces, MotionState& to, LaneFlags& support_state);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/geometry/direction_sampling.hpp"
-
 namespace mote {
 namespace {
 
@@ -225,25 +223,6 @@ double PiecewiseCollider::find_face_exit(std::uint32_t face, const SweepSegment&
         if (here) beyond = here;
     }
     return high;
-}
-
-bool PiecewiseCollider::follow_flat_face(std::uint32_t face, const Vec3& position, const SweepInstant& from,
-                                         double seconds, FlatFaceMotion& motion) const {
-    const PosedBody first = posed(from);
-    const PieceDistance here = gap(face / feature_count, face % feature_count, position, first);
-    if (here.radius < infinity || first.now.radius < with_contact_radius(from).radius) return false;
-    const PosedBody last = posed(from.after(seconds));
-    const Vec3 foot = position - here.distance * here.normal;
-    motion.first.points = {foot, foot + from_local_frame({1, 0, 0}, here.normal),
-                           foot + from_local_frame({0, 1, 0}, here.normal)};
-    for (std::size_t i = 0; i < 3; ++i) {
-        motion.last.points[i] = trajectory_.move_attached(motion.first.points[i], first.pose, last.pose);
-        motion.first.velocities[i] = first.velocity_at(motion.first.points[i]);
-        motion.last.velocities[i] = last.velocity_at(motion.last.points[i]);
-    }
-    motion.is_rigid = first.pose.scale == last.pose.scale;
-    motion.is_triangle = false;
-    return last.now.radius == first.now.radius;
 }
 
 double PiecewiseCollider::max_sweep_duration(const SweepInstant& now, double longest) const {

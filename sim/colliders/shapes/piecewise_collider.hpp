@@ -24,8 +24,6 @@ public:
 
     bool moves() const override { return trajectory_.moves(); }
     double max_sweep_duration(const SweepInstant& now, double longest) const override;
-    bool follow_flat_face(std::uint32_t face, const Vec3& position, const SweepInstant& from, double seconds,
-                          FlatFaceMotion& motion) const override;
     bool teleports(const SweepInstant& now) const override;
     double velocity_jump(std::uint32_t face, const Vec3& position, const SweepInstant& now) const override;
     Vec3 move_attached(std::uint32_t face, const Vec3& position, const SweepInstant& from,

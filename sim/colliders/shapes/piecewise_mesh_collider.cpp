@@ -1,5 +1,6 @@
 // A mesh as a piecewise collider, whose pieces are its triangles.
 
+#include "sim/colliders/mesh_motion.hpp"
 #include "sim/colliders/shapes/collider_factory.hpp"
 #include "sim/colliders/shapes/mesh_depenetration.hpp"
 #include "sim/colliders/shapes/piecewise_collider.hpp"
@@ -43,26 +44,20 @@ public:
         return PiecewiseCollider::max_sweep_duration(now, longest);
     }
 
-    [[gnu::flatten]] bool follow_flat_face(std::uint32_t face, const Vec3& /*position*/, const SweepInstant& from,
-                                           double seconds, FlatFaceMotion& motion) const override {
-        if (!is_triangle_side(face % feature_count)) return false;
-        const std::uint32_t piece = face / feature_count;
+    bool follow_mesh(const SweepInstant& from, double seconds, MeshMotion& motion) const override {
         const Interval& interval = interval_at(from);
-        const auto find_state = [&](const PosedBody& body, FlatFaceState& state) {
-            const Corners corners = interval.tree->corners(piece, interval.fraction_at(body.now.time));
-            for (std::size_t i = 0; i < 3; ++i) {
-                state.points[i] = body.pose.to_world(corners[i]);
-                state.velocities[i] = body.velocity_at(state.points[i]);
-            }
-            if (interval.rate != 0) {
-                const Corners velocities = deformation_velocities(interval, piece, body);
-                for (std::size_t i = 0; i < 3; ++i) state.velocities[i] += velocities[i];
-            }
-            return body.pose.scale;
-        };
-        const Vec3 first_scale = find_state(posed(from), motion.first);
-        motion.is_rigid = find_state(posed(from.after(seconds)), motion.last) == first_scale && interval.rate == 0;
-        motion.is_triangle = true;
+        if (interval.topology->is_absent()) return false;
+        const PosedBody first = posed(from);
+        const PosedBody last = posed(from.after(seconds));
+        motion = {interval.tree.get(),
+                  seconds,
+                  interval.fraction_at(from.time),
+                  interval.rate,
+                  AffineMap::of_pose(first.pose),
+                  AffineMap::of_velocity(first),
+                  AffineMap::of_pose(last.pose),
+                  AffineMap::of_velocity(last),
+                  first.pose.scale == last.pose.scale && interval.rate == 0};
         return true;
     }
 
@@ -250,13 +245,6 @@ private:
     }
     PlacedMesh placed(const PosedBody& body) const { return placed(interval_at(body.now), body); }
 
-    /// Returns the velocities that deformation alone gives to a triangle's corners.
-    static Corners deformation_velocities(const Interval& interval, std::uint32_t piece, const PosedBody& body) {
-        Corners velocities = interval.tree->shift(piece);
-        for (Vec3& velocity : velocities) velocity = body.pose.rotate(velocity * body.pose.scale) * interval.rate;
-        return velocities;
-    }
-
     [[gnu::flatten]] PieceDistance gap(std::uint32_t piece, std::uint32_t feature, const Vec3& point,
                                        const PosedBody& body) const override {
         const Interval& interval = interval_at(body.now);
@@ -266,7 +254,8 @@ private:
         gap.velocity = body.velocity_at(nearest);
         if (interval.rate == 0) return gap;
 
-        const Corners velocities = deformation_velocities(interval, piece, body);
+        Corners velocities = interval.tree->shift(piece);
+        for (Vec3& velocity : velocities) velocity = body.pose.rotate(velocity * body.pose.scale) * interval.rate;
         gap.deformation_speed = std::sqrt(
             max(length_squared(velocities[0]), max(length_squared(velocities[1]), length_squared(velocities[2]))));
         gap.velocity += blend(velocities, triangle.barycentrics(nearest));

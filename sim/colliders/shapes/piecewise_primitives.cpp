@@ -53,6 +53,24 @@ public:
         return moved;
     }
 
+    bool follow_flat_face(std::uint32_t face, const Vec3& position, const SweepInstant& from, double seconds,
+                          FlatFaceMotion& motion) const override {
+        const PosedBody first = posed(from);
+        const PieceDistance here = gap(face / feature_count, face % feature_count, position, first);
+        if (here.radius < infinity || first.now.radius < with_contact_radius(from).radius) return false;
+        const PosedBody last = posed(from.after(seconds));
+        const Vec3 foot = position - here.distance * here.normal;
+        motion.first.points = {foot, foot + from_local_frame({1, 0, 0}, here.normal),
+                               foot + from_local_frame({0, 1, 0}, here.normal)};
+        for (std::size_t i = 0; i < 3; ++i) {
+            motion.last.points[i] = trajectory().move_attached(motion.first.points[i], first.pose, last.pose);
+            motion.first.velocities[i] = first.velocity_at(motion.first.points[i]);
+            motion.last.velocities[i] = last.velocity_at(motion.last.points[i]);
+        }
+        motion.is_rigid = first.pose.scale == last.pose.scale;
+        return last.now.radius == first.now.radius;
+    }
+
 protected:
     std::span<const std::uint32_t> candidates(const SweepSegment& /*segment*/) const override {
         static constexpr std::array<std::uint32_t, 6> all{0, 1, 2, 3, 4, 5};

@@ -1,0 +1,326 @@
+#include "sim/colliders/contact/moving_mesh_solver.hpp"
+
+#include "sim/colliders/contact/impact_response.hpp"
+#include "sim/colliders/contact/triangle_sweep.hpp"
+
+namespace mote {
+namespace {
+
+/// Crossing an edge takes two rounds more than a plain slide. A particle that needs more than this many is most likely
+/// settling into a valley.
+constexpr int max_rounds = 12;
+
+using Mover = MovingMeshSolver::Mover;
+
+/// Hands a batch to `solve` each time it is full, and at the end. Each entry has an `Owner`, which gets its result.
+template <class Owner, class Solve>
+class BatchQueue {
+public:
+    explicit BatchQueue(Solve solve) : solve_(solve) {}
+
+    /// `fill` takes the index of the new entry.
+    template <class Fill>
+    void add(const Owner& owner, Fill fill) {
+        owners_[count_] = owner;
+        fill(count_);
+        if (++count_ == contact_batch_size) flush();
+    }
+    void flush() {
+        if (count_ > 0) solve_(std::span<const Owner>(owners_.data(), std::exchange(count_, 0)));
+    }
+
+private:
+    Solve solve_;
+    std::array<Owner, contact_batch_size> owners_{};
+    std::size_t count_ = 0;
+};
+
+template <class Owner, class Solve>
+BatchQueue<Owner, Solve> make_queue(Solve solve) {
+    return BatchQueue<Owner, Solve>(solve);
+}
+
+/// Fills the entries of a batch from each mover, and gives each its result.
+template <class Fill, class Solve, class Take>
+void in_batches(std::span<Mover* const> movers, Fill fill, Solve solve, Take take) {
+    for (std::size_t first = 0; first < movers.size(); first += contact_batch_size) {
+        const std::span<Mover* const> some = movers.subspan(first, min(movers.size() - first, contact_batch_size));
+        for (std::size_t i = 0; i < some.size(); ++i) fill(*some[i], i);
+        solve();
+        for (std::size_t i = 0; i < some.size(); ++i) take(*some[i], i);
+    }
+}
+
+}  // namespace
+
+MovingMeshSolver::MovingMeshSolver(const Collider& mesh, const MeshMotion& motion, ColliderSpan colliders, double time)
+    : mesh_(mesh),
+      motion_(motion),
+      colliders_(colliders),
+      time_(time),
+      is_all_smooth_(std::ranges::all_of(
+          colliders, [&](const Collider* collider) { return collider->is_smooth_over(time, motion.seconds); })) {}
+
+void MovingMeshSolver::solve(std::span<Mover> movers) {
+    std::vector<Mover*> unfinished(movers.size());
+    std::ranges::transform(movers, unfinished.begin(), [](Mover& mover) { return &mover; });
+    for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_})
+        list->reserve(movers.size());
+    for (int round = 0; round < max_rounds && !unfinished.empty(); ++round) {
+        for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_}) list->clear();
+        for (Mover* mover : unfinished) {
+            mover->event_u = no_hit;
+            (mover->face != unknown_face ? sliding_ : flying_).push_back(mover);
+        }
+        if (!sliding_.empty()) plan_slides();
+        plan_flights();
+        if (!to_sweep_.empty()) sweep();
+        move();
+        if (!at_events_.empty()) resolve_events();
+        std::erase_if(unfinished, [](const Mover* mover) { return mover->status != Status::unfinished; });
+    }
+    for (Mover* mover : unfinished) mover->status = Status::given_up;
+}
+
+void MovingMeshSolver::plan_slides() {
+    TriangleSlideBatch batch{};
+    const auto fill = [&](const Mover& mover, std::size_t i) {
+        const double left = motion_.seconds - mover.path.begin;
+        const double part = mover.external_forces.min_friction_step;
+        const double seconds = mover.is_short && part < left - time_tolerance ? part : left;
+        batch.set(i, mover.path.start, mover.path.first_velocity, mover.external_forces.acceleration,
+                  contact_radius(mover), seconds, DragDecay::over(seconds, mover.external_forces.drag));
+        batch.triangles.set(i, motion_, mover.face / feature_count);
+        batch.begin[i] = mover.path.begin;
+    };
+    in_batches(
+        sliding_, fill, [&] { batch.solve_all(motion_, mesh_.surface().coulomb_friction()); },
+        [&](Mover& mover, std::size_t i) { accept_slide(mover, batch, i); });
+}
+
+void MovingMeshSolver::accept_slide(Mover& mover, const TriangleSlideBatch& batch, std::size_t i) {
+    // A deforming face changes its velocity at each frame, and then strikes the particle or drops away from it.
+    if (batch.rests[i] == 0) {
+        mover.face = unknown_face;
+        return flying_.push_back(&mover);
+    }
+    if (batch.stays[i] == 0) {
+        mover.status = Status::given_up;
+        return;
+    }
+    const bool was_short = std::exchange(mover.is_short, batch.keeps_heading[i] == 0);
+    if (mover.is_short && !was_short && batch.seconds[i] > mover.external_forces.min_friction_step + time_tolerance)
+        return;
+
+    mover.path.end = batch.final_position[i];
+    mover.path.last_velocity = batch.final_velocity[i];
+    mover.path.seconds = batch.seconds[i];
+    mover.acceleration = batch.net_acceleration[i];
+    mover.is_trial = false;
+    mover.is_grounded = true;
+    mover.may_exit = batch.is_attached[i] == 0 && batch.ends_within[i] == 0;
+    planned_.push_back(&mover);
+    // No other part of a rigid body can reach a particle that is fixed to it.
+    if (batch.is_attached[i] == 0 || !motion_.is_rigid) to_sweep_.push_back(&mover);
+}
+
+void MovingMeshSolver::plan_flights() {
+    for (Mover* mover : flying_) {
+        HermitePath& path = mover->path;
+        mover->acceleration = mover->external_forces.acceleration;
+        mover->may_exit = false;
+        path.seconds = motion_.seconds - path.begin;
+        const DragDecay decay = DragDecay::over(path.seconds, mover->external_forces.drag);
+        const Vec3 end = path.start + decay.displacement(path.first_velocity, mover->acceleration);
+        const Vec3 velocity = decay.final_velocity(path.first_velocity, mover->acceleration);
+        if (!mover->is_trial) {
+            path.end = end;
+            path.last_velocity = velocity;
+        }
+        mover->is_ballistic = path.end == end && path.last_velocity == velocity;
+        planned_.push_back(mover);
+        to_sweep_.push_back(mover);
+    }
+}
+
+void MovingMeshSolver::sweep() {
+    struct Pair {
+        Mover* mover;
+        std::uint32_t triangle;
+    };
+    TriangleSweepBatch pairs{};
+    auto queue = make_queue<Pair>([&](std::span<const Pair> owners) {
+        pairs.solve_all(motion_);
+        for (std::size_t i = 0; i < owners.size(); ++i) {
+            Mover& mover = *owners[i].mover;
+            const bool is_certain = pairs.is_certain[i] != 0;
+            if (pairs.u[i] > 1 || pairs.u[i] > mover.event_u || (pairs.u[i] == mover.event_u && is_certain)) continue;
+            mover.event_u = pairs.u[i];
+            mover.event_triangle = owners[i].triangle;
+            mover.is_event_certain = is_certain;
+        }
+    });
+    const auto add_pair = [&](Mover& mover, std::uint32_t triangle, bool is_support) {
+        queue.add({&mover, triangle}, [&](std::size_t i) {
+            pairs.paths.set(i, mover.path, contact_radius(mover));
+            pairs.triangles.set(i, motion_, triangle);
+            pairs.is_support[i] = truth_of(is_support);
+        });
+    };
+
+    SweptBoxBatch boxes{};
+    thread_local std::vector<std::uint32_t> found;
+    const auto find_pairs = [&](Mover& mover, std::size_t i) {
+        const std::uint32_t support = mover.face == unknown_face ? unknown_face : mover.face / feature_count;
+        if (mover.may_exit) add_pair(mover, support, true);
+        motion_.tree->find({boxes.from[i], boxes.to[i], boxes.reach[i], motion_.fraction_at(mover.path.begin),
+                            motion_.fraction_at(mover.path.time_at(1))},
+                           found);
+        for (const std::uint32_t triangle : found) {
+            if (triangle != support) add_pair(mover, triangle, false);
+        }
+    };
+    in_batches(
+        to_sweep_, [&](const Mover& mover, std::size_t i) { boxes.paths.set(i, mover.path, contact_radius(mover)); },
+        [&] { boxes.solve_all(motion_); }, find_pairs);
+    queue.flush();
+}
+
+SweepSegment MovingMeshSolver::segment_of(const Mover& mover, double u, const Vec3& end) const {
+    const HermitePath& path = mover.path;
+    const double seconds = u * path.seconds;
+    return {{path.start, path.start + path.first_velocity * (seconds / 2), end},
+            SweepInstant::leaving(time_, mover.radius).after(path.begin),
+            seconds / 2,
+            seconds};
+}
+
+/// A particle with a radius is in doubt wherever it is near an edge. The mesh's own sweep can tell, for a slide that
+/// takes the whole step.
+bool MovingMeshSolver::is_clear_of_mesh(const Mover& mover) const {
+    if (mover.face == unknown_face || mover.may_exit || mover.path.seconds != motion_.seconds) return false;
+    const ColliderFace own{&mesh_, mover.face};
+    SweepHit hit;
+    mesh_.sweep(segment_of(mover, 1, mover.path.end), {&own, 1}, hit);
+    return hit.u == no_hit;
+}
+
+void MovingMeshSolver::move() {
+    for (Mover* mover : planned_) {
+        const bool is_whole = !mover->has_events && mover->path.seconds == motion_.seconds;
+        const bool is_flight = mover->face == unknown_face;
+        if (mover->event_u != no_hit && !mover->is_event_certain) {
+            if (!is_clear_of_mesh(*mover)) {
+                mover->status = Status::given_up;
+                continue;
+            }
+            mover->event_u = no_hit;
+        }
+        if (mover->event_u == no_hit && is_whole && !is_flight) {
+            mover->path.start = mover->path.end;
+            mover->path.first_velocity = mover->path.last_velocity;
+            mover->status = Status::slid;
+        } else if (mover->external_forces.drag * motion_.seconds > max_drag_decay) {
+            // A cubic does not follow such a path closely enough.
+            mover->status = Status::given_up;
+        } else if (mover->event_u == no_hit && is_whole) {
+            mover->status = mover->is_trial ? Status::clear : Status::given_up;
+        } else if (!std::exchange(mover->is_trial, false) || mover->is_ballistic) {
+            // Otherwise the next round sweeps the flight under the mean forces, as the ContactSolver does.
+            advance(*mover, min(mover->event_u, 1.0));
+        }
+    }
+}
+
+/// Moves a particle along its path, and lists it if an event waits there.
+void MovingMeshSolver::advance(Mover& mover, double u) {
+    HermitePath& path = mover.path;
+    const bool has_event = mover.event_u != no_hit;
+    const Vec3 end = has_event ? path.at(u) : path.end;
+    const bool is_last = path.time_at(u) > motion_.seconds - time_tolerance;
+    const SweepSegment segment = segment_of(mover, u, end);
+    SweepHit hit;
+    for (const Collider* collider : colliders_) {
+        if (collider != &mesh_ && is_all_smooth_) collider->sweep(segment, {}, hit);
+    }
+    if (!is_all_smooth_ || hit.u != no_hit || (has_event && is_last)) {
+        mover.status = Status::given_up;
+        return;
+    }
+    path.start = end;
+    path.first_velocity = has_event ? DragDecay::over(u * path.seconds, mover.external_forces.drag)
+                                          .final_velocity(path.first_velocity, mover.acceleration)
+                                    : path.last_velocity;
+    path.begin = path.time_at(u);
+    mover.has_events = true;
+    if (has_event) at_events_.push_back(&mover);
+    if (is_last) mover.status = Status::solved;
+}
+
+void MovingMeshSolver::resolve_events() {
+    ContactPointBatch batch{};
+    const auto fill = [&](const Mover& mover, std::size_t i) {
+        batch.triangles.set(i, motion_, mover.event_triangle);
+        batch.position.set(i, mover.path.start);
+        batch.velocity.set(i, mover.path.first_velocity);
+        batch.time[i] = mover.path.begin;
+    };
+    const auto resolve = [&](Mover& mover, std::size_t i) {
+        const ContactPoint contact_point{.normal = batch.normal[i],
+                                         .curvature_acceleration = batch.curvature_acceleration[i],
+                                         .moves = true,
+                                         .velocity = batch.face_velocity[i]};
+        const std::uint32_t face = mover.event_triangle * feature_count + (batch.is_behind[i] != 0 ? 1 : 0);
+        if (mover.face == unknown_face) return resolve_impact(mover, {&mesh_, face}, contact_point);
+        if (mover.face != face) {
+            mover.status = Status::given_up;
+            return;
+        }
+        Vec3& velocity = mover.path.first_velocity;
+        velocity -= contact_point.normal * dot(velocity - contact_point.velocity, contact_point.normal);
+        mover.face = unknown_face;
+    };
+    in_batches(
+        at_events_, fill, [&] { batch.solve_all(motion_); }, resolve);
+}
+
+void MovingMeshSolver::resolve_impact(Mover& mover, const ColliderFace& face, const ContactPoint& contact_point) {
+    const ColliderSurface& surface = mesh_.surface();
+    HermitePath& path = mover.path;
+    const ImpactResponse response(
+        face, contact_point,
+        {path.start, path.first_velocity, SweepInstant::leaving(time_, mover.radius).after(path.begin),
+         mover.acceleration, mover.particle.was_grounded || mover.is_grounded, false},
+        mover.external_forces, mover.particle);
+    const bool paints = mover.particle.logs.marks != nullptr && surface.canvas;
+    if (surface.response != CollisionResponse::bounce || paints || response.approach() == 0) {
+        mover.status = Status::given_up;
+        return;
+    }
+    const FrictionConstraint constraint = velocity_constraint(contact_point, surface);
+    path.first_velocity =
+        response.bounces() ? response.velocity_after_bounce() : response.velocity_after_landing({&constraint, 1});
+    if (!response.bounces()) mover.face = face.index;
+    if (surface.friction > 0) mover.rubbed_surface = contact_point.velocity;
+    if (response.is_reported() && mover.particle.logs.impacts != nullptr)
+        impacts_.emplace_back(mover.lane, Impact{path.begin, path.start, contact_point.normal, path.first_velocity,
+                                                 response.approach(), mover.particle.impacts});
+    if (response.is_impact()) ++mover.particle.impacts;
+}
+
+ContactSolver::Outcome MovingMeshSolver::outcome(const Mover& mover) const {
+    return {.position = mover.path.start,
+            .velocity = mover.path.first_velocity,
+            .touched = true,
+            .is_kinematic_contact = true,
+            .supporting_face = mover.face != unknown_face ? ColliderFace{&mesh_, mover.face} : ColliderFace{},
+            .is_grounded = mover.is_grounded,
+            .is_crushed = false,
+            .impacts = mover.particle.impacts,
+            .final_response = CollisionResponse::bounce,
+            .time = motion_.seconds,
+            .face = {},
+            .rubbed_surface = mover.rubbed_surface};
+}
+
+}  // namespace mote
