@@ -26,11 +26,6 @@ inline constexpr double min_skin = 1e-6;
 inline double skin_at(const Vec3& position, const Vec3& normal) { return min_skin + float_error_at(position, normal); }
 inline double max_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
 
-/// A particle born this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side.
-inline double birth_tolerance_at(const Vec3& position, const Vec3& normal) {
-    return min(skin_at(position, normal) / 2, 1e-4);
-}
-
 /// Sinking by less than this fraction of the skin is rounding error, not a collision.
 inline constexpr double rounding_fraction = 1e-4;
 
@@ -100,7 +95,13 @@ struct PenetratingParticle {
     Vec3 position, velocity, acceleration;
     SweepInstant now;
     Vec3 blocking_normal{};  ///< The normal of the last flat face that moved it, or zero.
+    bool is_child = false;   ///< True if it is born where another particle is.
 
+    /// A particle this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side. A
+    /// parent may lie deep in the skin, and its children belong to its side however they move.
+    double sheet_tolerance(const Vec3& normal) const {
+        return min(skin_at(position, normal) * (is_child ? rounding_fraction : 0.5), 1e-4);
+    }
     /// True if the particle moves toward one side of a sheet, and faster than the sheet does.
     bool leaves_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {
         const double own = dot(velocity, normal);
@@ -188,7 +189,8 @@ public:
                                   double /*seconds*/, FlatFaceMotion& /*motion*/) const {
         return false;
     }
-    /// Finds how a mesh moves over one sweep segment's time. Returns false for any other collider.
+    /// Finds how a mesh moves over one sweep segment's time. Returns false for any other collider, and for a motion
+    /// that a cubic cannot follow.
     virtual bool follow_mesh(const SweepInstant& /*from*/, double /*seconds*/, MeshMotion& /*motion*/) const {
         return false;
     }

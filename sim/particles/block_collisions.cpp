@@ -7,8 +7,12 @@
 namespace mote {
 
 void BlockCollisions::place_newborn(std::size_t lane, const Vec3& acceleration, MotionState& motion) {
-    PenetratingParticle particle{motion.position[lane], motion.velocity[lane], acceleration,
-                                 instant(lane, block_.birth[lane], motion.velocity[lane], 0)};
+    PenetratingParticle particle{motion.position[lane],
+                                 motion.velocity[lane],
+                                 acceleration,
+                                 instant(lane, block_.birth[lane], motion.velocity[lane], 0),
+                                 {},
+                                 block_.generation[lane] > 0};
     if (!depenetrate_all(physics_.colliders, particle)) return block_.kill(lane, block_.birth[lane]);
     motion.position.set(lane, particle.position);
 }

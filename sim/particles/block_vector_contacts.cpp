@@ -10,7 +10,8 @@ namespace mote {
 
 /// Takes the `chosen` lanes through the step, if the collider is a mesh that allows it. Each is in flight or slides on
 /// that mesh. Clears the choice of those that are not given up.
-bool BlockCollisions::solve_on_moving_mesh(const Collider& collider, const TrialStep& trial_step, LaneFlags& chosen) {
+[[gnu::noinline]] bool BlockCollisions::solve_on_moving_mesh(const Collider& collider, const TrialStep& trial_step,
+                                                             LaneFlags& chosen) {
     using Status = MovingMeshSolver::Status;
     const Substep& step = trial_step.step;
     const double seconds = step.length[step.lanes.begin];
@@ -33,13 +34,11 @@ bool BlockCollisions::solve_on_moving_mesh(const Collider& collider, const Trial
             (slides && !(find_supporting_face(collider, position, SweepInstant::leaving(step.begin, radius), face) &&
                          is_triangle_side(face % feature_count))))
             return;
-        movers.push_back({lane,
-                          colliding_particle(lane, wanted_logs),
-                          {trial_step.step_forces.mean_acceleration(lane), drag, seconds / 4},
-                          radius,
-                          {position, trial_step.from.velocity[lane], trial_step.to.position[lane],
-                           trial_step.to.velocity[lane], 0, seconds},
-                          slides ? face : unknown_face});
+        movers.emplace_back(lane, colliding_particle(lane, wanted_logs),
+                            ExternalForces{trial_step.step_forces.mean_acceleration(lane), drag, seconds / 4}, radius,
+                            HermitePath{position, trial_step.from.velocity[lane], trial_step.to.position[lane],
+                                        trial_step.to.velocity[lane], 0, seconds},
+                            slides ? face : unknown_face);
     });
     MovingMeshSolver solver(collider, motion, physics_.colliders, step.begin);
     solver.solve(movers);

@@ -140,13 +140,30 @@ MotionPlan ContactSolver::plan_motion(double longest) {
         segment.arc.end = plan.attached_face.collider->move_attached(plan.attached_face.index, state_.position,
                                                                      state_.now, segment.at(1));
     if (plan.is_curved) segment.arc.end += curved_face_correction(segment);
-    for (const ColliderFace& face : supporting_faces_.all()) {
-        const double u =
-            plan.attached_face.collider != nullptr ? no_hit : face.collider->find_face_exit(face.index, segment);
-        if (u < planned_segment.edge.u) planned_segment.edge = {u, face};
-    }
     planned_segment.hit = first_hit(colliders_, segment, supporting_faces_.all());
+    if (plan.attached_face.collider != nullptr) return planned_segment;
+    planned_segment.edge = first_exit(segment);
+    // Between its ends, an arc may dip under a moving face, pass beneath the edge, and come back to strike the next
+    // face from behind. It is then beyond the edge where it hits, though not at its end.
+    const double u = planned_segment.hit.u;
+    if (plan.is_kinematic_contact && u < min(planned_segment.edge.u, 1.0)) {
+        const BezierArc& arc = segment.arc;
+        const SweepHit earlier = first_exit({{arc.start, lerp(arc.start, arc.control, u), arc.at(u)},
+                                             segment.start,
+                                             u * segment.control_time,
+                                             segment.time_at(u)});
+        if (earlier.u < 1) planned_segment.edge = {earlier.u * u, earlier.face};
+    }
     return planned_segment;
+}
+
+SweepHit ContactSolver::first_exit(const SweepSegment& segment) const {
+    SweepHit first;
+    for (const ColliderFace& face : supporting_faces_.all()) {
+        const double u = face.collider->find_face_exit(face.index, segment);
+        if (u < first.u) first = {u, face};
+    }
+    return first;
 }
 
 /// The offset that puts the arc's end back on its supporting faces without pushing it into another touched face.
@@ -188,11 +205,12 @@ double ContactSolver::refined_duration(const PlannedSegment& planned_segment) co
     const Vec3 point = planned_segment.segment.arc.at(u);
     for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0) continue;
-        const double skin_offset =
-            contact.contact_point_at(point, state_.velocity, planned_segment.segment.at(u)).skin_offset;
-        if (std::abs(skin_offset) >
-            std::abs(contact.contact_point.skin_offset) + skin_at(point, contact.contact_point.normal) / 8)
-            return time;
+        const ContactPoint& before = contact.contact_point;
+        const ContactPoint there = contact.contact_point_at(point, state_.velocity, planned_segment.segment.at(u));
+        const double skin = skin_at(point, before.normal);
+        // Far from the origin, the skin of a face that turns may thin to less than the offset that the arc began with.
+        const double share = plan.is_kinematic_contact ? min(skin_at(point, there.normal) / skin, 1.0) : 1;
+        if (std::abs(there.skin_offset) > share * (std::abs(before.skin_offset) + skin / 8)) return time;
     }
     return infinity;
 }

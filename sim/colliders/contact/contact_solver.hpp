@@ -107,6 +107,7 @@ private:
     double max_sweep_duration(double longest) const;
     MotionPlan plan_motion(double longest);
     PlannedSegment sweep_plan(const MotionPlan& plan) const;
+    SweepHit first_exit(const SweepSegment& segment) const;
     Vec3 curved_face_correction(const SweepSegment& segment) const;
     double refined_duration(const PlannedSegment& planned_segment) const;
     void move(const PlannedSegment& planned_segment);

@@ -30,6 +30,10 @@ public:
 
     /// A particle on its way through the step.
     struct Mover {
+        Mover(std::size_t own_lane, const CollidingParticle& own, const ExternalForces& forces, double own_radius,
+              const HermitePath& trial, std::uint32_t support)
+            : lane(own_lane), particle(own), external_forces(forces), radius(own_radius), path(trial), face(support) {}
+
         std::size_t lane;
         CollidingParticle particle;
         ExternalForces external_forces;

@@ -121,7 +121,7 @@ bool MeshCollider::depenetrate(PenetratingParticle& particle, int attempt) const
         const Triangle triangle = triangle_at(index);
         const double height = triangle.signed_distance(particle.position);
         const double skin = skin_at(particle.position, triangle.normal);
-        if (std::abs(height) < birth_tolerance_at(particle.position, triangle.normal) &&
+        if (std::abs(height) < particle.sheet_tolerance(triangle.normal) &&
             triangle.covers(particle.position, skin / 2)) {
             const double side = is_solid ? free_side(placed(), false, particle.position, triangle.normal)
                                          : side_at_birth(placed(), particle, triangle.normal, {});

@@ -58,7 +58,13 @@ public:
                   AffineMap::of_pose(last.pose),
                   AffineMap::of_velocity(last),
                   first.pose.scale == last.pose.scale && interval.rate == 0};
-        return true;
+        // Children are born where their parents strike the cubic's mesh, which must be on the same side of the true
+        // one.
+        const AffineMap cubic = motion.map_at(seconds / 2);
+        const AffineMap exact = AffineMap::of_pose(posed(from.after(seconds / 2)).pose);
+        const Vec3 arm = max(abs(interval.tree->bounds().low), abs(interval.tree->bounds().high));
+        const Vec3 strays{length(cubic.x - exact.x), length(cubic.y - exact.y), length(cubic.z - exact.z)};
+        return length(cubic.origin - exact.origin) + dot(strays, arm) < min_skin / 4;
     }
 
     bool teleports(const SweepInstant& now) const override {
@@ -91,7 +97,7 @@ public:
         }
         const double skin = skin_at(particle.position, deepest.normal);
         if (deepest.distance >= body.now.radius + 0.4 * skin) return false;
-        const bool is_on_sheet = deepest.distance < birth_tolerance_at(particle.position, deepest.normal);
+        const bool is_on_sheet = deepest.distance < particle.sheet_tolerance(deepest.normal);
         // Far from the origin the skin is wide, and a move by that much could pass another part of the mesh.
         if (!is_on_sheet && body.now.radius == 0 && skin > 4 * deepest.distance) return false;
         if (is_on_sheet) {

@@ -123,7 +123,7 @@ public:
         const PieceDistance here = gap(0, closest_feature, particle.position, body);
         if (!is_too_deep(here, particle.position, body)) return false;
         Vec3 way = here.normal;
-        if (primitive_.is_flat() && here.distance < skin_at(particle.position, way) / 2) {
+        if (primitive_.is_flat() && here.distance < particle.sheet_tolerance(way)) {
             way = body.pose.y_axis * particle.side_of_sheet(body.pose.y_axis, here.velocity);
         } else if (attempt > 0 &&
                    dot(way, particle.blocking_normal) < 0) {  // Leave along the face that pushed it back.

@@ -1,0 +1,116 @@
+#include <cmath>
+
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+/// A closed, lumpy ball of radius 1 ± 0.23, with slivers at its poles. It ripples by `ripple` as time passes.
+std::string lumpy_ball(double time, double ripple) {
+    constexpr int rings = 16;
+    constexpr int sectors = 32;
+    std::string text;
+    const auto add = [&](const Vec3& way) {
+        const Vec3 point = way * (1 + 0.15 * std::sin(5 * way.x + 1) * std::cos(4 * way.z) +
+                                  ripple * std::sin(3 * way.y + 4 * way.x + 6 * time));
+        text += fmt::format("v {:.7f} {:.7f} {:.7f}\n", point.x, point.y, point.z);
+    };
+    add({0, 1, 0});
+    for (int i = 1; i < rings; ++i) {
+        const double out = std::sin(pi * i / rings);
+        for (int j = 0; j < sectors; ++j)
+            add({out * std::cos(2 * pi * j / sectors), std::cos(pi * i / rings), out * std::sin(2 * pi * j / sectors)});
+    }
+    add({0, -1, 0});
+    const auto at = [](int i, int j) { return 2 + (i - 1) * sectors + j % sectors; };
+    for (int j = 0; j < sectors; ++j) {
+        text += fmt::format("f 1 {} {}\nf {} {} {}\n", at(1, j + 1), at(1, j), at(rings, 0), at(rings - 1, j),
+                            at(rings - 1, j + 1));
+        for (int i = 1; i < rings - 1; ++i)
+            text +=
+                fmt::format("f {0} {1} {2}\nf {0} {2} {3}\n", at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j));
+    }
+    return text;
+}
+
+FileMap lumpy_balls() {
+    FileMap files{{"still.obj", lumpy_ball(0, 0)}};
+    for (int frame = 0; frame <= 48; ++frame) files[fmt::format("b.{:02}.obj", frame)] = lumpy_ball(frame / 24.0, 0.08);
+    return files;
+}
+
+std::ptrdiff_t count_beyond(const Frame& frame, const Vec3& centre, double radius) {
+    return std::ranges::count_if(
+        frame.position, [&](const Vec3f& position) { return length(position.as<double>() - centre) > radius; });
+}
+
+TEST(MovingMeshes, InSteadyMotionActAsStillOnes) {
+    // A still mesh has a solver of its own, in closed form. Particles bounce, land, and slide across many edges.
+    for (const std::string surface : {"restitution: 0.5, friction: 0", "restitution: 0, friction: 0.1"}) {
+        const auto frame_at = [&](double speed) {
+            return last_frame(
+                clock(18, 8) + gravity +
+                    fmt::format(
+                        "emitters: {{a: {{burst: 400, shape: {{type: sphere, radius: 0.7}}, velocity: [{}, 0, 0], "
+                        "on_collision: {{emit: b, min_speed: 1}}}}, b: {{}}}}\n"
+                        "colliders: {{c: {{shape: {{type: mesh, file: still.obj}}, emitters: [a], {}{}}}}}\n",
+                        speed, surface, speed == 0 ? "" : ", position: {keys: {0: [0, 0, 0], 1: [2, 0, 0]}}"),
+                {{"still.obj", lumpy_ball(0, 0)}});
+        };
+        const Frame still = frame_at(0);
+        const Frame moving = frame_at(2);
+        EXPECT_GT(still.count, 700U);
+        EXPECT_NEAR(static_cast<double>(moving.count), static_cast<double>(still.count), 2) << surface;
+        const double near = mean(400, [&](std::size_t i) {
+            return length(moving.position[i] - still.position[i] - Vec3f{1.5, 0, 0}) < 2e-3F ? 1 : 0;
+        });
+        EXPECT_GT(near, 0.98) << surface;
+    }
+}
+
+TEST(MovingMeshes, ASplashStaysOnItsParentsSide) {
+    const FileMap files = lumpy_balls();
+    for (const std::string collider :
+         {"shape: {type: mesh, file: still.obj}", "shape: {type: mesh, file: 'b.##.obj'}",
+          "shape: {type: mesh, file: still.obj}, rotation: {keys: {0: [0, 0, 0], 2: [40, 20, 10]}}"}) {
+        const Frame frame = last_frame(
+            clock(30, 4) + gravity + fmt::format("colliders: {{c: {{{}, restitution: 0}}}}\n", collider) +
+                "emitters: {a: {burst: 600, shape: {type: sphere, radius: 0.4}, on_collision: {emit: b, min_speed: "
+                "0.5}}, b: {direction: random, speed: 1}}\n",
+            files);
+        EXPECT_GT(frame.count, 1500U);
+        EXPECT_EQ(count_beyond(frame, {}, 1.23), 0) << collider;
+    }
+
+    const Frame on_lift = last_frame(
+        clock(24, 4) + gravity +
+        "colliders: {c: {shape: {type: circle, radius: 20}, position: {keys: {0: [0, -1, 0], 1: [0, 0, 0]}}}}\n"
+        "emitters: {a: {burst: 200, shape: sphere, on_collision: {emit: b}}, b: {direction: random, speed: 3}}\n");
+    EXPECT_GT(on_lift.count, 400U);
+    for (const Vec3f& position : on_lift.position) ASSERT_GT(position.y, 0);
+}
+
+TEST(MovingMeshes, ALongSlideDoesNotPassUnderAValley) {
+    const Frame frame = last_frame(
+        clock(26, 1) + "forces: {gravity: {}}\n" +
+            "colliders: {c: {shape: {type: mesh, file: 'b.##.obj'}, restitution: 0}}\n"
+            "emitters: {a: {burst: 5000, shape: {type: sphere, radius: 0.4}, on_collision: {emit: b, min_speed: 0.5}}, "
+            "b: {}}\n",
+        lumpy_balls());
+    EXPECT_EQ(count_beyond(frame, {}, 1.23), 0);
+}
+
+TEST(MovingMeshes, AFastDrumFarFromTheOriginKeepsEverything) {
+    const Frame frame = last_frame(
+        clock(34, 2) + "forces: {gravity: {}, noise: {strength: 5}}\n" +
+            "colliders: {c: {shape: {type: mesh, file: 'b.##.obj'}, friction: 0.7, restitution: 0.3, roughness: 0.3, "
+            "scale: [1, 1.3, 0.8], position: {keys: {0: [500, 500, 0], 2: [502, 500, 0]}}, rotation: {keys: {0: [0, 0, "
+            "0], 2: [1500, 500, 750]}, ease: ease_in}}}\n"
+            "emitters: {a: {burst: 3000, position: [500, 500, 0], shape: {type: sphere, radius: 0.4}, direction: "
+            "random, speed: 3}}\n",
+        lumpy_balls());
+    EXPECT_EQ(count_beyond(frame, {500 + 34.0 / 24, 500, 0}, 1.6), 0);
+}
+
+}  // namespace
+}  // namespace mote::test
