@@ -14,7 +14,8 @@ from pathlib import Path
 from workloads import BENCH, BUILD
 
 CLONES = {"default": 16, "avx2": 32, "avx512f": 32}  # The least width, in bytes.
-ONLY_COPY = ("load_tile", "copy_rows")  # These have next to no arithmetic, so their wide moves count too.
+# These have next to no arithmetic, so their wide moves count too.
+ONLY_COPY = ("load_tile", "copy_rows", "transpose_lists")
 PACKED = re.compile(r"^\tv?(?:add|sub|mul|div|sqrt|min|max|cmp\w*)p[sd]\t.*%([xyz])mm", re.M)
 MOVED = re.compile(r"^\tv?mov(?:[au]p[sd]|dq\w+)\t.*%([xyz])mm", re.M)
 

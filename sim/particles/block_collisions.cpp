@@ -37,13 +37,16 @@ void BlockCollisions::update_radii(const TrialStep& trial_step) {
     radii_known_ = max(radii_known_, step.lanes.end);
 }
 
+Collider::Carried BlockCollisions::carry(std::size_t lane, const TrialStep& trial_step, double time) const {
+    const StickAnchor anchor = block_.anchor_of(lane);
+    return physics_.colliders[anchor.collider]->carry_stuck(
+        anchor.face, trial_step.from.position[lane], SweepInstant::leaving(trial_step.step.begin_of(lane)), time);
+}
+
 void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_step) {
     trial_step.to.copy_lane(lane, trial_step.from, lane);
-    const StickAnchor anchor = block_.anchor_of(lane);
-    if (anchor.collider == StickAnchor::none) return;
-    const auto [position, velocity] = physics_.colliders[anchor.collider]->carry_stuck(
-        anchor.face, trial_step.from.position[lane], SweepInstant::leaving(trial_step.step.begin_of(lane)),
-        trial_step.step.end);
+    if (block_.anchor_of(lane).collider == StickAnchor::none) return;
+    const auto [position, velocity] = carry(lane, trial_step, trial_step.step.end);
     trial_step.to.position.set(lane, position);
     if (velocity) return trial_step.to.velocity.set(lane, *velocity);
     block_.support_state[lane] = airborne;
@@ -209,6 +212,14 @@ ContactSolver::Outcome BlockCollisions::solve(std::size_t lane, const TrialStep&
 ParentState BlockCollisions::replay(const TrialStep& trial_step, std::size_t lane, double time) const {
     const ContactSolver::Outcome outcome = solve(lane, trial_step, time - trial_step.step.begin_of(lane));
     return {outcome.position, outcome.velocity, {}};
+}
+
+std::optional<ParentState> BlockCollisions::carried_state(const TrialStep& trial_step, std::size_t lane,
+                                                          double time) const {
+    if (block_.anchor_of(lane).collider == StickAnchor::none) return std::nullopt;
+    const auto [position, velocity] = carry(lane, trial_step, time);
+    if (!velocity) return std::nullopt;
+    return ParentState{position, *velocity, {}};
 }
 
 std::vector<PathSegment> BlockCollisions::path(const TrialStep& trial_step, std::size_t lane) const {

@@ -56,6 +56,8 @@ public:
     const LaneFlags& moved() const { return moved_; }
     /// Returns the state of a `moved` lane at a time within the last step.
     ParentState replay(const TrialStep& trial_step, std::size_t lane, double time) const;
+    /// Returns the state at a time within the last step of a lane that a moving collider has carried throughout it.
+    std::optional<ParentState> carried_state(const TrialStep& trial_step, std::size_t lane, double time) const;
     /// Returns the whole path of any lane, moved or not, over the last step.
     std::vector<PathSegment> path(const TrialStep& trial_step, std::size_t lane) const;
 
@@ -78,6 +80,7 @@ private:
     ContactLogs logs();
     void apply_friction_to_tumbling(std::size_t lane, const TrialStep& trial_step,
                                     const ContactSolver::Outcome& outcome);
+    Collider::Carried carry(std::size_t lane, const TrialStep& trial_step, double time) const;
     void hold_sleeping(std::size_t lane, const TrialStep& trial_step);
     void update_radii(const TrialStep& trial_step);
     SweepInstant instant(std::size_t lane, double time, const Vec3& velocity, double seconds) const;

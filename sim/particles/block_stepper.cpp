@@ -252,8 +252,9 @@ void BlockStepper::apply_collisions_and_events(const TrialStep& trial_step) {
     collisions_.flush_impacts(trial_step.step);
     if (EventRecorder::has_step_events(emitter_)) {
         events_.record_step(trial_step.step, [&](std::size_t lane, double time) {
-            return collisions_.moved()[lane] != 0 ? collisions_.replay(trial_step, lane, time)
-                                                  : hermite_state(trial_step, lane, time);
+            if (collisions_.moved()[lane] != 0) return collisions_.replay(trial_step, lane, time);
+            const std::optional<ParentState> carried = collisions_.carried_state(trial_step, lane, time);
+            return carried ? *carried : hermite_state(trial_step, lane, time);
         });
     }
     if (!collides || physics_.has_kinematic_motion || physics_.is_coupled) return;

@@ -43,8 +43,8 @@ Float8 spline_slope(Float8 q) {
     return (4 * inner * inner - outer * outer) * (0.75F * std::numbers::inv_pi_v<float>) / max(q, broadcast(1e-6F));
 }
 
-/// Calls `visit(pairs, kernel, gradient)` for each row of a group. The roots and the quotients have loops of their own,
-/// in which they overlap.
+/// Calls `visit(pairs, kernel, slope)` for each row of a group, at a spacing of 1. The roots and the quotients have
+/// loops of their own, in which they overlap.
 template <class Group, class Visit>
 void for_each_weight(const Group& group, Visit visit) {
     struct Distance {
@@ -54,9 +54,7 @@ void for_each_weight(const Group& group, Visit visit) {
         std::array<Distance, Group::batch_rows> distances;
         for (std::size_t i = 0; i < batch.size(); ++i) distances[i].q = square_root(batch[i].q_squared);
         for (std::size_t i = 0; i < batch.size(); ++i) distances[i].slope = spline_slope(distances[i].q);
-        for (std::size_t i = 0; i < batch.size(); ++i)
-            visit(batch[i], batch[i].weighted(spline(distances[i].q)),
-                  batch[i].offset * batch[i].weighted_slope(distances[i].slope));
+        for (std::size_t i = 0; i < batch.size(); ++i) visit(batch[i], spline(distances[i].q), distances[i].slope);
     });
 }
 
@@ -69,11 +67,12 @@ MOTE_KERNEL void sum_neighbours(const SphParticles& particles, SphChunk& chunk, 
         Float8 cohesion = broadcast(CohesionKernel::peak);
         Float8 diagonal{};
         Vec3x8 gradient{};
-        for_each_weight(group, [&](const auto& pairs, Float8 kernel, const Vec3x8& part) {
-            *weights++ = SphWeights(part, kernel, group.material.spacing);
+        for_each_weight(group, [&](const auto& pairs, Float8 kernel, Float8 slope) {
+            *weights++ = SphWeights(pairs.offset * pairs.per_length(slope), kernel);
+            const Vec3x8 part = pairs.offset * pairs.weighted_slope(slope);
             Int8 others{};
             std::memcpy(&others, pairs.others, sizeof others);
-            fraction += others != own ? kernel : Float8{};
+            fraction += others != own ? pairs.weighted(kernel) : Float8{};
             cohesion += others != own ? pairs.weighted(CohesionKernel::value(pairs.q_squared)) : Float8{};
             gradient = gradient + part;
             diagonal += dot(part, part) / (pairs.material().density * pairs.material().volume());

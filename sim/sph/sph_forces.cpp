@@ -60,8 +60,7 @@ MOTE_KERNEL void share_cohesion(const SphParticles& particles, const SphChunk& c
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Vec3x8 own = load_records(forces, first).vector;
         Vec3x8 force = own;
-        group.for_each_row(
-            [&](const SphRow& row) { force = force + (row.gather(forces).vector - own) * row.weights->kernel(); });
+        group.for_each_row([&](const auto& row) { force = force + (row.gather(forces).vector - own) * row.kernel(); });
         for (int lane = 0; lane < 8; ++lane) shared[first + lane] = {force.lane(lane), 0};
     });
 }
@@ -72,7 +71,6 @@ MOTE_KERNEL void add_pair_forces(const SphParticles& particles, const SphChunk& 
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Records8 own = load_records(velocities, first);
         const Vec3x8 own_cohesion = load_records(cohesion, first).vector;
-        const Float8 unit = group.gradient_unit();
         Vec3x8 force = own_cohesion;
         group.for_each_pair([&](const auto& pairs) {
             const Records8 other = pairs.gather(velocities);
@@ -82,8 +80,8 @@ MOTE_KERNEL void add_pair_forces(const SphParticles& particles, const SphChunk& 
             const Float8 viscosity = mean_viscosity(group, pairs) * explicit_share +
                                      min(group.material.density, pairs.material().density) * eddy;
             force = force + (pairs.offset * (viscosity * stretch * viscous_weight(pairs)) -
-                             pairs.weights->gradient() * ((own.value + other.value) * unit) +
-                             (pairs.gather(cohesion).vector - own_cohesion) * pairs.weights->kernel());
+                             pairs.gradient() * ((own.value + other.value) * SphWeights::gradient_unit) +
+                             (pairs.gather(cohesion).vector - own_cohesion) * pairs.kernel());
         });
         const Vec3x8 result = own.vector + force * (1 / group.material.density);
         for (int lane = 0; lane < 8; ++lane) results[first + lane] = {result.lane(lane), own.value[lane]};

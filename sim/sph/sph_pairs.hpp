@@ -57,34 +57,17 @@ struct Materials8 {
     Float8 volume() const { return spacing * spacing * spacing; }
 };
 
-/// One neighbour of each of eight particles.
-struct SphRow {
-    const std::uint32_t* others;
-    const SphWeights* weights;
-
-    template <class Record>
-    Records8 gather(const Record* records) const {
-        static_assert(sizeof(Record) == sizeof(Float4));
-        return gather_records([&](int lane) { return records + others[lane]; });
-    }
-    Float8 gather(const float* values) const {
-        return concat(Float4{values[others[0]], values[others[1]], values[others[2]], values[others[3]]},
-                      Float4{values[others[4]], values[others[5]], values[others[6]], values[others[7]]});
-    }
-};
-
 /// Eight consecutive particles, one in each lane, and their neighbours. Unless `IsMixed`, every spacing and density
 /// is 1.
 template <bool IsMixed>
 class SphGroup {
 public:
-    /// A row with the places of its pairs. A pair's spacing is the mean of its particles'.
-    struct Pairs : SphRow {
-        Vec3x8 offset;     ///< From the neighbour to the particle.
-        Float8 value;      ///< That of the neighbour's place.
-        Float8 q_squared;  ///< The square of the distance in spacings.
-        Float8 volume;     ///< The neighbour's, in cubes of the pair's spacing.
-        Float8 inverse_spacing_squared;
+    /// One neighbour of each particle. A pair's spacing is the mean of its particles'.
+    struct Row {
+        const std::uint32_t* others;
+        const SphWeights* weights;
+        Float8 volume;  ///< The neighbour's, in cubes of the pair's spacing.
+        Float8 inverse_spacing;
         Materials8 mixed_material;
 
         /// Returns the neighbour's material. Only a mixed group knows its viscosity and tension.
@@ -92,12 +75,35 @@ public:
             return IsMixed ? mixed_material : Materials8{broadcast(1.0F), broadcast(1.0F), {}, {}};
         }
 
+        Float8 per_length(Float8 amount) const { return IsMixed ? amount * inverse_spacing : amount; }
+        Float8 per_area(Float8 amount) const { return per_length(per_length(amount)); }
         /// Turns a kernel at a spacing of 1 into the neighbour's volume times the pair's kernel.
         Float8 weighted(Float8 kernel) const { return IsMixed ? kernel * volume : kernel; }
-        /// The same for a kernel's derivative divided by the distance, so that `offset` times the result is a gradient.
-        Float8 weighted_slope(Float8 own) const { return IsMixed ? own * volume * inverse_spacing_squared : own; }
+        /// The same for a kernel's derivative divided by the distance, so that an offset times the result is a
+        /// gradient.
+        Float8 weighted_slope(Float8 own) const { return per_area(weighted(own)); }
 
-        Float8 per_area(Float8 amount) const { return IsMixed ? amount * inverse_spacing_squared : amount; }
+        /// Returns the neighbour's volume times the pair's smoothing kernel.
+        Float8 kernel() const { return weighted(weights->kernel()); }
+        /// The same for its gradient, in units of `SphWeights::gradient_unit`.
+        Vec3x8 gradient() const { return IsMixed ? weights->gradient() * per_length(volume) : weights->gradient(); }
+
+        template <class Record>
+        Records8 gather(const Record* records) const {
+            static_assert(sizeof(Record) == sizeof(Float4));
+            return gather_records([&](int lane) { return records + others[lane]; });
+        }
+        Float8 gather(const float* values) const {
+            return concat(Float4{values[others[0]], values[others[1]], values[others[2]], values[others[3]]},
+                          Float4{values[others[4]], values[others[5]], values[others[6]], values[others[7]]});
+        }
+    };
+
+    /// A row with the places of its pairs.
+    struct Pairs : Row {
+        Vec3x8 offset;     ///< From the neighbour to the particle.
+        Float8 value;      ///< That of the neighbour's place.
+        Float8 q_squared;  ///< The square of the distance in spacings.
     };
 
     static constexpr std::size_t batch_rows = 48;
@@ -113,11 +119,13 @@ public:
           begin_(chunk.first_row[(first - chunk.begin) / 8]),
           end_(chunk.first_row[(first - chunk.begin) / 8 + 1]) {}
 
-    Float8 gradient_unit() const { return SphWeights::gradient_unit(material.spacing); }
-
     template <class Visit>
     void for_each_row(Visit visit) const {
-        for (std::size_t index = begin_; index < end_; ++index) visit(row(index));
+        for (std::size_t index = begin_; index < end_; ++index) {
+            Row row{};
+            load(index, row);
+            visit(row);
+        }
     }
 
     /// Calls `visit` with spans of up to `batch_rows` Pairs. Measuring and using them in one loop would make a chain of
@@ -127,7 +135,7 @@ public:
         std::array<Pairs, batch_rows> batch;
         for (std::size_t first = begin_; first < end_; first += batch_rows) {
             const std::size_t count = min(end_ - first, batch_rows);
-            for (std::size_t i = 0; i < count; ++i) measure(row(first + i), batch[i]);
+            for (std::size_t i = 0; i < count; ++i) measure(first + i, batch[i]);
             visit(std::span<const Pairs>(batch.data(), count));
         }
     }
@@ -144,27 +152,25 @@ public:
 
 private:
     /// The processor's own prefetcher falls behind the rows, so those of the next group are asked for.
-    SphRow row(std::size_t index) const {
+    void load(std::size_t index, Row& row) const {
         constexpr std::size_t rows_ahead = 32;
         __builtin_prefetch(neighbours_ + 8 * (index + rows_ahead));
         __builtin_prefetch(weights_ + index + rows_ahead);
-        return {neighbours_ + 8 * index, weights_ + index};
+        row.others = neighbours_ + 8 * index;
+        row.weights = weights_ + index;
+        if constexpr (IsMixed) {
+            row.mixed_material = Materials8::of(row.gather(particles_.materials.data()));
+            row.inverse_spacing = 2 / (material.spacing + row.mixed_material.spacing);
+            row.volume = row.per_length(row.per_area(row.mixed_material.volume()));
+        }
     }
 
-    void measure(const SphRow& own, Pairs& pairs) const {
-        pairs.others = own.others;
-        pairs.weights = own.weights;
-        const Records8 other = own.gather(particles_.places.data());
+    void measure(std::size_t index, Pairs& pairs) const {
+        load(index, pairs);
+        const Records8 other = pairs.gather(particles_.places.data());
         pairs.offset = offset_between(place.vector, other.vector);
         pairs.value = other.value;
-        pairs.q_squared = dot(pairs.offset, pairs.offset);
-        if constexpr (IsMixed) {
-            pairs.mixed_material = Materials8::of(own.gather(particles_.materials.data()));
-            const Float8 inverse = 2 / (material.spacing + pairs.mixed_material.spacing);
-            pairs.inverse_spacing_squared = inverse * inverse;
-            pairs.volume = pairs.mixed_material.volume() * pairs.inverse_spacing_squared * inverse;
-            pairs.q_squared *= pairs.inverse_spacing_squared;
-        }
+        pairs.q_squared = pairs.per_area(dot(pairs.offset, pairs.offset));
     }
 
     const SphParticles& particles_;

@@ -53,28 +53,26 @@ struct SphContact {
     float wall_rate = 0;  ///< How fast the walls' own motion changes that share.
 };
 
-/// The smoothing kernel of eight pairs and its gradient, each times the neighbour's volume. A step reads them many
-/// times. They take 16 bits apiece, which is about as fine as the places that they come from.
+/// The smoothing kernel of eight pairs and its gradient, at a spacing of 1, where both are below 0.32. A step reads
+/// them many times. They take 16 bits apiece, which is about as fine as the places that they come from. The two
+/// particles of a pair get just opposite gradients, which conserves momentum.
 class SphWeights {
 public:
+    static constexpr float gradient_unit = 1e-5F;
+
     SphWeights() = default;
-    /// `spacing` is that of the particles whose neighbours these are. The gradient is at most 0.54 / spacing, and the
-    /// kernel 8 / π. Both particles of a pair of one size get just opposite gradients, which conserves momentum.
-    SphWeights(const Vec3x8& gradient, Float8 kernel, Float8 spacing) {
-        const auto whole = [](Float8 value) { return __builtin_convertvector(value, Int8); };
-        const Vec3x8 scaled = gradient * (spacing * gradient_scale);
-        x_and_y_ = whole(scaled.x) << 16 | (whole(scaled.y) & 0xFFFF);
-        z_and_kernel_ = whole(scaled.z) << 16 | whole(kernel * kernel_scale);
+    SphWeights(const Vec3x8& gradient, Float8 kernel) {
+        const auto whole = [](Float8 value, float unit) { return __builtin_convertvector(value * (1 / unit), Int8); };
+        x_and_y_ = whole(gradient.x, gradient_unit) << 16 | (whole(gradient.y, gradient_unit) & 0xFFFF);
+        z_and_kernel_ = whole(gradient.z, gradient_unit) << 16 | whole(kernel, kernel_unit);
     }
 
     /// Returns the gradient in units of `gradient_unit`, by which a sum need be multiplied only once.
     Vec3x8 gradient() const { return {real(x_and_y_ >> 16), real(x_and_y_ << 16 >> 16), real(z_and_kernel_ >> 16)}; }
-    static Float8 gradient_unit(Float8 spacing) { return 1 / (spacing * gradient_scale); }
-    Float8 kernel() const { return real(z_and_kernel_ & 0xFFFF) * (1 / kernel_scale); }
+    Float8 kernel() const { return real(z_and_kernel_ & 0xFFFF) * kernel_unit; }
 
 private:
-    static constexpr float gradient_scale = 60000;
-    static constexpr float kernel_scale = 25000;
+    static constexpr float kernel_unit = 5e-6F;
 
     static Float8 real(Int8 value) { return __builtin_convertvector(value, Float8); }
 

@@ -35,9 +35,8 @@ MOTE_KERNEL void find_compression_rates(const SphParticles& particles, const Sph
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         const Vec3x8 own = load_records(velocities, first).vector;
         Float8 rate{};
-        group.for_each_row(
-            [&](const SphRow& row) { rate += dot(own - row.gather(velocities).vector, row.weights->gradient()); });
-        rate *= group.gradient_unit();
+        group.for_each_row([&](const auto& row) { rate += dot(own - row.gather(velocities).vector, row.gradient()); });
+        rate *= SphWeights::gradient_unit;
         std::memcpy(rates + (first - chunk.begin), &rate, sizeof rate);
     });
 }
@@ -48,10 +47,9 @@ MOTE_KERNEL void add_pressure_forces(const SphParticles& particles, const SphChu
         Vec3x8 force{};
         Float8 own{};
         std::memcpy(&own, pressures + first, sizeof own);
-        group.for_each_row(
-            [&](const SphRow& row) { force = force - row.weights->gradient() * (own + row.gather(pressures)); });
+        group.for_each_row([&](const auto& row) { force = force - row.gradient() * (own + row.gather(pressures)); });
         const Vec3x8 result =
-            load_records(free, first).vector + force * (group.gradient_unit() / group.material.density);
+            load_records(free, first).vector + force * (SphWeights::gradient_unit / group.material.density);
         for (int lane = 0; lane < 8; ++lane) velocities[first + lane].vector = result.lane(lane);
     });
 }

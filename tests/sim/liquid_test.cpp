@@ -78,6 +78,19 @@ TEST(Liquid, ALighterOneFloatsWhateverTheSizesOfTheirParticles) {
     EXPECT_NEAR(average(std::span(frame.position).first(oil)).y, water_depth + depth_of(oil, 0.012) / 2, 0.01);
 }
 
+TEST(Liquid, KeepsItsMomentumBetweenParticlesOfVeryDifferentSizes) {
+    // The large particle has 80 times the spacing of the drop's, and 80³ times the mass.
+    const Frame frame = last_frame(
+        clock(5, 4, 100) +
+        "emitters: {large: {burst: 1, radius: 0.16, position: [0.11, 0, 0], liquid: {surface_tension: 0}}, drop: "
+        "{shape: "
+        "{type: sphere, radius: 0.03}, velocity: [0.5, 0, 0], fill: {spacing: 0.004}, liquid: {surface_tension: 0}}}");
+    const auto count = static_cast<double>(frame.count - 1);
+    const double taken = frame.velocity[0].x * 512000 / count;
+    EXPECT_GT(taken, 0.1);
+    EXPECT_NEAR(taken + average(std::span(frame.velocity).subspan(1)).x, 0.5, 1e-3);
+}
+
 // Two blocks in one place must swell to a ball or a cube of twice the volume, whose spread is 0.036.
 TEST(Liquid, ThatIsBornTooCloseSwellsQuietly) {
     const std::string block = lump(".1, .1, .1", "0, 0, 0", 0.01, "liquid: {}");

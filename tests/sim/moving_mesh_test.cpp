@@ -90,6 +90,19 @@ TEST(MovingMeshes, ASplashStaysOnItsParentsSide) {
     for (const Vec3f& position : on_lift.position) ASSERT_GT(position.y, 0);
 }
 
+TEST(MovingMeshes, WhatIsStuckToOneSpawnsOnItsOwnSide) {
+    const std::string ball = "shape: {type: mesh, file: 'b.##.obj'}";
+    const Frame frame = last_frame(
+        clock(40, 2) + gravity +
+            fmt::format("colliders: {{c: {{{0}, emitters: [a], response: stick}}, d: {{{0}, emitters: [b]}}}}\n",
+                        ball) +
+            "emitters: {a: {burst: 300, direction: random, speed: 4, lifetime: {min: 0.5, max: 1}, on_death: {emit: "
+            "b}}, b: {}}\n",
+        lumpy_balls());
+    EXPECT_EQ(frame.count, 300U);
+    EXPECT_EQ(count_beyond(frame, {}, 1.23), 0);
+}
+
 TEST(MovingMeshes, ALongSlideDoesNotPassUnderAValley) {
     const Frame frame = last_frame(
         clock(26, 1) + "forces: {gravity: {}}\n" +

@@ -8,7 +8,7 @@ namespace {
 
 /// Crossing an edge takes two rounds more than a plain slide. A particle that needs more than this many is most likely
 /// settling into a valley.
-constexpr int max_rounds = 12;
+constexpr int max_sweep_rounds = 12;
 
 using Mover = MovingMeshSolver::Mover;
 
@@ -66,7 +66,7 @@ void MovingMeshSolver::solve(std::span<Mover> movers) {
     std::ranges::transform(movers, unfinished.begin(), [](Mover& mover) { return &mover; });
     for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_})
         list->reserve(movers.size());
-    for (int round = 0; round < max_rounds && !unfinished.empty(); ++round) {
+    for (int round = 0; round < max_sweep_rounds && !unfinished.empty(); ++round) {
         for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_}) list->clear();
         for (Mover* mover : unfinished) {
             mover->event_u = no_hit;
