@@ -112,27 +112,33 @@ void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
 LaneFlags BlockCollisions::flag_lanes(const TrialStep& trial_step) {
     const auto& [step, step_forces, from, to] = trial_step;
     const LaneFlags& support_state = block_.support_state;
-    const LaneFlags state_before = support_state;
+    const BlockPaths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};
     solved_ = {};
+    LaneFlags flags{};
+    std::uint8_t highest = 0;
+    for (std::size_t i = 0; i < block_size; ++i) highest = max(highest, support_state[i]);
+    // Most blocks are all in flight.
+    if (highest == airborne && !physics_.has_moving_colliders) {
+        for (const Collider* collider : physics_.colliders) collider->flag_candidates(paths, flags);
+        return flags;
+    }
+
+    const LaneFlags state_before = support_state;
     // The grounded and crushed states last one step. The loop has no branch, so that it vectorises.
     for (std::uint8_t& own : std::span(block_.support_state).subspan(step.lanes.begin, step.lanes.size()))
         own = own == grounded || own == crushed ? airborne : own;
-    std::uint8_t highest = 0;
-    for (std::size_t i = 0; i < block_size; ++i) highest = max(highest, support_state[i]);
     for (int mark = first_sliding_state; mark <= highest; ++mark) {
         if (std::memchr(&support_state[step.lanes.begin], mark, step.lanes.size()) != nullptr)
             slide(static_cast<std::uint8_t>(mark), trial_step);
     }
     // A lane that was supported and has not slid on is still beside its collider, so that need not be searched.
     // With `&&`, the loop would not vectorise.
-    LaneFlags flags;
     for (std::size_t i = 0; i < block_size; ++i) {
         const int needs_solver =
             static_cast<int>(state_before[i] >= grounded) & static_cast<int>(support_state[i] < first_sliding_state);
         flags[i] = static_cast<std::uint8_t>(static_cast<int>(support_state[i] == asleep) | needs_solver | solved_[i]);
     }
 
-    const BlockPaths paths{step.lanes, from, to.position, step.begin, (step.end - step.begin) / 2, radius_};
     int mark = first_sliding_state;
     for (const Collider* collider : physics_.colliders) {
         if (mark > highest && !collider->moves()) {
