@@ -95,12 +95,13 @@ struct PenetratingParticle {
     Vec3 position, velocity, acceleration;
     SweepInstant now;
     Vec3 blocking_normal{};  ///< The normal of the last flat face that moved it, or zero.
-    bool is_child = false;   ///< True if it is born where another particle is.
+    /// True if it is not new to the scene, or is born where another particle is.
+    bool has_side = false;
 
-    /// A particle this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side. A
-    /// parent may lie deep in the skin, and its children belong to its side however they move.
+    /// A particle this near to a sheet is on it, and so on neither side yet. Farther off, it stays on its own side. One
+    /// that has a side may lie deep in the skin, and keeps that side however it moves.
     double sheet_tolerance(const Vec3& normal) const {
-        return min(skin_at(position, normal) * (is_child ? rounding_fraction : 0.5), 1e-4);
+        return min(skin_at(position, normal) * (has_side ? rounding_fraction : 0.5), 1e-4);
     }
     /// True if the particle moves toward one side of a sheet, and faster than the sheet does.
     bool leaves_sheet(const Vec3& normal, const Vec3& sheet_velocity) const {

@@ -6,9 +6,7 @@ namespace mote::test {
 namespace {
 
 /// A closed, lumpy ball of radius 1 ± 0.23, with slivers at its poles. It ripples by `ripple` as time passes.
-std::string lumpy_ball(double time, double ripple) {
-    constexpr int rings = 16;
-    constexpr int sectors = 32;
+std::string lumpy_ball(double time, double ripple, int rings = 16, int sectors = 32) {
     std::string text;
     const auto add = [&](const Vec3& way) {
         const Vec3 point = way * (1 + 0.15 * std::sin(5 * way.x + 1) * std::cos(4 * way.z) +
@@ -22,7 +20,7 @@ std::string lumpy_ball(double time, double ripple) {
             add({out * std::cos(2 * pi * j / sectors), std::cos(pi * i / rings), out * std::sin(2 * pi * j / sectors)});
     }
     add({0, -1, 0});
-    const auto at = [](int i, int j) { return 2 + (i - 1) * sectors + j % sectors; };
+    const auto at = [&](int i, int j) { return 2 + (i - 1) * sectors + j % sectors; };
     for (int j = 0; j < sectors; ++j) {
         text += fmt::format("f 1 {} {}\nf {} {} {}\n", at(1, j + 1), at(1, j), at(rings, 0), at(rings - 1, j),
                             at(rings - 1, j + 1));
@@ -111,6 +109,20 @@ TEST(MovingMeshes, ALongSlideDoesNotPassUnderAValley) {
             "b: {}}\n",
         lumpy_balls());
     EXPECT_EQ(count_beyond(frame, {}, 1.23), 0);
+}
+
+TEST(MovingMeshes, ARemeshedBallFarFromTheOriginKeepsEverything) {
+    FileMap files;
+    for (int frame = 0; frame <= 36; ++frame)
+        files[fmt::format("t.{:02}.obj", frame)] =
+            lumpy_ball(frame / 24.0, 0.08, 12 + frame / 5 % 2, 24 + frame / 5 % 3);
+    const Frame frame = last_frame(
+        clock(36, 2) + gravity +
+            "colliders: {c: {shape: {type: mesh, file: 't.##.obj'}, position: [2000, 2000, 0], friction: 0.6}}\n"
+            "emitters: {a: {burst: 3000, position: [2000, 2000, 0], shape: {type: sphere, radius: 0.4}, direction: "
+            "random, speed: 1}}\n",
+        files);
+    EXPECT_EQ(count_beyond(frame, {2000, 2000, 0}, 1.23), 0);
 }
 
 TEST(MovingMeshes, AFastDrumFarFromTheOriginKeepsEverything) {

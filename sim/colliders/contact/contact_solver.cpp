@@ -100,7 +100,7 @@ bool ContactSolver::resolve_teleports() {
     if (!has_moving_geometry_ ||
         std::ranges::none_of(colliders_, [&](const Collider* collider) { return collider->teleports(state_.now); }))
         return true;
-    PenetratingParticle particle{state_.position, state_.velocity, external_forces_.acceleration, state_.now};
+    PenetratingParticle particle{state_.position, state_.velocity, external_forces_.acceleration, state_.now, {}, true};
     const bool lives = depenetrate_all(colliders_, particle);
     touched_ = touched_ || !lives || particle.position != state_.position;
     state_.position = particle.position;
