@@ -132,7 +132,6 @@ inline double logarithm_beyond_range(double a) {
 
 /// Evaluates a pure operation. The compiler folds constants with it, and the machine's loops inline it.
 [[gnu::always_inline]] inline double evaluate(Op op, double a, double b, double c) {
-    const auto truth = [](bool holds) { return holds ? 1.0 : 0.0; };
     switch (op) {
         case Op::add: return a + b;
         case Op::subtract: return a - b;
@@ -142,12 +141,12 @@ inline double logarithm_beyond_range(double a) {
         case Op::remainder: return a - b * portable::floor(a / b);
         case Op::power: return script_power(a, b);
         case Op::negate: return -a;
-        case Op::less: return truth(a < b);
-        case Op::less_equal: return truth(a <= b);
-        case Op::equal: return truth(a == b);
-        case Op::not_equal: return truth(a != b);
-        case Op::both: return truth(a != 0) * truth(b != 0);
-        case Op::either: return max(truth(a != 0), truth(b != 0));
+        case Op::less: return truth_of(a < b);
+        case Op::less_equal: return truth_of(a <= b);
+        case Op::equal: return truth_of(a == b);
+        case Op::not_equal: return truth_of(a != b);
+        case Op::both: return truth_of(a != 0) * truth_of(b != 0);
+        case Op::either: return max(truth_of(a != 0), truth_of(b != 0));
         case Op::minimum: return std::isnan(b) ? a : min(a, b);
         case Op::maximum: return std::isnan(b) ? a : max(a, b);
         case Op::absolute: return std::abs(a);

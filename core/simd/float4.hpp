@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include <cstdint>
 
 #include "core/math/vec3.hpp"
@@ -18,5 +20,18 @@ inline Float4 abs(Float4 a) { return max(a, -a); }
 
 inline Float4 with_alpha(const Vec3f& rgb, float alpha) { return Float4{rgb.x, rgb.y, rgb.z, alpha}; }
 inline Vec3f rgb_of(Float4 color) { return {color[0], color[1], color[2]}; }
+
+/// Reads a vector of lanes from memory of any alignment.
+template <class Packet>
+Packet load_packet(const void* first) {
+    Packet values{};
+    std::memcpy(&values, first, sizeof values);
+    return values;
+}
+
+template <class Packet>
+void store_packet(void* first, Packet values) {
+    std::memcpy(first, &values, sizeof values);
+}
 
 }  // namespace mote

@@ -15,3 +15,10 @@
 #else
 #define MOTE_IVDEP _Pragma("GCC ivdep")
 #endif
+
+namespace mote {
+
+/// Kernels combine their tests as numbers, since a branch would keep a loop from vectorising.
+constexpr double truth_of(bool test) { return test ? 1.0 : 0.0; }
+
+}  // namespace mote

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "render/film/blend_mode.hpp"
 #include "render/film/deep_tile.hpp"
 #include "render/film/tile_recorder.hpp"
@@ -41,12 +39,11 @@ public:
         const Float8 sources = concat(source, source);
         const auto blend_two = [&](Float4* first, Float8 coverage) {
             const Float8 covered = sources * coverage;
-            Float8 both;
-            std::memcpy(&both, first, sizeof both);
+            auto both = load_packet<Float8>(first);
             both = Mode == BlendMode::add
                        ? both + covered * Float8{1, 1, 1, 0, 1, 1, 1, 0}
                        : covered + both * (1 - __builtin_shufflevector(covered, covered, 3, 3, 3, 3, 7, 7, 7, 7));
-            std::memcpy(first, &both, sizeof both);
+            store_packet(first, both);
         };
         const Float8 left =
             __builtin_shufflevector(pixel_block.coverages, pixel_block.coverages, 0, 0, 0, 0, 1, 1, 1, 1);

@@ -24,9 +24,7 @@ Float8 mean_transmittance(Float8 depths) {
 }
 
 Float8 load_pair(const MediumCursor::StepBatch& values, std::size_t first) {
-    Float8 both;
-    std::memcpy(&both, &values[first], sizeof both);
-    return both;
+    return load_packet<Float8>(&values[first]);
 }
 
 /// Integrates a batch of steps. `transmittance` is the ray's at the start of the batch.
@@ -52,8 +50,8 @@ MOTE_KERNEL void integrate_batch(std::span<MediaRay::Track> tracks, float transm
         kept *= __builtin_shufflevector(ones, kept, 0, 1, 2, 3, 8, 9, 10, 11);
         const Float8 weights = __builtin_shufflevector(ones, kept, 0, 8, 9, 10, 11, 12, 13, 14) * transmittance * means;
         const Float8 transmittances = kept * transmittance;
-        std::memcpy(&attenuation.weights[first], &weights, sizeof weights);
-        std::memcpy(&attenuation.transmittances[first], &transmittances, sizeof transmittances);
+        store_packet(&attenuation.weights[first], weights);
+        store_packet(&attenuation.transmittances[first], transmittances);
         transmittance = transmittances[7] > min_transmittance ? transmittances[7] : 0;
     }
     for (MediaRay::Track& track : tracks) {

@@ -1,7 +1,6 @@
 #include "render/media/medium.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/geometry/ray.hpp"
 #include "core/runtime/parallel.hpp"
@@ -51,7 +50,7 @@ MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Ve
         const AxisLookup x(points.x, limit.x);
         const AxisLookup y(points.y, limit.y);
         const AxisLookup z(points.z, limit.z);
-        const auto put = [&](auto& list, auto eight) { std::memcpy(&list[lane], &eight, sizeof eight); };
+        const auto put = [&](auto& list, auto eight) { store_packet(&list[lane], eight); };
         put(lookup.brick, (x.brick * medium.size.y + y.brick) * medium.size.z + z.brick);
         put(lookup.corner, x.voxel << 6 | y.voxel << 3 | z.voxel);
         put(lookup.x, x.fraction);
@@ -75,9 +74,7 @@ MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Ve
         __builtin_prefetch(ahead + 8);
         // A voxel and the next in z lie side by side.
         const auto pair = [&](int offset) {
-            Float8 both;
-            std::memcpy(&both, corner + offset, sizeof both);
-            return both;
+            return load_packet<Float8>(corner + offset);
         };
         const Float8 both =
             lerp(lerp(pair(0), pair(8), lookup.y[lane]), lerp(pair(64), pair(72), lookup.y[lane]), lookup.x[lane]);

@@ -1,7 +1,6 @@
 #include "render/shadows/deep_shadow_map.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/grids/sparse_grid.hpp"
@@ -80,7 +79,7 @@ MOTE_KERNEL void look_up_brick(const LightSpaceBrick& brick, const float* nodes,
             transmittance[lane] = lerp(two[0], two[1], z.fraction[lane]);
         }
         transmittance = is_inside ? transmittance : broadcast(1.0F);
-        std::memcpy(&transmittances[8 * row], &transmittance, sizeof transmittance);
+        store_packet(&transmittances[8 * row], transmittance);
     }
 }
 

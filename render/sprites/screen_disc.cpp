@@ -1,6 +1,5 @@
 #include "render/sprites/screen_disc.hpp"
 
-#include <cstring>
 
 #include "core/simd/kernel.hpp"
 
@@ -28,10 +27,9 @@ MOTE_KERNEL void splat_large_disc(const Tile& tile, const ScreenDisc& disc, floa
             Float8 distance =
                 square(lane_indices() + static_cast<float>(tile.left + x + 0.5 - disc.x)) + static_cast<float>(down);
             for (int lane = 0; lane < 8; ++lane) distance[lane] = std::sqrt(distance[lane]);
-            Float8 sum;
-            std::memcpy(&sum, row + x, sizeof sum);
+            auto sum = load_packet<Float8>(row + x);
             sum += height * tent_cdf((static_cast<float>(radius) - distance) * static_cast<float>(1 / softness));
-            std::memcpy(row + x, &sum, sizeof sum);
+            store_packet(row + x, sum);
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 namespace mote {
 

@@ -27,6 +27,8 @@ struct BezierArc {
 
     Vec3 at(double u) const { return bezier(start, control, end, u); }
     Vec3 before_end(double u) const { return bezier_before_end(start, control, end, u); }
+    /// Returns the part of the arc that ends at `u`.
+    BezierArc up_to(double u) const { return {start, lerp(start, control, u), at(u)}; }
     /// How far, per axis, the arc's hull stands off its chord.
     Vec3 chord_deviation() const { return abs(control - (start + end) * 0.5); }
 };

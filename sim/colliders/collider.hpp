@@ -29,6 +29,9 @@ inline double max_skin_at(const Vec3& position) { return skin_at(position, Vec3:
 /// Sinking by less than this fraction of the skin is rounding error, not a collision.
 inline constexpr double rounding_fraction = 1e-4;
 
+/// Colliders that move, or that read a radius, stop a particle at this fraction of the skin.
+inline constexpr double stopping_level = 0.5;
+
 /// The paths that some lanes of a particle block would take over one step without collisions.
 struct BlockPaths {
     LaneRange lanes;
@@ -57,6 +60,9 @@ struct ColliderFace {
 
     friend bool operator==(const ColliderFace&, const ColliderFace&) = default;
 };
+
+/// This index stands for a face that must be searched for.
+inline constexpr std::uint32_t unknown_face = ~0U;
 
 /// The first hit along a swept arc. If `face` has no collider, `u` only marks how far the arc is known to be clear.
 struct SweepHit {
@@ -145,8 +151,8 @@ public:
     /// True if the collider is static and has only flat faces, which `sole_face_normal` finds.
     virtual bool is_faceted() const { return false; }
     /// Returns the normal of the face on which an arc starts, if the arc stays over that face and no other is near it,
-    /// however it strays by up to `margin`.
-    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/) const {
+    /// however it strays by up to `margin`. `face` is that face or `unknown_face`, and is set if it is found.
+    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/, std::uint32_t& /*face*/) const {
         return std::nullopt;
     }
 

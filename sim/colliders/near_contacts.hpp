@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/colliders/collider_distance.hpp"
-#include "sim/particles/block_collisions.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
 
 namespace mote {
 

@@ -10,7 +10,7 @@
 #include "core/runtime/buffer.hpp"
 #include "sim/emitters/cap_occupancy.hpp"
 #include "sim/events/spawn_event.hpp"
-#include "sim/particles/block_stepper.hpp"
+#include "sim/particles/stepping/block_stepper.hpp"
 
 namespace mote {
 

@@ -2,7 +2,7 @@
 
 #include "core/math/drag_decay.hpp"
 #include "sim/gas/tiles/tile_rows.hpp"
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 namespace mote {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/runtime/parallel.hpp"
 #include "sim/mpm/mpm_columns.hpp"
 #include "sim/mpm/transfers.hpp"
-#include "sim/particles/adaptive_step.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/solver_limits.hpp"
 
 namespace mote {

@@ -6,7 +6,7 @@
 #include "core/runtime/parallel_algorithms.hpp"
 #include "sim/colliders/near_contacts.hpp"
 #include "sim/mpm/mpm_body.hpp"
-#include "sim/particles/sinks.hpp"
+#include "sim/particles/stepping/sinks.hpp"
 
 namespace mote {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/particles/block_stepper.hpp"
+#include "sim/particles/stepping/block_stepper.hpp"
 
 namespace mote {
 

@@ -182,7 +182,7 @@ MOTE_KERNEL void find_step_lengths(const ParticleBlock& block, const ScriptedSte
     for (std::size_t i = lanes.begin; i < lanes.end; ++i) {
         const double length = end - max(begin, block.birth[i]);
         lengths[i] = length;
-        active[i] = (length > time_tolerance ? 1.0 : 0.0) * (is_dead(block.death[i], end) ? 0.0 : 1.0);
+        active[i] = truth_of(length > time_tolerance) * truth_of(!is_dead(block.death[i], end));
     }
 }
 

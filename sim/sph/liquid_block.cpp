@@ -1,7 +1,7 @@
 #include "sim/sph/liquid_block.hpp"
 
 #include "core/math/drag_decay.hpp"
-#include "sim/particles/adaptive_step.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/solver_limits.hpp"
 
 namespace mote {

@@ -70,8 +70,7 @@ MOTE_KERNEL void sum_neighbours(const SphParticles& particles, SphChunk& chunk, 
         for_each_weight(group, [&](const auto& pairs, Float8 kernel, Float8 slope) {
             *weights++ = SphWeights(pairs.offset * pairs.per_length(slope), kernel);
             const Vec3x8 part = pairs.offset * pairs.weighted_slope(slope);
-            Int8 others{};
-            std::memcpy(&others, pairs.others, sizeof others);
+            const auto others = load_packet<Int8>(pairs.others);
             fraction += others != own ? pairs.weighted(kernel) : Float8{};
             cohesion += others != own ? pairs.weighted(CohesionKernel::value(pairs.q_squared)) : Float8{};
             gradient = gradient + part;

@@ -35,24 +35,17 @@ constexpr auto lanes_of_masks = [] {
     return table;
 }();
 
-template <class Vector>
-Vector load_eight(const void* first) {
-    Vector values{};
-    std::memcpy(&values, first, sizeof values);
-    return values;
-}
-
 /// Writes the lanes that a mask sets, in order, and then arbitrary ones up to eight.
 template <class Vector>
 void store_masked(Vector values, unsigned mask, void* target) {
-    const auto lanes = load_eight<Int8>(&lanes_of_masks[mask]);
+    const auto lanes = load_packet<Int8>(&lanes_of_masks[mask]);
 #if defined(__clang__)
     Vector packed{};
     for (int lane = 0; lane < 8; ++lane) packed[lane] = values[lanes[lane]];
 #else
     const Vector packed = __builtin_shuffle(values, lanes);
 #endif
-    std::memcpy(target, &packed, sizeof packed);
+    store_packet(target, packed);
 }
 
 /// Fills `candidates`, which must have room for them, with those particles of the runs that lie within `reach` of the
@@ -91,10 +84,10 @@ MOTE_KERNEL std::size_t select_near(const Candidates& candidates, Vec3f point, f
     const std::uint32_t* const indices = candidates.index.data();
     std::size_t count = 0;
     for (std::size_t first = 0, end = candidates.count; first < end; first += 8) {
-        const Vec3x8 between = Vec3x8{load_eight<Float8>(axes[0] + first), load_eight<Float8>(axes[1] + first),
-                                      load_eight<Float8>(axes[2] + first)} -
+        const Vec3x8 between = Vec3x8{load_packet<Float8>(axes[0] + first), load_packet<Float8>(axes[1] + first),
+                                      load_packet<Float8>(axes[2] + first)} -
                                centre;
-        const auto others = load_eight<Int8>(indices + first);
+        const auto others = load_packet<Int8>(indices + first);
         const unsigned mask =
             movemask((dot(between, between) < square(reach)) & (others != static_cast<std::int32_t>(own)));
         store_masked(others, mask, found + count);
@@ -108,10 +101,10 @@ MOTE_KERNEL void transpose_lists(const std::array<Buffer<std::uint32_t>, 8>& lis
                                  std::uint32_t* rows) {
     for (std::size_t row = 0; row < height; row += 4) {
         const Records8 four = gather_records([&](int lane) { return lists[lane].data() + row; });
-        std::memcpy(rows + 8 * row, &four.vector.x, sizeof(Float8));
-        std::memcpy(rows + 8 * row + 8, &four.vector.y, sizeof(Float8));
-        std::memcpy(rows + 8 * row + 16, &four.vector.z, sizeof(Float8));
-        std::memcpy(rows + 8 * row + 24, &four.value, sizeof(Float8));
+        store_packet(rows + 8 * row, four.vector.x);
+        store_packet(rows + 8 * row + 8, four.vector.y);
+        store_packet(rows + 8 * row + 16, four.vector.z);
+        store_packet(rows + 8 * row + 24, four.value);
     }
 }
 

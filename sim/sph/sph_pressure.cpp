@@ -37,7 +37,7 @@ MOTE_KERNEL void find_compression_rates(const SphParticles& particles, const Sph
         Float8 rate{};
         group.for_each_row([&](const auto& row) { rate += dot(own - row.gather(velocities).vector, row.gradient()); });
         rate *= SphWeights::gradient_unit;
-        std::memcpy(rates + (first - chunk.begin), &rate, sizeof rate);
+        store_packet(rates + (first - chunk.begin), rate);
     });
 }
 
@@ -45,8 +45,7 @@ MOTE_KERNEL void add_pressure_forces(const SphParticles& particles, const SphChu
                                      const SphVector* free, SphVector* velocities) {
     for_each_group(particles, chunk, [&](const auto& group, std::size_t first) {
         Vec3x8 force{};
-        Float8 own{};
-        std::memcpy(&own, pressures + first, sizeof own);
+        const auto own = load_packet<Float8>(pressures + first);
         group.for_each_row([&](const auto& row) { force = force - row.gradient() * (own + row.gather(pressures)); });
         const Vec3x8 result =
             load_records(free, first).vector + force * (SphWeights::gradient_unit / group.material.density);

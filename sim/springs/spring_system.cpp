@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "core/runtime/parallel.hpp"
-#include "sim/particles/adaptive_step.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/release.hpp"
 
 namespace mote {

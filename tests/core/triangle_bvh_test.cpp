@@ -62,5 +62,51 @@ TEST(TriangleBvh, LeavesOutATriangleWhoseBoxAloneIsTouched) {
     EXPECT_EQ(found.size(), 1U);
 }
 
+TEST(TriangleBvh, VouchesForNoBoxThatTouchesAnotherTriangle) {
+    TriangleSoup soup;
+    // Each triangle is drawn toward the middle, so that many of them are pierced by others.
+    for (const auto& [a, b, c] : soup.mesh.triangles) {
+        const Vec3 shift = (Vec3{50, 0, 0} - soup.mesh.vertices[a]) * 0.85;
+        for (const std::uint32_t corner : {a, b, c}) soup.mesh.vertices[corner] += shift;
+    }
+    const TriangleBvh tree(soup.mesh, {});
+    int vouched = 0;
+    int touching = 0;
+    for (std::uint32_t trial = 0; trial < 20000; ++trial) {
+        const std::uint32_t own = trial % 1000;
+        const auto point = [&] {
+            return blend(tree.corners(own, 0), {0, soup.unit() / 2, soup.unit() / 2}) + soup.within(0.001);
+        };
+        const Vec3 from = point();
+        const Vec3 to = point();
+        const Vec3 corner = soup.within(0.001);
+        const bool is_vouched = tree.touches_only(own, {from, to, abs(corner)});
+        vouched += is_vouched ? 1 : 0;
+        // The path of one corner of the box is tested against every triangle.
+        const Vec3 start = from + corner;
+        const auto is_pierced = [&](const Triangle& other) {
+            const double first = other.signed_distance(start);
+            const double last = other.signed_distance(to + corner);
+            return &other != &tree.triangles()[own] && first * last < 0 &&
+                   other.covers(lerp(start, to + corner, first / (first - last)), 0);
+        };
+        if (std::ranges::none_of(tree.triangles(), is_pierced)) continue;
+        ++touching;
+        ASSERT_FALSE(is_vouched) << trial;
+    }
+    EXPECT_GT(vouched, 500);
+    EXPECT_GT(touching, 500);
+}
+
+TEST(TriangleBvh, VouchesForTheMiddleOfAFaceAndNotForItsCorner) {
+    const TriangleBvh cube(TriangleMesh::cube(), {});
+    for (std::uint32_t own = 0; own < 12; ++own) {
+        const Corners corners = cube.corners(own, 0);
+        const Vec3 middle = blend(corners, Vec3::all(1.0 / 3));
+        EXPECT_TRUE(cube.touches_only(own, {middle, lerp(middle, corners[0], 0.5), Vec3::all(0.01)}));
+        EXPECT_FALSE(cube.touches_only(own, {middle, corners[0], {}}));
+    }
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/geometry/mesh/bifrustum.hpp"
 #include "core/geometry/spatial_order.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 #include "core/simd/kernel.hpp"
@@ -220,6 +221,7 @@ TriangleBvh::TriangleBvh(const TriangleMesh& mesh, const Pose& pose) : sources_(
     parallel_chunks(sources_.size(), triangles_per_task, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) triangles_[i] = placed(mesh, sources_[i], pose);
     });
+    clearances_ = std::vector<std::atomic<Clearance>>(sources_.size());
     build();
 }
 
@@ -335,6 +337,27 @@ void TriangleBvh::traverse(const SweptBox& swept_box, std::vector<std::uint32_t>
     const SweptBox bounded{from, to, min(reach, Vec3::all(1e30)), begin_fraction, end_fraction};
     deforms() ? Traversal<true>::collect(*this, bounded, found, any)
               : Traversal<false>::collect(*this, bounded, found, any);
+}
+
+bool TriangleBvh::touches_only(std::uint32_t triangle, const SweptBox& swept_box) const {
+    if (deforms()) return false;
+    // The triangles that share an edge or a corner touch the bifrustum, and rounding must not put them inside it.
+    const double rounding = 1e-11 * max_component(abs(bounds_.low) + abs(bounds_.high));
+    const Bifrustum space(triangles_[triangle]);
+    if (!space.contains(swept_box.from, swept_box.to, swept_box.reach, 2 * rounding)) return false;
+
+    Clearance clearance = clearances_[triangle].load(std::memory_order_relaxed);
+    if (clearance == Clearance::unknown) {
+        const Bounds box = swept_bounds(triangle).padded(space.height());
+        std::vector<std::uint32_t> near;
+        find({box.centre(), box.centre(), box.size() / 2}, near);
+        const auto enters = [&](std::uint32_t other) {
+            return other != triangle && space.is_entered_by(triangles_[other].corners, rounding);
+        };
+        clearance = std::ranges::any_of(near, enters) ? Clearance::entered : Clearance::clear;
+        clearances_[triangle].store(clearance, std::memory_order_relaxed);
+    }
+    return clearance == Clearance::clear;
 }
 
 std::optional<TriangleBvh::RayHit> TriangleBvh::intersect(const Ray& ray, double limit, double fraction,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -60,6 +61,10 @@ public:
         if (bounds_.overlaps(box) && !occupancy_.is_clear(box) && !triangles_.empty()) traverse(swept_box, found, any);
     }
 
+    /// Returns true only if a swept box can touch no triangle but the one given. This needs no traversal, and succeeds
+    /// for most small boxes that are close to the triangle and away from its edges, unless the mesh deforms.
+    bool touches_only(std::uint32_t triangle, const SweptBox& swept_box) const;
+
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
     std::optional<RayHit> intersect(const Ray& ray, double limit, double fraction = 0, bool any = false) const;
 
@@ -86,6 +91,9 @@ private:
     Levels level_shifts_;  // How each box changes from fraction 0 to 1.
     Bounds bounds_;
     OccupancyGrid occupancy_;
+    // Each entry says whether other triangles enter a triangle's Bifrustum. It is found on first use.
+    enum class Clearance : std::uint8_t { unknown, clear, entered };
+    mutable std::vector<std::atomic<Clearance>> clearances_;
 };
 
 }  // namespace mote

@@ -147,8 +147,7 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     // face from behind. It is then beyond the edge where it hits, though not at its end.
     const double u = planned_segment.hit.u;
     if (plan.is_kinematic_contact && u < min(planned_segment.edge.u, 1.0)) {
-        const BezierArc& arc = segment.arc;
-        const SweepHit earlier = first_exit({{arc.start, lerp(arc.start, arc.control, u), arc.at(u)},
+        const SweepHit earlier = first_exit({segment.arc.up_to(u),
                                              segment.start,
                                              u * segment.control_time,
                                              segment.time_at(u)});
@@ -233,7 +232,7 @@ void ContactSolver::move(const PlannedSegment& planned_segment) {
     time_left_ -= seconds;
     if (particle_.logs.path_segments != nullptr)
         particle_.logs.path_segments->push_back(
-            {{arc.start, lerp(arc.start, arc.control, u), state_.position}, elapsed, step_duration_ - time_left_});
+            {arc.up_to(u), elapsed, step_duration_ - time_left_});
     const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].contact_point.velocity * seconds : Vec3{};
     if (!is_in_place(arc.start + drift, state_.position) || is_wedged()) impacts_in_place_ = 0;
     // A face that is struck as its motion changes strikes with the motion that brought it there.

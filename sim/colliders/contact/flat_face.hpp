@@ -14,8 +14,6 @@ inline constexpr std::size_t contact_batch_size = 16;
 using BatchNumbers = std::array<double, contact_batch_size>;
 using BatchVectors = Vec3Array<BatchNumbers>;
 
-inline double truth_of(bool test) { return test ? 1.0 : 0.0; }
-
 /// A vector for each corner of each face of a batch.
 struct BatchCorners {
     BatchVectors a, b, c;

@@ -5,9 +5,6 @@
 
 namespace mote {
 
-/// Stands for a face that must be searched for.
-inline constexpr std::uint32_t unknown_face = ~0U;
-
 /// Searches for a `face` that is unknown. Returns false unless the particle rests on just one.
 bool find_supporting_face(const Collider& collider, const Vec3& position, const SweepInstant& now, std::uint32_t& face);
 

@@ -12,42 +12,14 @@ constexpr int max_sweep_rounds = 12;
 
 using Mover = MovingMeshSolver::Mover;
 
-/// Hands a batch to `solve` each time it is full, and at the end. Each entry has an `Owner`, which gets its result.
-template <class Owner, class Solve>
-class BatchQueue {
-public:
-    explicit BatchQueue(Solve solve) : solve_(solve) {}
-
-    /// `fill` takes the index of the new entry.
-    template <class Fill>
-    void add(const Owner& owner, Fill fill) {
-        owners_[count_] = owner;
-        fill(count_);
-        if (++count_ == contact_batch_size) flush();
-    }
-    void flush() {
-        if (count_ > 0) solve_(std::span<const Owner>(owners_.data(), std::exchange(count_, 0)));
-    }
-
-private:
-    Solve solve_;
-    std::array<Owner, contact_batch_size> owners_{};
-    std::size_t count_ = 0;
-};
-
-template <class Owner, class Solve>
-BatchQueue<Owner, Solve> make_queue(Solve solve) {
-    return BatchQueue<Owner, Solve>(solve);
-}
-
-/// Fills the entries of a batch from each mover, and gives each its result.
-template <class Fill, class Solve, class Take>
-void in_batches(std::span<Mover* const> movers, Fill fill, Solve solve, Take take) {
-    for (std::size_t first = 0; first < movers.size(); first += contact_batch_size) {
-        const std::span<Mover* const> some = movers.subspan(first, min(movers.size() - first, contact_batch_size));
-        for (std::size_t i = 0; i < some.size(); ++i) fill(*some[i], i);
+/// Fills the entries of a batch from each item, and gives each its result.
+template <class Item, class Fill, class Solve, class Take>
+void in_batches(const std::vector<Item>& items, Fill fill, Solve solve, Take take) {
+    for (std::size_t first = 0; first < items.size(); first += contact_batch_size) {
+        const std::size_t count = min(items.size() - first, contact_batch_size);
+        for (std::size_t i = 0; i < count; ++i) fill(items[first + i], i);
         solve();
-        for (std::size_t i = 0; i < some.size(); ++i) take(*some[i], i);
+        for (std::size_t i = 0; i < count; ++i) take(items[first + i], i);
     }
 }
 
@@ -66,15 +38,18 @@ void MovingMeshSolver::solve(std::span<Mover> movers) {
     std::ranges::transform(movers, unfinished.begin(), [](Mover& mover) { return &mover; });
     for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_})
         list->reserve(movers.size());
+    pairs_.reserve(movers.size());
     for (int round = 0; round < max_sweep_rounds && !unfinished.empty(); ++round) {
         for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_}) list->clear();
+        pairs_.clear();
         for (Mover* mover : unfinished) {
             mover->event_u = no_hit;
             (mover->face != unknown_face ? sliding_ : flying_).push_back(mover);
         }
         if (!sliding_.empty()) plan_slides();
         plan_flights();
-        if (!to_sweep_.empty()) sweep();
+        if (!to_sweep_.empty()) find_pairs();
+        if (!pairs_.empty()) sweep_pairs();
         move();
         if (!at_events_.empty()) resolve_events();
         std::erase_if(unfinished, [](const Mover* mover) { return mover->status != Status::unfinished; });
@@ -84,18 +59,18 @@ void MovingMeshSolver::solve(std::span<Mover> movers) {
 
 void MovingMeshSolver::plan_slides() {
     TriangleSlideBatch batch{};
-    const auto fill = [&](const Mover& mover, std::size_t i) {
-        const double left = motion_.seconds - mover.path.begin;
-        const double part = mover.external_forces.min_friction_step;
-        const double seconds = mover.is_short && part < left - time_tolerance ? part : left;
-        batch.set(i, mover.path.start, mover.path.first_velocity, mover.external_forces.acceleration,
-                  contact_radius(mover), seconds, DragDecay::over(seconds, mover.external_forces.drag));
-        batch.triangles.set(i, motion_, mover.face / feature_count);
-        batch.begin[i] = mover.path.begin;
+    const auto fill = [&](const Mover* mover, std::size_t i) {
+        const double left = motion_.seconds - mover->path.begin;
+        const double part = mover->external_forces.min_friction_step;
+        const double seconds = mover->is_short && part < left - time_tolerance ? part : left;
+        batch.set(i, mover->path.start, mover->path.first_velocity, mover->external_forces.acceleration,
+                  contact_radius(*mover), seconds, DragDecay::over(seconds, mover->external_forces.drag));
+        batch.triangles.set(i, motion_, mover->face / feature_count);
+        batch.begin[i] = mover->path.begin;
     };
     in_batches(
         sliding_, fill, [&] { batch.solve_all(motion_, mesh_.surface().coulomb_friction()); },
-        [&](Mover& mover, std::size_t i) { accept_slide(mover, batch, i); });
+        [&](Mover* mover, std::size_t i) { accept_slide(*mover, batch, i); });
 }
 
 void MovingMeshSolver::accept_slide(Mover& mover, const TriangleSlideBatch& batch, std::size_t i) {
@@ -143,47 +118,44 @@ void MovingMeshSolver::plan_flights() {
     }
 }
 
-void MovingMeshSolver::sweep() {
-    struct Pair {
-        Mover* mover;
-        std::uint32_t triangle;
-    };
-    TriangleSweepBatch pairs{};
-    auto queue = make_queue<Pair>([&](std::span<const Pair> owners) {
-        pairs.solve_all(motion_);
-        for (std::size_t i = 0; i < owners.size(); ++i) {
-            Mover& mover = *owners[i].mover;
-            const bool is_certain = pairs.is_certain[i] != 0;
-            if (pairs.u[i] > 1 || pairs.u[i] > mover.event_u || (pairs.u[i] == mover.event_u && is_certain)) continue;
-            mover.event_u = pairs.u[i];
-            mover.event_triangle = owners[i].triangle;
-            mover.is_event_certain = is_certain;
-        }
-    });
-    const auto add_pair = [&](Mover& mover, std::uint32_t triangle, bool is_support) {
-        queue.add({&mover, triangle}, [&](std::size_t i) {
-            pairs.paths.set(i, mover.path, contact_radius(mover));
-            pairs.triangles.set(i, motion_, triangle);
-            pairs.is_support[i] = truth_of(is_support);
-        });
-    };
-
-    SweptBoxBatch boxes{};
+void MovingMeshSolver::find_pairs() {
+    SweptBoxBatch batch{};
     thread_local std::vector<std::uint32_t> found;
-    const auto find_pairs = [&](Mover& mover, std::size_t i) {
-        const std::uint32_t support = mover.face == unknown_face ? unknown_face : mover.face / feature_count;
-        if (mover.may_exit) add_pair(mover, support, true);
-        motion_.tree->find({boxes.from[i], boxes.to[i], boxes.reach[i], motion_.fraction_at(mover.path.begin),
-                            motion_.fraction_at(mover.path.time_at(1))},
-                           found);
+    const auto fill = [&](const Mover* mover, std::size_t i) { batch.paths.set(i, mover->path, contact_radius(*mover)); };
+    const auto search = [&](Mover* mover, std::size_t i) {
+        const bool slides = mover->face != unknown_face;
+        const std::uint32_t support = slides ? mover->face / feature_count : unknown_face;
+        const TriangleBvh::SweptBox box{batch.from[i], batch.to[i], batch.reach[i], motion_.fraction_at(mover->path.begin),
+                                        motion_.fraction_at(mover->path.time_at(1))};
+        if (mover->may_exit) {
+            pairs_.push_back({mover, support, true});
+        } else if (slides && motion_.tree->touches_only(support, box)) {
+            return;
+        }
+        motion_.tree->find(box, found);
         for (const std::uint32_t triangle : found) {
-            if (triangle != support) add_pair(mover, triangle, false);
+            if (triangle != support) pairs_.push_back({mover, triangle, false});
         }
     };
-    in_batches(
-        to_sweep_, [&](const Mover& mover, std::size_t i) { boxes.paths.set(i, mover.path, contact_radius(mover)); },
-        [&] { boxes.solve_all(motion_); }, find_pairs);
-    queue.flush();
+    in_batches(to_sweep_, fill, [&] { batch.solve_all(motion_); }, search);
+}
+
+void MovingMeshSolver::sweep_pairs() {
+    TriangleSweepBatch batch{};
+    const auto fill = [&](const Pair& pair, std::size_t i) {
+        batch.paths.set(i, pair.mover->path, contact_radius(*pair.mover));
+        batch.triangles.set(i, motion_, pair.triangle);
+        batch.is_support[i] = truth_of(pair.is_support);
+    };
+    const auto keep_first_event = [&](const Pair& pair, std::size_t i) {
+        Mover& mover = *pair.mover;
+        const bool is_certain = batch.is_certain[i] != 0;
+        if (batch.u[i] > 1 || batch.u[i] > mover.event_u || (batch.u[i] == mover.event_u && is_certain)) return;
+        mover.event_u = batch.u[i];
+        mover.event_triangle = pair.triangle;
+        mover.is_event_certain = is_certain;
+    };
+    in_batches(pairs_, fill, [&] { batch.solve_all(motion_); }, keep_first_event);
 }
 
 SweepSegment MovingMeshSolver::segment_of(const Mover& mover, double u, const Vec3& end) const {
@@ -259,26 +231,26 @@ void MovingMeshSolver::advance(Mover& mover, double u) {
 
 void MovingMeshSolver::resolve_events() {
     ContactPointBatch batch{};
-    const auto fill = [&](const Mover& mover, std::size_t i) {
-        batch.triangles.set(i, motion_, mover.event_triangle);
-        batch.position.set(i, mover.path.start);
-        batch.velocity.set(i, mover.path.first_velocity);
-        batch.time[i] = mover.path.begin;
+    const auto fill = [&](const Mover* mover, std::size_t i) {
+        batch.triangles.set(i, motion_, mover->event_triangle);
+        batch.position.set(i, mover->path.start);
+        batch.velocity.set(i, mover->path.first_velocity);
+        batch.time[i] = mover->path.begin;
     };
-    const auto resolve = [&](Mover& mover, std::size_t i) {
+    const auto resolve = [&](Mover* mover, std::size_t i) {
         const ContactPoint contact_point{.normal = batch.normal[i],
                                          .curvature_acceleration = batch.curvature_acceleration[i],
                                          .moves = true,
                                          .velocity = batch.face_velocity[i]};
-        const std::uint32_t face = mover.event_triangle * feature_count + (batch.is_behind[i] != 0 ? 1 : 0);
-        if (mover.face == unknown_face) return resolve_impact(mover, {&mesh_, face}, contact_point);
-        if (mover.face != face) {
-            mover.status = Status::given_up;
+        const std::uint32_t face = mover->event_triangle * feature_count + (batch.is_behind[i] != 0 ? 1 : 0);
+        if (mover->face == unknown_face) return resolve_impact(*mover, {&mesh_, face}, contact_point);
+        if (mover->face != face) {
+            mover->status = Status::given_up;
             return;
         }
-        Vec3& velocity = mover.path.first_velocity;
+        Vec3& velocity = mover->path.first_velocity;
         velocity -= contact_point.normal * dot(velocity - contact_point.velocity, contact_point.normal);
-        mover.face = unknown_face;
+        mover->face = unknown_face;
     };
     in_batches(
         at_events_, fill, [&] { batch.solve_all(motion_); }, resolve);

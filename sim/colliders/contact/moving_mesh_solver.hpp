@@ -69,10 +69,18 @@ public:
     std::span<const std::pair<std::size_t, Impact>> impacts() const { return impacts_; }
 
 private:
+    /// A triangle that a mover's path may touch, or the one that supports it and that it may leave.
+    struct Pair {
+        Mover* mover;
+        std::uint32_t triangle;
+        bool is_support;
+    };
+
     /// These are the stages of a round. Each takes the movers that the one before has listed for it.
     void plan_slides();
     void plan_flights();
-    void sweep();
+    void find_pairs();
+    void sweep_pairs();
     void move();
     void resolve_events();
 
@@ -89,6 +97,7 @@ private:
     double time_;
     bool is_all_smooth_;  // If false, the other colliders cannot be swept, and a mover with an event is given up.
     std::vector<Mover*> sliding_, flying_, to_sweep_, planned_, at_events_;
+    std::vector<Pair> pairs_;
     std::vector<std::pair<std::size_t, Impact>> impacts_;
 };
 

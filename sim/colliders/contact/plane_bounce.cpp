@@ -10,7 +10,6 @@ namespace {
 /// loop from vectorising. So would a `const BallisticPath`, in GCC 12.
 MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double friction, double retention,
                                   PlaneBounceBatch& all) {
-    const auto holds = [](bool test) { return test ? 1.0 : 0.0; };
     const auto signed_distance = [&](const BezierArc& arc) {
         return ArcHeight{plane.signed_distance(arc.start), plane.signed_distance(arc.control),
                          plane.signed_distance(arc.end)};
@@ -37,11 +36,11 @@ MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double fr
         const ArcHeight after = signed_distance(rise.arc());
 
         // An arc that starts upward and ends above its start sinks nowhere.
-        all.is_simple_bounce[i] = holds(drag * duration <= max_drag_decay) * holds(height.end < level - skin) *
-                                  holds(u > 0) * holds(u < 1) * holds(left > 0) *
-                                  holds(rebound > 1e-6 * length(leaving)) *
-                                  holds(!is_resting_speed(rebound, -dot(acceleration, plane.normal))) *
-                                  holds(after.control > after.start) * holds(after.end > after.start);
+        all.is_simple_bounce[i] = truth_of(drag * duration <= max_drag_decay) * truth_of(height.end < level - skin) *
+                                  truth_of(u > 0) * truth_of(u < 1) * truth_of(left > 0) *
+                                  truth_of(rebound > 1e-6 * length(leaving)) *
+                                  truth_of(!is_resting_speed(rebound, -dot(acceleration, plane.normal))) *
+                                  truth_of(after.control > after.start) * truth_of(after.end > after.start);
         all.impact.set(i, rise.arc().start);
         all.leaving.set(i, leaving);
         all.left[i] = left;

@@ -11,7 +11,6 @@ namespace {
 constexpr double after_path = 2;
 
 // These are in skins.
-constexpr double stopping_level = 0.5;
 /// A particle that is lower than this has met an edge, or lies in a wedge.
 constexpr double lowest_level = 0.4;
 /// A particle this far beyond an edge cannot touch the triangle. It leaves the face a little farther out.

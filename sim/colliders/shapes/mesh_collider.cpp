@@ -34,22 +34,29 @@ MeshCollider::MeshCollider(std::shared_ptr<const MeshSequence> meshes, const Pos
       bounds_(is_instanced ? pose.to_world(tree_->bounds()) : tree_->bounds()),
       reach_(2 * max_skin_at(max(abs(bounds_.low), abs(bounds_.high)))) {}
 
-std::span<const std::uint32_t> MeshCollider::candidates(const BezierArc& arc, bool any, double margin) const {
-    thread_local std::vector<std::uint32_t> found;
+TriangleBvh::SweptBox MeshCollider::swept_box(const BezierArc& arc, double margin) const {
     const Vec3 reach = arc.chord_deviation() + Vec3::all(reach_ + margin);
-    if (is_instanced_) {
-        const Vec3 turned = pose_.inverse_rotate_half_size(reach);
-        tree_->find({pose_.to_local(arc.start), pose_.to_local(arc.end), turned / pose_.scale}, found, any);
-    } else {
-        tree_->find({arc.start, arc.end, reach}, found, any);
-    }
+    if (!is_instanced_) return {arc.start, arc.end, reach};
+    return {pose_.to_local(arc.start), pose_.to_local(arc.end), pose_.inverse_rotate_half_size(reach) / pose_.scale};
+}
+
+std::span<const std::uint32_t> MeshCollider::candidates(const TriangleBvh::SweptBox& box, bool any) const {
+    thread_local std::vector<std::uint32_t> found;
+    tree_->find(box, found, any);
     return found;
 }
 
-std::optional<Vec3> MeshCollider::sole_face_normal(const BezierArc& arc, double margin) const {
-    const std::span<const std::uint32_t> found = candidates(arc, false, margin);
-    if (found.size() != 1) return std::nullopt;
-    const Triangle triangle = triangle_at(found[0]);
+std::optional<Vec3> MeshCollider::sole_face_normal(const BezierArc& arc, double margin, std::uint32_t& face) const {
+    const TriangleBvh::SweptBox box = swept_box(arc, margin);
+    const bool is_known = face != unknown_face;
+    const auto is_sole = [&] {
+        const std::span<const std::uint32_t> found = candidates(box);
+        if (found.size() != 1 || (is_known && found[0] != face / 2)) return false;
+        face = 2 * found[0];
+        return true;
+    };
+    if (!is_known && !is_sole()) return std::nullopt;
+    const Triangle triangle = triangle_at(face / 2);
     const double height = triangle.signed_distance(arc.start);
     if (height == 0 || std::abs(height) > 1.01 * skin_at(arc.start, triangle.normal)) return std::nullopt;
     for (std::size_t edge = 0; edge < 3; ++edge) {
@@ -58,6 +65,7 @@ std::optional<Vec3> MeshCollider::sole_face_normal(const BezierArc& arc, double 
         const double depth = min(depth_of(arc.start), min(depth_of(arc.control), depth_of(arc.end)));
         if (depth < 0 || square(depth) < square(margin) * length_squared(inward)) return std::nullopt;
     }
+    if (is_known && !tree_->touches_only(face / 2, box) && !is_sole()) return std::nullopt;
     return height > 0 ? triangle.normal : -triangle.normal;
 }
 
@@ -65,13 +73,13 @@ std::optional<Vec3> MeshCollider::sole_face_normal(const BezierArc& arc, double 
     LaneFlags in_bounds{};
     flag_in_bounds(paths, bounds_.padded(reach_), in_bounds);
     for_each_flagged(in_bounds, paths.lanes, [&](std::size_t i) {
-        if (flags[i] == 0 && !candidates(paths.hull(i), true).empty()) flags[i] = 1;
+        if (flags[i] == 0 && !candidates(swept_box(paths.hull(i)), true).empty()) flags[i] = 1;
     });
 }
 
 void MeshCollider::sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const {
     const BezierArc& arc = segment.arc;
-    for (const std::uint32_t index : candidates(arc)) {
+    for (const std::uint32_t index : candidates(swept_box(arc))) {
         const Triangle triangle = triangle_at(index);
         const ArcHeight height{triangle.signed_distance(arc.start), triangle.signed_distance(arc.control),
                                triangle.signed_distance(arc.end)};
@@ -117,7 +125,7 @@ double MeshCollider::find_face_exit(std::uint32_t face, const SweepSegment& segm
 bool MeshCollider::depenetrate(PenetratingParticle& particle, int attempt) const {
     const bool is_solid = collider_kind() == ColliderKind::solid;
     if (is_solid && cross_to_free_side(placed(), false, particle, attempt)) return true;
-    for (const std::uint32_t index : candidates(BezierArc::straight(particle.position, particle.position))) {
+    for (const std::uint32_t index : candidates(swept_box(BezierArc::straight(particle.position, particle.position)))) {
         const Triangle triangle = triangle_at(index);
         const double height = triangle.signed_distance(particle.position);
         const double skin = skin_at(particle.position, triangle.normal);

@@ -14,7 +14,7 @@ public:
                  ColliderKind collider_kind, const ColliderSurface& surface);
 
     bool is_faceted() const override { return true; }
-    std::optional<Vec3> sole_face_normal(const BezierArc& arc, double margin) const override;
+    std::optional<Vec3> sole_face_normal(const BezierArc& arc, double margin, std::uint32_t& face) const override;
     void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const override;
     void sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const override;
     ContactPoint contact_point(std::uint32_t face, const Vec3& position, const Vec3& velocity,
@@ -30,7 +30,9 @@ private:
     Triangle triangle_at(std::uint32_t index) const {
         return is_instanced_ ? placed().triangle(index) : tree_->triangles()[index];
     }
-    std::span<const std::uint32_t> candidates(const BezierArc& arc, bool any = false, double margin = 0) const;
+    /// Returns a box in the tree's coordinates that holds all that an arc can touch, if it strays by up to `margin`.
+    TriangleBvh::SweptBox swept_box(const BezierArc& arc, double margin = 0) const;
+    std::span<const std::uint32_t> candidates(const TriangleBvh::SweptBox& box, bool any = false) const;
 
     std::shared_ptr<const MeshSequence> meshes_;
     Pose pose_;

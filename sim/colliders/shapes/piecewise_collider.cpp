@@ -80,7 +80,7 @@ private:
         double slope, curve, fastest;
     };
 
-    double stopping_fraction() const { return segment_.allows_deeper_skin ? 0.25 : 0.5; }
+    double stopping_fraction() const { return segment_.allows_deeper_skin ? stopping_level / 2 : stopping_level; }
 
     /// An edge or a corner lets a particle nearer than any face does. Otherwise one that skims a face would strike the
     /// edges that the face shares, along their slanted normals. From farther off, the arc is advanced as towards a

@@ -52,9 +52,9 @@ MOTE_KERNEL void copy_rows(const TileWindow::Tiles& tiles, const AxisMirror& alo
             // The next window usually needs the same row of the tile that follows in memory.
             __builtin_prefetch(reinterpret_cast<const char*>(column[2] + 1) + index * sizeof(float));
             float* const target = window + TileWindow::index_of({x, y, 0});
-            std::memcpy(target, &row.x, sizeof row.x);
-            std::memcpy(target + tile_side, &row.y, sizeof row.y);
-            std::memcpy(target + std::ptrdiff_t{2} * tile_side, &row.z, sizeof row.z);
+            store_packet(target, row.x);
+            store_packet(target + tile_side, row.y);
+            store_packet(target + std::ptrdiff_t{2} * tile_side, row.z);
         }
     }
 }
@@ -90,23 +90,19 @@ struct Lookups {
         fractions = place - Vec3x8{__builtin_convertvector(x, Float8), __builtin_convertvector(y, Float8),
                                    __builtin_convertvector(z, Float8)};
         const Int8 indices = (x * window_side + y) * window_side + z - TileWindow::index_of(Vec3i::all(lead));
-        std::memcpy(starts.data(), &indices, sizeof indices);
+        store_packet(starts.data(), indices);
         const Int8 first = __builtin_shufflevector(indices, indices, 0, 0, 0, 0, 0, 0, 0, 0);
         is_row = movemask(indices - first == Int8{0, 1, 2, 3, 4, 5, 6, 7}) == 0xFFU;
     }
 
     Float8 load_whole(int x, int y, int z) const {
-        Float8 values;
-        std::memcpy(&values, window + starts[0] + TileWindow::index_of({x, y, z}), sizeof values);
-        return values;
+        return load_packet<Float8>(window + starts[0] + TileWindow::index_of({x, y, z}));
     }
 
     template <int Lane>
     Float8 load(int x, int y) const {
-        Float4 low;
-        Float4 high;
-        std::memcpy(&low, window + starts[Lane] + TileWindow::index_of({x, y, 0}), sizeof low);
-        std::memcpy(&high, window + starts[Lane + 4] + TileWindow::index_of({x, y, 0}), sizeof high);
+        const auto low = load_packet<Float4>(window + starts[Lane] + TileWindow::index_of({x, y, 0}));
+        const auto high = load_packet<Float4>(window + starts[Lane + 4] + TileWindow::index_of({x, y, 0}));
         return concat(low, high);
     }
 };

@@ -35,14 +35,13 @@ MOTE_KERNEL void restrict_residual(const TileLaplacian& laplacian, const TileRow
         const Float8 four = pair(2 * target) + pair(2 * target + 64);
         const Float4 eight =
             (__builtin_shufflevector(four, four, 0, 2, 4, 6) + __builtin_shufflevector(four, four, 1, 3, 5, 7)) * 0.5F;
-        std::memcpy(coarse + target, &eight, sizeof eight);
+        store_packet(coarse + target, eight);
     }
 }
 
 MOTE_KERNEL void add_correction(const TileLaplacian& laplacian, const float* coarse, TileValues& values) {
     for_each_row([&](std::size_t row) {
-        Float4 four;
-        std::memcpy(&four, coarse + row / 128 * 64 + row % 64 / 16 * 8, sizeof four);
+        const auto four = load_packet<Float4>(coarse + row / 128 * 64 + row % 64 / 16 * 8);
         const Float8 both = concat(four, four);
         const Float8 eight = __builtin_shufflevector(both, both, 0, 0, 1, 1, 6, 6, 7, 7);
         store_row(values, row, load_row(values, row) + (load_row(laplacian.inverse, row) > 0 ? eight : Float8{}));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "core/simd/float8.hpp"
 #include "core/simd/kernel.hpp"
 #include "sim/gas/tiles/tile_grid.hpp"
@@ -10,13 +8,11 @@ namespace mote {
 
 /// A row is the eight cells of a tile along Z. It is named by the index of its first cell.
 inline Float8 load_row(const TileValues& values, std::size_t row) {
-    Float8 eight;
-    std::memcpy(&eight, &values[row], sizeof eight);
-    return eight;
+    return load_packet<Float8>(&values[row]);
 }
 
 inline void store_row(TileValues& values, std::size_t row, Float8 eight) {
-    std::memcpy(&values[row], &eight, sizeof eight);
+    store_packet(&values[row], eight);
 }
 
 template <class Visit>

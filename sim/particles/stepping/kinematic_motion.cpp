@@ -1,4 +1,4 @@
-#include "sim/particles/kinematic_motion.hpp"
+#include "sim/particles/stepping/kinematic_motion.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "sim/particles/block_collisions.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
 
 #include <algorithm>
 

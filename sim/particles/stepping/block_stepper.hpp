@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/simd/prefetch.hpp"
-#include "sim/particles/block_collisions.hpp"
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/emitter_physics.hpp"
 #include "sim/particles/particle_block.hpp"
 

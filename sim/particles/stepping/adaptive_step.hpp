@@ -4,7 +4,7 @@
 // The lanes for which it exceeds a limit on stiffness or drag take it again in two halves, and so on. Each lane's steps
 // depend on that lane alone, and halving keeps neighbouring lanes synchronised, so that the parts still vectorise.
 
-#include "sim/particles/block_collisions.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
 
 namespace mote {
 

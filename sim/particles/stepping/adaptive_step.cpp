@@ -1,4 +1,4 @@
-#include "sim/particles/adaptive_step.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 
 #include "core/simd/kernel.hpp"
 #include "integrators/exponential_step.hpp"

@@ -4,7 +4,7 @@
 
 #include "sim/colliders/contact/moving_mesh_solver.hpp"
 #include "sim/colliders/contact/plane_slide.hpp"
-#include "sim/particles/block_collisions.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
 
 namespace mote {
 
@@ -101,7 +101,7 @@ void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
             const double margin =
                 length(step_forces.mean_acceleration(i)) * (1 + slide_group.friction) * square(seconds) / 2;
             const std::optional<Vec3> normal = support.sole_face_normal(
-                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin);
+                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin, support_faces_[i]);
             if (normal && is_tangential(velocity, *normal, length(velocity))) normals.set(i, *normal);
         }
     }

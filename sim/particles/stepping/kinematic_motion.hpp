@@ -3,7 +3,7 @@
 // Kinematic motion is prescribed rather than integrated. It comes from forces that advect particles, from local space,
 // and from a final velocity.
 
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/particle_block.hpp"
 
 namespace mote {

@@ -1,4 +1,4 @@
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include "sim/colliders/contact/moving_face_slide.hpp"
 #include "sim/colliders/contact/plane_bounce.hpp"
 #include "sim/events/event_recorder.hpp"
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/particle_block.hpp"
 
 namespace mote {
@@ -40,7 +40,7 @@ public:
               std::ranges::any_of(physics.colliders,
                                   [](const Collider* collider) { return collider->surface().roughness > 0; })),
           bounce_plane_(find_bounce_plane()) {
-        if (physics.has_moving_colliders) support_faces_.fill(unknown_face);
+        if (physics.has_moving_colliders || std::ranges::any_of(physics.colliders, &Collider::is_faceted)) support_faces_.fill(unknown_face);
     }
 
     /// Moves a newborn particle out of any solid collider, or kills it if that fails.
@@ -106,7 +106,7 @@ private:
     LaneFlags kinematic_contacts_;  // Flags the moved lanes that a moving face did work on.
     Lanes<double> radius_;          // Each lane's largest radius over the step; set only if a collider reads it.
     std::size_t radii_known_ = 0;
-    Lanes<std::uint32_t> support_faces_;  // The face of each lane that slides on a moving collider, once it is known.
+    Lanes<std::uint32_t> support_faces_;  // The face of each lane that slides, once it is known.
     std::vector<Impact> impact_log_;
     std::vector<PaintSegment> marks_;
     std::vector<std::pair<std::size_t, Impact>> impacts_;  // Each impact with its lane, held until `flush_impacts`.

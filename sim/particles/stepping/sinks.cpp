@@ -1,4 +1,4 @@
-#include "sim/particles/sinks.hpp"
+#include "sim/particles/stepping/sinks.hpp"
 
 #include "sim/colliders/quartic.hpp"
 

@@ -1,11 +1,12 @@
-#include "sim/particles/block_stepper.hpp"
+#include "sim/particles/stepping/block_stepper.hpp"
 
 #include <algorithm>
 
+#include "core/math/hermite.hpp"
 #include "core/runtime/interruption.hpp"
-#include "sim/particles/adaptive_step.hpp"
-#include "sim/particles/kinematic_motion.hpp"
-#include "sim/particles/sinks.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
+#include "sim/particles/stepping/kinematic_motion.hpp"
+#include "sim/particles/stepping/sinks.hpp"
 #include "sim/particles/solver_limits.hpp"
 #include "sim/scripts/particle_scripts.hpp"
 
@@ -18,13 +19,10 @@ ParentState hermite_state(const TrialStep& trial_step, std::size_t lane, double 
     const Vec3 start = trial_step.from.position[lane];
     const Vec3 first = trial_step.from.velocity[lane];
     if (!(h > 0)) return {start, first, {}};
-    const double u = (time - trial_step.step.begin_of(lane)) / h;
-    const Vec3 mean = (trial_step.to.position[lane] - start) / h;
-    const Vec3 square_term = 3 * mean - 2 * first - trial_step.to.velocity[lane];
-    const Vec3 cube_term = first + trial_step.to.velocity[lane] - 2 * mean;
-    return {start + h * u * (first + u * (square_term + u * cube_term)),
-            first + u * (2 * square_term + 3 * u * cube_term),
-            {}};
+    const Hermite curve{(time - trial_step.step.begin_of(lane)) / h, h};
+    const Vec3 end = trial_step.to.position[lane];
+    const Vec3 last = trial_step.to.velocity[lane];
+    return {curve.value(start, first, end, last), curve.rate(start, first, end, last), {}};
 }
 
 }  // namespace

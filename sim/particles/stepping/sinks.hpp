@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/particles/block_collisions.hpp"
-#include "sim/particles/block_forces.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/emitter_physics.hpp"
 
 namespace mote {
