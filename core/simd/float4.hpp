@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstring>
-
 #include <cstdint>
+#include <cstring>
 
 #include "core/math/vec3.hpp"
 

@@ -73,9 +73,7 @@ MOTE_KERNEL void sample_steps(const Medium& medium, const Vec3f& start, const Ve
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 8);
         // A voxel and the next in z lie side by side.
-        const auto pair = [&](int offset) {
-            return load_packet<Float8>(corner + offset);
-        };
+        const auto pair = [&](int offset) { return load_packet<Float8>(corner + offset); };
         const Float8 both =
             lerp(lerp(pair(0), pair(8), lookup.y[lane]), lerp(pair(64), pair(72), lookup.y[lane]), lookup.x[lane]);
         values[lane] = lerp(low_half(both), high_half(both), lookup.z[lane]);

@@ -1,6 +1,5 @@
 #include "render/sprites/screen_disc.hpp"
 
-
 #include "core/simd/kernel.hpp"
 
 namespace mote {

@@ -152,7 +152,8 @@ public:
     virtual bool is_faceted() const { return false; }
     /// Returns the normal of the face on which an arc starts, if the arc stays over that face and no other is near it,
     /// however it strays by up to `margin`. `face` is that face or `unknown_face`, and is set if it is found.
-    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/, std::uint32_t& /*face*/) const {
+    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/,
+                                                 std::uint32_t& /*face*/) const {
         return std::nullopt;
     }
 

@@ -5,8 +5,8 @@
 #include "core/runtime/parallel.hpp"
 #include "sim/mpm/mpm_columns.hpp"
 #include "sim/mpm/transfers.hpp"
-#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/solver_limits.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 
 namespace mote {
 

@@ -8,9 +8,9 @@
 #include "core/error.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 #include "core/simd/kernel.hpp"
-#include "sim/particles/stepping/kinematic_motion.hpp"
 #include "sim/particles/path_log.hpp"
 #include "sim/particles/release.hpp"
+#include "sim/particles/stepping/kinematic_motion.hpp"
 #include "sim/scripts/particle_scripts.hpp"
 
 namespace mote {

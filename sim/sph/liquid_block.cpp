@@ -1,8 +1,8 @@
 #include "sim/sph/liquid_block.hpp"
 
 #include "core/math/drag_decay.hpp"
-#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/solver_limits.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 
 namespace mote {
 namespace {

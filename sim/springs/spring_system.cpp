@@ -4,8 +4,8 @@
 #include <atomic>
 
 #include "core/runtime/parallel.hpp"
-#include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/release.hpp"
+#include "sim/particles/stepping/adaptive_step.hpp"
 
 namespace mote {
 

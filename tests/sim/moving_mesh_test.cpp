@@ -137,5 +137,19 @@ TEST(MovingMeshes, AFastDrumFarFromTheOriginKeepsEverything) {
     EXPECT_EQ(count_beyond(frame, {500 + 34.0 / 24, 500, 0}, 1.6), 0);
 }
 
+TEST(MovingMeshes, ASlideThatComesToRestOnAnEdgeDoesNotSwingRoundIt) {
+    // These particles slide round a vertex of the drum, and friction all but stops them on a ridge there.
+    const Frame frame = last_frame(
+        clock(36, 1) + "forces: {gravity: {}}\n" +
+            "colliders: {c: {shape: {type: mesh, file: 'b.##.obj'}, friction: 0.7, restitution: 0, scale: [1, 1.3, "
+            "0.8], "
+            "position: {keys: {0: [0, 0, 0], 2: [2, 0, 0]}}, rotation: {keys: {0: [0, 0, 0], 2: [1500, 500, 750]}}}}\n"
+            "emitters: {a: {burst: 40, start: 1.375, position: [2.012580706, 0.706156278, 0.992201038], "
+            "shape: {type: sphere, radius: 2e-7}, velocity: [-4.890143021, 19.780798270, -9.947752533]}}\n",
+        lumpy_balls());
+    EXPECT_EQ(frame.count, 40U);
+    EXPECT_EQ(count_beyond(frame, {1.5, 0, 0}, 1.6), 0);
+}
+
 }  // namespace
 }  // namespace mote::test

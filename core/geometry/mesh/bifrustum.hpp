@@ -24,8 +24,9 @@ public:
     /// True if a box of half size `reach` stays more than `margin` inside, on its way between two points. That of a
     /// triangle without area contains nothing.
     bool contains(const Vec3& from, const Vec3& to, const Vec3& reach, double margin) const {
-        const double height = max(std::abs(dot(normal_, from - corners_[0])), std::abs(dot(normal_, to - corners_[0]))) +
-                              dot(abs(normal_), reach) + margin;
+        const double height =
+            max(std::abs(dot(normal_, from - corners_[0])), std::abs(dot(normal_, to - corners_[0]))) +
+            dot(abs(normal_), reach) + margin;
         const auto depth = [&](std::size_t edge) {
             const Vec3& inward = inward_[edge];
             return min(dot(inward, from - corners_[edge]), dot(inward, to - corners_[edge])) - dot(abs(inward), reach);

@@ -11,6 +11,10 @@ constexpr double recovery_speed = 1;
 /// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
 constexpr double in_place_skins = 4;
 
+/// An edge's curve is only as wide as the skin, so a long arc that is all but at rest on a moving one can end on any
+/// side of it, even behind its triangles. A segment is shortened until the normal's turn has at least this cosine.
+constexpr double min_curve_cosine = 0.5;
+
 bool is_in_place(const Vec3& a, const Vec3& b) {
     return length_squared(a - b) <= square(in_place_skins * max_skin_at(a));
 }
@@ -139,7 +143,7 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     if (plan.attached_face.collider != nullptr)
         segment.arc.end = plan.attached_face.collider->move_attached(plan.attached_face.index, state_.position,
                                                                      state_.now, segment.at(1));
-    if (plan.is_curved) segment.arc.end += curved_face_correction(segment);
+    if (plan.is_curved) segment.arc.end += curved_face_correction(planned_segment);
     planned_segment.hit = first_hit(colliders_, segment, supporting_faces_.all());
     if (plan.attached_face.collider != nullptr) return planned_segment;
     planned_segment.edge = first_exit(segment);
@@ -147,10 +151,8 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     // face from behind. It is then beyond the edge where it hits, though not at its end.
     const double u = planned_segment.hit.u;
     if (plan.is_kinematic_contact && u < min(planned_segment.edge.u, 1.0)) {
-        const SweepHit earlier = first_exit({segment.arc.up_to(u),
-                                             segment.start,
-                                             u * segment.control_time,
-                                             segment.time_at(u)});
+        const SweepHit earlier =
+            first_exit({segment.arc.up_to(u), segment.start, u * segment.control_time, segment.time_at(u)});
         if (earlier.u < 1) planned_segment.edge = {earlier.u * u, earlier.face};
     }
     return planned_segment;
@@ -166,11 +168,15 @@ SweepHit ContactSolver::first_exit(const SweepSegment& segment) const {
 }
 
 /// The offset that puts the arc's end back on its supporting faces without pushing it into another touched face.
-Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
+Vec3 ContactSolver::curved_face_correction(PlannedSegment& planned_segment) const {
+    const SweepSegment& segment = planned_segment.segment;
     StaticVector<ContactConstraint> offset_constraints;
     for (const Contact& contact : state_.contacts.all()) {
         if (contact.support == 0) continue;
         const ContactPoint contact_point = contact.contact_point_at(segment.arc.end, state_.velocity, segment.at(1));
+        if (contact.contact_point.radius < infinity &&
+            dot(contact_point.normal, contact.contact_point.normal) < min_curve_cosine)
+            planned_segment.overshoots_curve = true;
         const double overlap =
             contact.contact_point.skin_offset - max_skin_at(segment.arc.end) - recovery_speed * segment.duration;
         offset_constraints.add({contact_point.normal, contact_point.skin_offset - max(overlap, 0.0)});
@@ -190,10 +196,11 @@ Vec3 ContactSolver::curved_face_correction(const SweepSegment& segment) const {
     return length_squared(clear) <= 100 * length_squared(skin_offset) ? clear : Vec3{};
 }
 
-/// Returns a shorter duration to try if the arc is too inaccurate at its event, or else infinity.
+/// Returns a shorter duration to try if the arc is too inaccurate at its end or its event, or else infinity.
 double ContactSolver::refined_duration(const PlannedSegment& planned_segment) const {
     const MotionPlan& plan = planned_segment.plan;
     const double u = planned_segment.u();
+    if (planned_segment.overshoots_curve && u > 0 && plan.duration > time_tolerance) return plan.duration / 2;
     if (u == 1 || u == 0) return infinity;
     const double time = planned_segment.ballistic_path.time_at(u);
     if (external_forces_.drag * plan.duration > max_drag_decay && external_forces_.drag * time > max_drag_decay / 100)
@@ -231,8 +238,7 @@ void ContactSolver::move(const PlannedSegment& planned_segment) {
     const double elapsed = step_duration_ - time_left_;
     time_left_ -= seconds;
     if (particle_.logs.path_segments != nullptr)
-        particle_.logs.path_segments->push_back(
-            {arc.up_to(u), elapsed, step_duration_ - time_left_});
+        particle_.logs.path_segments->push_back({arc.up_to(u), elapsed, step_duration_ - time_left_});
     const Vec3 drift = state_.contacts.count > 0 ? state_.contacts.items[0].contact_point.velocity * seconds : Vec3{};
     if (!is_in_place(arc.start + drift, state_.position) || is_wedged()) impacts_in_place_ = 0;
     // A face that is struck as its motion changes strikes with the motion that brought it there.

@@ -121,11 +121,14 @@ void MovingMeshSolver::plan_flights() {
 void MovingMeshSolver::find_pairs() {
     SweptBoxBatch batch{};
     thread_local std::vector<std::uint32_t> found;
-    const auto fill = [&](const Mover* mover, std::size_t i) { batch.paths.set(i, mover->path, contact_radius(*mover)); };
+    const auto fill = [&](const Mover* mover, std::size_t i) {
+        batch.paths.set(i, mover->path, contact_radius(*mover));
+    };
     const auto search = [&](Mover* mover, std::size_t i) {
         const bool slides = mover->face != unknown_face;
         const std::uint32_t support = slides ? mover->face / feature_count : unknown_face;
-        const TriangleBvh::SweptBox box{batch.from[i], batch.to[i], batch.reach[i], motion_.fraction_at(mover->path.begin),
+        const TriangleBvh::SweptBox box{batch.from[i], batch.to[i], batch.reach[i],
+                                        motion_.fraction_at(mover->path.begin),
                                         motion_.fraction_at(mover->path.time_at(1))};
         if (mover->may_exit) {
             pairs_.push_back({mover, support, true});
@@ -137,7 +140,8 @@ void MovingMeshSolver::find_pairs() {
             if (triangle != support) pairs_.push_back({mover, triangle, false});
         }
     };
-    in_batches(to_sweep_, fill, [&] { batch.solve_all(motion_); }, search);
+    in_batches(
+        to_sweep_, fill, [&] { batch.solve_all(motion_); }, search);
 }
 
 void MovingMeshSolver::sweep_pairs() {
@@ -155,7 +159,8 @@ void MovingMeshSolver::sweep_pairs() {
         mover.event_triangle = pair.triangle;
         mover.is_event_certain = is_certain;
     };
-    in_batches(pairs_, fill, [&] { batch.solve_all(motion_); }, keep_first_event);
+    in_batches(
+        pairs_, fill, [&] { batch.solve_all(motion_); }, keep_first_event);
 }
 
 SweepSegment MovingMeshSolver::segment_of(const Mover& mover, double u, const Vec3& end) const {

@@ -7,13 +7,9 @@
 namespace mote {
 
 /// A row is the eight cells of a tile along Z. It is named by the index of its first cell.
-inline Float8 load_row(const TileValues& values, std::size_t row) {
-    return load_packet<Float8>(&values[row]);
-}
+inline Float8 load_row(const TileValues& values, std::size_t row) { return load_packet<Float8>(&values[row]); }
 
-inline void store_row(TileValues& values, std::size_t row, Float8 eight) {
-    store_packet(&values[row], eight);
-}
+inline void store_row(TileValues& values, std::size_t row, Float8 eight) { store_packet(&values[row], eight); }
 
 template <class Visit>
 void for_each_row(Visit visit) {

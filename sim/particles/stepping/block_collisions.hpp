@@ -6,8 +6,8 @@
 #include "sim/colliders/contact/moving_face_slide.hpp"
 #include "sim/colliders/contact/plane_bounce.hpp"
 #include "sim/events/event_recorder.hpp"
-#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/particle_block.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 namespace mote {
 
@@ -40,7 +40,8 @@ public:
               std::ranges::any_of(physics.colliders,
                                   [](const Collider* collider) { return collider->surface().roughness > 0; })),
           bounce_plane_(find_bounce_plane()) {
-        if (physics.has_moving_colliders || std::ranges::any_of(physics.colliders, &Collider::is_faceted)) support_faces_.fill(unknown_face);
+        if (physics.has_moving_colliders || std::ranges::any_of(physics.colliders, &Collider::is_faceted))
+            support_faces_.fill(unknown_face);
     }
 
     /// Moves a newborn particle out of any solid collider, or kills it if that fails.

@@ -4,10 +4,10 @@
 
 #include "core/math/hermite.hpp"
 #include "core/runtime/interruption.hpp"
+#include "sim/particles/solver_limits.hpp"
 #include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/stepping/kinematic_motion.hpp"
 #include "sim/particles/stepping/sinks.hpp"
-#include "sim/particles/solver_limits.hpp"
 #include "sim/scripts/particle_scripts.hpp"
 
 namespace mote {

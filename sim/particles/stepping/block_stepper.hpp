@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "core/simd/prefetch.hpp"
-#include "sim/particles/stepping/block_collisions.hpp"
-#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/emitter_physics.hpp"
 #include "sim/particles/particle_block.hpp"
+#include "sim/particles/stepping/block_collisions.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 namespace mote {
 

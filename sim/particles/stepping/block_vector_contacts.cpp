@@ -101,7 +101,8 @@ void BlockCollisions::slide(std::uint8_t mark, const TrialStep& trial_step) {
             const double margin =
                 length(step_forces.mean_acceleration(i)) * (1 + slide_group.friction) * square(seconds) / 2;
             const std::optional<Vec3> normal = support.sole_face_normal(
-                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin, support_faces_[i]);
+                {from.position[i], from.position[i] + velocity * (seconds / 2), to.position[i]}, margin,
+                support_faces_[i]);
             if (normal && is_tangential(velocity, *normal, length(velocity))) normals.set(i, *normal);
         }
     }

@@ -3,8 +3,8 @@
 // Kinematic motion is prescribed rather than integrated. It comes from forces that advect particles, from local space,
 // and from a final velocity.
 
-#include "sim/particles/stepping/block_forces.hpp"
 #include "sim/particles/particle_block.hpp"
+#include "sim/particles/stepping/block_forces.hpp"
 
 namespace mote {
 

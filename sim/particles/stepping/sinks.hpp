@@ -1,8 +1,8 @@
 #pragma once
 
+#include "sim/particles/emitter_physics.hpp"
 #include "sim/particles/stepping/block_collisions.hpp"
 #include "sim/particles/stepping/block_forces.hpp"
-#include "sim/particles/emitter_physics.hpp"
 
 namespace mote {
 
