@@ -81,6 +81,8 @@ struct ContactPoint {
     Vec3 acceleration{};                ///< The rate of change of `velocity` along the particle's path.
     bool is_too_narrow = false;         ///< The particle is too large for the container that has this face.
 
+    /// Returns the gap between the face and the particle, which is at `position`.
+    double height_at(const Vec3& position) const { return skin_at(position, normal) - skin_offset; }
     /// True if the contact stays the same as the particle slides.
     bool is_static_plane() const { return radius == infinity && skin_offset == 0 && !moves; }
 };

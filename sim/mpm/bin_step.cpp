@@ -1,7 +1,6 @@
 #include "sim/mpm/bin_step.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <ranges>
 
 #include "core/simd/kernel.hpp"
@@ -42,11 +41,7 @@ MOTE_KERNEL AdvectionResult advect(PointPacket& packet, const PacketStep& step, 
     AdvectionResult result;
     Float8 top{};
     for (std::size_t first = 0; first < lanes; first += 8) {
-        const auto eight = [&](const PacketRow<float>& row) {
-            Float8 values{};
-            std::memcpy(&values, &row[first], sizeof values);
-            return values;
-        };
+        const auto eight = [&](const PacketRow<float>& row) { return load_packet<Float8>(&row[first]); };
         top = max(top, eight(speeds));
         result.near_colliders |= movemask(eight(packet.clearance) <= 0) << first;
         result.strayed |= movemask(eight(strays) > bin_slack) << first;

@@ -1,6 +1,5 @@
 #include "sim/mpm/transfers.hpp"
 
-#include <cstring>
 #include <utility>
 
 #include "core/simd/kernel.hpp"
@@ -41,21 +40,17 @@ std::array<Float4, 4> transposed(Float4 a, Float4 b, Float4 c, Float4 d) {
             __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7)};
 }
 
-Float4 four_from(const PacketRow<float>& row, std::size_t first) {
-    Float4 four{};
-    std::memcpy(&four, &row[first], sizeof four);
-    return four;
-}
+Float4 four_from(const PacketRow<float>& row, std::size_t first) { return load_packet<Float4>(&row[first]); }
 
 /// Transposes one Float4 per particle into one row per component.
 void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, Vec3Rows& rows,
              PacketRow<float>& fourth) {
     for (std::size_t i = 0; i < lanes; i += 4) {
         const std::array<Float4, 4> turned = transposed(values[i], values[i + 1], values[i + 2], values[i + 3]);
-        std::memcpy(&rows.x[i], &turned[0], sizeof(Float4));
-        std::memcpy(&rows.y[i], &turned[1], sizeof(Float4));
-        std::memcpy(&rows.z[i], &turned[2], sizeof(Float4));
-        std::memcpy(&fourth[i], &turned[3], sizeof(Float4));
+        store_packet(&rows.x[i], turned[0]);
+        store_packet(&rows.y[i], turned[1]);
+        store_packet(&rows.z[i], turned[2]);
+        store_packet(&fourth[i], turned[3]);
     }
 }
 
@@ -66,7 +61,7 @@ void to_node_sums(const Vec3Rows& rows, const PacketRow<float>& fourth, std::siz
         const std::array<Float4, 4> turned =
             transposed(four_from(rows.x, i), four_from(rows.y, i), four_from(rows.z, i), four_from(fourth, i));
         for (std::size_t k = 0; k < 4; ++k)
-            std::memcpy(reinterpret_cast<char*>(&loads[i + k]) + half * sizeof(Float4), &turned[k], sizeof(Float4));
+            store_packet(reinterpret_cast<char*>(&loads[i + k]) + half * sizeof(Float4), turned[k]);
     }
 }
 
@@ -184,7 +179,7 @@ MOTE_KERNEL void grid_to_particles(const PointPacket& packet, const TileVelociti
         constexpr std::size_t next_plane = tile_index({1, 0, 0});
         const std::array planes{plane(0), plane(next_plane), plane(2 * next_plane)};
         const AxisSums whole = blend(0, planes[0].sum, planes[1].sum, planes[2].sum);
-        const auto store = [&](std::size_t which, Float8 both) { std::memcpy(&sums[which][i], &both, sizeof both); };
+        const auto store = [&](std::size_t which, Float8 both) { store_packet(&sums[which][i], both); };
         store(0, whole.sum);
         store(1, whole.moment);
         store(2, blend(0, planes[0].y, planes[1].y, planes[2].y).sum);

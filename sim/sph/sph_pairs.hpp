@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "sim/sph/sph_particles.hpp"
 
 namespace mote {
@@ -16,10 +14,7 @@ struct Records8 {
 template <class Address>
 Records8 gather_records(Address address) {
     const auto pair = [&](int lane) {
-        std::array<Float4, 2> halves;
-        std::memcpy(halves.data(), address(lane), sizeof(Float4));
-        std::memcpy(&halves[1], address(lane + 4), sizeof(Float4));
-        return concat(halves[0], halves[1]);
+        return concat(load_packet<Float4>(address(lane)), load_packet<Float4>(address(lane + 4)));
     };
     const auto low = [](Float8 a, Float8 b) { return __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13); };
     const auto high = [](Float8 a, Float8 b) { return __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15); };

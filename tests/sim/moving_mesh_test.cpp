@@ -151,5 +151,25 @@ TEST(MovingMeshes, ASlideThatComesToRestOnAnEdgeDoesNotSwingRoundIt) {
     EXPECT_EQ(count_beyond(frame, {1.5, 0, 0}, 1.6), 0);
 }
 
+TEST(MovingMeshes, WhatIsFlungIntoTheCornersOfADrumStaysInside) {
+    struct Drum {
+        double x, friction;
+        int rings, count;
+    };
+    // The coarse drum gathers particles at its vertices. The fine one has 32 slivers round each pole to slide across.
+    for (const auto& [x, friction, rings, count] : {Drum{0, 0.2, 7, 20}, Drum{30, 0, 16, 100}}) {
+        const Frame frame = last_frame(
+            clock(48, 1) + "forces: {gravity: {}}\n" +
+                fmt::format(
+                    "colliders: {{c: {{shape: {{type: mesh, file: drum.obj}}, position: [{0}, {0}, 0], scale: [1, 1.3, "
+                    "0.8], "
+                    "friction: {1}, restitution: 0, rotation: {{keys: {{0: [0, 0, 0], 2: [3000, 1000, 1500]}}}}}}}}\n"
+                    "emitters: {{a: {{burst: {2}, position: [{0}, {0}, 0], shape: {{type: sphere, radius: 0.4}}}}}}\n",
+                    x, friction, count),
+            {{"drum.obj", lumpy_ball(0, 0, rings, 2 * rings)}});
+        EXPECT_EQ(count_beyond(frame, {x, x, 0}, 1.6), 0) << x << ' ' << rings;
+    }
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -21,8 +21,8 @@ public:
 
     double height() const { return height_; }
 
-    /// True if a box of half size `reach` stays more than `margin` inside, on its way between two points. That of a
-    /// triangle without area contains nothing.
+    /// True if a box of half size `reach` stays more than `margin` inside, on its way between two points. It is false
+    /// if the triangle has no area.
     bool contains(const Vec3& from, const Vec3& to, const Vec3& reach, double margin) const {
         const double height =
             max(std::abs(dot(normal_, from - corners_[0])), std::abs(dot(normal_, to - corners_[0]))) +

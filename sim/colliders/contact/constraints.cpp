@@ -49,6 +49,19 @@ double violation(const ConstraintSolution& candidate, std::span<const ContactCon
     return worst;
 }
 
+double tolerance_for(const Vec3& vector) { return 1e-12 * max_component(abs(vector)); }
+
+/// Works like `solve_constraints`, but first tries the constraints that were active in a solution of a like problem.
+ConstraintSolution solve_again(const Vec3& vector, std::span<const ContactConstraint> constraints,
+                               const ConstraintSolution& earlier) {
+    unsigned active = 0;
+    for (std::size_t i = 0; i < constraints.size(); ++i) active |= earlier.multiplier[i] > 0 ? 1U << i : 0;
+    ConstraintSolution same{};
+    const bool holds = constraints.size() > 2 && solve_subset(vector, constraints, active, same) &&
+                       violation(same, constraints) <= tolerance_for(vector);
+    return holds ? same : solve_constraints(vector, constraints);
+}
+
 }  // namespace
 
 // This quadratic programme is so small that trying every active set is the quickest way to solve it.
@@ -57,7 +70,7 @@ ConstraintSolution solve_constraints(const Vec3& vector, std::span<const Contact
         const double multiplier = max(0.0, constraints[0].min_normal - dot(constraints[0].normal, vector));
         return {vector + multiplier * constraints[0].normal, {multiplier}};
     }
-    const double tolerance = 1e-12 * max_component(abs(vector));
+    const double tolerance = tolerance_for(vector);
     ConstraintSolution best{vector, {}};
     double least_violation = violation(best, constraints);
     for (int size = 1; size <= 3; ++size) {
@@ -109,7 +122,7 @@ FrictionSolution solve_with_friction(const Vec3& vector, std::span<const Frictio
         }
         if (length_squared(change) <= 1e-24 * length_squared(vector)) break;
         with_friction += change;
-        static_cast<ConstraintSolution&>(result) = solve_constraints(with_friction, constraints);
+        static_cast<ConstraintSolution&>(result) = solve_again(with_friction, constraints, result);
     }
     // In a wedge, strong friction and the normal forces that it causes can diverge. Friction is then dropped.
     const auto explains = [&](const FrictionConstraint& friction_constraint) {

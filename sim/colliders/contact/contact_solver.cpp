@@ -1,19 +1,13 @@
 #include "sim/colliders/contact/contact_solver.hpp"
 
+#include "sim/colliders/contact/arc_end.hpp"
 #include "sim/colliders/contact/crushing.hpp"
 
 namespace mote {
 namespace {
 
-/// How fast, in m/s, a particle that has had to overlap a face is moved back out.
-constexpr double recovery_speed = 1;
-
 /// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
 constexpr double in_place_skins = 4;
-
-/// An edge's curve is only as wide as the skin, so a long arc that is all but at rest on a moving one can end on any
-/// side of it, even behind its triangles. A segment is shortened until the normal's turn has at least this cosine.
-constexpr double min_curve_cosine = 0.5;
 
 bool is_in_place(const Vec3& a, const Vec3& b) {
     return length_squared(a - b) <= square(in_place_skins * max_skin_at(a));
@@ -140,12 +134,25 @@ MotionPlan ContactSolver::plan_motion(double longest) {
 [[gnu::flatten]] ContactSolver::PlannedSegment ContactSolver::sweep_plan(const MotionPlan& plan) const {
     PlannedSegment planned_segment(plan, state_, external_forces_.drag);
     SweepSegment& segment = planned_segment.segment;
-    if (plan.attached_face.collider != nullptr)
-        segment.arc.end = plan.attached_face.collider->move_attached(plan.attached_face.index, state_.position,
-                                                                     state_.now, segment.at(1));
-    if (plan.is_curved) segment.arc.end += curved_face_correction(planned_segment);
+    const Collider* const carrier = plan.attached_face.collider;
+    if (carrier != nullptr)
+        segment.arc.end = carrier->move_attached(plan.attached_face.index, state_.position, state_.now, segment.at(1));
+    // A corner may have more faces than a particle has contacts. They all move with a particle that is fixed there,
+    // though its arc would strike those left over in turn, without end.
+    if (carrier != nullptr && state_.contacts.count == max_contacts) {
+        std::vector<ColliderFace> touched(supporting_faces_.all().begin(), supporting_faces_.all().end());
+        carrier->find_resting_faces(state_.position, state_.now, touched);
+        planned_segment.hit = first_hit(colliders_, segment, touched);
+        return planned_segment;
+    }
+    if (plan.is_curved) {
+        const ArcEndCorrection correction = correct_arc_end(state_, segment);
+        segment.arc.end += correction.offset;
+        planned_segment.overshoots_curve = correction.overshoots_curve && plan.duration > time_tolerance;
+        if (planned_segment.overshoots_curve) return planned_segment;
+    }
     planned_segment.hit = first_hit(colliders_, segment, supporting_faces_.all());
-    if (plan.attached_face.collider != nullptr) return planned_segment;
+    if (carrier != nullptr) return planned_segment;
     planned_segment.edge = first_exit(segment);
     // Between its ends, an arc may dip under a moving face, pass beneath the edge, and come back to strike the next
     // face from behind. It is then beyond the edge where it hits, though not at its end.
@@ -167,40 +174,11 @@ SweepHit ContactSolver::first_exit(const SweepSegment& segment) const {
     return first;
 }
 
-/// The offset that puts the arc's end back on its supporting faces without pushing it into another touched face.
-Vec3 ContactSolver::curved_face_correction(PlannedSegment& planned_segment) const {
-    const SweepSegment& segment = planned_segment.segment;
-    StaticVector<ContactConstraint> offset_constraints;
-    for (const Contact& contact : state_.contacts.all()) {
-        if (contact.support == 0) continue;
-        const ContactPoint contact_point = contact.contact_point_at(segment.arc.end, state_.velocity, segment.at(1));
-        if (contact.contact_point.radius < infinity &&
-            dot(contact_point.normal, contact.contact_point.normal) < min_curve_cosine)
-            planned_segment.overshoots_curve = true;
-        const double overlap =
-            contact.contact_point.skin_offset - max_skin_at(segment.arc.end) - recovery_speed * segment.duration;
-        offset_constraints.add({contact_point.normal, contact_point.skin_offset - max(overlap, 0.0)});
-    }
-    const Vec3 skin_offset = solve_equality_constraints({}, offset_constraints.all()).vector;
-    const double skin = max_skin_at(segment.arc.end);
-    const auto is_broken = [&](const ContactConstraint& face) {
-        return dot(face.normal, skin_offset) < min(face.min_normal, 0.0) - skin / 8;
-    };
-    if (std::ranges::any_of(offset_constraints.all(), is_broken)) return {};  // The faces are parallel.
-    if (offset_constraints.count == state_.contacts.count) return skin_offset;
-    for (const Contact& contact : state_.contacts.all()) {
-        if (contact.support == 0 && contact.is_resting_at(state_.velocity))
-            offset_constraints.add({contact.contact_point.normal, 0});
-    }
-    const Vec3 clear = solve_constraints(skin_offset, offset_constraints.all()).vector;
-    return length_squared(clear) <= 100 * length_squared(skin_offset) ? clear : Vec3{};
-}
-
 /// Returns a shorter duration to try if the arc is too inaccurate at its end or its event, or else infinity.
 double ContactSolver::refined_duration(const PlannedSegment& planned_segment) const {
     const MotionPlan& plan = planned_segment.plan;
     const double u = planned_segment.u();
-    if (planned_segment.overshoots_curve && u > 0 && plan.duration > time_tolerance) return plan.duration / 2;
+    if (planned_segment.overshoots_curve) return plan.duration / 2;
     if (u == 1 || u == 0) return infinity;
     const double time = planned_segment.ballistic_path.time_at(u);
     if (external_forces_.drag * plan.duration > max_drag_decay && external_forces_.drag * time > max_drag_decay / 100)
@@ -217,6 +195,9 @@ double ContactSolver::refined_duration(const PlannedSegment& planned_segment) co
         // Far from the origin, the skin of a face that turns may thin to less than the offset that the arc began with.
         const double share = plan.is_kinematic_contact ? min(skin_at(point, there.normal) / skin, 1.0) : 1;
         if (std::abs(there.skin_offset) > share * (std::abs(before.skin_offset) + skin / 8)) return time;
+        // Over many events in a row, those small errors could add up to more than the skin.
+        const double lowest = min(before.height_at(planned_segment.segment.arc.start), skin * stopping_level / 2);
+        if (plan.is_kinematic_contact && there.height_at(point) < lowest - min_skin * rounding_fraction) return time;
     }
     return infinity;
 }

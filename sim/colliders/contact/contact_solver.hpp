@@ -85,7 +85,7 @@ private:
         BallisticPath ballistic_path;
         SweepSegment segment;
         SweepHit hit, edge;
-        bool overshoots_curve = false;  ///< The arc ends much farther round a curved face than was planned.
+        bool overshoots_curve = false;  ///< Such an arc is not swept, since it must be shortened.
 
         PlannedSegment(const MotionPlan& planned, const ContactState& particle, double drag)
             : plan(planned),
@@ -109,7 +109,6 @@ private:
     MotionPlan plan_motion(double longest);
     PlannedSegment sweep_plan(const MotionPlan& plan) const;
     SweepHit first_exit(const SweepSegment& segment) const;
-    Vec3 curved_face_correction(PlannedSegment& planned_segment) const;
     double refined_duration(const PlannedSegment& planned_segment) const;
     void move(const PlannedSegment& planned_segment);
     void project_velocity_onto_faces(const PlannedSegment& planned_segment);

@@ -10,6 +10,9 @@ namespace {
 /// settling into a valley.
 constexpr int max_sweep_rounds = 12;
 
+/// Large particles can each be near thousands of triangles, so this bounds the memory of a block's pairs.
+constexpr std::size_t max_waiting_pairs = 4096;
+
 using Mover = MovingMeshSolver::Mover;
 
 /// Fills the entries of a batch from each item, and gives each its result.
@@ -41,7 +44,6 @@ void MovingMeshSolver::solve(std::span<Mover> movers) {
     pairs_.reserve(movers.size());
     for (int round = 0; round < max_sweep_rounds && !unfinished.empty(); ++round) {
         for (std::vector<Mover*>* list : {&sliding_, &flying_, &to_sweep_, &planned_, &at_events_}) list->clear();
-        pairs_.clear();
         for (Mover* mover : unfinished) {
             mover->event_u = no_hit;
             (mover->face != unknown_face ? sliding_ : flying_).push_back(mover);
@@ -139,6 +141,7 @@ void MovingMeshSolver::find_pairs() {
         for (const std::uint32_t triangle : found) {
             if (triangle != support) pairs_.push_back({mover, triangle, false});
         }
+        if (pairs_.size() > max_waiting_pairs) sweep_pairs();
     };
     in_batches(
         to_sweep_, fill, [&] { batch.solve_all(motion_); }, search);
@@ -161,6 +164,7 @@ void MovingMeshSolver::sweep_pairs() {
     };
     in_batches(
         pairs_, fill, [&] { batch.solve_all(motion_); }, keep_first_event);
+    pairs_.clear();
 }
 
 SweepSegment MovingMeshSolver::segment_of(const Mover& mover, double u, const Vec3& end) const {

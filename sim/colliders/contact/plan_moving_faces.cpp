@@ -19,6 +19,10 @@ public:
             contact.support = 0;
             if (contact.is_resting_at(particle.velocity)) resting_.add(&contact);
         }
+        if (resting_.count == 0) return;
+        for (Contact& contact : particle.contacts.all()) {
+            if (!contact.is_resting_at(particle.velocity) && barely_leaves(contact)) resting_.add(&contact);
+        }
     }
 
     MotionPlan plan(double duration) {
@@ -45,6 +49,14 @@ public:
 
 private:
     Vec3 slip(const Contact& contact) const { return particle_.velocity - contact.contact_point.velocity; }
+
+    /// True if the forces could bring the particle back to a face within a small part of the skin. Friction in a valley
+    /// leaves such speeds, and following them would take an event for each microsecond.
+    bool barely_leaves(const Contact& contact) const {
+        const double speed = dot(slip(contact), contact.contact_point.normal);
+        const double pull = length(external_forces_.acceleration - contact.contact_point.acceleration);
+        return speed > 0 && square(speed) < pull * min_skin / 8;
+    }
 
     /// Whether the direction of friction changes much, or a slide ends.
     bool friction_turns(const Contact& contact, const Vec3& acceleration, double duration) const {

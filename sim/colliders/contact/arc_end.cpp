@@ -1,0 +1,68 @@
+#include "sim/colliders/contact/arc_end.hpp"
+
+namespace mote {
+namespace {
+
+/// How fast, in m/s, a particle that has had to overlap a face is moved back out.
+constexpr double recovery_speed = 1;
+
+/// An arc overshoots a curve if the normal's turn has less than this cosine.
+constexpr double min_curve_cosine = 0.5;
+
+/// Returns the offset that meets the supporting faces' constraints as equalities, without pushing into another touched
+/// face. Returns zero if the faces are parallel, or are too many to agree.
+Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstraint> constraints, double skin) {
+    const Vec3 offset = solve_equality_constraints({}, constraints.all()).vector;
+    const auto is_broken = [&](const ContactConstraint& face) {
+        return dot(face.normal, offset) < min(face.min_normal, 0.0) - skin / 8;
+    };
+    if (std::ranges::any_of(constraints.all(), is_broken)) return {};
+    if (constraints.count == particle.contacts.count) return offset;
+    for (const Contact& contact : particle.contacts.all()) {
+        if (contact.support == 0 && contact.is_resting_at(particle.velocity))
+            constraints.add({contact.contact_point.normal, 0});
+    }
+    const Vec3 clear = solve_constraints(offset, constraints.all()).vector;
+    return length_squared(clear) <= 100 * length_squared(offset) ? clear : Vec3{};
+}
+
+/// Returns the nearest offset that meets all the limits. If they close in on the particle, it returns the given one.
+Vec3 within_limits(const Vec3& offset, std::span<const ContactConstraint> limits) {
+    const auto shortfall = [&](const Vec3& candidate) {
+        double worst = 0;
+        for (const ContactConstraint& limit : limits)
+            worst = max(worst, limit.min_normal - dot(limit.normal, candidate));
+        return worst;
+    };
+    constexpr double tolerance = min_skin * rounding_fraction;
+    const double before = shortfall(offset);
+    if (before <= tolerance) return offset;
+    const Vec3 lifted = solve_constraints(offset, limits).vector;
+    return shortfall(lifted) <= tolerance && length(lifted - offset) <= 100 * before ? lifted : offset;
+}
+
+}  // namespace
+
+ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegment& segment) {
+    const BezierArc& arc = segment.arc;
+    const double skin = max_skin_at(arc.end);
+    StaticVector<ContactConstraint> constraints;
+    StaticVector<ContactConstraint> limits;
+    bool overshoots_curve = false;
+    for (const Contact& contact : particle.contacts.all()) {
+        if (contact.support == 0) continue;
+        const ContactPoint& first = contact.contact_point;
+        const ContactPoint last = contact.contact_point_at(arc.end, particle.velocity, segment.at(1));
+        overshoots_curve =
+            overshoots_curve || (first.radius < infinity && dot(first.normal, last.normal) < min_curve_cosine);
+        const double overlap = first.skin_offset - skin - recovery_speed * segment.duration;
+        constraints.add({last.normal, last.skin_offset - max(overlap, 0.0)});
+
+        // No sweep guards a supporting face, so the end may be no lower than the start, or than where a sweep stops.
+        const double lowest = min(first.height_at(arc.start), stopping_level * skin_at(arc.end, last.normal));
+        limits.add({last.normal, lowest - last.height_at(arc.end)});
+    }
+    return {within_limits(offset_onto_faces(particle, constraints, skin), limits.all()), overshoots_curve};
+}
+
+}  // namespace mote
