@@ -50,7 +50,19 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
         }
         longest = planned_segment.u() < 1 ? time_left_ : 2 * longest;
     }
+    if (events_ == max_events) ride_to_end();
     return outcome();
+}
+
+/// A particle that has run out of events goes with a moving face that it touches, which would otherwise pass it.
+void ContactSolver::ride_to_end() {
+    const std::span<const Contact> contacts = state_.contacts.all();
+    const auto carrier = std::ranges::find_if(contacts, [](const Contact& own) { return own.face.collider->moves(); });
+    if (carrier == contacts.end()) return;
+    const auto [position, velocity] = carrier->face.collider->carry_stuck(carrier->face.index, state_.position,
+                                                                          state_.now, state_.now.time + time_left_);
+    state_.position = position;
+    state_.velocity = velocity.value_or(state_.velocity);
 }
 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {

@@ -13,7 +13,7 @@ namespace mote {
 /// stops altogether.
 inline constexpr int wedged_impact_count = 48;
 
-/// After this many events in one step, the particle stays where it is until the next step.
+/// After this many events in one step, the particle stays where it is, or rides on a moving face, until the next step.
 inline constexpr int max_events = 20000;
 
 /// A record of one collision, as opposed to lasting contact.
@@ -103,6 +103,7 @@ private:
         return impacts_in_place_ > 2 * wedged_impact_count ||
                (events_ > max_events / 2 && state_.touches_moving_collider());
     }
+    void ride_to_end();
     void find_resting_faces();
     bool resolve_teleports();
     double max_sweep_duration(double longest) const;
