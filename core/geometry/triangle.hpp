@@ -28,12 +28,13 @@ struct Triangle {
     Vec3 inward(std::size_t edge) const { return cross(normal, corners[edge == 2 ? 0 : edge + 1] - corners[edge]); }
     /// True if the point projects onto the triangle, or within `margin` of it.
     bool covers(const Vec3& point, double margin) const {
-        for (std::size_t edge = 0; edge < 3; ++edge) {
+        // This has no branch, so that kernels can call it.
+        const auto excess = [&](std::size_t edge) {
             const Vec3 direction = inward(edge);
             const double depth = dot(direction, point - corners[edge]);
-            if (depth < 0 && square(depth) > square(margin) * length_squared(direction)) return false;
-        }
-        return true;
+            return depth * std::abs(depth) + square(margin) * length_squared(direction);
+        };
+        return min(excess(0), min(excess(1), excess(2))) >= 0;
     }
     /// Returns the barycentric coordinates of `point` projected onto the triangle's plane.
     Vec3 barycentrics(const Vec3& point) const {

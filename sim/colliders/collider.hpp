@@ -51,6 +51,7 @@ struct BlockPaths {
 void flag_in_bounds(const BlockPaths& paths, const Bounds& bounds, LaneFlags& flags);
 
 class Collider;
+class MeshCollider;
 struct MeshMotion;
 
 /// One smooth piece of a collider: a plane, a sphere, one side of a triangle.
@@ -149,15 +150,8 @@ public:
 
     /// Returns null unless the collider is one infinite, static plane.
     virtual const HalfSpace* as_plane() const { return nullptr; }
-
-    /// True if the collider is static and has only flat faces, which `sole_face_normal` finds.
-    virtual bool is_faceted() const { return false; }
-    /// Returns the normal of the face on which an arc starts, if the arc stays over that face and no other is near it,
-    /// however it strays by up to `margin`. `face` is that face or `unknown_face`, and is set if it is found.
-    virtual std::optional<Vec3> sole_face_normal(const BezierArc& /*arc*/, double /*margin*/,
-                                                 std::uint32_t& /*face*/) const {
-        return std::nullopt;
-    }
+    /// Returns null unless the collider is a mesh or a box that stands still and stops the centres of particles.
+    virtual const MeshCollider* as_still_mesh() const { return nullptr; }
 
     /// Sets the flag of every lane whose path may come within the skin; leaves the others.
     virtual void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const = 0;

@@ -1,45 +1,13 @@
-#include <cmath>
-
-#include "tests/support/support.hpp"
+#include "sim/colliders/contact/contact_solver.hpp"
+#include "tests/support/lumpy_ball.hpp"
 
 namespace mote::test {
 namespace {
-
-/// A closed, lumpy ball of radius 1 ± 0.23, with slivers at its poles. It ripples by `ripple` as time passes.
-std::string lumpy_ball(double time, double ripple, int rings = 16, int sectors = 32) {
-    std::string text;
-    const auto add = [&](const Vec3& way) {
-        const Vec3 point = way * (1 + 0.15 * std::sin(5 * way.x + 1) * std::cos(4 * way.z) +
-                                  ripple * std::sin(3 * way.y + 4 * way.x + 6 * time));
-        text += fmt::format("v {:.7f} {:.7f} {:.7f}\n", point.x, point.y, point.z);
-    };
-    add({0, 1, 0});
-    for (int i = 1; i < rings; ++i) {
-        const double out = std::sin(pi * i / rings);
-        for (int j = 0; j < sectors; ++j)
-            add({out * std::cos(2 * pi * j / sectors), std::cos(pi * i / rings), out * std::sin(2 * pi * j / sectors)});
-    }
-    add({0, -1, 0});
-    const auto at = [&](int i, int j) { return 2 + (i - 1) * sectors + j % sectors; };
-    for (int j = 0; j < sectors; ++j) {
-        text += fmt::format("f 1 {} {}\nf {} {} {}\n", at(1, j + 1), at(1, j), at(rings, 0), at(rings - 1, j),
-                            at(rings - 1, j + 1));
-        for (int i = 1; i < rings - 1; ++i)
-            text +=
-                fmt::format("f {0} {1} {2}\nf {0} {2} {3}\n", at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j));
-    }
-    return text;
-}
 
 FileMap lumpy_balls() {
     FileMap files{{"still.obj", lumpy_ball(0, 0)}};
     for (int frame = 0; frame <= 48; ++frame) files[fmt::format("b.{:02}.obj", frame)] = lumpy_ball(frame / 24.0, 0.08);
     return files;
-}
-
-std::ptrdiff_t count_beyond(const Frame& frame, const Vec3& centre, double radius) {
-    return std::ranges::count_if(
-        frame.position, [&](const Vec3f& position) { return length(position.as<double>() - centre) > radius; });
 }
 
 TEST(MovingMeshes, InSteadyMotionActAsStillOnes) {
@@ -169,6 +137,56 @@ TEST(MovingMeshes, WhatIsFlungIntoTheCornersOfADrumStaysInside) {
             {{"drum.obj", lumpy_ball(0, 0, rings, 2 * rings)}});
         EXPECT_EQ(count_beyond(frame, {x, x, 0}, 1.6), 0) << x << ' ' << rings;
     }
+}
+
+TEST(MovingMeshes, AVertexWithMoreFacesThanAParticleHasContactsHoldsIt) {
+    const Frame frame = last_frame(
+        clock(48, 1) + "forces: {gravity: {}}\n" +
+            "colliders: {c: {shape: {type: mesh, file: drum.obj}, friction: 0.2, restitution: 0.3, scale: [1, 1.3, "
+            "0.8], "
+            "position: {keys: {0: [30, 30, 0], 2: [32, 30, 0]}}, rotation: {keys: {0: [0, 0, 0], 2: [1500, 500, "
+            "750]}}}}\n"
+            "emitters: {a: {burst: 30, position: [30, 30, 0], shape: {type: sphere, radius: 0.4}, direction: random, "
+            "speed: 3, on_collision: {emit: b, min_speed: 0.5}}, b: {}}\n",
+        {{"drum.obj", lumpy_ball(0, 0)}});
+    EXPECT_GT(frame.count, 300U);
+    EXPECT_EQ(count_beyond(frame, {32, 30, 0}, 1.6), 0);
+}
+
+/// A floor that rises at 1 m/s from y = 0, and allows only sweeps of a microsecond.
+class SlowlySweptFloor : public Collider {
+public:
+    SlowlySweptFloor() : Collider({}, ColliderKind::sheet) {}
+
+    bool moves() const override { return true; }
+    double max_sweep_duration(const SweepInstant& /*now*/, double longest) const override { return min(longest, 1e-6); }
+    void flag_candidates(const BlockPaths& /*paths*/, LaneFlags& flags) const override { flags.fill(1); }
+    void sweep(const SweepSegment& /*segment*/, std::span<const ColliderFace> /*ignored*/,
+               SweepHit& /*hit*/) const override {}
+    void find_resting_faces(const Vec3& /*position*/, const SweepInstant& /*now*/,
+                            std::vector<ColliderFace>& faces) const override {
+        faces.push_back({this, 0});
+    }
+    ContactPoint contact_point(std::uint32_t /*face*/, const Vec3& position, const Vec3& /*velocity*/,
+                               const SweepInstant& now) const override {
+        return {.normal = unit_y, .skin_offset = now.time + min_skin - position.y, .moves = true, .velocity = unit_y};
+    }
+    bool depenetrate(PenetratingParticle& /*particle*/, int /*attempt*/) const override { return false; }
+    Vec3 move_attached(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& from,
+                       const SweepInstant& to) const override {
+        return position + unit_y * (to.time - from.time);
+    }
+};
+
+TEST(MovingFaces, CarryAParticleThatRunsOutOfEvents) {
+    static_assert(max_events * 1e-6 < 0.1);
+    const SlowlySweptFloor floor;
+    const std::array<const Collider*, 1> colliders{&floor};
+    const Emitter emitter(0, "a", {}, 0, {});
+    const ContactSolver::Outcome outcome = ContactSolver(colliders, {0, -10, 0}, 0, {emitter, {}, 0, true, false, {}})
+                                               .advance({0, min_skin, 0}, unit_y, SweepInstant::leaving(0), 0.1);
+    EXPECT_TRUE(is_near(outcome.position, {0, 0.1 + min_skin, 0}, 1e-7));
+    EXPECT_TRUE(is_near(outcome.velocity, unit_y, 1e-9));
 }
 
 }  // namespace

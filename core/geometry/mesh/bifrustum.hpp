@@ -20,6 +20,11 @@ public:
     }
 
     double height() const { return height_; }
+    /// Returns how far within the triangle's nearest edge a point lies.
+    double depth_of(const Vec3& point) const {
+        const auto depth = [&](std::size_t edge) { return dot(inward_[edge], point - corners_[edge]); };
+        return min(depth(0), min(depth(1), depth(2)));
+    }
 
     /// True if a box of half size `reach` stays more than `margin` inside, on its way between two points. It is false
     /// if the triangle has no area.

@@ -340,24 +340,22 @@ void TriangleBvh::traverse(const SweptBox& swept_box, std::vector<std::uint32_t>
 }
 
 bool TriangleBvh::touches_only(std::uint32_t triangle, const SweptBox& swept_box) const {
-    if (deforms()) return false;
-    // The triangles that share an edge or a corner touch the bifrustum, and rounding must not put them inside it.
-    const double rounding = 1e-11 * max_component(abs(bounds_.low) + abs(bounds_.high));
-    const Bifrustum space(triangles_[triangle]);
-    if (!space.contains(swept_box.from, swept_box.to, swept_box.reach, 2 * rounding)) return false;
+    return !deforms() &&
+           Bifrustum(triangles_[triangle]).contains(swept_box.from, swept_box.to, swept_box.reach, 2 * rounding()) &&
+           is_alone(triangle);
+}
 
-    Clearance clearance = clearances_[triangle].load(std::memory_order_relaxed);
-    if (clearance == Clearance::unknown) {
-        const Bounds box = swept_bounds(triangle).padded(space.height());
-        std::vector<std::uint32_t> near;
-        find({box.centre(), box.centre(), box.size() / 2}, near);
-        const auto enters = [&](std::uint32_t other) {
-            return other != triangle && space.is_entered_by(triangles_[other].corners, rounding);
-        };
-        clearance = std::ranges::any_of(near, enters) ? Clearance::entered : Clearance::clear;
-        clearances_[triangle].store(clearance, std::memory_order_relaxed);
-    }
-    return clearance == Clearance::clear;
+TriangleBvh::Clearance TriangleBvh::find_clearance(std::uint32_t triangle) const {
+    const Bifrustum space(triangles_[triangle]);
+    const Bounds box = swept_bounds(triangle).padded(space.height());
+    std::vector<std::uint32_t> near;
+    find({box.centre(), box.centre(), box.size() / 2}, near);
+    const auto enters = [&](std::uint32_t other) {
+        return other != triangle && space.is_entered_by(triangles_[other].corners, rounding());
+    };
+    const Clearance clearance = std::ranges::any_of(near, enters) ? Clearance::entered : Clearance::clear;
+    clearances_[triangle].store(clearance, std::memory_order_relaxed);
+    return clearance;
 }
 
 std::optional<TriangleBvh::RayHit> TriangleBvh::intersect(const Ray& ray, double limit, double fraction,

@@ -64,6 +64,11 @@ public:
     /// Returns true only if a swept box can touch no triangle but the one given. This needs no traversal, and succeeds
     /// for most small boxes that are close to the triangle and away from its edges, unless the mesh deforms.
     bool touches_only(std::uint32_t triangle, const SweptBox& swept_box) const;
+    /// True if no other triangle enters the Bifrustum of one that does not deform.
+    bool is_alone(std::uint32_t triangle) const {
+        const Clearance known = clearances_[triangle].load(std::memory_order_relaxed);
+        return (known == Clearance::unknown ? find_clearance(triangle) : known) == Clearance::clear;
+    }
 
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
     std::optional<RayHit> intersect(const Ray& ray, double limit, double fraction = 0, bool any = false) const;
@@ -77,7 +82,11 @@ private:
     using Levels = std::vector<Buffer<Node>>;
     template <bool Deforms>
     class Traversal;
+    enum class Clearance : std::uint8_t { unknown, clear, entered };
 
+    /// The triangles that share an edge or a corner touch a bifrustum, and must not come farther inside by rounding.
+    double rounding() const { return 1e-11 * max_component(abs(bounds_.low) + abs(bounds_.high)); }
+    Clearance find_clearance(std::uint32_t triangle) const;
     void build();
     Bounds swept_bounds(std::size_t index) const;
     void fill_occupancy();
@@ -92,7 +101,6 @@ private:
     Bounds bounds_;
     OccupancyGrid occupancy_;
     // Each entry says whether other triangles enter a triangle's Bifrustum. It is found on first use.
-    enum class Clearance : std::uint8_t { unknown, clear, entered };
     mutable std::vector<std::atomic<Clearance>> clearances_;
 };
 

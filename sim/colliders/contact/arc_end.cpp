@@ -9,6 +9,13 @@ constexpr double recovery_speed = 1;
 /// An arc overshoots a curve if the normal's turn has less than this cosine.
 constexpr double min_curve_cosine = 0.5;
 
+constexpr double height_tolerance = min_skin * rounding_fraction;
+
+/// No sweep guards a supporting face. So an arc may come no lower than its start, or than `level`, which is a height.
+double lowest_height(const Contact& contact, const BezierArc& arc, double level) {
+    return min(contact.contact_point.height_at(arc.start), level);
+}
+
 /// Returns the offset that meets the supporting faces' constraints as equalities, without pushing into another touched
 /// face. Returns zero if the faces are parallel, or are too many to agree.
 Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstraint> constraints, double skin) {
@@ -28,17 +35,10 @@ Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstra
 
 /// Returns the nearest offset that meets all the limits. If they close in on the particle, it returns the given one.
 Vec3 within_limits(const Vec3& offset, std::span<const ContactConstraint> limits) {
-    const auto shortfall = [&](const Vec3& candidate) {
-        double worst = 0;
-        for (const ContactConstraint& limit : limits)
-            worst = max(worst, limit.min_normal - dot(limit.normal, candidate));
-        return worst;
-    };
-    constexpr double tolerance = min_skin * rounding_fraction;
-    const double before = shortfall(offset);
-    if (before <= tolerance) return offset;
+    const double before = shortfall(offset, limits);
+    if (before <= height_tolerance) return offset;
     const Vec3 lifted = solve_constraints(offset, limits).vector;
-    return shortfall(lifted) <= tolerance && length(lifted - offset) <= 100 * before ? lifted : offset;
+    return shortfall(lifted, limits) <= height_tolerance && length(lifted - offset) <= 100 * before ? lifted : offset;
 }
 
 }  // namespace
@@ -57,12 +57,26 @@ ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegmen
             overshoots_curve || (first.radius < infinity && dot(first.normal, last.normal) < min_curve_cosine);
         const double overlap = first.skin_offset - skin - recovery_speed * segment.duration;
         constraints.add({last.normal, last.skin_offset - max(overlap, 0.0)});
-
-        // No sweep guards a supporting face, so the end may be no lower than the start, or than where a sweep stops.
-        const double lowest = min(first.height_at(arc.start), stopping_level * skin_at(arc.end, last.normal));
+        const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
         limits.add({last.normal, lowest - last.height_at(arc.end)});
     }
     return {within_limits(offset_onto_faces(particle, constraints, skin), limits.all()), overshoots_curve};
+}
+
+bool strays_from_faces(const ContactState& particle, const SweepSegment& segment, double u, bool is_kinematic) {
+    const Vec3 point = segment.arc.at(u);
+    return std::ranges::any_of(particle.contacts.all(), [&](const Contact& contact) {
+        if (contact.support == 0) return false;
+        const ContactPoint& before = contact.contact_point;
+        const ContactPoint there = contact.contact_point_at(point, particle.velocity, segment.at(u));
+        const double skin = skin_at(point, before.normal);
+        // Far from the origin, the skin of a face that turns may thin to less than the offset that the arc began with.
+        const double share = is_kinematic ? min(skin_at(point, there.normal) / skin, 1.0) : 1;
+        if (std::abs(there.skin_offset) > share * (std::abs(before.skin_offset) + skin / 8)) return true;
+        // Over many events in a row, those small errors could add up to more than the skin.
+        return is_kinematic && there.height_at(point) <
+                                   lowest_height(contact, segment.arc, skin * stopping_level / 2) - height_tolerance;
+    });
 }
 
 }  // namespace mote

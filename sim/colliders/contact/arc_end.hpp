@@ -16,4 +16,8 @@ struct ArcEndCorrection {
 /// sinks into none.
 ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegment& segment);
 
+/// True if the arc lies too far off its supporting faces at `u` for the particle to stop there. Only the arc's end is
+/// corrected, and a sheet has no inside from which to bring a particle back. `is_kinematic` is true if a face moves.
+bool strays_from_faces(const ContactState& particle, const SweepSegment& segment, double u, bool is_kinematic);
+
 }  // namespace mote

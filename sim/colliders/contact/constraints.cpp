@@ -23,13 +23,13 @@ bool solve_subset(const Vec3& vector, std::span<const ContactConstraint> constra
     const auto constraint = [&](Eigen::Index i) { return constraints[chosen[static_cast<std::size_t>(i)]]; };
 
     Eigen::Matrix3d gram = Eigen::Matrix3d::Identity();
-    Eigen::Vector3d shortfall = Eigen::Vector3d::Zero();
+    Eigen::Vector3d lack = Eigen::Vector3d::Zero();
     for (Eigen::Index i = 0; i < count; ++i) {
-        shortfall[i] = constraint(i).min_normal - dot(constraint(i).normal, vector);
+        lack[i] = constraint(i).min_normal - dot(constraint(i).normal, vector);
         for (Eigen::Index j = 0; j < i; ++j) gram(i, j) = gram(j, i) = dot(constraint(i).normal, constraint(j).normal);
     }
     if (count > 1 && gram.determinant() < 1e-12) return false;
-    const Eigen::Vector3d multiplier = count > 1 ? Eigen::Vector3d(gram.inverse() * shortfall) : shortfall;
+    const Eigen::Vector3d multiplier = count > 1 ? Eigen::Vector3d(gram.inverse() * lack) : lack;
 
     result = {vector, {}};
     for (Eigen::Index i = 0; i < count; ++i) {
@@ -41,11 +41,8 @@ bool solve_subset(const Vec3& vector, std::span<const ContactConstraint> constra
 
 /// How far a candidate is from meeting every constraint with no negative multiplier.
 double violation(const ConstraintSolution& candidate, std::span<const ContactConstraint> constraints) {
-    double worst = 0;
-    for (std::size_t i = 0; i < constraints.size(); ++i) {
-        worst = max(worst, max(constraints[i].min_normal - dot(constraints[i].normal, candidate.vector),
-                               -candidate.multiplier[i]));
-    }
+    double worst = shortfall(candidate.vector, constraints);
+    for (std::size_t i = 0; i < constraints.size(); ++i) worst = max(worst, -candidate.multiplier[i]);
     return worst;
 }
 
@@ -63,6 +60,13 @@ ConstraintSolution solve_again(const Vec3& vector, std::span<const ContactConstr
 }
 
 }  // namespace
+
+double shortfall(const Vec3& vector, std::span<const ContactConstraint> constraints) {
+    double worst = 0;
+    for (const ContactConstraint& constraint : constraints)
+        worst = max(worst, constraint.min_normal - dot(constraint.normal, vector));
+    return worst;
+}
 
 // This quadratic programme is so small that trying every active set is the quickest way to solve it.
 ConstraintSolution solve_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints) {

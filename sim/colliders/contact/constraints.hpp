@@ -23,6 +23,9 @@ struct ConstraintSolution {
     std::array<double, max_contacts> multiplier;  ///< How much of each normal was added.
 };
 
+/// Returns how far a vector is from meeting every constraint.
+double shortfall(const Vec3& vector, std::span<const ContactConstraint> constraints);
+
 /// The nearest vector that meets all constraints, reached by pushing along their normals only.
 ConstraintSolution solve_constraints(const Vec3& vector, std::span<const ContactConstraint> constraints);
 

@@ -1,6 +1,5 @@
 // The ContactSolver's response to impacts and to crushing.
 
-#include "sim/colliders/contact/bounce.hpp"
 #include "sim/colliders/contact/contact_solver.hpp"
 #include "sim/colliders/contact/crushing.hpp"
 #include "sim/colliders/contact/impact_response.hpp"
@@ -72,20 +71,13 @@ CollisionResponse ContactSolver::resolve_impact(const ColliderFace& face, const 
 /// ever more iterations as their wedge narrows.
 void ContactSolver::resolve_inelastic_impact(const ImpactResponse& response) {
     StaticVector<FrictionConstraint> friction_constraints;
-    StaticVector<ContactConstraint> constraints;
-    for (const Contact& contact : state_.contacts.all()) {
+    for (const Contact& contact : state_.contacts.all())
         friction_constraints.add(velocity_constraint(contact.contact_point, contact.surface()));
-        constraints.add(friction_constraints.all().back().constraint);
+    if (!state_.touches_moving_collider()) {
+        state_.velocity = response.velocity_after_static_landing(friction_constraints.all());
+    } else if (!is_crushed(state_)) {
+        state_.velocity = response.velocity_after_landing(friction_constraints.all());
     }
-    if (state_.touches_moving_collider()) {
-        if (!is_crushed(state_)) state_.velocity = response.velocity_after_landing(friction_constraints.all());
-        return;
-    }
-    const ConstraintSolution stopped = solve_constraints(state_.velocity, constraints.all());
-    double speed_lost = 0;
-    for (std::size_t i = 0; i < friction_constraints.count; ++i)
-        speed_lost += friction_constraints.items[i].friction * stopped.multiplier[i];
-    state_.velocity = apply_friction(stopped.vector, speed_lost, response.retention());
 }
 
 /// Moves a crushed particle out sideways. If there is no way out, the particle first loses its radius, and then the

@@ -4,16 +4,6 @@
 #include "sim/colliders/contact/crushing.hpp"
 
 namespace mote {
-namespace {
-
-/// Moves shorter than this many skins leave a particle in touch with the faces that it struck.
-constexpr double in_place_skins = 4;
-
-bool is_in_place(const Vec3& a, const Vec3& b) {
-    return length_squared(a - b) <= square(in_place_skins * max_skin_at(a));
-}
-
-}  // namespace
 
 ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& velocity, const SweepInstant& start,
                                               double duration) {
@@ -58,26 +48,25 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
 void ContactSolver::ride_to_end() {
     const std::span<const Contact> contacts = state_.contacts.all();
     const auto carrier = std::ranges::find_if(contacts, [](const Contact& own) { return own.face.collider->moves(); });
-    if (carrier == contacts.end()) return;
-    const auto [position, velocity] = carrier->face.collider->carry_stuck(carrier->face.index, state_.position,
-                                                                          state_.now, state_.now.time + time_left_);
+    if (carrier != contacts.end()) carry_to_end(carrier->face);
+}
+
+/// Takes the particle to the step's end as if it were stuck to a face. Returns false if that face has let it go.
+bool ContactSolver::carry_to_end(const ColliderFace& face) {
+    const auto [position, velocity] =
+        face.collider->carry_stuck(face.index, state_.position, state_.now, state_.now.time + time_left_);
     state_.position = position;
     state_.velocity = velocity.value_or(state_.velocity);
+    return velocity.has_value();
 }
 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
-    if (final_response == CollisionResponse::stick) {
-        const auto [position, velocity] =
-            face.collider->carry_stuck(face.index, state_.position, state_.now, state_.now.time + time_left_);
-        state_.position = position;
-        if (!velocity) return outcome();
-        state_.velocity = *velocity;
-    }
+    if (final_response == CollisionResponse::stick && !carry_to_end(face)) return outcome();
     return {state_.position,
             state_.velocity,
             touched_ || is_grounded_,
             is_kinematic_contact_,
-            supporting_faces_.count == 1 ? supporting_faces_.items[0] : ColliderFace{},
+            supporting_face(),
             is_grounded_,
             escapes_ > 0,
             particle_.impacts,
@@ -85,6 +74,13 @@ ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, 
             step_duration_ - time_left_,
             face,
             rubbed_surface_};
+}
+
+ColliderFace ContactSolver::supporting_face() const {
+    const std::span<const ColliderFace> faces = supporting_faces_.all();
+    if (faces.size() == 2 && faces[0].collider == faces[1].collider && faces[0].collider->as_still_mesh() != nullptr)
+        return {faces[0].collider, unknown_face};
+    return faces.size() == 1 ? faces[0] : ColliderFace{};
 }
 
 void ContactSolver::find_resting_faces() {
@@ -196,21 +192,7 @@ double ContactSolver::refined_duration(const PlannedSegment& planned_segment) co
     if (external_forces_.drag * plan.duration > max_drag_decay && external_forces_.drag * time > max_drag_decay / 100)
         return plan.duration / 2;
     if (!plan.is_curved || plan.duration < time_tolerance) return infinity;
-
-    // Only the arc's end lies on the faces. A sheet has no inside from which to bring a particle back.
-    const Vec3 point = planned_segment.segment.arc.at(u);
-    for (const Contact& contact : state_.contacts.all()) {
-        if (contact.support == 0) continue;
-        const ContactPoint& before = contact.contact_point;
-        const ContactPoint there = contact.contact_point_at(point, state_.velocity, planned_segment.segment.at(u));
-        const double skin = skin_at(point, before.normal);
-        // Far from the origin, the skin of a face that turns may thin to less than the offset that the arc began with.
-        const double share = plan.is_kinematic_contact ? min(skin_at(point, there.normal) / skin, 1.0) : 1;
-        if (std::abs(there.skin_offset) > share * (std::abs(before.skin_offset) + skin / 8)) return time;
-        // Over many events in a row, those small errors could add up to more than the skin.
-        const double lowest = min(before.height_at(planned_segment.segment.arc.start), skin * stopping_level / 2);
-        if (plan.is_kinematic_contact && there.height_at(point) < lowest - min_skin * rounding_fraction) return time;
-    }
+    if (strays_from_faces(state_, planned_segment.segment, u, plan.is_kinematic_contact)) return time;
     return infinity;
 }
 

@@ -58,10 +58,12 @@ public:
     /// The particle's state at the end of the step, and what it touched on the way.
     struct Outcome {
         Vec3 position, velocity;
-        bool touched;                  ///< False if the particle flew freely.
-        bool is_kinematic_contact;     ///< The particle touched a face that moves.
-        ColliderFace supporting_face;  ///< It has no collider unless just one face supports the particle at the end.
-        bool is_grounded;              ///< Some face supported the particle during the step.
+        bool touched;               ///< False if the particle flew freely.
+        bool is_kinematic_contact;  ///< The particle touched a face that moves.
+        /// The one face that supports the particle at the end. In a still mesh's valley it is that mesh's
+        /// `unknown_face`. Otherwise it has no collider.
+        ColliderFace supporting_face;
+        bool is_grounded;  ///< Some face supported the particle during the step.
         bool is_crushed;
         std::uint32_t impacts;
         /// Unless this is `bounce`, the particle was killed by `face` or stuck to it, `time` seconds into the step.
@@ -103,7 +105,9 @@ private:
         return impacts_in_place_ > 2 * wedged_impact_count ||
                (events_ > max_events / 2 && state_.touches_moving_collider());
     }
+    ColliderFace supporting_face() const;
     void ride_to_end();
+    bool carry_to_end(const ColliderFace& face);
     void find_resting_faces();
     bool resolve_teleports();
     double max_sweep_duration(double longest) const;

@@ -30,6 +30,17 @@ inline bool is_tangential(const Vec3& relative, const Vec3& normal, double speed
     return std::abs(dot(relative, normal)) <= 1e-9 * speed + 1e-12;
 }
 
+/// True for a speed that an acceleration of this size can undo within a small part of the skin. A particle in a valley
+/// is left with such speeds, and following them would take an event for each microsecond.
+inline bool is_negligible_speed(double speed, double acceleration) {
+    return square(speed) < acceleration * min_skin / 8;
+}
+
+/// True for a move so short that it leaves a particle in touch with the faces that it struck.
+inline bool is_in_place(const Vec3& from, const Vec3& to) {
+    return length_squared(to - from) <= square(4 * max_skin_at(from));
+}
+
 /// A face that a particle is touching.
 struct Contact {
     ColliderFace face;

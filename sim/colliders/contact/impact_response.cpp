@@ -2,7 +2,6 @@
 
 #include "core/geometry/direction_sampling.hpp"
 #include "sim/colliders/contact/bounce.hpp"
-#include "sim/colliders/contact/plane_slide.hpp"
 
 namespace mote {
 namespace {
@@ -16,6 +15,7 @@ ImpactResponse::ImpactResponse(const ColliderFace& face, const ContactPoint& con
                                const ExternalForces& external_forces, const CollidingParticle& particle)
     : surface_(face.collider->surface()),
       contact_point_(contact_point),
+      external_forces_(external_forces),
       particle_(particle),
       velocity_(arrival.velocity),
       approach_(max(0.0, -dot(velocity_ - contact_point.velocity, contact_point.normal))) {
@@ -58,6 +58,23 @@ Vec3 ImpactResponse::velocity_after_landing(std::span<const FrictionConstraint> 
     const Vec3 relative = velocity_ - contact_point_.velocity;
     const Vec3 sliding = relative - dot(relative, contact_point_.normal) * contact_point_.normal;
     return solve_with_friction(velocity_ - (1 - retention()) * sliding, friction_constraints).vector;
+}
+
+Vec3 ImpactResponse::velocity_after_static_landing(std::span<const FrictionConstraint> friction_constraints) const {
+    StaticVector<ContactConstraint> constraints;
+    for (const FrictionConstraint& own : friction_constraints) constraints.add(own.constraint);
+    ConstraintSolution stopped = solve_constraints(velocity_, constraints.all());
+    double speed_lost = 0;
+    for (std::size_t i = 0; i < constraints.count; ++i)
+        speed_lost += friction_constraints[i].friction * stopped.multiplier[i];
+    if (constraints.count > 1) {
+        // A particle that would barely leave one of the faces keeps to them all.
+        const Vec3 along_all = solve_equality_constraints(stopped.vector, constraints.all()).vector;
+        if (is_negligible_speed(length(along_all - stopped.vector), length(external_forces_.acceleration)) &&
+            shortfall(along_all, constraints.all()) <= 1e-12 * length(velocity_))
+            stopped.vector = along_all;
+    }
+    return apply_friction(stopped.vector, speed_lost, retention());
 }
 
 }  // namespace mote

@@ -31,12 +31,16 @@ public:
     Vec3 velocity_after_bounce() const;
     /// Returns the velocity without a bounce, where the particle touches these faces, of which some move.
     Vec3 velocity_after_landing(std::span<const FrictionConstraint> friction_constraints) const;
+    /// Returns the same where they all stand still.
+    Vec3 velocity_after_static_landing(std::span<const FrictionConstraint> friction_constraints) const;
+
+private:
     /// The share of the velocity along the face that the surface's own damping leaves.
     double retention() const { return is_soft_ ? 1 : surface_.tangential_retention(); }
 
-private:
     const ColliderSurface& surface_;
     const ContactPoint& contact_point_;
+    const ExternalForces& external_forces_;
     const CollidingParticle& particle_;
     Vec3 velocity_;
     double approach_, rebound_ = 0;

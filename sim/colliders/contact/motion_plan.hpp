@@ -4,6 +4,12 @@
 
 namespace mote {
 
+/// Below this, in m/s, a sliding particle has no direction for friction to oppose.
+inline constexpr double static_friction_speed = 1e-5;
+
+/// How far, in radians, the direction of friction or a curved face's normal may turn in one planned segment.
+inline constexpr double max_turn_angle = 0.05;
+
 /// The acceleration and linear drag rate that act on a particle over a whole step.
 struct ExternalForces {
     Vec3 acceleration;

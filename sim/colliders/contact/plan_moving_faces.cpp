@@ -6,7 +6,6 @@
 
 #include "core/math/drag_decay.hpp"
 #include "sim/colliders/contact/motion_plan.hpp"
-#include "sim/colliders/contact/plane_slide.hpp"
 
 namespace mote {
 namespace {
@@ -50,12 +49,10 @@ public:
 private:
     Vec3 slip(const Contact& contact) const { return particle_.velocity - contact.contact_point.velocity; }
 
-    /// True if the forces could bring the particle back to a face within a small part of the skin. Friction in a valley
-    /// leaves such speeds, and following them would take an event for each microsecond.
     bool barely_leaves(const Contact& contact) const {
         const double speed = dot(slip(contact), contact.contact_point.normal);
         const double pull = length(external_forces_.acceleration - contact.contact_point.acceleration);
-        return speed > 0 && square(speed) < pull * min_skin / 8;
+        return speed > 0 && is_negligible_speed(speed, pull);
     }
 
     /// Whether the direction of friction changes much, or a slide ends.

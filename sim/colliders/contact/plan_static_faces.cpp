@@ -2,7 +2,6 @@
 
 #include "core/math/drag_decay.hpp"
 #include "sim/colliders/contact/motion_plan.hpp"
-#include "sim/colliders/contact/plane_slide.hpp"
 
 namespace mote {
 namespace {

@@ -13,8 +13,7 @@ public:
     MeshCollider(std::shared_ptr<const MeshSequence> meshes, const Pose& pose, bool is_instanced,
                  ColliderKind collider_kind, const ColliderSurface& surface);
 
-    bool is_faceted() const override { return true; }
-    std::optional<Vec3> sole_face_normal(const BezierArc& arc, double margin, std::uint32_t& face) const override;
+    const MeshCollider* as_still_mesh() const override { return this; }
     void flag_candidates(const BlockPaths& paths, LaneFlags& flags) const override;
     void sweep(const SweepSegment& segment, std::span<const ColliderFace> ignored, SweepHit& hit) const override;
     ContactPoint contact_point(std::uint32_t face, const Vec3& position, const Vec3& velocity,
@@ -25,18 +24,30 @@ public:
         return pose_.to_local(position);
     }
 
-private:
-    PlacedMesh placed() const { return {meshes_->model(), *tree_, is_instanced_ ? pose_ : Pose{}}; }
+    /// Returns a triangle in world space.
     Triangle triangle_at(std::uint32_t index) const {
         return is_instanced_ ? placed().triangle(index) : tree_->triangles()[index];
     }
-    /// Returns a box in the tree's coordinates that holds all that an arc can touch, if it strays by up to `margin`.
-    TriangleBvh::SweptBox swept_box(const BezierArc& arc, double margin = 0) const;
-    std::span<const std::uint32_t> candidates(const TriangleBvh::SweptBox& box, bool any = false) const;
+    Vec3 normal_of(std::uint32_t face) const { return triangle_at(face / 2).normal * (face % 2 == 0 ? 1.0 : -1.0); }
+    /// A triangle that is farther than this from an arc cannot stop it.
+    double reach() const { return reach_; }
+    /// Returns the triangles that may stop an arc which stays within a swept box; with `any`, one of them. The list
+    /// lasts until the thread's next search.
+    std::span<const std::uint32_t> triangles_near(const Vec3& from, const Vec3& to, const Vec3& half_size,
+                                                  bool any = false) const;
+    /// True only if no other triangle enters a triangle's Bifrustum in world space.
+    bool is_alone_in_bifrustum(std::uint32_t triangle) const { return keeps_shape_ && tree_->is_alone(triangle); }
+
+private:
+    PlacedMesh placed() const { return {meshes_->model(), *tree_, is_instanced_ ? pose_ : Pose{}}; }
+    std::span<const std::uint32_t> candidates(const BezierArc& arc, bool any = false) const {
+        return triangles_near(arc.start, arc.end, arc.chord_deviation(), any);
+    }
 
     std::shared_ptr<const MeshSequence> meshes_;
     Pose pose_;
     bool is_instanced_;
+    bool keeps_shape_;  // The tree's triangles are similar to those in world space.
     std::shared_ptr<const TriangleBvh> tree_;
     Bounds bounds_;  // In world space.
     double reach_;   // Twice the widest skin anywhere on the mesh.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/colliders/contact/plane_slide.hpp"
-
 namespace mote {
 
 void BlockCollisions::place_newborn(std::size_t lane, const Vec3& acceleration, MotionState& motion) {
@@ -116,12 +114,11 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
 }
 
 [[gnu::flatten]] void BlockCollisions::collide(const TrialStep& trial_step) {
-    // Lengths that the compiler does not know keep it from using `rep movs`, which is slow to start.
-    std::copy_n(block_.impacts.begin(), block_.count, impacts_before_.begin());
-    std::copy_n(block_.support_state.begin(), block_.count, support_state_before_.begin());
-    std::fill_n(kinematic_contacts_.begin(), block_.count, 0);
+    impacts_before_ = block_.impacts;
+    support_state_before_ = block_.support_state;
+    kinematic_contacts_ = {};
     if (physics_.reads_radius) update_radii(trial_step);
-    moved_ = flag_lanes(trial_step);
+    flag_lanes(trial_step);
     for_each_flagged(moved_, trial_step.step.lanes, [&](std::size_t lane) {
         if (block_.support_state[lane] == asleep) {
             hold_sleeping(lane, trial_step);
@@ -168,8 +165,8 @@ void BlockCollisions::correct_contact_energy(const TrialStep& trial_step, const 
 bool BlockCollisions::allows_slides(const Collider& collider) const {
     if (radius_varies_ && collider.reads_radius()) return false;
     if (collider.as_plane() != nullptr) return true;
-    return (collider.moves() ? !physics_.is_coupled : collider.is_faceted()) && !physics_.has_kinematic_motion &&
-           (physics_.marks == nullptr || !collider.surface().canvas);
+    return (collider.moves() ? !physics_.is_coupled : collider.as_still_mesh() != nullptr) &&
+           !physics_.has_kinematic_motion && (physics_.marks == nullptr || !collider.surface().canvas);
 }
 
 std::uint32_t BlockCollisions::index_of(const Collider* collider) const {

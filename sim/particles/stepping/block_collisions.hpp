@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "sim/colliders/contact/contact_solver.hpp"
-#include "sim/colliders/contact/moving_face_slide.hpp"
-#include "sim/colliders/contact/plane_bounce.hpp"
+#include "sim/colliders/batched/mesh_solver.hpp"
+#include "sim/colliders/batched/moving_face_slide.hpp"
+#include "sim/colliders/batched/plane_bounce.hpp"
 #include "sim/events/event_recorder.hpp"
 #include "sim/particles/particle_block.hpp"
 #include "sim/particles/stepping/block_forces.hpp"
@@ -23,8 +23,8 @@ struct TrialStep {
 ///
 /// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
 /// redone by ContactSolver under the step's mean acceleration and drag. Slides within one flat face, simple
-/// bounces off a plane, and most contacts with a moving mesh take vectorised paths instead. All other lanes keep the
-/// integrator's result.
+/// bounces off a plane, slides on any mesh and impacts on a moving one take vectorised paths instead. All other lanes
+/// keep the integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
@@ -40,7 +40,7 @@ public:
               std::ranges::any_of(physics.colliders,
                                   [](const Collider* collider) { return collider->surface().roughness > 0; })),
           bounce_plane_(find_bounce_plane()) {
-        if (physics.has_moving_colliders || std::ranges::any_of(physics.colliders, &Collider::is_faceted))
+        if (physics.has_moving_colliders || std::ranges::any_of(physics.colliders, &Collider::as_still_mesh))
             support_faces_.fill(unknown_face);
     }
 
@@ -63,12 +63,15 @@ public:
     std::vector<PathSegment> path(const TrialStep& trial_step, std::size_t lane) const;
 
 private:
-    // These four are in block_vector_contacts.cpp.
-    LaneFlags flag_lanes(const TrialStep& trial_step);
+    // This group is in block_vector_contacts.cpp.
+    void flag_lanes(const TrialStep& trial_step);
     void slide(std::uint8_t mark, const TrialStep& trial_step);
-    void solve_flights(const Collider& collider, const TrialStep& trial_step, const LaneFlags& before,
-                       LaneFlags& flags);
+    void solve_flights(const Collider& collider, const TrialStep& trial_step, const LaneFlags& before);
     bool solve_on_moving_mesh(const Collider& collider, const TrialStep& trial_step, LaneFlags& chosen);
+    void solve_on_still_mesh(const MeshCollider& mesh, const TrialStep& trial_step, LaneFlags& chosen);
+    MeshSolver::Step mesh_step(const Substep& step) const;
+    MeshParticle mesh_particle(std::size_t lane, const TrialStep& trial_step, std::uint32_t face);
+    void keep_impacts(const MeshSolver& solver, const LaneFlags& given_up);
 
     bool allows_slides(const Collider& collider) const;
     const Collider* find_bounce_plane() const;
@@ -103,7 +106,8 @@ private:
     const Collider* bounce_plane_;  // The plane for `plane_bounces_`; null if none suits.
     PlaneBounceBatch plane_bounces_;
     LaneFlags moved_{};
-    LaneFlags solved_;              // Flags the lanes that a MovingMeshSolver has taken past all the colliders.
+    LaneFlags solved_;              // Flags the lanes that a MeshSolver has taken past all the colliders.
+    LaneFlags lifted_;              // Flags the lanes that have left a still mesh, and flown clear of it.
     LaneFlags kinematic_contacts_;  // Flags the moved lanes that a moving face did work on.
     Lanes<double> radius_;          // Each lane's largest radius over the step; set only if a collider reads it.
     std::size_t radii_known_ = 0;

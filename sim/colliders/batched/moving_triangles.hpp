@@ -2,7 +2,7 @@
 
 // The kernels of MovingMeshSolver. Each entry of a batch has its own triangle and its own times within the step.
 
-#include "sim/colliders/contact/flat_face.hpp"
+#include "sim/colliders/batched/flat_face.hpp"
 #include "sim/colliders/mesh_motion.hpp"
 
 namespace mote {

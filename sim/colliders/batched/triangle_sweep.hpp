@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/colliders/contact/moving_triangles.hpp"
+#include "sim/colliders/batched/moving_triangles.hpp"
 
 namespace mote {
 

@@ -1,7 +1,8 @@
-#include "sim/colliders/contact/plane_bounce.hpp"
+#include "sim/colliders/batched/plane_bounce.hpp"
 
 #include "sim/colliders/contact/ballistic_path.hpp"
 #include "sim/colliders/contact/bounce.hpp"
+#include "sim/colliders/triangle_arc.hpp"
 
 namespace mote {
 namespace {
@@ -10,10 +11,6 @@ namespace {
 /// loop from vectorising. So would a `const BallisticPath`, in GCC 12.
 MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double friction, double retention,
                                   PlaneBounceBatch& all) {
-    const auto signed_distance = [&](const BezierArc& arc) {
-        return ArcHeight{plane.signed_distance(arc.start), plane.signed_distance(arc.control),
-                         plane.signed_distance(arc.end)};
-    };
     MOTE_IVDEP
     for (std::size_t i = 0; i < PlaneBounceBatch::capacity; ++i) {
         const Vec3 acceleration = all.acceleration[i];
@@ -21,7 +18,7 @@ MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double fr
         const double duration = all.duration[i];
         BallisticPath fall(all.position[i], all.velocity[i], acceleration, drag, duration,
                            DragDecay::from_series(duration, drag));
-        const ArcHeight height = signed_distance(fall.arc());
+        const ArcHeight height = height_over(plane, fall.arc());
         const double skin = skin_at(fall.arc().start, plane.normal);
         const double level = min(height.start, skin);
         const double u = height.solve_descent(level, 0, 1);
@@ -33,7 +30,7 @@ MOTE_KERNEL void bounce_off_plane(HalfSpace plane, double restitution, double fr
         const Vec3 leaving = bounce_velocity(arriving, plane.normal, approach, rebound, friction, retention);
         BallisticPath rise(fall.arc().before_end(u), leaving, acceleration, drag, left,
                            DragDecay::from_series(left, drag));
-        const ArcHeight after = signed_distance(rise.arc());
+        const ArcHeight after = height_over(plane, rise.arc());
 
         // An arc that starts upward and ends above its start sinks nowhere.
         all.is_simple_bounce[i] = truth_of(drag * duration <= max_drag_decay) * truth_of(height.end < level - skin) *

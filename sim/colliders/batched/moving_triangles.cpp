@@ -1,4 +1,4 @@
-#include "sim/colliders/contact/moving_triangles.hpp"
+#include "sim/colliders/batched/moving_triangles.hpp"
 
 namespace mote {
 namespace {

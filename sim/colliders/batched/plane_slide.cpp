@@ -1,18 +1,18 @@
-#include "sim/colliders/contact/plane_slide.hpp"
+#include "sim/colliders/batched/plane_slide.hpp"
 
 #include "integrators/exponential_step.hpp"
+#include "sim/colliders/contact/motion_plan.hpp"
 
 namespace mote {
 namespace {
 
 /// Steps every lane as if it slid. `margin` is above 0 for the lanes where that result is valid.
-template <bool HasOwnNormals>
 MOTE_KERNEL void slide_lanes(PlaneSlideGroup slide_group, const Substep& step, const MotionState& from,
                              StepForces step_forces, MotionState& slid, Lanes<double>& margin) {
     const double rest_margin = slide_group.may_rest ? 1 : 0;
     const auto mean_drag = [&](std::size_t i) { return step_forces.mean_drag(i); };
     for_each_decay(step, 1, mean_drag, [&](std::size_t i, const DragDecay& decay) {
-        const Vec3 normal = HasOwnNormals ? (*slide_group.own_normals)[i] : slide_group.normal;
+        const Vec3 normal = slide_group.normal;
         const Vec3 acceleration = step_forces.mean_acceleration(i);
         const double support = -dot(acceleration, normal);
         const Vec3 pull = acceleration + support * normal;
@@ -63,8 +63,7 @@ void slide_on_plane(const PlaneSlideGroup& slide_group, const Substep& step, con
                     StepForces step_forces, MotionState& to, LaneFlags& support_state) {
     MotionState slid;
     Lanes<double> margin;
-    (slide_group.own_normals != nullptr ? slide_lanes<true> : slide_lanes<false>)(slide_group, step, from, step_forces,
-                                                                                  slid, margin);
+    slide_lanes(slide_group, step, from, step_forces, slid, margin);
     commit_valid_slides(slide_group.mark, step.lanes, slid, margin, to, support_state);
 }
 

@@ -4,27 +4,10 @@
 // branch would keep a loop from vectorising. A face of no area gives NaN, which fails them.
 
 #include "core/math/drag_decay.hpp"
-#include "sim/colliders/contact/contact_state.hpp"
-#include "sim/colliders/contact/plane_slide.hpp"
+#include "sim/colliders/batched/contact_batch.hpp"
+#include "sim/colliders/contact/motion_plan.hpp"
 
 namespace mote {
-
-/// Kernels take this many contacts at once. Entries beyond those in use are solved too, to no effect.
-inline constexpr std::size_t contact_batch_size = 16;
-using BatchNumbers = std::array<double, contact_batch_size>;
-using BatchVectors = Vec3Array<BatchNumbers>;
-
-/// A vector for each corner of each face of a batch.
-struct BatchCorners {
-    BatchVectors a, b, c;
-
-    Corners operator[](std::size_t i) const { return {a[i], b[i], c[i]}; }
-    void set(std::size_t i, const Corners& corners) {
-        a.set(i, corners[0]);
-        b.set(i, corners[1]);
-        c.set(i, corners[2]);
-    }
-};
 
 /// A face at one instant, as a plane whose points have two coordinates that its motion does not change.
 class AffineFace {

@@ -1,7 +1,7 @@
-#include "sim/colliders/contact/moving_mesh_solver.hpp"
+#include "sim/colliders/batched/moving_mesh_solver.hpp"
 
+#include "sim/colliders/batched/triangle_sweep.hpp"
 #include "sim/colliders/contact/impact_response.hpp"
-#include "sim/colliders/contact/triangle_sweep.hpp"
 
 namespace mote {
 namespace {
@@ -13,28 +13,7 @@ constexpr int max_sweep_rounds = 12;
 /// Large particles can each be near thousands of triangles, so this bounds the memory of a block's pairs.
 constexpr std::size_t max_waiting_pairs = 4096;
 
-using Mover = MovingMeshSolver::Mover;
-
-/// Fills the entries of a batch from each item, and gives each its result.
-template <class Item, class Fill, class Solve, class Take>
-void in_batches(const std::vector<Item>& items, Fill fill, Solve solve, Take take) {
-    for (std::size_t first = 0; first < items.size(); first += contact_batch_size) {
-        const std::size_t count = min(items.size() - first, contact_batch_size);
-        for (std::size_t i = 0; i < count; ++i) fill(items[first + i], i);
-        solve();
-        for (std::size_t i = 0; i < count; ++i) take(items[first + i], i);
-    }
-}
-
 }  // namespace
-
-MovingMeshSolver::MovingMeshSolver(const Collider& mesh, const MeshMotion& motion, ColliderSpan colliders, double time)
-    : mesh_(mesh),
-      motion_(motion),
-      colliders_(colliders),
-      time_(time),
-      is_all_smooth_(std::ranges::all_of(
-          colliders, [&](const Collider* collider) { return collider->is_smooth_over(time, motion.seconds); })) {}
 
 void MovingMeshSolver::solve(std::span<Mover> movers) {
     std::vector<Mover*> unfinished(movers.size());
@@ -171,7 +150,7 @@ SweepSegment MovingMeshSolver::segment_of(const Mover& mover, double u, const Ve
     const HermitePath& path = mover.path;
     const double seconds = u * path.seconds;
     return {{path.start, path.start + path.first_velocity * (seconds / 2), end},
-            SweepInstant::leaving(time_, mover.radius).after(path.begin),
+            instant(mover, path.begin),
             seconds / 2,
             seconds};
 }
@@ -219,12 +198,7 @@ void MovingMeshSolver::advance(Mover& mover, double u) {
     const bool has_event = mover.event_u != no_hit;
     const Vec3 end = has_event ? path.at(u) : path.end;
     const bool is_last = path.time_at(u) > motion_.seconds - time_tolerance;
-    const SweepSegment segment = segment_of(mover, u, end);
-    SweepHit hit;
-    for (const Collider* collider : colliders_) {
-        if (collider != &mesh_ && is_all_smooth_) collider->sweep(segment, {}, hit);
-    }
-    if (!is_all_smooth_ || hit.u != no_hit || (has_event && is_last)) {
+    if (!misses_others(segment_of(mover, u, end)) || (has_event && is_last)) {
         mover.status = Status::given_up;
         return;
     }
@@ -268,11 +242,10 @@ void MovingMeshSolver::resolve_events() {
 void MovingMeshSolver::resolve_impact(Mover& mover, const ColliderFace& face, const ContactPoint& contact_point) {
     const ColliderSurface& surface = mesh_.surface();
     HermitePath& path = mover.path;
-    const ImpactResponse response(
-        face, contact_point,
-        {path.start, path.first_velocity, SweepInstant::leaving(time_, mover.radius).after(path.begin),
-         mover.acceleration, mover.particle.was_grounded || mover.is_grounded, false},
-        mover.external_forces, mover.particle);
+    const ImpactResponse response(face, contact_point,
+                                  {path.start, path.first_velocity, instant(mover, path.begin), mover.acceleration,
+                                   mover.particle.was_grounded || mover.is_grounded, false},
+                                  mover.external_forces, mover.particle);
     const bool paints = mover.particle.logs.marks != nullptr && surface.canvas;
     if (surface.response != CollisionResponse::bounce || paints || response.approach() == 0) {
         mover.status = Status::given_up;
@@ -282,26 +255,7 @@ void MovingMeshSolver::resolve_impact(Mover& mover, const ColliderFace& face, co
     path.first_velocity =
         response.bounces() ? response.velocity_after_bounce() : response.velocity_after_landing({&constraint, 1});
     if (!response.bounces()) mover.face = face.index;
-    if (surface.friction > 0) mover.rubbed_surface = contact_point.velocity;
-    if (response.is_reported() && mover.particle.logs.impacts != nullptr)
-        impacts_.emplace_back(mover.lane, Impact{path.begin, path.start, contact_point.normal, path.first_velocity,
-                                                 response.approach(), mover.particle.impacts});
-    if (response.is_impact()) ++mover.particle.impacts;
-}
-
-ContactSolver::Outcome MovingMeshSolver::outcome(const Mover& mover) const {
-    return {.position = mover.path.start,
-            .velocity = mover.path.first_velocity,
-            .touched = true,
-            .is_kinematic_contact = true,
-            .supporting_face = mover.face != unknown_face ? ColliderFace{&mesh_, mover.face} : ColliderFace{},
-            .is_grounded = mover.is_grounded,
-            .is_crushed = false,
-            .impacts = mover.particle.impacts,
-            .final_response = CollisionResponse::bounce,
-            .time = motion_.seconds,
-            .face = {},
-            .rubbed_surface = mover.rubbed_surface};
+    record_impact(mover, response, path.begin, path.start, contact_point, path.first_velocity);
 }
 
 }  // namespace mote

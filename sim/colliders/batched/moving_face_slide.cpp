@@ -1,7 +1,7 @@
-#include "sim/colliders/contact/moving_face_slide.hpp"
+#include "sim/colliders/batched/moving_face_slide.hpp"
 
+#include "sim/colliders/batched/flat_face.hpp"
 #include "sim/colliders/contact/ballistic_path.hpp"
-#include "sim/colliders/contact/flat_face.hpp"
 
 namespace mote {
 namespace {

@@ -2,7 +2,7 @@
 // them, and a fifth sample checks the fit. A contact needs the particle both inside all the edges and at the face's
 // level. The sweep advances to the first time of each in turn, which is a lower bound on the time of contact.
 
-#include "sim/colliders/contact/triangle_sweep.hpp"
+#include "sim/colliders/batched/triangle_sweep.hpp"
 
 namespace mote {
 namespace {
