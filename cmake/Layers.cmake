@@ -9,10 +9,10 @@ target_compile_options(mote_options INTERFACE
   # Float8 is passed by value only between functions that are inlined into one kernel.
   -Wno-psabi
   $<$<BOOL:${MOTE_WERROR}>:-Werror>)
-# By default GCC copies a struct of Float8s in halves, and the whole load that follows then stalls. clang-tidy does not
-# know these options.
+# By default GCC copies a struct of Float8s in halves, and the whole load that follows then stalls. It also clears and
+# copies a few hundred bytes with `rep` instructions, which are slow to start. clang-tidy does not know these options.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT MOTE_LINT)
-  target_compile_options(mote_options INTERFACE -mmove-max=256 -mstore-max=256)
+  target_compile_options(mote_options INTERFACE -mmove-max=256 -mstore-max=256 -mstringop-strategy=libcall)
 endif()
 # Files and checkpoints are stamped with it.
 target_link_options(mote_options INTERFACE LINKER:--build-id)

@@ -40,8 +40,6 @@ std::array<Float4, 4> transposed(Float4 a, Float4 b, Float4 c, Float4 d) {
             __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7)};
 }
 
-Float4 four_from(const PacketRow<float>& row, std::size_t first) { return load_packet<Float4>(&row[first]); }
-
 /// Transposes one Float4 per particle into one row per component.
 void to_rows(const std::array<Float4, packet_size>& values, std::size_t lanes, Vec3Rows& rows,
              PacketRow<float>& fourth) {
@@ -59,7 +57,8 @@ void to_node_sums(const Vec3Rows& rows, const PacketRow<float>& fourth, std::siz
                   std::array<NodeSums, packet_size>& loads) {
     for (std::size_t i = 0; i < lanes; i += 4) {
         const std::array<Float4, 4> turned =
-            transposed(four_from(rows.x, i), four_from(rows.y, i), four_from(rows.z, i), four_from(fourth, i));
+            transposed(load_packet<Float4>(&rows.x[i]), load_packet<Float4>(&rows.y[i]),
+                       load_packet<Float4>(&rows.z[i]), load_packet<Float4>(&fourth[i]));
         for (std::size_t k = 0; k < 4; ++k)
             store_packet(reinterpret_cast<char*>(&loads[i + k]) + half * sizeof(Float4), turned[k]);
     }
