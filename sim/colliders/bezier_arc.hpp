@@ -40,7 +40,6 @@ inline constexpr double no_hit = infinity;
 struct ArcHeight {
     double start, control, end;
 
-    ArcHeight operator-() const { return {-start, -control, -end}; }
     double at(double u) const { return bezier(start, control, end, u); }
 
     /// The u at which the height stops falling or rising; 1 if the height is monotonic.

@@ -157,8 +157,9 @@ private:
             physics_.reads_radius
                 ? emitter().radius({block().particle_seed(lane), step_.end - block().birth[lane], length(velocity)})
                 : 0;
-        PenetratingParticle particle{position, velocity, {}, SweepInstant::leaving(step_.end, radius, 0)};
-        return depenetrate_all(physics_.colliders, particle) ? particle.position : step_.motion.position[lane];
+        PenetratingParticle particle{position, velocity, {}, SweepInstant::leaving(step_.end, radius, 0), {}, true};
+        const Vec3 before = step_.motion.position[lane];
+        return depenetrate_all(physics_.colliders, particle, before) ? particle.position : before;
     }
 
     mutable Lanes<double> times_;  // Filled only for a script that asks.

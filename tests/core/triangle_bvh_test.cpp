@@ -108,5 +108,15 @@ TEST(TriangleBvh, VouchesForTheMiddleOfAFaceAndNotForItsCorner) {
     }
 }
 
+TEST(TriangleBvh, VouchesForTheTopOfAThinSlabAndNotForItsBottom) {
+    const TriangleBvh slab(TriangleMesh::cube(), {.scale = {10, 0.05, 10}});
+    for (std::uint32_t own = 0; own < 12; ++own) {
+        if (slab.triangles()[own].normal.y == 0) continue;
+        const Vec3 middle = blend(slab.corners(own, 0), Vec3::all(1.0 / 3));
+        EXPECT_TRUE(slab.touches_only(own, {middle, middle, Vec3::all(0.01)}));
+        EXPECT_FALSE(slab.touches_only(own, {middle, middle, Vec3::all(0.101)}));
+    }
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -89,6 +89,42 @@ TEST(StillMeshes, ARidgeDoesNotHoldAParticleAsAValleyWould) {
     EXPECT_NEAR(frame.position[0].z, 10.0 / 90 * 2, 1e-3);
 }
 
+TEST(ShallowValleys, DoNotCatchWhatCrossesThem) {
+    // The particle climbs a slope of 1 in 10,000, which slows it by 1 mm/s each second. Without friction, it makes no
+    // difference whether the mesh moves along the valley.
+    for (const auto& [speed, motion] : {std::pair(0.001, ""), std::pair(1.0, ""),
+                                        std::pair(1.0, ", position: {keys: {0: [0, 0, 0], 1: [0, 0, 1]}}")}) {
+        const Frame frame = last_frame(
+            clock(24, 4) + gravity +
+                fmt::format("emitters: {{a: {{burst: 1, position: [{}, 0, 0.3], velocity: [{}, 0, 0]}}}}\n"
+                            "colliders: {{c: {{shape: {{type: mesh, file: ramp.obj}}, restitution: 0{}}}}}",
+                            -0.49 * speed, speed, motion),
+            {{"ramp.obj", "v -2 0 -4\nv 0 0 -4\nv 2 2e-4 -4\nv -2 0 2\nv 0 0 2\nv 2 2e-4 2\nf 1 4 5 2\nf 2 5 6 3\n"}});
+        EXPECT_NEAR(frame.velocity[0].x, speed - 0.00051, 2e-5) << speed << motion;
+    }
+}
+
+TEST(StillMeshes, KeepWhatAScriptNudgesOrASolidJumpsOnto) {
+    const auto frame_with = [](const std::string& script, const std::string& solid) {
+        return last_frame(
+            clock(48, 4) + gravity +
+                "colliders: {tank: {shape: {type: mesh, file: cube.obj}, rotation: [0, 0, 30], friction: 0.1, "
+                "restitution: 0}" +
+                solid +
+                "}\n"
+                "emitters: {a: {burst: 300, shape: {type: sphere, radius: 0.3}, direction: random, speed: 1" +
+                script + "}}\n",
+            {{"cube.obj", cube_obj}});
+    };
+    EXPECT_EQ(count_beyond(frame_with(", each_step: 'position += [0, 1e-12, 0]'", ""), {}, 0.87), 0);
+    for (const std::string shape :
+         {"{type: sphere, radius: 0.2}", "{type: box, size: [0.3, 0.3, 0.3]}", "{type: cylinder, radius: 0.2}"}) {
+        const std::string solid =
+            ", b: {shape: " + shape + ", position: {ease: step, keys: {0: [0, 3, 0], 1.01: [-0.18, -0.6, 0]}}}";
+        EXPECT_EQ(count_beyond(frame_with("", solid), {}, 0.87), 0) << shape;
+    }
+}
+
 TEST(StillMeshes, ASlideAcrossEdgesStopsAtAnotherCollider) {
     std::string floor;
     for (int i = 0; i <= 200; ++i) floor += fmt::format("v {0} 0 -1\nv {0} 0 1\n", i / 100.0);

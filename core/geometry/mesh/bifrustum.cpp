@@ -5,7 +5,7 @@
 namespace mote {
 
 // The other triangle is clipped by each wall in turn (Sutherland and Hodgman 1974, "Reentrant polygon clipping").
-bool Bifrustum::is_entered_by(const Corners& other, double margin) const {
+bool Bifrustum::is_entered_by(const Corners& other, double share, double margin) const {
     std::vector<Vec3> polygon(other.begin(), other.end());
     std::vector<Vec3> kept;
     const auto clip = [&](const Vec3& origin, const Vec3& gradient, double least) {
@@ -21,7 +21,7 @@ bool Bifrustum::is_entered_by(const Corners& other, double margin) const {
     };
     for (const Vec3& down : {normal_, -normal_}) {
         for (std::size_t edge = 0; edge < 3; ++edge) clip(corners_[edge], inward_[edge] + down, margin);
-        clip(corners_[0], down, margin - height_);
+        clip(corners_[0], down, margin - share * height_);
     }
     return !polygon.empty();
 }

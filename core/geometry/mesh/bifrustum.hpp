@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/geometry/triangle.hpp"
+#include "core/math/portable_math.hpp"
 
 namespace mote {
 
 /// The space on both sides of a triangle whose walls lean in from the edges at 45 degrees. It is cut off at a quarter
-/// of the triangle's inradius. On most meshes no other triangle enters it.
+/// of the triangle's inradius. On most meshes no other triangle enters it, or none enters the part next to the
+/// triangle.
 class Bifrustum {
 public:
     explicit Bifrustum(const Triangle& triangle) : corners_(triangle.corners), normal_(triangle.normal) {
@@ -26,9 +28,9 @@ public:
         return min(depth(0), min(depth(1), depth(2)));
     }
 
-    /// True if a box of half size `reach` stays more than `margin` inside, on its way between two points. It is false
-    /// if the triangle has no area.
-    bool contains(const Vec3& from, const Vec3& to, const Vec3& reach, double margin) const {
+    /// Returns the share of the height that holds a box of half size `reach`, with `margin` to spare, on its way
+    /// between two points. It is infinity if the box comes that near a wall, or if the triangle has no area.
+    double share_holding(const Vec3& from, const Vec3& to, const Vec3& reach, double margin) const {
         const double height =
             max(std::abs(dot(normal_, from - corners_[0])), std::abs(dot(normal_, to - corners_[0]))) +
             dot(abs(normal_), reach) + margin;
@@ -36,11 +38,11 @@ public:
             const Vec3& inward = inward_[edge];
             return min(dot(inward, from - corners_[edge]), dot(inward, to - corners_[edge])) - dot(abs(inward), reach);
         };
-        return height < min(height_, min(depth(0), min(depth(1), depth(2))));
+        return height < min(depth(0), min(depth(1), depth(2))) ? height / height_ : infinity;
     }
 
-    /// True if a part of another triangle is `margin` or more inside.
-    bool is_entered_by(const Corners& other, double margin) const;
+    /// True if a part of another triangle is `margin` or more inside a share of the height.
+    bool is_entered_by(const Corners& other, double share, double margin) const;
 
 private:
     Corners corners_;

@@ -340,9 +340,10 @@ void TriangleBvh::traverse(const SweptBox& swept_box, std::vector<std::uint32_t>
 }
 
 bool TriangleBvh::touches_only(std::uint32_t triangle, const SweptBox& swept_box) const {
-    return !deforms() &&
-           Bifrustum(triangles_[triangle]).contains(swept_box.from, swept_box.to, swept_box.reach, 2 * rounding()) &&
-           is_alone(triangle);
+    if (deforms()) return false;
+    const double share =
+        Bifrustum(triangles_[triangle]).share_holding(swept_box.from, swept_box.to, swept_box.reach, 2 * rounding());
+    return share < 1 && share < clear_share(triangle);
 }
 
 TriangleBvh::Clearance TriangleBvh::find_clearance(std::uint32_t triangle) const {
@@ -350,10 +351,12 @@ TriangleBvh::Clearance TriangleBvh::find_clearance(std::uint32_t triangle) const
     const Bounds box = swept_bounds(triangle).padded(space.height());
     std::vector<std::uint32_t> near;
     find({box.centre(), box.centre(), box.size() / 2}, near);
-    const auto enters = [&](std::uint32_t other) {
-        return other != triangle && space.is_entered_by(triangles_[other].corners, rounding());
-    };
-    const Clearance clearance = std::ranges::any_of(near, enters) ? Clearance::entered : Clearance::clear;
+    Clearance clearance = unknown_clearance + 1;
+    for (const std::uint32_t other : near) {
+        while (other != triangle && clear_shares[clearance] > 0 &&
+               space.is_entered_by(triangles_[other].corners, clear_shares[clearance], rounding()))
+            ++clearance;
+    }
     clearances_[triangle].store(clearance, std::memory_order_relaxed);
     return clearance;
 }

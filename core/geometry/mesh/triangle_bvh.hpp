@@ -64,10 +64,10 @@ public:
     /// Returns true only if a swept box can touch no triangle but the one given. This needs no traversal, and succeeds
     /// for most small boxes that are close to the triangle and away from its edges, unless the mesh deforms.
     bool touches_only(std::uint32_t triangle, const SweptBox& swept_box) const;
-    /// True if no other triangle enters the Bifrustum of one that does not deform.
-    bool is_alone(std::uint32_t triangle) const {
+    /// Returns a share of the height of a triangle's Bifrustum that no other triangle enters. The mesh must not deform.
+    double clear_share(std::uint32_t triangle) const {
         const Clearance known = clearances_[triangle].load(std::memory_order_relaxed);
-        return (known == Clearance::unknown ? find_clearance(triangle) : known) == Clearance::clear;
+        return clear_shares[known == unknown_clearance ? find_clearance(triangle) : known];
     }
 
     /// The nearest hit between 0 and `limit`; with `any`, the first that is found.
@@ -82,7 +82,10 @@ private:
     using Levels = std::vector<Buffer<Node>>;
     template <bool Deforms>
     class Traversal;
-    enum class Clearance : std::uint8_t { unknown, clear, entered };
+    /// This is an index into `clear_shares`. The smaller shares serve the faces of thin slabs.
+    using Clearance = std::uint8_t;
+    static constexpr Clearance unknown_clearance = 0;
+    static constexpr std::array<double, 6> clear_shares{0, 1, 1.0 / 8, 1.0 / 64, 1.0 / 512, 0};
 
     /// The triangles that share an edge or a corner touch a bifrustum, and must not come farther inside by rounding.
     double rounding() const { return 1e-11 * max_component(abs(bounds_.low) + abs(bounds_.high)); }
@@ -100,8 +103,7 @@ private:
     Levels level_shifts_;  // How each box changes from fraction 0 to 1.
     Bounds bounds_;
     OccupancyGrid occupancy_;
-    // Each entry says whether other triangles enter a triangle's Bifrustum. It is found on first use.
-    mutable std::vector<std::atomic<Clearance>> clearances_;
+    mutable std::vector<std::atomic<Clearance>> clearances_;  // Each is found on first use.
 };
 
 }  // namespace mote

@@ -34,8 +34,8 @@ struct MeshParticle {
 /// rounds. In each round every particle plans a flight or a slide, the paths are swept against the triangles near them,
 /// and each particle moves to its first event: an impact, or the edge of its face.
 ///
-/// They follow the ContactSolver's rules, but for one face at a time. A particle that needs more, or that meets another
-/// collider, is given up, and the ContactSolver must take its step from the start.
+/// They follow the ContactSolver's rules, but for one face at a time, or two in a still valley. A particle that needs
+/// more, or that meets another collider, is given up, and the ContactSolver must take its step from the start.
 class MeshSolver {
 public:
     using Status = MeshParticle::Status;

@@ -9,11 +9,12 @@ namespace {
 /// this share of the way that it has left, so that one search serves the step.
 constexpr double search_slack = 0.15;
 
-/// A particle whose search finds more triangles than this is given up, which bounds the memory of a block's pairs.
-constexpr std::size_t max_neighbours = 256;
+/// A particle whose search finds more triangles than this is given up, since every round would test them all.
+constexpr std::size_t max_neighbours = 48;
 
-/// This is far below the count at which the ContactSolver's rules change.
-constexpr int max_still_rounds = 1000;
+/// With the most neighbours, this many rounds list some 40 kB of triangles for one particle.
+constexpr int max_still_rounds = 200;
+static_assert(max_still_rounds < max_bouncing_events);
 
 std::uint32_t face_under(std::uint32_t triangle, double height) { return 2 * triangle + (height < 0 ? 1 : 0); }
 
@@ -64,7 +65,7 @@ void StillMeshSolver::search(Mover& mover, const BezierArc& arc) {
     if (found.size() > max_neighbours) {
         mover.status = Status::given_up;
     } else {
-        work_.triangles.insert(work_.triangles.end(), found.begin(), found.end());
+        for (const std::uint32_t triangle : found) work_.triangles.push_back(triangle);
     }
     near.end = work_.triangles.size();
     mover.neighbourhood = near;
@@ -86,11 +87,11 @@ void StillMeshSolver::find_faces(Mover& mover) {
     };
     mover.face = find_face([&](const Triangle& triangle) { return triangle.covers(position, 0); });
     if (mover.face == unknown_face || triangles_in(*mover.neighbourhood).size() == 1) return;
-    // In a shallow valley, a small difference between the two gaps puts the particle well beside one of the faces.
+    // The shallower the valley, the farther beside one face a difference between the two gaps puts the particle.
     const Vec3 normal = mesh_.normal_of(mover.face);
     mover.second_face = find_face([&](const Triangle& triangle) {
         return dot(blend(triangle.corners, Vec3::all(1.0 / 3)) - position, normal) > 0 &&
-               triangle.covers(position, 64 * max_skin_at(position));
+               triangle.covers(position, 2 * max_skin_at(position) / length(cross(triangle.normal, normal)));
     });
 }
 
@@ -147,8 +148,9 @@ void StillMeshSolver::accept_plan(Mover& mover, std::size_t i) {
         mover.status = Status::given_up;
         return;
     }
-    const bool is_clear =
-        batch.stays_inside[i] != 0 && mover.second_face == unknown_face && mesh_.is_alone_in_bifrustum(mover.face / 2);
+    const BezierArc arc{mover.position, batch.control[i], batch.end[i]};
+    const bool is_clear = batch.slides[i] != 0 && mover.second_face == unknown_face &&
+                          mesh_.is_alone_near(mover.face / 2, arc, batch.bifrustum_share[i]);
     if (is_clear && !mover.has_events && batch.seconds[i] == step().seconds) {
         mover.position = batch.end[i];
         mover.velocity = batch.last_velocity[i];
@@ -159,7 +161,7 @@ void StillMeshSolver::accept_plan(Mover& mover, std::size_t i) {
     mover.is_grounded = mover.is_grounded || mover.face != unknown_face;
     mover.velocity = batch.first_velocity[i];
     mover.acceleration = batch.net_acceleration[i];
-    mover.arc = {mover.position, batch.control[i], batch.end[i]};
+    mover.arc = arc;
     mover.last_velocity = batch.last_velocity[i];
     mover.seconds = batch.seconds[i];
     mover.exit_u = mover.hit_u = no_hit;

@@ -60,8 +60,8 @@ MOTE_KERNEL void plan_arcs(ArcPlanBatch::Rules rules, ArcPlanBatch& all) {
         const double goes_on = truth_of(dot(last_velocity, opposed) > 0) * truth_of(dot(opposed, heading) > 0) *
                                max(1 - swerves, truth_of(drag * shortest <= max_drag_decay));
         all.is_valid[i] = max(1 - rubs, goes_on) * max(1 - rests, may_rest);
-        all.stays_inside[i] =
-            slides * truth_of(space.contains(start, path.arc().end, path.arc().chord_deviation(), 2 * rules.reach));
+        all.bifrustum_share[i] =
+            space.share_holding(start, path.arc().end, path.arc().chord_deviation(), 2 * rules.reach);
     }
 }
 

@@ -42,10 +42,10 @@ struct alignas(64) ArcPlanBatch {
 
     BatchVectors first_velocity, net_acceleration, control, end, last_velocity;
     BatchNumbers seconds;
+    BatchNumbers bifrustum_share;  ///< The share of the triangle's Bifrustum that holds a slide.
     // Each of the following is 1 or 0.
     BatchNumbers slides;
-    BatchNumbers is_valid;      ///< Friction does not stop or turn back the particle.
-    BatchNumbers stays_inside;  ///< The arc stays well within the triangle's Bifrustum.
+    BatchNumbers is_valid;  ///< Friction does not stop or turn back the particle.
 
     void solve_all(const Rules& rules);
 };

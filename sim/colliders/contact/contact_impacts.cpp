@@ -7,10 +7,6 @@
 namespace mote {
 namespace {
 
-/// Between faces that close in, each elastic bounce is faster than the last. After this many events in one step, a
-/// particle among moving colliders stops bouncing.
-constexpr int max_bouncing_events = 2000;
-
 constexpr int max_escapes = 16;
 
 }  // namespace

@@ -44,11 +44,20 @@ ContactSolver::Outcome ContactSolver::advance(const Vec3& position, const Vec3& 
     return outcome();
 }
 
-/// A particle that has run out of events goes with a moving face that it touches, which would otherwise pass it.
+/// A particle that has run out of events goes with a moving face that it touches, which would otherwise pass it. It
+/// stays if another collider is in the way.
 void ContactSolver::ride_to_end() {
     const std::span<const Contact> contacts = state_.contacts.all();
     const auto carrier = std::ranges::find_if(contacts, [](const Contact& own) { return own.face.collider->moves(); });
-    if (carrier != contacts.end()) carry_to_end(carrier->face);
+    if (carrier == contacts.end()) return;
+    const Vec3 start = state_.position;
+    carry_to_end(carrier->face);
+    const SweepSegment ride = SweepSegment::jump(start, state_.position, state_.now);
+    SweepHit hit;
+    for (const Collider* other : colliders_) {
+        if (other != carrier->face.collider) other->sweep(ride, {}, hit);
+    }
+    if (hit.u != no_hit) state_.position = start;
 }
 
 /// Takes the particle to the step's end as if it were stuck to a face. Returns false if that face has let it go.
@@ -107,7 +116,7 @@ bool ContactSolver::resolve_teleports() {
         std::ranges::none_of(colliders_, [&](const Collider* collider) { return collider->teleports(state_.now); }))
         return true;
     PenetratingParticle particle{state_.position, state_.velocity, external_forces_.acceleration, state_.now, {}, true};
-    const bool lives = depenetrate_all(colliders_, particle);
+    const bool lives = depenetrate_all(colliders_, particle, state_.position);
     touched_ = touched_ || !lives || particle.position != state_.position;
     state_.position = particle.position;
     state_.contacts.count = 0;
@@ -145,12 +154,8 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     const Collider* const carrier = plan.attached_face.collider;
     if (carrier != nullptr)
         segment.arc.end = carrier->move_attached(plan.attached_face.index, state_.position, state_.now, segment.at(1));
-    // A corner may have more faces than a particle has contacts. They all move with a particle that is fixed there,
-    // though its arc would strike those left over in turn, without end.
     if (carrier != nullptr && state_.contacts.count == max_contacts) {
-        std::vector<ColliderFace> touched(supporting_faces_.all().begin(), supporting_faces_.all().end());
-        carrier->find_resting_faces(state_.position, state_.now, touched);
-        planned_segment.hit = first_hit(colliders_, segment, touched);
+        planned_segment.hit = first_hit_from_corner(*carrier, segment);
         return planned_segment;
     }
     if (plan.is_curved) {
@@ -171,6 +176,15 @@ MotionPlan ContactSolver::plan_motion(double longest) {
         if (earlier.u < 1) planned_segment.edge = {earlier.u * u, earlier.face};
     }
     return planned_segment;
+}
+
+/// A corner may have more faces than a particle has contacts. The arc of one that is fixed there would strike those
+/// left over in turn, until it ran out of events. They all meet at the particle and move with it, so none is swept.
+SweepHit ContactSolver::first_hit_from_corner(const Collider& carrier, const SweepSegment& segment) const {
+    thread_local std::vector<ColliderFace> touched;
+    touched.assign(supporting_faces_.all().begin(), supporting_faces_.all().end());
+    carrier.find_resting_faces(state_.position, state_.now, touched);
+    return first_hit(colliders_, segment, touched);
 }
 
 SweepHit ContactSolver::first_exit(const SweepSegment& segment) const {

@@ -13,6 +13,10 @@ namespace mote {
 /// stops altogether.
 inline constexpr int wedged_impact_count = 48;
 
+/// Between faces that close in, each elastic bounce is faster than the last. After this many events in one step, a
+/// particle among moving colliders stops bouncing.
+inline constexpr int max_bouncing_events = 2000;
+
 /// After this many events in one step, the particle stays where it is, or rides on a moving face, until the next step.
 inline constexpr int max_events = 20000;
 
@@ -113,6 +117,7 @@ private:
     double max_sweep_duration(double longest) const;
     MotionPlan plan_motion(double longest);
     PlannedSegment sweep_plan(const MotionPlan& plan) const;
+    SweepHit first_hit_from_corner(const Collider& carrier, const SweepSegment& segment) const;
     SweepHit first_exit(const SweepSegment& segment) const;
     double refined_duration(const PlannedSegment& planned_segment) const;
     void move(const PlannedSegment& planned_segment);

@@ -70,7 +70,8 @@ Vec3 ImpactResponse::velocity_after_static_landing(std::span<const FrictionConst
     if (constraints.count > 1) {
         // A particle that would barely leave one of the faces keeps to them all.
         const Vec3 along_all = solve_equality_constraints(stopped.vector, constraints.all()).vector;
-        if (is_negligible_speed(length(along_all - stopped.vector), length(external_forces_.acceleration)) &&
+        const Vec3 change = along_all - stopped.vector;
+        if (is_negligible_speed(length(change), dot(external_forces_.acceleration, normalized(change))) &&
             shortfall(along_all, constraints.all()) <= 1e-12 * length(velocity_))
             stopped.vector = along_all;
     }

@@ -49,10 +49,14 @@ public:
 private:
     Vec3 slip(const Contact& contact) const { return particle_.velocity - contact.contact_point.velocity; }
 
+    /// The particle moves along the first face that it rests on. The shallower the valley between the two, the faster
+    /// it crosses that for a given speed off this face, and the less the forces pull it back.
     bool barely_leaves(const Contact& contact) const {
-        const double speed = dot(slip(contact), contact.contact_point.normal);
+        const Vec3& normal = contact.contact_point.normal;
+        const double sine = length(cross(normal, resting_.items[0]->contact_point.normal));
+        const double speed = dot(slip(contact), normal);
         const double pull = length(external_forces_.acceleration - contact.contact_point.acceleration);
-        return speed > 0 && is_negligible_speed(speed, pull);
+        return speed > 0 && is_negligible_speed(speed / sine, pull * sine);
     }
 
     /// Whether the direction of friction changes much, or a slide ends.

@@ -1,4 +1,5 @@
 // Plans sliding and resting with Coulomb friction on static faces, where the time of stopping has a closed form.
+// `ArcPlanBatch` applies the same rules without branches, and must change with them.
 
 #include "core/math/drag_decay.hpp"
 #include "sim/colliders/contact/motion_plan.hpp"

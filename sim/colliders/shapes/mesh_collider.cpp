@@ -16,13 +16,16 @@ MeshCollider::MeshCollider(std::shared_ptr<const MeshSequence> meshes, const Pos
       bounds_(is_instanced ? pose.to_world(tree_->bounds()) : tree_->bounds()),
       reach_(2 * max_skin_at(max(abs(bounds_.low), abs(bounds_.high)))) {}
 
+TriangleBvh::SweptBox MeshCollider::box_in_tree(const Vec3& from, const Vec3& to, const Vec3& half_size) const {
+    const Vec3 reach = half_size + Vec3::all(reach_);
+    if (!is_instanced_) return {from, to, reach};
+    return {pose_.to_local(from), pose_.to_local(to), pose_.inverse_rotate_half_size(reach) / pose_.scale};
+}
+
 std::span<const std::uint32_t> MeshCollider::triangles_near(const Vec3& from, const Vec3& to, const Vec3& half_size,
                                                             bool any) const {
     thread_local std::vector<std::uint32_t> found;
-    TriangleBvh::SweptBox box{from, to, half_size + Vec3::all(reach_)};
-    if (is_instanced_)
-        box = {pose_.to_local(from), pose_.to_local(to), pose_.inverse_rotate_half_size(box.reach) / pose_.scale};
-    tree_->find(box, found, any);
+    tree_->find(box_in_tree(from, to, half_size), found, any);
     return found;
 }
 

@@ -35,11 +35,17 @@ public:
     /// lasts until the thread's next search.
     std::span<const std::uint32_t> triangles_near(const Vec3& from, const Vec3& to, const Vec3& half_size,
                                                   bool any = false) const;
-    /// True only if no other triangle enters a triangle's Bifrustum in world space.
-    bool is_alone_in_bifrustum(std::uint32_t triangle) const { return keeps_shape_ && tree_->is_alone(triangle); }
+    /// True only if no triangle but the one given can stop an arc. `share` is how much of the height of that triangle's
+    /// Bifrustum the arc needs in world space. An instance that is scaled unevenly has no use for it.
+    bool is_alone_near(std::uint32_t triangle, const BezierArc& arc, double share) const {
+        if (!keeps_shape_) return tree_->touches_only(triangle, box_in_tree(arc.start, arc.end, arc.chord_deviation()));
+        return share < 1 && share < tree_->clear_share(triangle);
+    }
 
 private:
     PlacedMesh placed() const { return {meshes_->model(), *tree_, is_instanced_ ? pose_ : Pose{}}; }
+    /// Returns a swept box in the tree's coordinates, widened by the reach.
+    TriangleBvh::SweptBox box_in_tree(const Vec3& from, const Vec3& to, const Vec3& half_size) const;
     std::span<const std::uint32_t> candidates(const BezierArc& arc, bool any = false) const {
         return triangles_near(arc.start, arc.end, arc.chord_deviation(), any);
     }

@@ -23,8 +23,8 @@ struct TrialStep {
 ///
 /// After the integrator's trial step, each collider flags the lanes whose path may touch it. A flagged lane's step is
 /// redone by ContactSolver under the step's mean acceleration and drag. Slides within one flat face, simple
-/// bounces off a plane, slides on any mesh and impacts on a moving one take vectorised paths instead. All other lanes
-/// keep the integrator's result.
+/// bounces off a plane, most slides on meshes and impacts on a moving one take vectorised paths instead. All other
+/// lanes keep the integrator's result.
 class BlockCollisions {
 public:
     BlockCollisions(const EmitterPhysics& physics, const Emitter& emitter, ParticleBlock& block, EventRecorder& events)
