@@ -47,6 +47,14 @@ SweepHit first_hit(ColliderSpan colliders, const SweepSegment& segment, std::spa
     return hit;
 }
 
+bool misses_all_but(const Collider& excepted, ColliderSpan colliders, const SweepSegment& segment) {
+    SweepHit hit;
+    for (const Collider* collider : colliders) {
+        if (collider != &excepted) collider->sweep(segment, {}, hit);
+    }
+    return hit.u == no_hit;
+}
+
 bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle, std::optional<Vec3> came_from) {
     constexpr int max_attempts = 32;
     bool moved = true;

@@ -252,6 +252,9 @@ using ColliderSpan = std::span<const Collider* const>;
 /// Finds the first face that a segment hits.
 SweepHit first_hit(ColliderSpan colliders, const SweepSegment& segment, std::span<const ColliderFace> ignored = {});
 
+/// True if a segment is clear of all the colliders but one.
+bool misses_all_but(const Collider& excepted, ColliderSpan colliders, const SweepSegment& segment);
+
 /// Moves a particle out of every solid. Returns false if it was buried in a collider that kills. If the particle has
 /// come from a known place, no solid pushes it through another collider as seen from there.
 bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle, std::optional<Vec3> came_from = {});

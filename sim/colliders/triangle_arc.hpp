@@ -36,7 +36,8 @@ public:
         const double crossing = height_.solve_descent(0, from_, to_);
         const double deepest = lowest_ > 0 ? to_ : crossing;
         const double entry = height_.solve_descent(level(), from_, deepest);
-        return triangle.covers(arc.before_end(deepest), skin_ * seam_fraction) ? entry : no_hit;
+        if (triangle.covers(arc.before_end(deepest), skin_ * seam_fraction)) return entry;
+        return no_hit;
     }
 
 private:

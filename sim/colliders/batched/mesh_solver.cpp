@@ -12,12 +12,7 @@ MeshSolver::MeshSolver(const Collider& mesh, const Step& step)
                         })) {}
 
 bool MeshSolver::misses_others(const SweepSegment& segment) const {
-    if (!can_sweep_others_) return false;
-    SweepHit hit;
-    for (const Collider* collider : step_.colliders) {
-        if (collider != &mesh_) collider->sweep(segment, {}, hit);
-    }
-    return hit.u == no_hit;
+    return can_sweep_others_ && misses_all_but(mesh_, step_.colliders, segment);
 }
 
 void MeshSolver::record_impact(MeshParticle& particle, const ImpactResponse& response, double elapsed,

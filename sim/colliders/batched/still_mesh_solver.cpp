@@ -266,11 +266,12 @@ void StillMeshSolver::resolve_impact(Mover& mover) {
         if (mover.touched_before != unknown_face)
             faces.add(velocity_constraint({mesh_.normal_of(mover.touched_before)}, surface));
         mover.velocity = response.velocity_after_static_landing(faces.all());
-        for (std::size_t i = 0; i < faces.count; ++i) {
-            if (is_tangential(mover.velocity, faces.items[i].constraint.normal, length(mover.velocity)))
-                (mover.face == unknown_face ? mover.face : mover.second_face) =
-                    i == 0 ? mover.hit_face : mover.touched_before;
-        }
+        const auto is_along = [&](std::size_t i) {
+            return i < faces.count &&
+                   is_tangential(mover.velocity, faces.items[i].constraint.normal, length(mover.velocity));
+        };
+        if (is_along(1)) mover.face = mover.touched_before;
+        if (is_along(0)) mover.second_face = std::exchange(mover.face, mover.hit_face);
     }
     record_impact(mover, response, mover.elapsed, mover.position, contact_point, mover.velocity);
 }

@@ -52,12 +52,8 @@ void ContactSolver::ride_to_end() {
     if (carrier == contacts.end()) return;
     const Vec3 start = state_.position;
     carry_to_end(carrier->face);
-    const SweepSegment ride = SweepSegment::jump(start, state_.position, state_.now);
-    SweepHit hit;
-    for (const Collider* other : colliders_) {
-        if (other != carrier->face.collider) other->sweep(ride, {}, hit);
-    }
-    if (hit.u != no_hit) state_.position = start;
+    if (!misses_all_but(*carrier->face.collider, colliders_, SweepSegment::jump(start, state_.position, state_.now)))
+        state_.position = start;
 }
 
 /// Takes the particle to the step's end as if it were stuck to a face. Returns false if that face has let it go.
