@@ -26,6 +26,12 @@ inline constexpr double min_skin = 1e-6;
 inline double skin_at(const Vec3& position, const Vec3& normal) { return min_skin + float_error_at(position, normal); }
 inline double max_skin_at(const Vec3& position) { return skin_at(position, Vec3::all(1)); }
 
+/// True for a move so short that it leaves a particle in touch with the faces that it struck.
+inline bool is_in_place(const Vec3& from, const Vec3& to) {
+    constexpr double max_skins = 4;
+    return length_squared(to - from) <= square(max_skins * max_skin_at(from));
+}
+
 /// Sinking by less than this fraction of the skin is rounding error, not a collision.
 inline constexpr double rounding_fraction = 1e-4;
 
@@ -174,6 +180,9 @@ public:
     /// counts the times that other colliders have pushed the particle back.
     virtual bool depenetrate(PenetratingParticle& particle, int attempt) const = 0;
 
+    /// True if a point is inside a solid or a closed mesh.
+    virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }
+
     /// For painting on a mesh: the point of a face under a particle, in the coordinates of the mesh's file.
     virtual Vec3 on_canvas(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*now*/) const {
         return position;
@@ -186,7 +195,6 @@ public:
     virtual void begin_frame(double /*time*/) {}
     /// The longest duration, up to `longest`, of a sweep segment that starts now.
     virtual double max_sweep_duration(const SweepInstant& /*now*/, double longest) const { return longest; }
-    virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }
     /// Finds how the face under a point of a plane or a primitive moves over one sweep segment's time. Returns false if
     /// it is not flat.
     virtual bool follow_flat_face(std::uint32_t /*face*/, const Vec3& /*position*/, const SweepInstant& /*from*/,
@@ -254,9 +262,5 @@ SweepHit first_hit(ColliderSpan colliders, const SweepSegment& segment, std::spa
 
 /// True if a segment is clear of all the colliders but one.
 bool misses_all_but(const Collider& excepted, ColliderSpan colliders, const SweepSegment& segment);
-
-/// Moves a particle out of every solid. Returns false if it was buried in a collider that kills. If the particle has
-/// come from a known place, no solid pushes it through another collider as seen from there.
-bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle, std::optional<Vec3> came_from = {});
 
 }  // namespace mote

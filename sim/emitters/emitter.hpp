@@ -67,6 +67,8 @@ public:
     /// Computes `initial_state` for a block's particles, bit for bit, but mostly vectorised.
     void initial_states(std::span<const std::uint64_t> keys, const Lanes<double>& births,
                         const Lanes<const ParentState*>& parents, MotionState& motion) const;
+    /// Returns where the origin of the emitter's shape is for the children of a parent.
+    Vec3 child_origin(const ParentState& parent, double time) const;
     /// Returns the time at which a particle dies, unless something kills it sooner. One that is held does not age.
     double death(const ParticleSeed& particle_seed) const {
         if (settings_.shape->is_absent_at(particle_seed.birth)) return particle_seed.birth;

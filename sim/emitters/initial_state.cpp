@@ -167,6 +167,10 @@ Emitter::InitialState Emitter::child_state(const ParentState& parent, InitialSta
     return {own.position + parent.position, own.velocity + inherited * parent.velocity};
 }
 
+Vec3 Emitter::child_origin(const ParentState& parent, double time) const {
+    return child_state(parent, {settings_.transform.position.at(time), {}}, 0, time).position;
+}
+
 [[gnu::flatten]] Emitter::InitialState Emitter::initial_state(const ParticleSeed& particle_seed,
                                                               const ParentState* parent, const BlockSamples* samples,
                                                               std::size_t lane) const {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/runtime/parallel_algorithms.hpp"
+#include "sim/colliders/depenetration.hpp"
 #include "sim/colliders/near_contacts.hpp"
 #include "sim/mpm/mpm_body.hpp"
 #include "sim/particles/stepping/sinks.hpp"
@@ -125,13 +126,16 @@ void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRang
     }
     for (const auto& entry : slots_by_birth) {
         const std::vector<std::uint32_t>& slots = entry.second;
+        const SweepInstant now = SweepInstant::leaving(entry.first);
+        const auto born_at = [&](std::size_t i) { return block_of(slots[i]).motion.position[slots[i] % block_size]; };
+        const auto free_place = [&](const Vec3& position) {
+            PenetratingParticle particle{position, {}, {0, -1, 0}, now};
+            depenetrate_newborn(physics_.colliders, particle);
+            return particle.position;
+        };
         const auto deepest_way_out = [&](const Vec3& lift) {
-            const Buffer<Vec3> ways = parallel_map(slots.size(), [&](std::size_t i) {
-                const Vec3 position = block_of(slots[i]).motion.position[slots[i] % block_size] + lift;
-                PenetratingParticle particle{position, {}, {}, SweepInstant::leaving(entry.first)};
-                depenetrate_all(physics_.colliders, particle);
-                return particle.position - position;
-            });
+            const Buffer<Vec3> ways = parallel_map(
+                slots.size(), [&](std::size_t i) { return free_place(born_at(i) + lift) - (born_at(i) + lift); });
             return std::ranges::max(ways, {}, [](const Vec3& way) { return length_squared(way); });
         };
         // A way out that does not shrink shows that the body is round an obstacle, or too large for its container.
@@ -143,8 +147,13 @@ void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRang
             last = length(way);
             lift += way * (1 + radius / last);
         }
-        for (std::size_t i = 0; i < slots.size() && length(way) <= radius / 10 && lift != Vec3{}; ++i)
-            block_of(slots[i]).motion.position.add(slots[i] % block_size, lift);
+        if (length(way) > radius / 10 || lift == Vec3{}) continue;
+        const Buffer<std::uint8_t> changes_side = parallel_map(slots.size(), [&](std::size_t i) -> std::uint8_t {
+            const auto jump = SweepSegment::jump(free_place(born_at(i)), free_place(born_at(i) + lift), now);
+            return crosses_sheet(physics_.colliders, jump) ? 1 : 0;
+        });
+        if (std::ranges::max(changes_side) != 0) continue;
+        for (const std::uint32_t slot : slots) block_of(slot).motion.position.add(slot % block_size, lift);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/simd/kernel.hpp"
 #include "sim/colliders/collider.hpp"
+#include "sim/colliders/depenetration.hpp"
 #include "sim/scripts/block_attributes.hpp"
 
 namespace mote {
@@ -158,8 +159,7 @@ private:
                 ? emitter().radius({block().particle_seed(lane), step_.end - block().birth[lane], length(velocity)})
                 : 0;
         PenetratingParticle particle{position, velocity, {}, SweepInstant::leaving(step_.end, radius, 0), {}, true};
-        const Vec3 before = step_.motion.position[lane];
-        return depenetrate_all(physics_.colliders, particle, before) ? particle.position : before;
+        return depenetrate_all(physics_.colliders, particle) ? particle.position : step_.motion.position[lane];
     }
 
     mutable Lanes<double> times_;  // Filled only for a script that asks.

@@ -16,8 +16,6 @@ constexpr std::size_t max_neighbours = 48;
 constexpr int max_still_rounds = 200;
 static_assert(max_still_rounds < max_bouncing_events);
 
-std::uint32_t face_under(std::uint32_t triangle, double height) { return 2 * triangle + (height < 0 ? 1 : 0); }
-
 /// Notes that a particle touches a face where it is. It is given up if that is the third face there.
 void touch(StillMeshSolver::Mover& mover, std::uint32_t face) {
     if (face != mover.touched_face) {
@@ -26,6 +24,13 @@ void touch(StillMeshSolver::Mover& mover, std::uint32_t face) {
         mover.touched_before = std::exchange(mover.touched_face, face);
     }
     mover.touched_at = mover.position;
+}
+
+/// Ends a step that was one slide, with no event.
+void finish_slide(StillMeshSolver::Mover& mover, const Vec3& position, const Vec3& velocity) {
+    mover.position = position;
+    mover.velocity = velocity;
+    mover.status = MeshSolver::Status::slid;
 }
 
 }  // namespace
@@ -81,7 +86,7 @@ void StillMeshSolver::find_faces(Mover& mover) {
             const Triangle triangle = mesh_.triangle_at(index);
             const double height = triangle.signed_distance(position);
             if (moves_along(triangle.normal, std::abs(height), position, mover.velocity, speed) != 0 && suits(triangle))
-                return face_under(index, height);
+                return MeshCollider::face_under(index, height);
         }
         return unknown_face;
     };
@@ -151,12 +156,8 @@ void StillMeshSolver::accept_plan(Mover& mover, std::size_t i) {
     const BezierArc arc{mover.position, batch.control[i], batch.end[i]};
     const bool is_clear = batch.slides[i] != 0 && mover.second_face == unknown_face &&
                           mesh_.is_alone_near(mover.face / 2, arc, batch.bifrustum_share[i]);
-    if (is_clear && !mover.has_events && batch.seconds[i] == step().seconds) {
-        mover.position = batch.end[i];
-        mover.velocity = batch.last_velocity[i];
-        mover.status = Status::slid;
-        return;
-    }
+    if (is_clear && !mover.has_events && batch.seconds[i] == step().seconds)
+        return finish_slide(mover, batch.end[i], batch.last_velocity[i]);
     if (batch.slides[i] == 0) mover.face = mover.second_face = unknown_face;
     mover.is_grounded = mover.is_grounded || mover.face != unknown_face;
     mover.velocity = batch.first_velocity[i];
@@ -195,7 +196,7 @@ void StillMeshSolver::sweep_pairs() {
     const auto keep_first_hit = [&](const Pair& pair, std::size_t i) {
         if (!(batch.u[i] < pair.mover->hit_u)) return;
         pair.mover->hit_u = batch.u[i];
-        pair.mover->hit_face = face_under(pair.triangle, batch.side[i]);
+        pair.mover->hit_face = MeshCollider::face_under(pair.triangle, batch.side[i]);
     };
     in_batches(
         work_.pairs, fill, [&] { batch.find_hits(); }, keep_first_hit);
@@ -217,10 +218,7 @@ void StillMeshSolver::move(Mover& mover) {
     const double event_u = min(mover.hit_u, mover.exit_u);
     if (event_u == no_hit && !mover.has_events && mover.seconds == step().seconds) {
         if (mover.face == unknown_face) return finish_flight(mover);
-        mover.position = mover.arc.end;
-        mover.velocity = mover.last_velocity;
-        mover.status = Status::slid;
-        return;
+        return finish_slide(mover, mover.arc.end, mover.last_velocity);
     }
     const double u = min(event_u, 1.0);
     const double drag = mover.external_forces.drag;

@@ -2,6 +2,7 @@
 
 #include "sim/colliders/contact/arc_end.hpp"
 #include "sim/colliders/contact/crushing.hpp"
+#include "sim/colliders/depenetration.hpp"
 
 namespace mote {
 
@@ -112,7 +113,7 @@ bool ContactSolver::resolve_teleports() {
         std::ranges::none_of(colliders_, [&](const Collider* collider) { return collider->teleports(state_.now); }))
         return true;
     PenetratingParticle particle{state_.position, state_.velocity, external_forces_.acceleration, state_.now, {}, true};
-    const bool lives = depenetrate_all(colliders_, particle, state_.position);
+    const bool lives = depenetrate_all(colliders_, particle);
     touched_ = touched_ || !lives || particle.position != state_.position;
     state_.position = particle.position;
     state_.contacts.count = 0;

@@ -36,11 +36,6 @@ inline bool is_negligible_speed(double speed, double acceleration) {
     return square(speed) < acceleration * min_skin / 8;
 }
 
-/// True for a move so short that it leaves a particle in touch with the faces that it struck.
-inline bool is_in_place(const Vec3& from, const Vec3& to) {
-    return length_squared(to - from) <= square(4 * max_skin_at(from));
-}
-
 /// A face that a particle is touching.
 struct Contact {
     ColliderFace face;

@@ -26,6 +26,10 @@ public:
         return true;
     }
 
+    bool encloses(const Vec3& point, const SweepInstant& /*now*/) const override {
+        return std::ranges::all_of(walls_, [&](const HalfSpace& wall) { return wall.signed_distance(point) < 0; });
+    }
+
 private:
     std::array<HalfSpace, 6> walls_;
 };

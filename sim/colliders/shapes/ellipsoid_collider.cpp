@@ -83,6 +83,10 @@ public:
         return true;
     }
 
+    bool encloses(const Vec3& point, const SweepInstant& /*now*/) const override {
+        return length_squared(space_.point(point)) < 1;
+    }
+
 private:
     Vec3 gradient_at(const Vec3& local) const { return space_.pose.rotate(local * space_.inverse_scale); }
 

@@ -45,7 +45,7 @@ void MeshCollider::sweep(const SweepSegment& segment, std::span<const ColliderFa
         const auto try_part = [&](double from, double to) {
             const MonotonicPart part(height, from, to, skin_at(arc.start, triangle.normal));
             if (part.sinks() == 0) return;
-            const ColliderFace face{this, 2 * index + (part.side() < 0 ? 1 : 0)};
+            const ColliderFace face{this, face_under(index, part.side())};
             const double u = part.stop_at(triangle, arc);
             if (u < hit.u && std::ranges::find(ignored, face) == ignored.end()) hit = {u, face};
         };

@@ -20,6 +20,9 @@ public:
                                const SweepInstant& now) const override;
     double find_face_exit(std::uint32_t face, const SweepSegment& segment) const override;
     bool depenetrate(PenetratingParticle& particle, int attempt) const override;
+    bool encloses(const Vec3& point, const SweepInstant& /*now*/) const override {
+        return is_within(placed(), collider_kind() == ColliderKind::solid, point);
+    }
     Vec3 on_canvas(std::uint32_t /*face*/, const Vec3& position, const SweepInstant& /*now*/) const override {
         return pose_.to_local(position);
     }
@@ -27,6 +30,9 @@ public:
     /// Returns a triangle in world space.
     Triangle triangle_at(std::uint32_t index) const {
         return is_instanced_ ? placed().triangle(index) : tree_->triangles()[index];
+    }
+    static std::uint32_t face_under(std::uint32_t triangle, double height) {
+        return 2 * triangle + (height < 0 ? 1 : 0);
     }
     Vec3 normal_of(std::uint32_t face) const { return triangle_at(face / 2).normal * (face % 2 == 0 ? 1.0 : -1.0); }
     /// A triangle that is farther than this from an arc cannot stop it.

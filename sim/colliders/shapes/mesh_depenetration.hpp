@@ -7,6 +7,11 @@
 
 namespace mote {
 
+/// True if a point is inside a mesh that is solid or closed.
+inline bool is_within(const PlacedMesh& mesh, bool is_solid, const Vec3& point) {
+    return (is_solid || mesh.topology.interior().open_edges() == 0) && mesh.contains(point);
+}
+
 /// Returns 1 for the side that the normal points to, or else −1. A particle belongs to the side that it moves toward.
 /// One that moves toward neither goes outside a closed mesh, and onto the side of an open mesh that will support it.
 double side_at_birth(const PlacedMesh& mesh, const PenetratingParticle& particle, const Vec3& normal,

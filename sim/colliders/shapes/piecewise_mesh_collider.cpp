@@ -133,8 +133,7 @@ public:
     }
 
     bool encloses(const Vec3& point, const SweepInstant& now) const override {
-        return (mesh_geometry_.is_solid || interval_at(now).topology->interior().open_edges() == 0) &&
-               placed(posed(now)).contains(point);
+        return is_within(placed(posed(now)), mesh_geometry_.is_solid, point);
     }
 
     /// Every interval of a mesh sequence changes the mesh's velocity. That either presses on a resting particle at

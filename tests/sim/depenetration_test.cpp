@@ -1,0 +1,100 @@
+#include "tests/support/lumpy_ball.hpp"
+
+namespace mote::test {
+namespace {
+
+constexpr const char* unit_square_obj = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n";
+constexpr const char* floor_mesh = "floor: {shape: {type: mesh, file: square.obj}, scale: 20}";
+constexpr const char* ground_box = "ground: {shape: {type: box, size: [20, 0.5, 20]}, position: [0, -0.25, 0]}";
+
+/// Solids a metre wide, of every kind that has its own way of pushing particles out.
+constexpr std::array solids{"shape: box",
+                            "shape: box, contact: radius",
+                            "shape: box, rotation: {keys: {0: [0, 0, 0], 99: [0, 1, 0]}}",
+                            "shape: {type: sphere, radius: 0.5}",
+                            "shape: {type: cylinder, radius: 0.5}"};
+
+Frame last_of(int frames, const std::string& colliders, const std::string& emitters,
+              const std::string& forces = "gravity: {}") {
+    return last_frame(
+        clock(frames, 2) + fmt::format("forces: {{{}}}\ncolliders: {{{}}}\nemitters: {{{}}}\n", forces, colliders, emitters),
+        {{"square.obj", unit_square_obj}, {"cube.obj", cube_obj}});
+}
+
+template <class Test>
+std::ptrdiff_t count_where(const Frame& frame, Test test) {
+    return std::ranges::count_if(frame.position, test);
+}
+
+std::ptrdiff_t count_below(const Frame& frame, float height) {
+    return count_where(frame, [&](const Vec3f& p) { return p.y < height; });
+}
+
+TEST(Depenetration, ASolidOnAMeshFloorLetsNewbornsOutAboveIt) {
+    for (const std::string solid : solids) {
+        // The second emitter lies on the floor itself, and the second force lifts.
+        for (const char* place : {"shape: {type: box, size: [2, 0.2, 2]}, position: [0, 0.11, 0]",
+                                  "shape: {type: rectangle, size: [2, 2]}, velocity: [0, 0.1, 0]"}) {
+            for (const char* forces : {"gravity: {}", "gravity: {acceleration: [0, 1, 0]}"}) {
+                const Frame frame = last_of(2, "crate: {" + solid + ", position: [0, 0.3, 0]}, " + floor_mesh,
+                                            fmt::format("a: {{burst: 400, {}}}", place), forces);
+                ASSERT_EQ(frame.count, 400U);
+                EXPECT_EQ(count_below(frame, 0), 0) << solid << place << forces;
+                EXPECT_EQ(count_beyond(frame, {0, 0.3, 0}, 0.499), 400) << solid << place << forces;
+            }
+        }
+    }
+}
+
+TEST(Depenetration, ASolidInTheCornerOfATankLetsNewbornsOutWithinIt) {
+    for (const std::string solid : solids) {
+      for (const char* contact : {"center", "radius"}) {
+const Frame frame = last_of(1, fmt::format("crate: {{{}, position: [0.7, 0.7, 0.7]}}, " "tank: {{shape: {{type: mesh, file: cube.obj}}, scale: 2, contact: {}}}", solid, contact),
+ "a: {burst: 400, shape: {type: box, size: [0.5, 0.5, 0.5]}, position: [0.74, 0.74, 0.74]}");
+EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) < 1; }), 400) << solid << contact;
+EXPECT_EQ(count_beyond(frame, {0.7, 0.7, 0.7}, 0.499), 400) << solid << contact;
+}}}
+
+TEST(Depenetration, WhatIsBornInTheGroundUnderARugOrACrateComesOutOnTop) {
+    for (const std::string cover : {"shape: {type: mesh, file: square.obj}", "shape: {type: circle, radius: 1}",
+                                    "shape: box, position: [0, 0.5, 0]"}) {
+        const Frame frame = last_of(6, "cover: {" + cover + "}, " + ground_box,
+                                    "a: {burst: 400, shape: {type: box, size: [1, 0.2, 1]}}");
+        EXPECT_EQ(count_below(frame, 0), 0) << cover;
+    }
+}
+
+TEST(Depenetration, ASheetThatReadsTheRadiusPushesNothingThroughAnother) {
+    const Frame frame = last_of(
+        2,
+        std::string("ramp: {shape: {type: mesh, file: square.obj}, rotation: [0, 0, 20], contact: radius}, ") + floor_mesh,
+        "a: {burst: 400, radius: 0.1, shape: {type: rectangle, size: [0.5, 0.5]}, position: [0.3, 0, 0]}");
+    EXPECT_EQ(count_below(frame, 0), 0);
+}
+
+TEST(Depenetration, AChildsShapeStaysOnItsParentsSide) {
+    const std::string rain =
+        "a: {burst: 20, shape: box, position: [0, 0.6, 0], velocity: [0, -5, 0], on_collision: {emit: b, count: 20}}, ";
+    for (const std::string floor : {floor_mesh, "floor: {shape: {type: box, size: [20, 0.01, 20]}}",
+                                    "floor: {shape: {type: circle, radius: 9}}"}) {
+        const Frame frame = last_of(8, floor, rain + "b: {shape: {type: sphere, radius: 0.1}}");
+        EXPECT_EQ(frame.count, 420U) << floor;
+        EXPECT_EQ(count_below(frame, 0), 0) << floor;
+        // An offset is meant, and puts the children on the other side.
+        EXPECT_EQ(count_below(last_of(8, floor, rain + "b: {shape: {type: sphere, radius: 0.1}, position: [0, -0.05, 0]}"), 0),
+                  400)
+            << floor;
+    }
+}
+
+TEST(Depenetration, MatterIsNotLiftedThroughAFloor) {
+    const Frame frame = last_of(1, std::string("crate: {shape: box, position: [0, 0.5, 0]}, ") + floor_mesh,
+                                "a: {shape: {type: box, size: [0.2, 0.1, 0.2]}, position: [0, 0.06, 0], "
+                                "fill: {spacing: 0.025}, matter: elastic}");
+    EXPECT_EQ(frame.count, 256U);
+    EXPECT_EQ(count_below(frame, 0), 0);
+    EXPECT_EQ(count_beyond(frame, {0, 0.5, 0}, 0.499), 256);
+}
+
+}  // namespace
+}  // namespace mote::test
