@@ -1,168 +1,181 @@
 #include "sim/colliders/depenetration.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace mote {
 namespace {
 
 constexpr int max_attempts = 32;
 
-/// No free place, and no ground under one, is looked for beyond this many metres.
+/// No search goes beyond this many metres.
 constexpr double search_range = 1e4;
 
 /// Only a particle's centre decides which side of a collider it is on.
 SweepInstant without_radius(const SweepInstant& now) { return {now.time, now.side}; }
 
-/// Replaces `hit` if the collider stops a jump sooner. A solid lets out what it encloses, and a collider that kills
-/// what is buried in it lets that in.
-void sweep_jump(const Collider& collider, const SweepSegment& jump, SweepHit& hit) {
-    const ColliderKind kind = collider.collider_kind();
-    if (kind != ColliderKind::sheet && collider.surface().response == CollisionResponse::kill) return;
-    SweepHit own = hit;
-    collider.sweep(jump, {}, own);
-    if (own.face.collider != &collider) return;
-    if (kind != ColliderKind::solid || !collider.encloses(jump.arc.start, jump.start)) hit = own;
+/// Where a collider's face stops a jump.
+struct Stop {
+    const Collider* collider;
+    HalfSpace face;
+};
+
+/// A solid lets out what it encloses. A collider that kills lets in what ends up buried in it.
+bool lets_through(const Collider& collider, const SweepSegment& jump) {
+    const bool kills = collider.surface().response == CollisionResponse::kill;
+    if (collider.collider_kind() == ColliderKind::boundary) return kills;
+    return collider.collider_kind() == ColliderKind::solid &&
+           (collider.encloses(jump.arc.start, jump.start) || (kills && collider.encloses(jump.arc.end, jump.start)));
+}
+
+/// Finds the first stop among the colliders that count. `counts` is asked only about those that are in the way.
+template <class Filter>
+std::optional<Stop> find_stop(ColliderSpan colliders, const SweepSegment& jump, Filter counts) {
+    SweepHit first;
+    std::optional<Stop> stop;
+    for (const Collider* collider : colliders) {
+        SweepHit hit = first;
+        collider->sweep(jump, {}, hit);
+        if (hit.face.collider != collider || lets_through(*collider, jump)) continue;
+        const Vec3 point = jump.arc.at(hit.u);
+        const Stop found{collider, {point, collider->contact_point(hit.face.index, point, {}, jump.start).normal}};
+        if (!counts(found)) continue;
+        first = hit;
+        stop = found;
+    }
+    return stop;
 }
 
 bool crosses(ColliderSpan colliders, ColliderKind kind, const SweepSegment& jump) {
-    SweepHit hit;
-    for (const Collider* collider : colliders) {
-        if (collider->collider_kind() == kind) sweep_jump(*collider, jump, hit);
-    }
-    return hit.face.collider != nullptr;
+    return find_stop(colliders, jump, [&](const Stop& stop) { return stop.collider->collider_kind() == kind; })
+        .has_value();
 }
 
-/// Finds the face that stops a jump, with its point where the jump ends.
-std::optional<HalfSpace> find_stop(ColliderSpan colliders, const SweepSegment& jump, const Collider* excepted) {
-    SweepHit hit;
-    for (const Collider* collider : colliders) {
-        if (collider != excepted) sweep_jump(*collider, jump, hit);
-    }
-    if (hit.face.collider == nullptr) return std::nullopt;
-    const Vec3 point = jump.arc.at(hit.u);
-    return HalfSpace{point, hit.face.collider->contact_point(hit.face.index, point, {}, jump.start).normal};
+bool is_buried(ColliderSpan colliders, const Vec3& point, const SweepInstant& now) {
+    return std::ranges::any_of(colliders, [&](const Collider* collider) {
+        return collider->collider_kind() == ColliderKind::solid && collider->encloses(point, now);
+    });
+}
+
+/// Returns a distance along `way` at which a ray has just come out of the solids. The distance is doubled and then
+/// bisected.
+double distance_out(ColliderSpan colliders, const Vec3& from, const Vec3& way, const SweepInstant& now) {
+    const double skin = max_skin_at(from);
+    const auto is_short = [&](double distance) { return is_buried(colliders, from + way * distance, now); };
+    double low = 0;
+    double high = 1000 * skin;
+    while (high < search_range && is_short(high)) low = std::exchange(high, 2 * high);
+    while (high - low > skin) (is_short((low + high) / 2) ? low : high) = (low + high) / 2;
+    return high + 2 * skin;
+}
+
+/// True if what stops a push out of a solid only lies on top of it, as a rug or a crate does on the ground. It is a
+/// ceiling instead if it encloses the particle, or if it overhangs a solid that is more of a pillar than a slab.
+bool lies_on_top(const Stop& stop, const Collider* solid, const Vec3& from, const SweepInstant& now) {
+    constexpr double max_tilt_cosine = 0.7;
+    constexpr double min_slab_ratio = 3;
+    const Vec3 within = from - Vec3{0, max_skin_at(from), 0};  // The particle may be on the surface itself.
+    if (stop.face.normal.y > -max_tilt_cosine || stop.collider->collider_kind() == ColliderKind::boundary ||
+        !solid->encloses(within, now) || stop.collider->encloses(from, now))
+        return false;
+    const auto way_out = [&](const Vec3& start, const Vec3& way) {
+        return start + way * distance_out({&solid, 1}, start, way, now);
+    };
+    const std::array sides{way_out(within, {1, 0, 0}), way_out(within, {-1, 0, 0}), way_out(within, {0, 0, 1}),
+                           way_out(within, {0, 0, -1})};
+    const Vec3 middle = (sides[0] + sides[1] + sides[2] + sides[3]) / 4;
+    const double width = min(sides[0].x - sides[1].x, sides[2].z - sides[3].z);
+    const double thickness = way_out(middle, {0, 1, 0}).y - way_out(middle, {0, -1, 0}).y;
+    if (width > min_slab_ratio * thickness) return true;
+    return std::ranges::none_of(sides, [&](const Vec3& side) {
+        return first_hit({&stop.collider, 1}, SweepSegment::jump(side, side + Vec3{0, search_range, 0}, now))
+                   .face.collider != nullptr;
+    });
 }
 
 /// Returns the particle's position, moved off the sheets that it lies on. A sweep from there knows its side of them.
 Vec3 off_sheets(ColliderSpan colliders, PenetratingParticle particle) {
+    // Only in its first attempt does a sheet whose faces change fetch a particle from afar.
+    constexpr int later_attempt = 1;
     particle.now = without_radius(particle.now);
-    // After the first attempt, a sheet moves a centre no farther than its skin.
     for (const Collider* collider : colliders) {
-        if (collider->collider_kind() == ColliderKind::sheet) collider->depenetrate(particle, 1);
+        if (collider->collider_kind() == ColliderKind::sheet) collider->depenetrate(particle, later_attempt);
     }
     return particle.position;
 }
 
-struct PushOutcome {
-    bool lives = true;
-    bool was_stopped = false;  ///< A collider was in the way of another's push.
-    bool has_room = true;
-};
+/// Ends the move that a collider has given a particle at the first face in its way, which then blocks the next attempt.
+void stop_push(ColliderSpan colliders, const Collider* pusher, const Vec3& from, PenetratingParticle& particle) {
+    const SweepInstant now = without_radius(particle.now);
+    const bool is_solid = pusher->collider_kind() == ColliderKind::solid;
+    const std::optional<Stop> stop =
+        find_stop(colliders, SweepSegment::jump(from, particle.position, now), [&](const Stop& found) {
+            return found.collider != pusher && !(is_solid && lies_on_top(found, pusher, from, now));
+        });
+    if (!stop) return;
+    particle.position = stop->face.point;
+    particle.blocking_normal = stop->face.normal;
+}
 
-/// Lets each collider push the particle out in turn, until none does. A push ends at the first face in its way, which
-/// then blocks the next attempt. Only a boundary pushes through everything.
+enum class PushOutcome { free, no_room, killed };
+
+/// Lets each collider push the particle out in turn, until none does. Only a boundary pushes through everything.
 PushOutcome push_out(ColliderSpan colliders, PenetratingParticle& particle) {
-    PushOutcome outcome{.has_room = false};
-    for (int attempt = 0; !outcome.has_room && attempt < max_attempts; ++attempt) {
-        outcome.has_room = true;
+    for (int attempt = 0; attempt < max_attempts; ++attempt) {
+        bool moved = false;
         for (const Collider* collider : colliders) {
             const Vec3 before = particle.position;
             if (!collider->depenetrate(particle, attempt)) continue;
-            outcome.has_room = false;
+            moved = true;
             const bool was_buried = !is_in_place(before, particle.position);
             if (was_buried && collider->surface().response == CollisionResponse::kill) {
                 particle.position = before;
-                return {.lives = false};
+                return PushOutcome::killed;
             }
             const ColliderKind kind = collider->collider_kind();
-            if (kind == ColliderKind::boundary) continue;
             if (kind == ColliderKind::sheet && was_buried)
                 particle.blocking_normal = normalized(particle.position - before);
-            const auto push = SweepSegment::jump(before, particle.position, without_radius(particle.now));
-            if (const std::optional<HalfSpace> stop = find_stop(colliders, push, collider)) {
-                particle.position = stop->point;
-                particle.blocking_normal = stop->normal;
-                outcome.was_stopped = true;
-            }
+            if (kind != ColliderKind::boundary && colliders.size() > 1)
+                stop_push(colliders, collider, before, particle);
         }
+        if (!moved) return PushOutcome::free;
     }
-    // If the colliders leave no room, the particle at least stays on the free side of the boundaries.
+    // The particle at least stays on the free side of the boundaries.
     for (const Collider* collider : colliders) {
-        if (!outcome.has_room && collider->collider_kind() == ColliderKind::boundary)
-            collider->depenetrate(particle, max_attempts);
+        if (collider->collider_kind() == ColliderKind::boundary) collider->depenetrate(particle, max_attempts);
     }
-    return outcome;
+    return PushOutcome::no_room;
 }
 
-/// Searches along 26 rays for a way out of the solids, where their own pushes have found none or a poor one. Any
-/// right-angled corner holds one of the rays.
-class ExitSearch {
-public:
-    /// `needs_ground` is for a newborn that falls, which should come out above a collider.
-    ExitSearch(ColliderSpan colliders, const SweepInstant& now, bool needs_ground)
-        : colliders_(colliders), now_(without_radius(now)), needs_ground_(needs_ground) {}
-
-    bool is_buried(const Vec3& point) const {
-        return std::ranges::any_of(colliders_, [&](const Collider* collider) {
-            return collider->collider_kind() == ColliderKind::solid && collider->encloses(point, now_);
-        });
-    }
-    bool falls_away(const Vec3& point) const {
-        const auto fall = SweepSegment::jump(point, point - Vec3{0, search_range, 0}, now_);
-        return needs_ground_ && first_hit(colliders_, fall).face.collider == nullptr;
-    }
-
-    std::optional<Vec3> run(const Vec3& from) const {
-        std::optional<Exit> best;
-        bool has_exit_on_own_side = false;
-        for (const double y : {1, 0, -1}) {
-            for (const double x : {0, 1, -1}) {
-                for (const double z : {0, 1, -1}) {
-                    const std::optional<Exit> exit = exit_along(from, normalized(Vec3{x, y, z}));
-                    if (!exit) continue;
-                    has_exit_on_own_side = has_exit_on_own_side || !exit->crosses_sheet;
-                    if (!best || exit->rank() < best->rank()) best = exit;
-                }
+/// Searches along 26 rays for a way out of the solids. Any right-angled corner holds one of them. None may cross a
+/// sheet or a boundary, and one that enters a further solid is the last resort.
+std::optional<Vec3> search_for_exit(ColliderSpan colliders, const Vec3& from, const SweepInstant& now) {
+    std::optional<Vec3> exit;
+    std::pair best{true, search_range};
+    const auto try_way = [&](const Vec3& way) {
+        const double distance = distance_out(colliders, from, way, now);
+        const auto jump = SweepSegment::jump(from, from + way * distance, now);
+        if (distance >= search_range || crosses(colliders, ColliderKind::boundary, jump) ||
+            crosses_sheet(colliders, jump))
+            return;
+        const std::pair rank{crosses(colliders, ColliderKind::solid, jump), distance};
+        if (rank >= best) return;
+        best = rank;
+        exit = jump.arc.end;
+    };
+    for (const double y : {1, 0, -1}) {
+        for (const double x : {0, 1, -1}) {
+            for (const double z : {0, 1, -1}) {
+                if (x != 0 || y != 0 || z != 0) try_way(normalized(Vec3{x, y, z}));
             }
         }
-        return best && has_exit_on_own_side ? std::optional(best->position) : std::nullopt;
     }
+    return exit;
+}
 
-private:
-    struct Exit {
-        Vec3 position;
-        bool falls_away, crosses_sheet, crosses_solid;
-        double distance;
+}  // namespace
 
-        std::tuple<bool, bool, bool, double> rank() const { return {falls_away, crosses_sheet, crosses_solid, distance}; }
-    };
-
-    std::optional<Exit> exit_along(const Vec3& from, const Vec3& way) const {
-        if (way == Vec3{}) return std::nullopt;
-        const double skin = max_skin_at(from);
-        double low = 0;
-        double high = 1000 * skin;
-        while (is_buried(from + way * high)) {
-            if (high > search_range) return std::nullopt;
-            low = std::exchange(high, 2 * high);
-        }
-        while (high - low > skin) (is_buried(from + way * ((low + high) / 2)) ? low : high) = (low + high) / 2;
-        const Vec3 position = from + way * (high + 2 * skin);
-        const auto jump = SweepSegment::jump(from, position, now_);
-        if (crosses(colliders_, ColliderKind::boundary, jump)) return std::nullopt;
-        const Exit exit{position, falls_away(position), crosses_sheet(colliders_, jump),
-                        crosses(colliders_, ColliderKind::solid, jump), high};
-        if (exit.crosses_sheet && !(needs_ground_ && way.y > 0 && !exit.falls_away)) return std::nullopt;
-        return exit;
-    }
-
-    ColliderSpan colliders_;
-    SweepInstant now_;
-    bool needs_ground_;
-};
-
-bool depenetrate(ColliderSpan colliders, PenetratingParticle& particle, bool needs_ground) {
+bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
     const auto overlaps = [&](const Collider* collider) {
         PenetratingParticle trial = particle;
         return collider->depenetrate(trial, 0);
@@ -172,42 +185,35 @@ bool depenetrate(ColliderSpan colliders, PenetratingParticle& particle, bool nee
         particle.position = off_sheets(colliders, particle);
         particle.has_side = true;
     }
-    const Vec3 start = particle.position;
     const PushOutcome outcome = push_out(colliders, particle);
-    if (!outcome.lives || (outcome.has_room && !outcome.was_stopped)) return outcome.lives;
+    if (outcome != PushOutcome::no_room) return outcome == PushOutcome::free;
 
-    const ExitSearch search(colliders, particle.now, needs_ground);
-    const bool is_stuck = !outcome.has_room && search.is_buried(particle.position);
-    if (!is_stuck && !(search.falls_away(particle.position) && search.is_buried(start))) return true;
-    const std::optional<Vec3> exit = search.run(is_stuck ? particle.position : start);
+    const SweepInstant now = without_radius(particle.now);
+    if (!is_buried(colliders, particle.position, now)) return true;
+    const std::optional<Vec3> exit = search_for_exit(colliders, particle.position, now);
     if (!exit) return true;
     particle.position = *exit;
     particle.blocking_normal = {};
-    return push_out(colliders, particle).lives;
-}
-
-}  // namespace
-
-bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
-    return depenetrate(colliders, particle, false);
-}
-
-bool depenetrate_newborn(ColliderSpan colliders, PenetratingParticle& particle) {
-    return depenetrate(colliders, particle, particle.acceleration.y < 0);
+    return push_out(colliders, particle) != PushOutcome::killed;
 }
 
 Vec3 slide_to(ColliderSpan colliders, const Vec3& from, const Vec3& goal, const SweepInstant& now) {
-    if (!find_stop(colliders, SweepSegment::jump(from, goal, now), nullptr)) return goal;
+    const auto stop_between = [&](const Vec3& start, const Vec3& end) {
+        return find_stop(colliders, SweepSegment::jump(start, end, now),
+                         [](const Stop& stop) { return stop.collider->collider_kind() != ColliderKind::boundary; });
+    };
+    if (!stop_between(from, goal)) return goal;
     Vec3 reached = off_sheets(colliders, {from, goal - from, {}, now, {}, true});
-    Vec3 target = goal;
-    constexpr int max_faces = 3;
-    for (int face = 0; face < max_faces; ++face) {
-        const std::optional<HalfSpace> stop = find_stop(colliders, SweepSegment::jump(reached, target, now), nullptr);
-        if (!stop) return target;
-        reached = stop->point;
-        target -= stop->normal * stop->signed_distance(target);
+    constexpr int max_slides = 6;
+    for (int slide = 0;; ++slide) {
+        const std::optional<Stop> stop = stop_between(reached, goal);
+        if (!stop) return goal;
+        const HalfSpace& face = stop->face;
+        const Vec3 foot = goal - face.normal * face.signed_distance(goal);
+        if (slide == max_slides || is_in_place(face.point, foot)) return face.point;
+        const std::optional<Stop> next = stop_between(face.point, foot);
+        reached = next ? next->face.point : foot;
     }
-    return reached;
 }
 
 bool crosses_sheet(ColliderSpan colliders, const SweepSegment& segment) {

@@ -129,8 +129,8 @@ void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRang
         const SweepInstant now = SweepInstant::leaving(entry.first);
         const auto born_at = [&](std::size_t i) { return block_of(slots[i]).motion.position[slots[i] % block_size]; };
         const auto free_place = [&](const Vec3& position) {
-            PenetratingParticle particle{position, {}, {0, -1, 0}, now};
-            depenetrate_newborn(physics_.colliders, particle);
+            PenetratingParticle particle{position, {}, {}, now};
+            depenetrate_all(physics_.colliders, particle);
             return particle.position;
         };
         const auto deepest_way_out = [&](const Vec3& lift) {

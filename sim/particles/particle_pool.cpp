@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/runtime/parallel_algorithms.hpp"
 #include "core/simd/kernel.hpp"
-#include "sim/colliders/depenetration.hpp"
+#include "sim/particles/child_placement.hpp"
 #include "sim/particles/path_log.hpp"
 #include "sim/particles/release.hpp"
 #include "sim/particles/stepping/kinematic_motion.hpp"
@@ -32,25 +32,6 @@ void remove_dead(ParticleBlock& block, double time) {
     const std::size_t count = block.clear();
     for (std::size_t lane = 0; lane < count; ++lane) {
         if (!is_dead(block.death[lane], time)) block.append(block, lane);
-    }
-}
-
-/// A child's shape may reach through the obstacle that its parent has struck, so each child slides to its place from
-/// its emitter's origin. Cloth and solid matter keep their shape instead.
-void keep_children_on_parents_side(const Emitter& emitter, ColliderSpan colliders,
-                                   const Lanes<const ParentState*>& parents, ParticleBlock& block) {
-    const EmitterSettings& settings = emitter.settings();
-    const auto has_far_side = [](const Collider* collider) {
-        return collider->collider_kind() != ColliderKind::boundary;
-    };
-    if (settings.springs || (settings.matter && settings.matter->keeps_shape()) ||
-        std::ranges::none_of(colliders, has_far_side))
-        return;
-    for (std::size_t lane = 0; lane < block.count; ++lane) {
-        const Vec3 place = block.motion.position[lane];
-        if (parents[lane] == nullptr || place == parents[lane]->position) continue;
-        const Vec3 origin = emitter.child_origin(*parents[lane], block.birth[lane]);
-        block.motion.position.set(lane, slide_to(colliders, origin, place, SweepInstant::leaving(block.birth[lane])));
     }
 }
 

@@ -8,17 +8,15 @@ constexpr const char* floor_mesh = "floor: {shape: {type: mesh, file: square.obj
 constexpr const char* ground_box = "ground: {shape: {type: box, size: [20, 0.5, 20]}, position: [0, -0.25, 0]}";
 
 /// Solids a metre wide, of every kind that has its own way of pushing particles out.
-constexpr std::array solids{"shape: box",
-                            "shape: box, contact: radius",
+constexpr std::array solids{"shape: box", "shape: box, contact: radius",
                             "shape: box, rotation: {keys: {0: [0, 0, 0], 99: [0, 1, 0]}}",
-                            "shape: {type: sphere, radius: 0.5}",
-                            "shape: {type: cylinder, radius: 0.5}"};
+                            "shape: {type: sphere, radius: 0.5}", "shape: {type: cylinder, radius: 0.5}"};
 
 Frame last_of(int frames, const std::string& colliders, const std::string& emitters,
               const std::string& forces = "gravity: {}") {
-    return last_frame(
-        clock(frames, 2) + fmt::format("forces: {{{}}}\ncolliders: {{{}}}\nemitters: {{{}}}\n", forces, colliders, emitters),
-        {{"square.obj", unit_square_obj}, {"cube.obj", cube_obj}});
+    return last_frame(clock(frames, 2) + fmt::format("forces: {{{}}}\ncolliders: {{{}}}\nemitters: {{{}}}\n", forces,
+                                                     colliders, emitters),
+                      {{"square.obj", unit_square_obj}, {"cube.obj", cube_obj}});
 }
 
 template <class Test>
@@ -48,43 +46,100 @@ TEST(Depenetration, ASolidOnAMeshFloorLetsNewbornsOutAboveIt) {
 
 TEST(Depenetration, ASolidInTheCornerOfATankLetsNewbornsOutWithinIt) {
     for (const std::string solid : solids) {
-      for (const char* contact : {"center", "radius"}) {
-const Frame frame = last_of(1, fmt::format("crate: {{{}, position: [0.7, 0.7, 0.7]}}, " "tank: {{shape: {{type: mesh, file: cube.obj}}, scale: 2, contact: {}}}", solid, contact),
- "a: {burst: 400, shape: {type: box, size: [0.5, 0.5, 0.5]}, position: [0.74, 0.74, 0.74]}");
-EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) < 1; }), 400) << solid << contact;
-EXPECT_EQ(count_beyond(frame, {0.7, 0.7, 0.7}, 0.499), 400) << solid << contact;
-}}}
+        for (const char* contact : {"center", "radius"}) {
+            const Frame frame =
+                last_of(1,
+                        fmt::format("crate: {{{}, position: [0.7, 0.7, 0.7]}}, "
+                                    "tank: {{shape: {{type: mesh, file: cube.obj}}, scale: 2, contact: {}}}",
+                                    solid, contact),
+                        "a: {burst: 400, shape: {type: box, size: [0.5, 0.5, 0.5]}, position: [0.74, 0.74, 0.74]}");
+            EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) < 1; }), 400)
+                << solid << contact;
+            EXPECT_EQ(count_beyond(frame, {0.7, 0.7, 0.7}, 0.499), 400) << solid << contact;
+        }
+    }
+}
 
 TEST(Depenetration, WhatIsBornInTheGroundUnderARugOrACrateComesOutOnTop) {
-    for (const std::string cover : {"shape: {type: mesh, file: square.obj}", "shape: {type: circle, radius: 1}",
-                                    "shape: box, position: [0, 0.5, 0]"}) {
-        const Frame frame = last_of(6, "cover: {" + cover + "}, " + ground_box,
-                                    "a: {burst: 400, shape: {type: box, size: [1, 0.2, 1]}}");
-        EXPECT_EQ(count_below(frame, 0), 0) << cover;
+    for (const std::string ground :
+         {ground_box, "plinth: {shape: {type: box, size: [2, 4, 2]}, position: [0, -2, 0]}"}) {
+        for (const char* cover : {"shape: {type: mesh, file: square.obj}", "shape: {type: circle, radius: 0.9}",
+                                  "shape: box, position: [0, 0.5, 0]"}) {
+            for (const char* emitter :
+                 {"shape: {type: box, size: [1, 0.2, 1]}", "shape: rectangle, velocity: [0, -1, 0]",
+                  "shape: rectangle, position: [0, 0.005, 0], each_step: 'position += [0, -0.01, 0]'"}) {
+                const Frame frame = last_of(2, fmt::format("cover: {{{}}}, {}", cover, ground),
+                                            fmt::format("a: {{burst: 200, {}}}", emitter), "");
+                EXPECT_EQ(count_below(frame, 0), 0) << ground << cover << emitter;
+            }
+        }
+    }
+}
+
+TEST(Depenetration, APillarLetsNewbornsOutUnderTheCeiling) {
+    for (const std::string ceiling :
+         {floor_mesh, "ceiling: {shape: {type: box, size: [9, 0.02, 9]}, position: [0, 0.01, 0]}"}) {
+        const Frame frame =
+            last_of(1, ceiling + ", pillar: {shape: {type: box, size: [1, 3, 1]}, position: [0, -1.5, 0]}",
+                    "a: {burst: 200, shape: {type: box, size: [0.8, 0.1, 0.8]}, position: [0, -0.06, 0]}", "");
+        EXPECT_EQ(count_below(frame, 0), 200) << ceiling;
+        EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max(std::abs(p.x), std::abs(p.z)) < 0.5F; }), 0)
+            << ceiling;
     }
 }
 
 TEST(Depenetration, ASheetThatReadsTheRadiusPushesNothingThroughAnother) {
-    const Frame frame = last_of(
-        2,
-        std::string("ramp: {shape: {type: mesh, file: square.obj}, rotation: [0, 0, 20], contact: radius}, ") + floor_mesh,
-        "a: {burst: 400, radius: 0.1, shape: {type: rectangle, size: [0.5, 0.5]}, position: [0.3, 0, 0]}");
+    const Frame frame =
+        last_of(2,
+                std::string("ramp: {shape: {type: mesh, file: square.obj}, rotation: [0, 0, 20], contact: radius}, ") +
+                    floor_mesh,
+                "a: {burst: 400, radius: 0.1, shape: {type: rectangle, size: [0.5, 0.5]}, position: [0.3, 0, 0]}");
     EXPECT_EQ(count_below(frame, 0), 0);
 }
 
 TEST(Depenetration, AChildsShapeStaysOnItsParentsSide) {
-    const std::string rain =
-        "a: {burst: 20, shape: box, position: [0, 0.6, 0], velocity: [0, -5, 0], on_collision: {emit: b, count: 20}}, ";
     for (const std::string floor : {floor_mesh, "floor: {shape: {type: box, size: [20, 0.01, 20]}}",
                                     "floor: {shape: {type: circle, radius: 9}}"}) {
-        const Frame frame = last_of(8, floor, rain + "b: {shape: {type: sphere, radius: 0.1}}");
-        EXPECT_EQ(frame.count, 420U) << floor;
-        EXPECT_EQ(count_below(frame, 0), 0) << floor;
-        // An offset is meant, and puts the children on the other side.
-        EXPECT_EQ(count_below(last_of(8, floor, rain + "b: {shape: {type: sphere, radius: 0.1}, position: [0, -0.05, 0]}"), 0),
-                  400)
-            << floor;
+        const auto count_under = [&](double offset) {
+            const Frame frame = last_of(8, floor,
+                                        fmt::format("a: {{burst: 20, shape: box, position: [0, 0.6, 0], velocity: [0, "
+                                                    "-5, 0], on_collision: {{emit: b, count: 20}}}}, "
+                                                    "b: {{shape: {{type: sphere, radius: 0.1}}, position: [0, {}, 0]}}",
+                                                    offset));
+            EXPECT_EQ(frame.count, 420U) << floor;
+            return count_below(frame, 0);
+        };
+        EXPECT_EQ(count_under(0), 0) << floor;
+        EXPECT_EQ(count_under(-0.05), 0) << floor;
+        EXPECT_EQ(count_under(-0.15), 400) << floor;
     }
+}
+
+TEST(Depenetration, AChildsShapeReachesRoundASmallObstacle) {
+    const Frame frame = last_of(
+        0, "ball: {shape: {type: sphere, radius: 0.2}, position: [0.3, 0, 0]}",
+        "a: {burst: 1, on_birth: {emit: b, count: 500}}, b: {shape: {type: sphere, radius: 3}, emit_from: surface}",
+        "");
+    EXPECT_EQ(count_beyond(frame, {}, 2.999), 500);
+}
+
+TEST(Depenetration, NoChildIsBornBehindAThinSolidThatKills) {
+    const Frame frame = last_of(0, "floor: {shape: {type: box, size: [9, 0.01, 9]}, response: kill}",
+                                "a: {burst: 1, position: [0, 0.02, 0], on_birth: {emit: b, count: 500}}, b: {shape: "
+                                "{type: sphere, radius: 0.2}}",
+                                "");
+    EXPECT_GT(frame.count, 250U);
+    EXPECT_EQ(count_below(frame, 0), 0);
+}
+
+TEST(Depenetration, AChildOfJellyIsMovedWholeOntoItsParentsSide) {
+    const Frame frame = last_of(0, floor_mesh,
+                                "a: {burst: 1, position: [0, 0.02, 0], on_birth: {emit: b, count: 500}}, "
+                                "b: {shape: {type: sphere, radius: 0.1}, matter: elastic}",
+                                "");
+    EXPECT_EQ(count_below(frame, 0), 0);
+    EXPECT_EQ(count_beyond(frame, {0, 0.1, 0}, 0.101), 0);
+    EXPECT_EQ(frame.count, 501U);
 }
 
 TEST(Depenetration, MatterIsNotLiftedThroughAFloor) {

@@ -13,7 +13,7 @@ void BlockCollisions::place_newborn(std::size_t lane, const Vec3& acceleration, 
                                  instant(lane, block_.birth[lane], motion.velocity[lane], 0),
                                  {},
                                  block_.generation[lane] > 0};
-    if (!depenetrate_newborn(physics_.colliders, particle)) return block_.kill(lane, block_.birth[lane]);
+    if (!depenetrate_all(physics_.colliders, particle)) return block_.kill(lane, block_.birth[lane]);
     motion.position.set(lane, particle.position);
 }
 
