@@ -22,6 +22,7 @@ public:
         return Primitive{Primitive::Kind::cylinder, {radius, 0, radius}};
     }
 
+    Bounds bounds() const override { return Bounds::around({}, {radius, 0, radius}); }
     std::optional<Vec3> sample_volume(const RandomSample& random_sample) const override {
         return sample_unit_circle(random_sample[0]) * (radius * std::sqrt(random_sample[1]));
     }
@@ -55,10 +56,9 @@ public:
     void declare(Fields& fields) override {
         fields.add("size", size_, units::shape_metres, positive, "Full edge lengths along X and Z.");
     }
-    std::optional<Geometry> geometry() const override {
-        return Primitive{Primitive::Kind::box, {size_[0] / 2, 0, size_[1] / 2}};
-    }
+    std::optional<Geometry> geometry() const override { return Primitive{Primitive::Kind::box, bounds().high}; }
 
+    Bounds bounds() const override { return Bounds::around({}, {size_[0] / 2, 0, size_[1] / 2}); }
     std::optional<Vec3> sample_volume(const RandomSample& random_sample) const override {
         return Vec3{(random_sample[0] - 0.5) * size_[0], 0, (random_sample[1] - 0.5) * size_[1]};
     }

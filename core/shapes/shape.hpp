@@ -61,6 +61,8 @@ class ShapeSampler {
 public:
     virtual ~ShapeSampler() = default;
 
+    virtual Bounds bounds() const = 0;
+
     /// These map the first three random numbers uniformly onto the volume or the surface; for a flat shape, onto its
     /// area or its rim. No result means that the sample was rejected, and the caller must draw another.
     virtual std::optional<Vec3> sample_volume(const RandomSample& random_sample) const = 0;
@@ -111,7 +113,6 @@ ShapeSample sample_evenly(const ShapeSampler& sampler, bool is_on_surface, const
 /// A shape that encloses a volume.
 class SolidShape : public ShapeSampler {
 public:
-    virtual Bounds bounds() const = 0;
     /// Returns 0 at the centre, 1 on the surface and more outside, linearly along each ray from the centre.
     virtual double normalized_radius(const Vec3& point) const = 0;
     /// A point on the surface is not inside, however it was rounded.

@@ -1,7 +1,10 @@
 #include "sim/colliders/depenetration.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
+
+#include "core/runtime/parallel_algorithms.hpp"
 
 namespace mote {
 namespace {
@@ -72,10 +75,10 @@ double distance_out(ColliderSpan colliders, const Vec3& from, const Vec3& way, c
 /// True if what stops a push out of a solid only lies on top of it, as a rug or a crate does on the ground. It is a
 /// ceiling instead if it encloses the particle, or if it overhangs a solid that is more of a pillar than a slab.
 bool lies_on_top(const Stop& stop, const Collider* solid, const Vec3& from, const SweepInstant& now) {
-    constexpr double max_tilt_cosine = 0.7;
+    constexpr double min_level_cosine = 0.7;
     constexpr double min_slab_ratio = 3;
     const Vec3 within = from - Vec3{0, max_skin_at(from), 0};  // The particle may be on the surface itself.
-    if (stop.face.normal.y > -max_tilt_cosine || stop.collider->collider_kind() == ColliderKind::boundary ||
+    if (stop.face.normal.y > -min_level_cosine || stop.collider->collider_kind() == ColliderKind::boundary ||
         !solid->encloses(within, now) || stop.collider->encloses(from, now))
         return false;
     const auto way_out = [&](const Vec3& start, const Vec3& way) {
@@ -156,7 +159,7 @@ std::optional<Vec3> search_for_exit(ColliderSpan colliders, const Vec3& from, co
         const double distance = distance_out(colliders, from, way, now);
         const auto jump = SweepSegment::jump(from, from + way * distance, now);
         if (distance >= search_range || crosses(colliders, ColliderKind::boundary, jump) ||
-            crosses_sheet(colliders, jump))
+            crosses(colliders, ColliderKind::sheet, jump))
             return;
         const std::pair rank{crosses(colliders, ColliderKind::solid, jump), distance};
         if (rank >= best) return;
@@ -199,8 +202,7 @@ bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
 
 Vec3 slide_to(ColliderSpan colliders, const Vec3& from, const Vec3& goal, const SweepInstant& now) {
     const auto stop_between = [&](const Vec3& start, const Vec3& end) {
-        return find_stop(colliders, SweepSegment::jump(start, end, now),
-                         [](const Stop& stop) { return stop.collider->collider_kind() != ColliderKind::boundary; });
+        return find_stop(colliders, SweepSegment::jump(start, end, now), [](const Stop& /*stop*/) { return true; });
     };
     if (!stop_between(from, goal)) return goal;
     Vec3 reached = off_sheets(colliders, {from, goal - from, {}, now, {}, true});
@@ -216,8 +218,40 @@ Vec3 slide_to(ColliderSpan colliders, const Vec3& from, const Vec3& goal, const 
     }
 }
 
-bool crosses_sheet(ColliderSpan colliders, const SweepSegment& segment) {
-    return crosses(colliders, ColliderKind::sheet, segment);
+Vec3 whole_body_lift(ColliderSpan colliders, std::span<const Vec3> positions, double radius, const SweepInstant& now) {
+    const auto free_place = [&](const Vec3& position) {
+        PenetratingParticle particle{position, {}, {}, now};
+        depenetrate_all(colliders, particle);
+        return particle.position;
+    };
+    const auto longest = [&](auto move_of) {
+        const Buffer<Vec3> moves = parallel_map(positions.size(), move_of);
+        return std::ranges::max(moves, {}, [](const Vec3& move) { return length_squared(move); });
+    };
+    const auto way_out = [&](const Vec3& lift) {
+        return longest([&](std::size_t i) { return free_place(positions[i] + lift) - (positions[i] + lift); });
+    };
+    Vec3 way = way_out({});
+    if (is_negligible_move(way, radius)) return {};
+
+    // A way out of a solid may lead down into the floor that it stands on, so each lift is corrected for that.
+    std::vector<const Collider*> supports;
+    std::ranges::copy_if(colliders, std::back_inserter(supports),
+                         [](const Collider* collider) { return collider->collider_kind() != ColliderKind::solid; });
+    const Buffer<Vec3> starts = parallel_map(positions.size(), [&](std::size_t i) { return free_place(positions[i]); });
+    const auto way_back = [&](const Vec3& lift) {
+        return longest([&](std::size_t i) {
+            return slide_to(supports, starts[i], positions[i] + lift, now) - (positions[i] + lift);
+        });
+    };
+    // A way out that does not shrink shows that the body is round an obstacle, or too large for its container.
+    Vec3 lift{};
+    for (double last = infinity; !is_negligible_move(way, radius); way = way_out(lift)) {
+        if (length(way) >= 0.6 * last) return {};
+        last = length(way);
+        lift = shift_clear(lift + way * (1 + radius / last), radius, way_back);
+    }
+    return is_negligible_move(way_back(lift), radius) ? lift : Vec3{};
 }
 
 }  // namespace mote

@@ -126,33 +126,11 @@ void MpmBody::lift_out_of_solids(std::span<const std::pair<std::size_t, LaneRang
     }
     for (const auto& entry : slots_by_birth) {
         const std::vector<std::uint32_t>& slots = entry.second;
-        const SweepInstant now = SweepInstant::leaving(entry.first);
-        const auto born_at = [&](std::size_t i) { return block_of(slots[i]).motion.position[slots[i] % block_size]; };
-        const auto free_place = [&](const Vec3& position) {
-            PenetratingParticle particle{position, {}, {}, now};
-            depenetrate_all(physics_.colliders, particle);
-            return particle.position;
-        };
-        const auto deepest_way_out = [&](const Vec3& lift) {
-            const Buffer<Vec3> ways = parallel_map(
-                slots.size(), [&](std::size_t i) { return free_place(born_at(i) + lift) - (born_at(i) + lift); });
-            return std::ranges::max(ways, {}, [](const Vec3& way) { return length_squared(way); });
-        };
-        // A way out that does not shrink shows that the body is round an obstacle, or too large for its container.
-        const double radius = emitter().settings().birth_radii().low;
-        Vec3 lift{};
-        Vec3 way = deepest_way_out(lift);
-        for (double last = infinity; length(way) > radius / 10 && length(way) < 0.6 * last;
-             way = deepest_way_out(lift)) {
-            last = length(way);
-            lift += way * (1 + radius / last);
-        }
-        if (length(way) > radius / 10 || lift == Vec3{}) continue;
-        const Buffer<std::uint8_t> changes_side = parallel_map(slots.size(), [&](std::size_t i) -> std::uint8_t {
-            const auto jump = SweepSegment::jump(free_place(born_at(i)), free_place(born_at(i) + lift), now);
-            return crosses_sheet(physics_.colliders, jump) ? 1 : 0;
-        });
-        if (std::ranges::max(changes_side) != 0) continue;
+        const Buffer<Vec3> positions = parallel_map(
+            slots.size(), [&](std::size_t i) { return block_of(slots[i]).motion.position[slots[i] % block_size]; });
+        const Vec3 lift = whole_body_lift(physics_.colliders, positions, emitter().settings().birth_radii().low,
+                                          SweepInstant::leaving(entry.first));
+        if (lift == Vec3{}) continue;
         for (const std::uint32_t slot : slots) block_of(slot).motion.position.add(slot % block_size, lift);
     }
 }

@@ -7,68 +7,84 @@
 namespace mote {
 namespace {
 
-/// Where the shape of an emitter is for the children of one event.
-class ChildShape {
+/// Calls `visit` with the indices below `count`, or with a scattered few of them if there are many.
+template <class Visit>
+void for_each_probe(std::uint64_t count, Visit visit) {
+    constexpr std::uint64_t max_probes = 512;
+    constexpr std::uint64_t prime_stride = 2654435761;
+    for (std::uint64_t i = 0; i < min(count, max_probes); ++i) visit(i * prime_stride % count);
+}
+
+/// Returns the distance from a shape's origin to the farthest corner of its bounds.
+double bounding_radius(const Shape& shape, const Vec3& scale) {
+    Bounds bounds = shape.sampler() != nullptr ? shape.sampler()->bounds() : Bounds{};
+    for_each_probe(shape.points().size(), [&](std::uint64_t i) { bounds.add(shape.points()[i]); });
+    return length(max(abs(bounds.low), abs(bounds.high)) * scale);
+}
+
+/// Returns the point on whose side of the obstacles an event's children belong. That is their parent, unless the
+/// emitter's position sets its shape well apart.
+Vec3 side_anchor(const Emitter& emitter, const SpawnEvent& event) {
+    const Vec3 origin = emitter.child_origin(event.parent, event.time);
+    if (origin == event.parent.position) return origin;
+    const double radius = bounding_radius(*emitter.settings().shape, emitter.settings().transform.at(event.time).scale);
+    return length(origin - event.parent.position) > radius ? origin : event.parent.position;
+}
+
+/// Places the children of one event. Its answers do not depend on which block a child is in.
+class ChildPlacer {
 public:
-    ChildShape(const Emitter& emitter, ColliderSpan colliders, const ParentState& parent, double time)
-        : colliders_(colliders),
-          now_(SweepInstant::leaving(time)),
-          pose_(emitter.settings().transform.at(time)),
-          start_(emitter.child_origin(parent, time)) {
-        pose_.position = start_;
-        const SolidShape* const solid = emitter.settings().shape->solid();
-        if (solid == nullptr) return;
-        // An emitter that is offset so far that its shape is clear of the parent is meant to be there, on either side.
-        const Bounds bounds = solid->bounds();
-        const Vec3 local = pose_.to_local(parent.position);
-        if (bounds.padded(min_skin).overlaps({local, local})) start_ = parent.position;
+    ChildPlacer(const Emitter& emitter, ColliderSpan colliders, const SpawnEvent& event)
+        : colliders_(colliders), now_(SweepInstant::leaving(event.time)), anchor_(side_anchor(emitter, event)) {
         if (const MpmMaterialPtr& matter = emitter.settings().matter; matter && matter->keeps_shape())
-            shift_ = shift_of(bounds);
+            shift_ = whole_shift(emitter, event);
     }
 
-    Vec3 place(const Vec3& position) const { return shift_ ? position + *shift_ : slide(position); }
+    Vec3 place(const Vec3& position) const { return slide(position + shift_); }
 
 private:
-    Vec3 slide(const Vec3& position) const { return slide_to(colliders_, start_, position, now_); }
+    Vec3 slide(const Vec3& position) const { return slide_to(colliders_, anchor_, position, now_); }
 
-    /// Returns the longest move that a corner of the bounds needs.
-    Vec3 shift_of(const Bounds& bounds) const {
-        Vec3 longest{};
-        for (const double x : {bounds.low.x, bounds.high.x}) {
-            for (const double y : {bounds.low.y, bounds.high.y}) {
-                for (const double z : {bounds.low.z, bounds.high.z}) {
-                    const Vec3 corner = pose_.to_world(Vec3{x, y, z});
-                    const Vec3 move = slide(corner) - corner;
-                    if (length_squared(move) > length_squared(longest)) longest = move;
-                }
+    Vec3 whole_shift(const Emitter& emitter, const SpawnEvent& event) const {
+        std::vector<Vec3> probes;
+        for_each_probe(event.count, [&](std::uint64_t i) {
+            const ParticleSeed seed{emitter.first_child_key(event.key) + i, event.time};
+            probes.push_back(emitter.initial_state(seed, &event.parent).position);
+        });
+        return shift_clear({}, emitter.settings().birth_radii().low, [&](const Vec3& shift) {
+            Vec3 longest{};
+            for (const Vec3& probe : probes) {
+                const Vec3 move = slide(probe + shift) - (probe + shift);
+                if (length_squared(move) > length_squared(longest)) longest = move;
             }
-        }
-        return longest;
+            return longest;
+        });
     }
 
     ColliderSpan colliders_;
     SweepInstant now_;
-    Pose pose_;
-    Vec3 start_;                 // The children are born on the same side as this point.
-    std::optional<Vec3> shift_;  // It is set for a body that must keep its shape.
+    Vec3 anchor_;
+    Vec3 shift_{};  // It is zero unless the children must keep their shape.
 };
 
 }  // namespace
 
 void keep_children_on_parents_side(const Emitter& emitter, ColliderSpan colliders,
-                                   const Lanes<const ParentState*>& parents, ParticleBlock& block) {
+                                   const Lanes<const SpawnEvent*>& spawn_events, ParticleBlock& block) {
     const auto is_boundary = [](const Collider* collider) {
         return collider->collider_kind() == ColliderKind::boundary;
     };
     if (std::ranges::all_of(colliders, is_boundary)) return;
-    const ParentState* last_parent = nullptr;
-    std::optional<ChildShape> shape;
+    const bool is_matter = emitter.settings().matter != nullptr;
+    const SpawnEvent* last_event = nullptr;
+    std::optional<ChildPlacer> placer;
     for (std::size_t lane = 0; lane < block.count; ++lane) {
-        const ParentState* const parent = parents[lane];
-        if (parent == nullptr || block.motion.position[lane] == parent->position) continue;
-        if (!shape || parent != last_parent) shape.emplace(emitter, colliders, *parent, block.birth[lane]);
-        last_parent = parent;
-        block.motion.position.set(lane, shape->place(block.motion.position[lane]));
+        const SpawnEvent* const event = spawn_events[lane];
+        if (event == nullptr || event->is_respawn) continue;
+        if (!is_matter && block.motion.position[lane] == event->parent.position) continue;
+        if (!placer || event != last_event) placer.emplace(emitter, colliders, *event);
+        last_event = event;
+        block.motion.position.set(lane, placer->place(block.motion.position[lane]));
     }
 }
 

@@ -241,7 +241,7 @@ void ParticlePool::initialize_block(ParticleBlock& block, std::span<const SpawnB
         }
     }
     emitter_.initial_states(std::span(block.key).first(count), block.birth, parents, block.motion);
-    keep_children_on_parents_side(emitter_, physics_.colliders, parents, block);
+    keep_children_on_parents_side(emitter_, physics_.colliders, spawn_events, block);
     if (emitter_.settings().at_birth || emitter_.stored().columns() > 0)
         run_birth_script(emitter_, physics_, block, spawn_events);
     if (emitter_.settings().release) hold_newborns(emitter_, block);

@@ -111,7 +111,7 @@ TEST(Depenetration, AChildsShapeStaysOnItsParentsSide) {
         };
         EXPECT_EQ(count_under(0), 0) << floor;
         EXPECT_EQ(count_under(-0.05), 0) << floor;
-        EXPECT_EQ(count_under(-0.15), 400) << floor;
+        EXPECT_EQ(count_under(-0.2), 400) << floor;
     }
 }
 
@@ -132,23 +132,64 @@ TEST(Depenetration, NoChildIsBornBehindAThinSolidThatKills) {
     EXPECT_EQ(count_below(frame, 0), 0);
 }
 
-TEST(Depenetration, AChildOfJellyIsMovedWholeOntoItsParentsSide) {
-    const Frame frame = last_of(0, floor_mesh,
-                                "a: {burst: 1, position: [0, 0.02, 0], on_birth: {emit: b, count: 500}}, "
-                                "b: {shape: {type: sphere, radius: 0.1}, matter: elastic}",
-                                "");
-    EXPECT_EQ(count_below(frame, 0), 0);
-    EXPECT_EQ(count_beyond(frame, {0, 0.1, 0}, 0.101), 0);
-    EXPECT_EQ(frame.count, 501U);
+TEST(Depenetration, NoChildPassesUnderAWallThatStandsOnABoundary) {
+    const Frame frame = last_of(
+        3, "tank: {shape: box, inside: true}, wall: {shape: rectangle, rotation: [0, 0, 90]}",
+        "a: {burst: 50, shape: {type: rectangle, size: [0.08, 0.6]}, position: [-0.05, -0.2, 0], velocity: [0, -5, 0], "
+        "on_collision: {emit: b, count: 20}}, b: {shape: {type: sphere, radius: 0.1}}");
+    EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return p.x < 0; }), 1050);
 }
 
-TEST(Depenetration, MatterIsNotLiftedThroughAFloor) {
-    const Frame frame = last_of(1, std::string("crate: {shape: box, position: [0, 0.5, 0]}, ") + floor_mesh,
-                                "a: {shape: {type: box, size: [0.2, 0.1, 0.2]}, position: [0, 0.06, 0], "
-                                "fill: {spacing: 0.025}, matter: elastic}");
-    EXPECT_EQ(frame.count, 256U);
-    EXPECT_EQ(count_below(frame, 0), 0);
-    EXPECT_EQ(count_beyond(frame, {0, 0.5, 0}, 0.499), 256);
+TEST(Depenetration, AFlatShapeThatIsLiftedALittleStaysInItsParentsTank) {
+    for (const char* shape : {"{type: circle, radius: 0.1}", "{type: rectangle, size: [0.2, 0.2]}"}) {
+        const Frame frame =
+            last_of(4, "tank: {shape: {type: mesh, file: cube.obj}}",
+                    fmt::format("a: {{burst: 100, direction: random, speed: 5, on_collision: {{emit: b, "
+                                "count: 10}}}}, b: {{shape: {}, position: [0.01, 0.01, 0]}}",
+                                shape));
+        EXPECT_GT(frame.count, 1000U) << shape;
+        EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) > 0.5F; }), 0) << shape;
+    }
+}
+
+/// Returns the bounds of the last `count` particles of a frame.
+Bounds bounds_of_last(const Frame& frame, std::size_t count) {
+    Bounds bounds;
+    for (const Vec3f& p : std::span(frame.position).last(count)) bounds.add(p.as<double>());
+    return bounds;
+}
+
+TEST(Depenetration, AChildOfJellyIsMovedWholeOntoItsParentsSide) {
+    const std::string corner = "tank: {shape: {type: mesh, file: cube.obj}, position: [0.45, 0.5, 0.45]}";
+    const std::string plank =
+        "plank: {shape: {type: mesh, file: cube.obj}, scale: [0.15, 1, 3], position: [0, -0.5, 0]}";
+    for (const std::string& obstacle : {std::string(floor_mesh), corner, plank}) {
+        const Frame frame = last_of(0, obstacle,
+                                    "a: {burst: 1, position: [0, 0.02, 0], on_birth: {emit: b, count: 2000}}, "
+                                    "b: {shape: {type: box, size: [0.2, 0.2, 0.2]}, matter: elastic}",
+                                    "");
+        ASSERT_EQ(frame.count, 2001U);
+        const Bounds bounds = bounds_of_last(frame, 2000);
+        EXPECT_GT(min_component(bounds.size()), 0.195) << obstacle;
+        EXPECT_GE(bounds.low.y, 0) << obstacle;
+        EXPECT_LT(bounds.low.y, 0.05) << obstacle;
+        EXPECT_GE(min(bounds.low.x, bounds.low.z), obstacle == corner ? -0.05 : -0.101) << obstacle;
+    }
+}
+
+TEST(Depenetration, JellyIsLiftedWholeOutOfACrateAndStaysOnTheFloor) {
+    const char* const jelly = "shape: {type: box, size: [0.2, 0.2, 0.2]}, fill: {spacing: 0.025}, matter: elastic";
+    for (const std::string floor : {floor_mesh, "room: {shape: box, inside: true, scale: 8, position: [0, 4, 0]}"}) {
+        for (const double x : {0.0, 0.4, 0.5, 0.55}) {
+            const Frame frame = last_of(0, "crate: {shape: box, position: [0, 0.5, 0]}, " + floor,
+                                        fmt::format("a: {{{}, position: [{}, 0.1, 0]}}", jelly, x), "");
+            ASSERT_EQ(frame.count, 512U);
+            const Bounds bounds = bounds_of_last(frame, 512);
+            EXPECT_LT(max_component(abs(bounds.size() - Vec3::all(0.175))), 1e-4) << floor << x;
+            EXPECT_NEAR(bounds.low.y, 0.0125, 0.0125) << floor << x;
+            EXPECT_LT(bounds.overlap(Bounds::around({0, 0.5, 0}, Vec3::all(0.5))), 0) << floor << x;
+        }
+    }
 }
 
 }  // namespace
