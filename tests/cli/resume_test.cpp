@@ -240,7 +240,7 @@ TEST_F(BatchFixture, BytesAreThoseOfEveryOtherProcessor) {
         fs::remove_all(folder.path() / "pin");
         return digest_of(files.begin()->second).substr(0, 16);
     };
-    EXPECT_EQ(digest("events.yaml", "type: points, path: p#.ply"), "ed9d56d1e5f40b3a");
+    EXPECT_EQ(digest("events.yaml", "type: points, path: p#.ply"), "703fb96afb9d2f38");
     EXPECT_EQ(digest("springs.yaml", "type: points, path: p#.ply"), "b809bcb6b9dd4000");
     EXPECT_EQ(digest("matter.yaml", "type: points, path: p#.ply"), "45fa474006ba12fc");
     EXPECT_EQ(digest("paint.yaml", "type: image, path: i#.exr, compression: none, precision: float"),

@@ -278,6 +278,24 @@ TEST(MovingColliders, WhatKillsStillKillsTheStuck) {
     EXPECT_EQ(last_frame(clock(15) + scene).count, 0);
 }
 
+TEST(MovingColliders, WhatKillsMeetsAParticleInTheStepInWhichItSticks) {
+    // Each particle is in the path of an obstacle that sticks, and the one that kills meets it within the same step.
+    const std::string sweeping = "position: {keys: {0: [-0.6, 0, 0], 1: [23.4, 0, 0]}}";
+    for (const char* trap : {"shape: box", "shape: sphere", "shape: rectangle, rotation: [0, 0, 90]"}) {
+        const std::string carried = fmt::format(
+            "colliders: {{bat: {{shape: box, response: stick, {}}}, "
+            "trap: {{{}, scale: 0.2, position: [0.3, 0, 0], response: kill}}}}\n",
+            sweeping, trap);
+        EXPECT_EQ(last_frame(clock(1, 1) + lone("[0, 0, 0]", "lifetime: 9") + carried).count, 0) << trap;
+        EXPECT_EQ(last_frame(clock(1, 1) + lone("[0, 0.4, 0]", "lifetime: 9") + carried).count, 1) << trap;
+        const std::string overtaken = fmt::format(
+            "colliders: {{wall: {{shape: box, response: stick, position: [0.51, 0, 0]}}, "
+            "trap: {{{}, scale: 0.2, {}, response: kill}}}}\n",
+            trap, sweeping);
+        EXPECT_EQ(last_frame(clock(1, 1) + lone("[0, 0, 0]", "velocity: [9, 0, 0]") + overtaken).count, 0) << trap;
+    }
+}
+
 TEST(WholeSphere, TooLargeForItsContainerComesToRest) {
     const Frame frame = last_frame(clock(24) + gravity + lone("[0, 0, 0]", "radius: 0.3") +
                                    collider("{type: sphere, radius: 0.25}", "inside: true, contact: radius"));

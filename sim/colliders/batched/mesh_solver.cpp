@@ -37,6 +37,7 @@ ContactSolver::Outcome MeshSolver::outcome_at(const MeshParticle& particle, cons
             .final_response = CollisionResponse::bounce,
             .time = step_.seconds,
             .face = {},
+            .struck_at = {},
             .rubbed_surface = particle.rubbed_surface};
 }
 

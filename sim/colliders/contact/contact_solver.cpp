@@ -67,6 +67,7 @@ bool ContactSolver::carry_to_end(const ColliderFace& face) {
 }
 
 ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, const ColliderFace& face) {
+    const Vec3 struck_at = state_.position;
     if (final_response == CollisionResponse::stick && !carry_to_end(face)) return outcome();
     return {state_.position,
             state_.velocity,
@@ -79,6 +80,7 @@ ContactSolver::Outcome ContactSolver::outcome(CollisionResponse final_response, 
             final_response,
             step_duration_ - time_left_,
             face,
+            struck_at,
             rubbed_surface_};
 }
 

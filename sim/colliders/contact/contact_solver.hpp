@@ -74,6 +74,7 @@ public:
         CollisionResponse final_response;
         double time;
         ColliderFace face;
+        Vec3 struck_at;  ///< Where it was at `time`. A moving face then carries what has stuck to it.
         /// The velocity of the last surface that it touched with friction, if there was one.
         std::optional<Vec3> rubbed_surface;
     };

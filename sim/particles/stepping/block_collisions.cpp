@@ -54,13 +54,12 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
 }
 
 /// Kills a stuck particle whose path meets a `kill` collider. Only the collider that it is stuck to can move it, but
-/// others can still kill it.
-void BlockCollisions::kill_if_swept(std::size_t lane, const TrialStep& trial_step) {
-    const double begin = trial_step.step.begin_of(lane);
-    const double whole = trial_step.step.length[lane];
-    const auto place_at = [&](double time) {
-        return lerp(trial_step.from.position[lane], trial_step.to.position[lane], time / whole);
-    };
+/// others can still kill it. The path begins at `start`, `elapsed` seconds into the step.
+void BlockCollisions::kill_if_swept(std::size_t lane, const TrialStep& trial_step, const Vec3& start, double elapsed) {
+    if (!physics_.has_moving_colliders) return;
+    const double begin = trial_step.step.begin_of(lane) + elapsed;
+    const double whole = trial_step.step.length[lane] - elapsed;
+    const auto place_at = [&](double time) { return lerp(start, trial_step.to.position[lane], time / whole); };
     for (const Collider* collider : physics_.colliders) {
         for (double time = 0;
              collider->surface().response == CollisionResponse::kill && time < whole - time_tolerance;) {
@@ -124,7 +123,7 @@ void BlockCollisions::queue_plane_bounce(std::size_t lane, const TrialStep& tria
     for_each_flagged(moved_, trial_step.step.lanes, [&](std::size_t lane) {
         if (block_.support_state[lane] == asleep) {
             hold_sleeping(lane, trial_step);
-            if (physics_.has_moving_colliders) kill_if_swept(lane, trial_step);
+            kill_if_swept(lane, trial_step, trial_step.from.position[lane], 0);
             moved_[lane] = 0;
         } else if (bounce_plane_ != nullptr && support_state_before_[lane] == airborne) {
             queue_plane_bounce(lane, trial_step);
@@ -307,12 +306,14 @@ void BlockCollisions::commit(std::size_t lane, const TrialStep& trial_step, cons
     const auto& [step, step_forces, from, to] = trial_step;
     if (outcome.final_response == CollisionResponse::kill)
         block_.kill(lane, min(step.begin_of(lane) + outcome.time, step.end));
+    to.position.set(lane, outcome.position);
+    if (outcome.final_response == CollisionResponse::stick)
+        kill_if_swept(lane, trial_step, outcome.struck_at, outcome.time);
     if (!marks_.empty()) flush_marks(lane, from.velocity[lane]);
     if (outcome.final_response == CollisionResponse::stick && outcome.face.collider->moves())
         block_.set_anchor(lane, {index_of(outcome.face.collider), outcome.face.index});
     kinematic_contacts_[lane] = outcome.is_kinematic_contact ? 1 : 0;
     support_faces_[lane] = outcome.supporting_face.index;
-    to.position.set(lane, outcome.position);
     to.velocity.set(lane, outcome.velocity);
     block_.impacts[lane] = static_cast<std::uint16_t>(outcome.impacts);
     const bool stood_still =

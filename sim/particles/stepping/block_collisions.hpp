@@ -91,7 +91,7 @@ private:
     ContactSolver::Outcome solve(std::size_t lane, const TrialStep& trial_step, double duration,
                                  const ContactLogs& logs = {}) const;
     void flush_marks(std::size_t lane, const Vec3& velocity);
-    void kill_if_swept(std::size_t lane, const TrialStep& trial_step);
+    void kill_if_swept(std::size_t lane, const TrialStep& trial_step, const Vec3& start, double elapsed);
     std::uint32_t index_of(const Collider* collider) const;
     std::uint8_t support_state_after(const ContactSolver::Outcome& outcome) const;
 
