@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-constexpr int max_attempts = 32;
+constexpr int max_push_rounds = 32;
 
 /// No search goes beyond this many metres.
 constexpr double search_range = 1e4;
@@ -124,7 +124,7 @@ enum class PushOutcome { free, no_room, killed };
 
 /// Lets each collider push the particle out in turn, until none does. Only a boundary pushes through everything.
 PushOutcome push_out(ColliderSpan colliders, PenetratingParticle& particle) {
-    for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    for (int attempt = 0; attempt < max_push_rounds; ++attempt) {
         bool moved = false;
         for (const Collider* collider : colliders) {
             const Vec3 before = particle.position;
@@ -145,7 +145,7 @@ PushOutcome push_out(ColliderSpan colliders, PenetratingParticle& particle) {
     }
     // The particle at least stays on the free side of the boundaries.
     for (const Collider* collider : colliders) {
-        if (collider->collider_kind() == ColliderKind::boundary) collider->depenetrate(particle, max_attempts);
+        if (collider->collider_kind() == ColliderKind::boundary) collider->depenetrate(particle, max_push_rounds);
     }
     return PushOutcome::no_room;
 }
