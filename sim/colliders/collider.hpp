@@ -179,6 +179,8 @@ public:
     /// Moves a particle that is inside a solid, or on a sheet, to the free side, and returns true if it did. `attempt`
     /// counts the times that other colliders have pushed the particle back.
     virtual bool depenetrate(PenetratingParticle& particle, int attempt) const = 0;
+    /// True only if `depenetrate` would move no particle whose centre is within the bounds, at any time.
+    virtual bool is_clear_of(const Bounds& /*bounds*/) const { return false; }
 
     /// True if a point is inside a solid or a closed mesh.
     virtual bool encloses(const Vec3& /*point*/, const SweepInstant& /*now*/) const { return false; }

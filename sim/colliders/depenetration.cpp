@@ -178,6 +178,13 @@ std::optional<Vec3> search_for_exit(ColliderSpan colliders, const Vec3& from, co
 
 }  // namespace
 
+bool may_overlap(ColliderSpan colliders, const Vec3Lanes& positions, LaneRange lanes) {
+    if (colliders.empty()) return false;
+    Bounds bounds;
+    for (std::size_t i = lanes.begin; i < lanes.end; ++i) bounds.add(positions[i]);
+    return !std::ranges::all_of(colliders, [&](const Collider* collider) { return collider->is_clear_of(bounds); });
+}
+
 bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle) {
     const auto overlaps = [&](const Collider* collider) {
         PenetratingParticle trial = particle;

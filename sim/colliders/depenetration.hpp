@@ -6,6 +6,9 @@
 
 namespace mote {
 
+/// False only if none of these particles needs `depenetrate_all`. It is a quick test of their bounds.
+bool may_overlap(ColliderSpan colliders, const Vec3Lanes& positions, LaneRange lanes);
+
 /// Moves a particle to the free side of every boundary, and out of every solid if there is a way. That way passes no
 /// other collider but one that lies on top of the solid. Returns false if it was buried in a collider that kills.
 bool depenetrate_all(ColliderSpan colliders, PenetratingParticle& particle);

@@ -1,3 +1,4 @@
+#include "sim/colliders/shapes/collider_factory.hpp"
 #include "tests/support/lumpy_ball.hpp"
 
 namespace mote::test {
@@ -26,6 +27,33 @@ std::ptrdiff_t count_where(const Frame& frame, Test test) {
 
 std::ptrdiff_t count_below(const Frame& frame, float height) {
     return count_where(frame, [&](const Vec3f& p) { return p.y < height; });
+}
+
+TEST(Depenetration, AColliderThatIsClearOfABoxMovesNoParticleInIt) {
+    const double sine = std::sqrt(0.5);
+    const Pose pose{{30, 2, -1}, {sine, sine, 0}, {-sine, sine, 0}, {0, 0, 1}, {0.5, 0.2, 0.1}};
+    const ColliderSurface by_radius{.adhesion = {}, .contact = ContactMode::radius, .canvas = {}};
+    const std::array colliders{make_plane_collider({pose.position, pose.y_axis}, {}), make_box_collider(pose, {}),
+                               make_ellipsoid_collider(pose, false, {}), make_ellipsoid_collider(pose, true, {}),
+                               make_plane_collider({pose.position, pose.y_axis}, by_radius)};
+    for (std::size_t kind = 0; kind < colliders.size(); ++kind) {
+        int clear = 0;
+        // The boxes begin on a lattice of 5 cm, so some end exactly on the surface.
+        for (int i = 0; i < 25 * 25 * 25; ++i) {
+            const std::array cell{i % 25 - 12, i / 25 % 25 - 12, i / 625 - 12};
+            const Vec3 low = pose.position + Vec3{1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]} * 0.05;
+            const Bounds box{low, low + Vec3{0.1, 0.05, 0.15}};
+            if (!colliders[kind]->is_clear_of(box)) continue;
+            ++clear;
+            for (int corner = 0; corner < 8; ++corner) {
+                Vec3 place = box.low;
+                for (int axis = 0; axis < 3; ++axis) place[axis] += (corner >> axis & 1) * box.size()[axis];
+                PenetratingParticle particle{place, {}, {}, SweepInstant::leaving(0, 0.1, 0)};
+                ASSERT_FALSE(colliders[kind]->depenetrate(particle, 0)) << kind << ' ' << i;
+            }
+        }
+        EXPECT_EQ(clear > 1000, kind < 3) << kind;
+    }
 }
 
 TEST(Depenetration, ASolidOnAMeshFloorLetsNewbornsOutAboveIt) {

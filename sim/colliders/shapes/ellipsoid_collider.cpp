@@ -83,6 +83,10 @@ public:
         return true;
     }
 
+    bool is_clear_of(const Bounds& bounds) const override {
+        return side_ > 0 && !bounds.overlaps(space_.pose.to_world(Bounds::around({}, Vec3::all(1 + skin_))));
+    }
+
     bool encloses(const Vec3& point, const SweepInstant& /*now*/) const override {
         return length_squared(space_.point(point)) < 1;
     }

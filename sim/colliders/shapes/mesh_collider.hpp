@@ -20,6 +20,7 @@ public:
                                const SweepInstant& now) const override;
     double find_face_exit(std::uint32_t face, const SweepSegment& segment) const override;
     bool depenetrate(PenetratingParticle& particle, int attempt) const override;
+    bool is_clear_of(const Bounds& bounds) const override { return !bounds.overlaps(bounds_.padded(reach_)); }
     bool encloses(const Vec3& point, const SweepInstant& /*now*/) const override {
         return is_within(placed(), collider_kind() == ColliderKind::solid, point);
     }

@@ -66,6 +66,11 @@ public:
         return true;
     }
 
+    bool is_clear_of(const Bounds& bounds) const override {
+        const double lowest = plane_.signed_distance(bounds.centre()) - dot(abs(plane_.normal), bounds.size()) / 2;
+        return !reads_radius() && lowest > max_skin_at(max(abs(bounds.low), abs(bounds.high)));
+    }
+
 private:
     double gap(const Vec3& point, const SweepInstant& now) const {
         return plane_.signed_distance(point) - with_contact_radius(now).radius;

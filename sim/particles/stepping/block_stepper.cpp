@@ -4,6 +4,7 @@
 
 #include "core/math/hermite.hpp"
 #include "core/runtime/interruption.hpp"
+#include "sim/colliders/depenetration.hpp"
 #include "sim/particles/solver_limits.hpp"
 #include "sim/particles/stepping/adaptive_step.hpp"
 #include "sim/particles/stepping/kinematic_motion.hpp"
@@ -137,7 +138,7 @@ std::uint64_t BlockStepper::count_living(std::size_t lanes, double time) const {
 }
 
 void BlockStepper::place_newborn(const Substep& step) {
-    if (!physics_.colliders.empty()) {
+    if (may_overlap(physics_.colliders, from_->position, step.lanes)) {
         const ForceAccumulator& accumulator = forces_.evaluate(*from_, step, 0, *start_);
         for (std::size_t i = step.lanes.begin; i < step.lanes.end; ++i)
             collisions_.place_newborn(i, accumulator.acceleration[i], *from_);
