@@ -88,6 +88,19 @@ TEST(Depenetration, ASolidInTheCornerOfATankLetsNewbornsOutWithinIt) {
     }
 }
 
+TEST(Depenetration, RoundSolidsThatLeaveNoRoomPressNothingThroughATank) {
+    const Frame frame = last_of(
+        24,
+        "tank: {shape: {type: mesh, file: cube.obj}, scale: 2}, "
+        "a: {shape: sphere, position: [0.08, -0.83, -0.17], scale: 1.5}, "
+        "b: {shape: sphere, position: [-0.25, -0.88, -0.27], scale: 1.7}, "
+        "c: {shape: cylinder, position: [0.27, -0.43, 0.02], scale: 2.33, rotation: [-88, -6, -54]}, "
+        "d: {shape: sphere, position: [-0.77, 0.54, 0.2], scale: 1.55, contact: radius}",
+        "a: {burst: 1000, radius: 0.01, shape: {type: box, size: [1.9, 1.9, 1.9]}, direction: random, speed: 2}",
+        "gravity: {acceleration: [-3.8, 5, 7.5]}");
+    EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) < 1; }), 1000);
+}
+
 TEST(Depenetration, WhatIsBornInTheGroundUnderARugOrACrateComesOutOnTop) {
     for (const std::string ground :
          {ground_box, "plinth: {shape: {type: box, size: [2, 4, 2]}, position: [0, -2, 0]}"}) {

@@ -48,6 +48,7 @@ ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegmen
     const double skin = max_skin_at(arc.end);
     StaticVector<ContactConstraint> constraints;
     StaticVector<ContactConstraint> limits;
+    StaticVector<ContactConstraint> plane_limits;
     bool overshoots_curve = false;
     for (const Contact& contact : particle.contacts.all()) {
         if (contact.support == 0) continue;
@@ -57,10 +58,18 @@ ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegmen
             overshoots_curve || (first.radius < infinity && dot(first.normal, last.normal) < min_curve_cosine);
         const double overlap = first.skin_offset - skin - recovery_speed * segment.duration;
         constraints.add({last.normal, last.skin_offset - max(overlap, 0.0)});
-        const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
-        limits.add({last.normal, lowest - last.height_at(arc.end)});
+        if (first.is_static_plane() && last.is_static_plane()) {
+            // A static plane does not measure the gap, so an allowance for sinking would be renewed with each arc.
+            plane_limits.add({last.normal, 0});
+            limits.add({last.normal, 0});
+        } else {
+            const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
+            limits.add({last.normal, lowest - last.height_at(arc.end)});
+        }
     }
-    return {within_limits(offset_onto_faces(particle, constraints, skin), limits.all()), overshoots_curve};
+    // The planes' limits come first, so that they hold even if the other faces close in.
+    const Vec3 offset = within_limits(offset_onto_faces(particle, constraints, skin), plane_limits.all());
+    return {within_limits(offset, limits.all()), overshoots_curve};
 }
 
 bool strays_from_faces(const ContactState& particle, const SweepSegment& segment, double u, bool is_kinematic) {
