@@ -33,6 +33,22 @@ Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstra
     return length_squared(clear) <= 100 * length_squared(offset) ? clear : Vec3{};
 }
 
+bool is_flat_and_still(const ContactPoint& contact_point) {
+    return contact_point.radius == infinity && !contact_point.moves;
+}
+
+/// An offset may take back what the arc has risen over a still flat face that the particle touches, and what the
+/// particle is above its skin. Any more would be taken again by each arc, until the particle was through the face.
+StaticVector<ContactConstraint> limits_of_flat_faces(const ContactState& particle, const BezierArc& arc) {
+    StaticVector<ContactConstraint> limits;
+    for (const Contact& contact : particle.contacts.all()) {
+        const ContactPoint& face = contact.contact_point;
+        if (is_flat_and_still(face))
+            limits.add({face.normal, min(dot(face.normal, arc.start - arc.end), 0.0) + min(face.skin_offset, 0.0)});
+    }
+    return limits;
+}
+
 /// Returns the nearest offset that meets all the limits. If they close in on the particle, it returns the given one.
 Vec3 within_limits(const Vec3& offset, std::span<const ContactConstraint> limits) {
     const double before = shortfall(offset, limits);
@@ -41,14 +57,13 @@ Vec3 within_limits(const Vec3& offset, std::span<const ContactConstraint> limits
     return shortfall(lifted, limits) <= height_tolerance && length(lifted - offset) <= 100 * before ? lifted : offset;
 }
 
-}  // namespace
-
-ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegment& segment) {
+/// Puts an arc's end as high over each supporting face as its start is, but up to `recovery` metres nearer the skin.
+ArcEndCorrection correction_for(const ContactState& particle, const SweepSegment& segment, double recovery) {
     const BezierArc& arc = segment.arc;
     const double skin = max_skin_at(arc.end);
     StaticVector<ContactConstraint> constraints;
-    StaticVector<ContactConstraint> limits;
-    StaticVector<ContactConstraint> plane_limits;
+    const StaticVector<ContactConstraint> flat_limits = limits_of_flat_faces(particle, arc);
+    StaticVector<ContactConstraint> limits = flat_limits;
     bool overshoots_curve = false;
     for (const Contact& contact : particle.contacts.all()) {
         if (contact.support == 0) continue;
@@ -56,20 +71,45 @@ ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegmen
         const ContactPoint last = contact.contact_point_at(arc.end, particle.velocity, segment.at(1));
         overshoots_curve =
             overshoots_curve || (first.radius < infinity && dot(first.normal, last.normal) < min_curve_cosine);
-        const double overlap = first.skin_offset - skin - recovery_speed * segment.duration;
-        constraints.add({last.normal, last.skin_offset - max(overlap, 0.0)});
-        if (first.is_static_plane() && last.is_static_plane()) {
-            // A static plane does not measure the gap, so an allowance for sinking would be renewed with each arc.
-            plane_limits.add({last.normal, 0});
-            limits.add({last.normal, 0});
-        } else {
-            const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
-            limits.add({last.normal, lowest - last.height_at(arc.end)});
-        }
+        const double kept_offset = first.skin_offset - std::clamp(first.skin_offset, -recovery, recovery);
+        constraints.add({last.normal, last.skin_offset - kept_offset});
+        if (is_flat_and_still(first)) continue;
+        const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
+        limits.add({last.normal, lowest - last.height_at(arc.end)});
     }
-    // The planes' limits come first, so that they hold even if the other faces close in.
-    const Vec3 offset = within_limits(offset_onto_faces(particle, constraints, skin), plane_limits.all());
+    // If the limits conflict, the offset that meets those of the flat faces is the one that stands.
+    const Vec3 offset = within_limits(offset_onto_faces(particle, constraints, skin), flat_limits.all());
     return {within_limits(offset, limits.all()), overshoots_curve};
+}
+
+bool sinks_into_a_face(const ContactState& particle, const SweepSegment& segment, const Vec3& end) {
+    return std::ranges::any_of(particle.contacts.all(), [&](const Contact& contact) {
+        const ContactPoint there = contact.contact_point_at(end, particle.velocity, segment.at(1));
+        const double level = stopping_level / 2 * skin_at(end, there.normal);
+        return there.height_at(end) < lowest_height(contact, segment.arc, level) - height_tolerance;
+    });
+}
+
+}  // namespace
+
+ArcEndCorrection correct_arc_end(const ContactState& particle, const SweepSegment& segment) {
+    const double skin = max_skin_at(segment.arc.end);
+    const double recovery = skin + recovery_speed * segment.duration;
+    ArcEndCorrection correction = correction_for(particle, segment, recovery);
+    // A correction treats the faces as planes that leave room. That may be wrong for an overlap or a long offset.
+    const auto is_in_doubt = [&](const Contact& contact) {
+        return (contact.support > 0 && contact.contact_point.skin_offset > skin) ||
+               length_squared(correction.offset) > min_skin / 2 * contact.contact_point.radius;
+    };
+    if (particle.contacts.count == 1 || std::ranges::none_of(particle.contacts.all(), is_in_doubt)) return correction;
+
+    const auto sinks = [&] { return sinks_into_a_face(particle, segment, segment.arc.end + correction.offset); };
+    for (const double share : {1.0 / 32, 0.0}) {
+        if (!sinks()) return correction;
+        correction = correction_for(particle, segment, share * recovery);
+    }
+    correction.is_too_long = correction.is_too_long || sinks();
+    return correction;
 }
 
 bool strays_from_faces(const ContactState& particle, const SweepSegment& segment, double u, bool is_kinematic) {

@@ -7,9 +7,10 @@ namespace mote {
 /// A quadratic arc follows curved or moving faces only nearly, so its end is put back on them.
 struct ArcEndCorrection {
     Vec3 offset;
-    /// True if the arc ends much farther round a curved face than was planned, and must be shortened. The curve of an
-    /// edge is only as wide as the skin, so a small error can take the end to its far side, behind the triangles.
-    bool overshoots_curve;
+    /// True if the arc must be shortened, because no offset keeps its end out of the faces, or because it ends much
+    /// farther round a curved face than was planned. The curve of an edge is only as wide as the skin, so a small error
+    /// can take the end to its far side, behind the triangles.
+    bool is_too_long;
 };
 
 /// The arc starts from the particle's state. Its end comes to lie on the supporting faces where they allow that, and

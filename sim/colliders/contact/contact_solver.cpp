@@ -160,8 +160,8 @@ MotionPlan ContactSolver::plan_motion(double longest) {
     if (plan.is_curved) {
         const ArcEndCorrection correction = correct_arc_end(state_, segment);
         segment.arc.end += correction.offset;
-        planned_segment.overshoots_curve = correction.overshoots_curve && plan.duration > time_tolerance;
-        if (planned_segment.overshoots_curve) return planned_segment;
+        planned_segment.is_too_long = correction.is_too_long && plan.duration > time_tolerance;
+        if (planned_segment.is_too_long) return planned_segment;
     }
     planned_segment.hit = first_hit(colliders_, segment, supporting_faces_.all());
     if (carrier != nullptr) return planned_segment;
@@ -199,7 +199,7 @@ SweepHit ContactSolver::first_exit(const SweepSegment& segment) const {
 double ContactSolver::refined_duration(const PlannedSegment& planned_segment) const {
     const MotionPlan& plan = planned_segment.plan;
     const double u = planned_segment.u();
-    if (planned_segment.overshoots_curve) return plan.duration / 2;
+    if (planned_segment.is_too_long) return plan.duration / 2;
     if (u == 1 || u == 0) return infinity;
     const double time = planned_segment.ballistic_path.time_at(u);
     if (external_forces_.drag * plan.duration > max_drag_decay && external_forces_.drag * time > max_drag_decay / 100)

@@ -92,7 +92,7 @@ private:
         BallisticPath ballistic_path;
         SweepSegment segment;
         SweepHit hit, edge;
-        bool overshoots_curve = false;  ///< Such an arc is not swept, since it must be shortened.
+        bool is_too_long = false;  ///< Such an arc is not swept.
 
         PlannedSegment(const MotionPlan& planned, const ContactState& particle, double drag)
             : plan(planned),

@@ -56,7 +56,7 @@ void BlockCollisions::hold_sleeping(std::size_t lane, const TrialStep& trial_ste
 /// Kills a stuck particle whose path meets a `kill` collider. Only the collider that it is stuck to can move it, but
 /// others can still kill it. The path begins at `start`, `elapsed` seconds into the step.
 void BlockCollisions::kill_if_swept(std::size_t lane, const TrialStep& trial_step, const Vec3& start, double elapsed) {
-    if (!physics_.has_moving_colliders) return;
+    if (!physics_.has_moving_colliders) return;  // Where nothing moves, nothing can reach it.
     const double begin = trial_step.step.begin_of(lane) + elapsed;
     const double whole = trial_step.step.length[lane] - elapsed;
     const auto place_at = [&](double time) { return lerp(start, trial_step.to.position[lane], time / whole); };
