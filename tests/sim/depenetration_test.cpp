@@ -89,16 +89,45 @@ TEST(Depenetration, ASolidInTheCornerOfATankLetsNewbornsOutWithinIt) {
 }
 
 TEST(Depenetration, RoundSolidsThatLeaveNoRoomPressNothingThroughATank) {
-    const Frame frame = last_of(
-        24,
-        "tank: {shape: {type: mesh, file: cube.obj}, scale: 2}, "
-        "a: {shape: sphere, position: [0.08, -0.83, -0.17], scale: 1.5}, "
-        "b: {shape: sphere, position: [-0.25, -0.88, -0.27], scale: 1.7}, "
-        "c: {shape: cylinder, position: [0.27, -0.43, 0.02], scale: 2.33, rotation: [-88, -6, -54]}, "
-        "d: {shape: sphere, position: [-0.77, 0.54, 0.2], scale: 1.55, contact: radius}",
-        "a: {burst: 1000, radius: 0.01, shape: {type: box, size: [1.9, 1.9, 1.9]}, direction: random, speed: 2}",
-        "gravity: {acceleration: [-3.8, 5, 7.5]}");
-    EXPECT_EQ(count_where(frame, [](const Vec3f& p) { return max_component(abs(p)) < 1; }), 1000);
+    const std::string mesh = "shape: {type: mesh, file: cube.obj}, scale: 2";
+    const std::string bowl = "shape: sphere, inside: true, scale: 1.7";
+    for (const char* filling :
+         {"a: {shape: sphere, position: [0.08, -0.83, -0.17], scale: 1.5}, "
+          "b: {shape: sphere, position: [-0.25, -0.88, -0.27], scale: 1.7}, "
+          "c: {shape: cylinder, position: [0.27, -0.43, 0.02], scale: 2.33, rotation: [-88, -6, -54]}, "
+          "d: {shape: sphere, position: [-0.77, 0.54, 0.2], scale: 1.55, contact: radius}",
+          "a: {shape: capsule, position: [0.37, -0.8, 0.03], scale: 1.65}, "
+          "b: {shape: sphere, position: [-0.06, -1.1, 0.02], scale: 1.89, contact: radius}",
+          "a: {shape: sphere, position: [0.3, 0, 0], scale: 2.3}, b: {shape: sphere, position: [-0.2, 0.4, 0], scale: "
+          "2.3}"}) {
+        for (const std::string& tank : {mesh, mesh + ", contact: radius", bowl}) {
+            const Frame frame = last_of(
+                24, fmt::format("tank: {{{}}}, {}", tank, filling),
+                "a: {burst: 500, radius: 0.01, shape: {type: box, size: [1.9, 1.9, 1.9]}, direction: random, speed: 2}",
+                "gravity: {acceleration: [-4.5, 0.7, 6.4]}");
+            const auto is_inside = [&](const Vec3f& p) {
+                return tank == bowl ? length(p) < 1.7F : max_component(abs(p)) < 1;
+            };
+            EXPECT_EQ(count_where(frame, is_inside), 500) << tank << filling;
+        }
+    }
+}
+
+TEST(Depenetration, AMovingTankKeepsWhatLiesStillInASolid) {
+    for (const std::string solid : solids) {
+        const Frame frame =
+            last_of(12,
+                    "tank: {shape: {type: mesh, file: cube.obj}, position: {keys: {0: [0, 0, 0], 0.5: [0.5, 0, 0]}}}, "
+                    "rock: {" +
+                        solid + ", scale: 9}",
+                    "a: {burst: 100, shape: {type: box, size: [0.9, 0.9, 0.9]}}", "");
+        EXPECT_EQ(count_where(frame,
+                              [](const Vec3f& p) {
+                                  return max_component(abs(p - Vec3f{0.5F, 0, 0})) < 0.5F;
+                              }),
+                  100)
+            << solid;
+    }
 }
 
 TEST(Depenetration, WhatIsBornInTheGroundUnderARugOrACrateComesOutOnTop) {

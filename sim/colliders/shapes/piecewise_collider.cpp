@@ -59,6 +59,7 @@ public:
 
             const double left = min(hit.u, 1.0) - u;
             const auto [slope, curve, fastest] = bound(gap, point, body, u, left);
+            if (fastest == 0) return;  // Neither of them moves.
             const double free_way = max(first_zero(max(height + tolerance, 0.0), slope, curve), height / fastest);
             if (free_way >= left) return;
             if (height < -tolerance / 2 || (height <= tolerance && slope < -1e-9 * max_arc_slope_)) {
