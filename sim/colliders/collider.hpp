@@ -90,8 +90,9 @@ struct ContactPoint {
 
     /// Returns the gap between the face and the particle, which is at `position`.
     double height_at(const Vec3& position) const { return skin_at(position, normal) - skin_offset; }
+    bool is_flat_and_still() const { return radius == infinity && !moves; }
     /// True if the contact stays the same as the particle slides.
-    bool is_static_plane() const { return radius == infinity && skin_offset == 0 && !moves; }
+    bool is_static_plane() const { return is_flat_and_still() && skin_offset == 0; }
 };
 
 /// Three points that are fixed in the plane of a flat face, and their velocities.

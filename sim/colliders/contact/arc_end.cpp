@@ -16,6 +16,11 @@ double lowest_height(const Contact& contact, const BezierArc& arc, double level)
     return min(contact.contact_point.height_at(arc.start), level);
 }
 
+/// True if a point of an arc, at this height over a face, is too deep for the particle to stop there.
+bool is_too_deep(const Contact& contact, const BezierArc& arc, double height, double skin) {
+    return height < lowest_height(contact, arc, skin * stopping_level / 2) - height_tolerance;
+}
+
 /// Returns the offset that meets the supporting faces' constraints as equalities, without pushing into another touched
 /// face. Returns zero if the faces are parallel, or are too many to agree.
 Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstraint> constraints, double skin) {
@@ -33,17 +38,13 @@ Vec3 offset_onto_faces(const ContactState& particle, StaticVector<ContactConstra
     return length_squared(clear) <= 100 * length_squared(offset) ? clear : Vec3{};
 }
 
-bool is_flat_and_still(const ContactPoint& contact_point) {
-    return contact_point.radius == infinity && !contact_point.moves;
-}
-
 /// An offset may take back what the arc has risen over a still flat face that the particle touches, and what the
 /// particle is above its skin. Any more would be taken again by each arc, until the particle was through the face.
 StaticVector<ContactConstraint> limits_of_flat_faces(const ContactState& particle, const BezierArc& arc) {
     StaticVector<ContactConstraint> limits;
     for (const Contact& contact : particle.contacts.all()) {
         const ContactPoint& face = contact.contact_point;
-        if (is_flat_and_still(face))
+        if (face.is_flat_and_still())
             limits.add({face.normal, min(dot(face.normal, arc.start - arc.end), 0.0) + min(face.skin_offset, 0.0)});
     }
     return limits;
@@ -73,7 +74,7 @@ ArcEndCorrection correction_for(const ContactState& particle, const SweepSegment
             overshoots_curve || (first.radius < infinity && dot(first.normal, last.normal) < min_curve_cosine);
         const double kept_offset = first.skin_offset - std::clamp(first.skin_offset, -recovery, recovery);
         constraints.add({last.normal, last.skin_offset - kept_offset});
-        if (is_flat_and_still(first)) continue;
+        if (first.is_flat_and_still()) continue;
         const double lowest = lowest_height(contact, arc, stopping_level * skin_at(arc.end, last.normal));
         limits.add({last.normal, lowest - last.height_at(arc.end)});
     }
@@ -85,8 +86,7 @@ ArcEndCorrection correction_for(const ContactState& particle, const SweepSegment
 bool sinks_into_a_face(const ContactState& particle, const SweepSegment& segment, const Vec3& end) {
     return std::ranges::any_of(particle.contacts.all(), [&](const Contact& contact) {
         const ContactPoint there = contact.contact_point_at(end, particle.velocity, segment.at(1));
-        const double level = stopping_level / 2 * skin_at(end, there.normal);
-        return there.height_at(end) < lowest_height(contact, segment.arc, level) - height_tolerance;
+        return is_too_deep(contact, segment.arc, there.height_at(end), skin_at(end, there.normal));
     });
 }
 
@@ -123,8 +123,7 @@ bool strays_from_faces(const ContactState& particle, const SweepSegment& segment
         const double share = is_kinematic ? min(skin_at(point, there.normal) / skin, 1.0) : 1;
         if (std::abs(there.skin_offset) > share * (std::abs(before.skin_offset) + skin / 8)) return true;
         // Over many events in a row, those small errors could add up to more than the skin.
-        return is_kinematic && there.height_at(point) <
-                                   lowest_height(contact, segment.arc, skin * stopping_level / 2) - height_tolerance;
+        return is_kinematic && is_too_deep(contact, segment.arc, there.height_at(point), skin);
     });
 }
 

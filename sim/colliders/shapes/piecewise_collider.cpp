@@ -157,7 +157,7 @@ ContactPoint PiecewiseCollider::contact_point(std::uint32_t face, const Vec3& po
         .moves = moves() || body.now.growth != 0,
         .velocity = here.velocity + body.now.growth * here.normal,
         .is_too_narrow = body.now.radius < with_contact_radius(now).radius};
-    if (contact_point.radius == infinity && !contact_point.moves) return contact_point;
+    if (contact_point.is_flat_and_still()) return contact_point;
 
     // One small step ahead gives curvature, turning, stretching and their cross terms together.
     const Vec3 sliding = velocity - contact_point.velocity;
